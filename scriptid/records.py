@@ -1,0 +1,101 @@
+"""What the product says about a page, and what it needs of one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Gray = NDArray[np.uint8]
+
+Level = Literal["block", "line", "word"]
+Direction = Literal["ltr", "rtl", "ttb"]
+
+
+class Scan(Protocol):
+    """An opened page, as a viewer shows it, whose pixels are decoded on demand."""
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    @property
+    def dpi(self) -> float | None: ...
+
+    def pixels(self, scale: float) -> Gray:
+        """Return the whole page in gray at `scale` of its full size (at most 1), or larger.
+
+        The size is whichever is cheapest to decode, so the caller reads it off the array, for
+        each axis. The pixels are square even where the file's are not.
+        """
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """A script's part of a page's line length."""
+
+    script: str
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A block, line or word, boxed in the page's pixels at full size."""
+
+    level: Level
+    x: int
+    y: int
+    width: int
+    height: int
+    angle: float  # degrees clockwise from upright: the region's rotation plus its skew
+    script: str
+    confidence: float
+    handwritten: bool
+    direction: Direction
+    order: int  # place in reading among the page's regions of this level, from 0
+    parent: int | None  # the `order` of the enclosing region, one level up
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """All that a model finds on one page."""
+
+    rotation: int
+    script: str
+    confidence: float
+    scripts: tuple[Share, ...]
+    regions: tuple[Region, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    """One page's record. A failed page has only its place and its `error`."""
+
+    page_id: str | None = None
+    document: str
+    page: int
+    item: str | None = None
+    label: str | None = None
+    source: str
+    status: Literal["ok", "failed"] = "ok"
+    error: str | None = None
+    width: int | None = None
+    height: int | None = None
+    dpi: float | None = None
+    rotation: int | None = None
+    script: str | None = None
+    confidence: float | None = None
+    scripts: tuple[Share, ...] = ()
+    model: str | None = None
+    corrected: bool = False
+    regions: tuple[Region, ...] = ()
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    """Return a record's own fields, without the deep copy that `dataclasses.asdict` makes."""
+    return {name: getattr(record, name) for name in record.__slots__}

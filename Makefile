@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+
+ARCHIVE ?= samples/archive
+# An index belongs to one archive, so each archive gets its own.
+INDEX ?= build/index-$(shell printf %s "$$ARCHIVE" | cksum | cut -d ' ' -f 1)
+export ARCHIVE
+
+.PHONY: demo test lint minio
+
+demo: $(VENV)/installed
+	$(BIN)/scriptid index "$$ARCHIVE" "$(INDEX)" || test $$? = 3
+	$(BIN)/scriptid query "$(INDEX)" $(if $(filter samples/archive,$(ARCHIVE)),--script devanagari,--level document)
+
+test: lint minio
+	$(BIN)/pytest
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Without MinIO the S3 tests skip, except in CI, where they fail.
+minio:
+	@test -x .tools/bin/minio \
+	|| { test -n "$(CONDA)" && "$(CONDA)" create -y -q -p "$(CURDIR)/.tools" --override-channels -c conda-forge minio-server; } \
+	|| echo "MinIO was not installed: that takes micromamba, mamba or conda."
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@ $(VENV)/installed

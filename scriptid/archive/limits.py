@@ -1,0 +1,19 @@
+"""What one file may cost. Each limit lies well above what libraries hold."""
+
+from scriptid.errors import UnreadablePage
+
+# A broadsheet at 600 dpi has 270 million pixels, and a wall map at 400 dpi about 500 million.
+PAGE_PIXELS = 600_000_000
+# An image, or a compressed member of a container, is held in memory whole.
+FILE_BYTES = 2 * 1024**3
+# The longest volumes have some ten thousand pages, and a bag holds several files for each.
+MEMBERS = 500_000
+# A ZIP of page images, in an item's TAR, in a delivery's ZIP.
+NESTING = 3
+# METS, scandata and IIIF take about 5 KB a page at their wordiest.
+METADATA_BYTES = 64 * 1024**2
+
+
+def check(amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise UnreadablePage(f"too large: {amount:,} {unit}, and the limit is {limit:,}")

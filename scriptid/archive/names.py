@@ -1,0 +1,82 @@
+"""What a file's name says: its kind, its place in order, and whether a pattern means it."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+TIFFS = frozenset({"tif", "tiff", "ptif", "btf"})
+JPEG_2000S = frozenset({"jp2", "jpx", "jpf", "j2k", "j2c"})
+IMAGES = TIFFS | JPEG_2000S | {"jpg", "jpeg", "jpe", "jfif", "png", "bmp", "webp", "gif"}
+IMAGES |= {"pbm", "pgm", "ppm", "pnm"}
+BOOKS = frozenset({"pdf", "djvu", "djv"})
+PACKS = frozenset({"zip", "cbz", "tar", "cbt", "tgz"})
+
+_CLUTTER = frozenset({"thumbs.db", "desktop.ini", ".ds_store", "__macosx", "@eadir", ".git"})
+_NUMBER = re.compile(r"\d+")
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def stem_of(path: str) -> str:
+    name = name_of(path)
+    return name.rpartition(".")[0] or name
+
+
+def suffix_of(path: str) -> str:
+    """Return the extension in lower case. A compressed TAR counts as a TAR."""
+    name = name_of(path).lower()
+    if name.endswith((".tar.gz", ".tar.bz2", ".tar.xz")):
+        return "tar"
+    return name.rpartition(".")[2] if "." in name else ""
+
+
+def is_clutter(name: str) -> bool:
+    """Say whether a file or folder is one of those that operating systems leave behind."""
+    return name.startswith("._") or name.lower() in _CLUTTER
+
+
+def natural(path: str) -> str:
+    """Return a sort key that puts 2 before 10, in any script's digits and any letter case."""
+
+    def by_value(digits: re.Match[str]) -> str:
+        value = str(int(digits[0]))
+        return f"0{chr(len(value))}{value}"
+
+    # The marks sort first, so that "p1.tif" precedes "p1-a.tif", and "a/z" precedes "a b/c".
+    return f"{_NUMBER.sub(by_value, path.casefold().translate(_MARKS))}\0{path}"
+
+
+_MARKS = str.maketrans("/.", "\1\2")
+
+
+def printable(path: str) -> str:
+    """Spell out the bytes of a name that are not UTF-8, which no table could hold."""
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def matches(path: str, patterns: Iterable[str]) -> bool:
+    """Say whether a pattern means this path, or a folder or container that it lies in.
+
+    A pattern without a slash is held against each name in the path, and any other against the
+    path from its start.
+    """
+    path = path.casefold()
+    for typed in patterns:
+        pattern = typed.casefold().removeprefix("./").rstrip("/")
+        names = path.split("/")
+        if "/" in pattern:
+            names = ["/".join(names[: end + 1]) for end in range(len(names))]
+        forms = {pattern.lstrip("/"), pattern, pattern.removeprefix("**/")}
+        if any(name == form or fnmatchcase(name, form) for name in names for form in forms):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Render labelled pages, train the shipped model on them, and evaluate models."""

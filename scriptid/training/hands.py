@@ -1,0 +1,80 @@
+"""Redraw type as handwriting: thin it to strokes, bend them, and trace them with a pen."""
+
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+
+import cv2
+import numpy as np
+
+from scriptid.training.noise import field, grid, warp
+
+# A pixel's eight neighbours as the bits of a byte, clockwise from north
+NEIGHBOURS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
+HEADLINED = {"Deva", "Beng", "Guru"}
+
+
+@cache
+def _peelable() -> list[np.ndarray]:
+    """Return, for each half-step of Zhang and Suen's thinning, the neighbourhoods that it peels."""
+    bits = np.arange(256)[:, None] >> np.arange(8) & 1
+    north, east, south, west = bits[:, ::2].T
+    simple = ((bits < np.roll(bits, -1, 1)).sum(1) == 1) & np.isin(bits.sum(1), range(3, 7))
+    sides = east * south * (north | west), north * west * (east | south)
+    return [(simple & (side == 0)).astype(np.uint8) for side in sides]
+
+
+def thin(ink: np.ndarray) -> np.ndarray:
+    """Return the strokes' centre lines, as ones."""
+    strokes = (ink > 70).astype(np.uint8)
+    for table in _peelable() * 4:
+        code = cv2.filter2D(strokes, -1, NEIGHBOURS, borderType=cv2.BORDER_CONSTANT)
+        strokes &= ~cv2.LUT(code, table)
+    return strokes
+
+
+@dataclass(frozen=True)
+class Hand:
+    """One writer's habits."""
+
+    slant: float
+    shake: float
+    nib: np.ndarray | None  # None keeps the font's own strokes
+    drops_headline: bool
+
+    @classmethod
+    def of(cls, rng: Random, script: str) -> "Hand":
+        nib = np.zeros((7, 7), np.uint8)
+        if rng.random() < 0.35:  # a broad pen, held at any angle
+            axes = (rng.randint(1, 3), rng.randint(0, 1))
+            cv2.ellipse(nib, (3, 3), axes, rng.uniform(0, 180), 0, 360, 1, -1)
+        else:
+            side = rng.choice((1, 2, 2, 2, 3, 3))
+            nib[2 : 2 + side, 2 : 2 + side] = 1
+        leans = 0.25 if script in {"Latn", "Cyrl", "Armn", "Grek"} else 0.06
+        return cls(
+            slant=rng.gauss(leans, 0.2),
+            shake=rng.uniform(0.6, 1.5),
+            nib=nib if rng.random() < 0.8 else None,
+            drops_headline=script in HEADLINED and rng.random() < 0.25,
+        )
+
+    def write(self, ink: np.ndarray, rng: Random) -> tuple[np.ndarray, int]:
+        """Return a word rewritten, and how far its top has moved."""
+        margin = 10 + int(abs(self.slant) * len(ink) / 2)
+        ink = cv2.copyMakeBorder(ink, 10, 10, margin, margin, cv2.BORDER_CONSTANT)
+        if self.nib is not None:
+            strokes = thin(ink)
+            if self.drops_headline:
+                row = int(strokes.sum(axis=1).argmax())
+                strokes[row - 1 : row + 2, field(rng, (1, ink.shape[1]), 1, 9)[0] > -0.2] = 0
+            ink = cv2.dilate(strokes * 255, self.nib)
+        _, y = grid(ink.shape)
+        dx, dy = (
+            self.shake * (1.9 * field(rng, ink.shape, 20) + 0.7 * field(rng, ink.shape, 8))
+            for _ in "xy"
+        )
+        dx += np.float32(self.slant + rng.gauss(0, 0.06)) * (y - len(ink) / 2)
+        ink = warp(ink, dx, dy)
+        x, top, width, height = cv2.boundingRect(ink)
+        return ink[top : top + height, x : x + width], top - 10 + round(rng.gauss(0, 1.2))

@@ -1,0 +1,95 @@
+"""Rebuild the shipped model: `python -m scriptid.training.rebuild WORK MODEL`."""
+
+import json
+import logging
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import Annotated, TypeVar
+
+import cv2
+import numpy as np
+import torch
+import typer
+
+from scriptid.scripts import parse_scripts
+from scriptid.training import crops, materials, windows
+from scriptid.training.export import export
+from scriptid.training.fitting import Batches, fit
+from scriptid.training.fonts import Typecase, find_faces
+from scriptid.training.networks import Classifier, Detector
+from scriptid.training.texts import Texts
+from scriptid.vision.inputs import standard_windows
+
+T = TypeVar("T")
+WINDOWS_PER_STEP, CROPS_PER_STEP = 192, 8
+SCANNED_SHARE = 0.04  # more, and the network learns their few books by heart
+
+
+def rebuild(
+    work: Annotated[Path, typer.Argument(help="Folder for fonts, examples and checkpoints.")],
+    model: Annotated[Path, typer.Argument(help="Folder to write the model to.")],
+    scanned: Annotated[Path | None, typer.Option(help="Folder of real lines to train on.")] = None,
+    seed: int = 0,
+    pages: int = 5000,
+    lines: int = 150_000,
+    detector_steps: int = 16_000,
+    classifier_steps: int = 20_000,
+    only: Annotated[str, typer.Option(help="`detector` or `classifier`, to use two cores.")] = "",
+    without: Annotated[str, typer.Option(help="Scripts to leave out, for a trial.")] = "",
+) -> None:
+    """Fetch fonts and text, render examples, and train both networks. A stopped run resumes."""
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("scriptid").setLevel(logging.INFO)
+    cv2.setNumThreads(1)
+    torch.manual_seed(seed)
+    materials.fetch(work / "materials")
+    texts = Texts(work / "materials")
+    faces = find_faces([work / "materials/fonts"], texts)
+    left_out = parse_scripts(without)
+    case = Typecase([f for f in faces if not f.held_out and f.script not in left_out], texts)
+    model.mkdir(parents=True, exist_ok=True)
+
+    def train(name: str, network: Detector | Classifier, batches: Batches, steps: int) -> None:
+        fit(network, batches, steps, work / f"{name}.pt", seed)
+        samples = [batches(Random(number))[0] for number in range(8)]
+        export(network, samples, [0, 2, 3] if name == "detector" else [0], model / f"{name}.onnx")
+
+    if only != "classifier":
+        rng = Random(seed)
+        marked = _kept(work / "pages", lambda: [crops.marked_page(case, rng) for _ in range(pages)])
+
+        def crop_batch(rng: Random) -> list[np.ndarray]:
+            return _stack([crops.example(marked, rng) for _ in range(CROPS_PER_STEP)])
+
+        train("detector", Detector(), crop_batch, detector_steps)
+    if only != "detector":
+        rendered = _kept(work / "lines", lambda: [*windows.set_lines(case, lines, Random(seed))])
+        real = [*windows.scanned_lines(scanned)] if scanned else rendered
+
+        def window_batch(rng: Random) -> list[np.ndarray]:
+            banks = (real if rng.random() < SCANNED_SHARE else rendered for _ in range(WINDOWS_PER_STEP))
+            pixels, *labels = _stack([windows.example(bank, rng) for bank in banks])
+            return [standard_windows(pixels), *labels]
+
+        train("classifier", Classifier(), window_batch, classifier_steps)
+        (model / "model.json").write_text(json.dumps({"format": 1, "classes": windows.CLASSES}))
+
+
+def _stack(examples: list[tuple]) -> list[np.ndarray]:
+    return [np.array(column) for column in zip(*examples, strict=True)]
+
+
+def _kept(file: Path, make: Callable[[], T]) -> T:
+    """Render examples once, and keep them for a run that resumes."""
+    if not file.exists():
+        with file.with_suffix(".new").open("wb") as out:
+            pickle.dump(make(), out)
+        file.with_suffix(".new").replace(file)
+    with file.open("rb") as kept:
+        return pickle.load(kept)
+
+
+if __name__ == "__main__":
+    typer.run(rebuild)

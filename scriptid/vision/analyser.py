@@ -1,0 +1,112 @@
+"""The whole path for one page: find lines, stand them up, read them, and label everything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from scriptid.records import Analysis, Scan
+from scriptid.scripts import NO_TEXT
+from scriptid.vision.evidence import Evidence
+from scriptid.vision.lines import Line
+from scriptid.vision.pyramid import Pyramid
+from scriptid.vision.readings import Reading
+from scriptid.vision.regions import Word, build_regions
+from scriptid.vision.segmenter import first_scale
+from scriptid.vision.verdict import Calibration, Verdict
+from scriptid.vision.words import split_words
+
+# Part of every model's fingerprint. Raise it with any change to this package that changes results.
+VERSION = 1
+
+DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
+DISSENT = 2.0  # log-odds against the main script that earn a skimmed line a full reading
+MOST_DOUBTFUL = 24  # lines; more dissent than this on a page of one script is only poor print
+LEAST_PRINT = 0.5  # of a line's frames that must look like text
+
+
+class Segmenter(Protocol):
+    def find_lines(self, page: Pyramid) -> list[Line]:
+        """Return lines that run rightwards or downwards, whichever way up their letters are."""
+
+
+class Classifier(Protocol):
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The codes that readings give chances for, `Zyyy` and `Zxxx` among them."""
+
+    def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
+        """Return how far clockwise the page is turned, in degrees."""
+
+    def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[Reading]:
+        """Read each line: all of it if `whole`, or else as little as will do."""
+
+
+@dataclass(frozen=True)
+class Analyser:
+    segmenter: Segmenter
+    classifier: Classifier
+    calibration: Calibration
+
+    def analyse(self, scan: Scan, *, expect: Sequence[str] = (), words: bool = False) -> Analysis:
+        page = open_pyramid(scan)
+        rotation, evidence = self.weigh(page, expect, words)
+        if evidence is None:
+            return Analysis(0, NO_TEXT, self.calibration["blank"][0], (), ())
+        verdict = Verdict(evidence, self.calibration)
+        label, shares = verdict.page()
+        numbers = range(len(evidence.readings))
+        parts = [_words(page, evidence, verdict, n) if words else [] for n in numbers]
+        regions = build_regions(evidence.readings, verdict.lines, parts, label.script, page.size)
+        return Analysis(rotation, label.script, round(label.confidence, 4), shares, regions)
+
+    def weigh(
+        self, page: Pyramid, expect: Sequence[str] = (), whole: bool = False
+    ) -> tuple[int, Evidence | None]:
+        """Return the page's rotation and its evidence, which is None if it has no text."""
+        lines = self.segmenter.find_lines(page)
+        if not lines:
+            return 0, None
+        rotation = self.classifier.rotation(page, lines)
+        # Lines must run rightwards or downwards on the upright page.
+        lines = [ln.reversed() if (ln.quarter - rotation // 90) % 4 > 1 else ln for ln in lines]
+        readings = self.classifier.read(page, lines, whole)
+        evidence = Evidence(readings, self.classifier.classes, expect)
+        present = evidence.present()
+        dissent = evidence.dissent(present[0]) + self._blankness(readings) / LEAST_PRINT * DISSENT
+        doubtful = [n for n in np.argsort(-dissent)[:MOST_DOUBTFUL] if dissent[n] > DISSENT]
+        readings = self._finish(page, readings, doubtful)
+        if len(present) > 1 or (doubtful and self._is_mixed(readings, expect)):
+            readings = self._finish(page, readings, range(len(readings)))
+        blank = self._blankness(readings)
+        readings = [r for r, share in zip(readings, blank, strict=True) if share < 1 - LEAST_PRINT]
+        return rotation, Evidence(readings, self.classifier.classes, expect) if readings else None
+
+    def _is_mixed(self, readings: list[Reading], expect: Sequence[str]) -> bool:
+        return len(Evidence(readings, self.classifier.classes, expect).present()) > 1
+
+    def _blankness(self, readings: list[Reading]) -> np.ndarray:
+        column = self.classifier.classes.index(NO_TEXT)
+        return np.array([r.chances[:, column].sum() / len(r.chances) for r in readings])
+
+    def _finish(self, page: Pyramid, readings: list[Reading], which: Sequence[int]) -> list[Reading]:
+        """Return the readings, with those numbered in `which` read in full."""
+        numbers = [n for n in which if not readings[n].whole]
+        if not numbers:
+            return readings
+        fresh = self.classifier.read(page, [readings[n].line for n in numbers], True)
+        replaced = dict(zip(numbers, fresh, strict=True))
+        return [replaced.get(n, reading) for n, reading in enumerate(readings)]
+
+
+def open_pyramid(scan: Scan) -> Pyramid:
+    return Pyramid(scan, DECODE_SURPLUS * first_scale(scan.width, scan.height))
+
+
+def _words(page: Pyramid, evidence: Evidence, verdict: Verdict, number: int) -> list[Word]:
+    reading = evidence.readings[number]
+    changes = np.flatnonzero(np.diff(verdict.path[evidence.spans[number]]))
+    seams = (reading.places[changes] + reading.places[changes + 1]) / 2
+    spans = split_words(page, reading.line, seams.tolist())
+    return [(reading.line.part(*span), verdict.word(number, *span)) for span in spans]

@@ -1,0 +1,129 @@
+"""Read lines with the classifier network: first which way up they are, then their scripts."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from scriptid.vision.inputs import (
+    FRAME_WIDTH,
+    FRAMES,
+    INK_HEIGHT,
+    WINDOW_HEIGHT,
+    WINDOW_WIDTH,
+    Pose,
+    standard_windows,
+)
+from scriptid.vision.lines import Line
+from scriptid.vision.pyramid import Pyramid
+from scriptid.vision.readings import Reading
+from scriptid.vision.segmenter import Network
+from scriptid.vision.tracing import weighted_quantile
+
+LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again
+BATCH = 32  # windows; larger batches fall out of the processor's cache
+PROBES = (6, 40)  # windows that settle the rotation: of a clear page, and of a doubtful one
+CLEAR_POSE = 3.0  # mean log-odds of the best rotation over the next
+UPRIGHT_PRIOR = 2.5  # log-odds: most pages are stored upright
+STRAY_POSE = 3.0  # log-odds that turn one line against its page
+SKIM_SHARE = 0.3  # of a line's windows
+MARGIN = 0.1  # heights of paper before a line's first letter
+GOLDEN = 0.618  # staggers samples, so that they do not line up under each other
+
+
+class NetworkClassifier:
+    def __init__(self, network: Network, classes: Sequence[str]) -> None:
+        self._network = network
+        self.classes = tuple(classes)
+
+    def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
+        """Return how far clockwise the page is turned, in degrees."""
+        lengths = [line.length for line in lines]
+        page.need(LEGIBLE_HEIGHT / weighted_quantile([ln.height for ln in lines], lengths, 0.3))
+        places = [(line, start) for line in lines for start in _starts(line)]
+        for most in PROBES:
+            count = min(most, len(places))
+            probes = [places[int((n + 0.5) * len(places) / count)] for n in range(count)]
+            windows = _cut(page, probes)
+            answers = self._run(np.concatenate([windows, windows[:, ::-1, ::-1]]))
+            poses = _log_softmax(answers[:, :, len(self.classes) : -1].mean(axis=1))
+            poses = (poses[:count] + np.roll(poses[count:], 2, axis=1)) / 2
+            # A short line is mostly paper, and digits look much the same either way up.
+            weights = [min(line.length / _step(line) / WINDOW_WIDTH, 1) for line, _ in probes]
+            turns = [np.roll(pose, line.quarter) for pose, (line, _) in zip(poses, probes, strict=True)]
+            scores = np.average(np.maximum(turns, -6), axis=0, weights=weights)
+            if count == len(places) or np.diff(np.sort(scores))[-1] > CLEAR_POSE:
+                break
+        scores[0] += UPRIGHT_PRIOR / sum(weights) ** 0.5
+        return 90 * int(scores.argmax())
+
+    def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[Reading]:
+        """Read all of each line, or else samples. A line found to be upside down is turned."""
+        readings, flipped = self._read(page, lines, whole)
+        strays = np.flatnonzero(flipped > STRAY_POSE)
+        if len(strays):
+            turned, still = self._read(page, [lines[n].reversed() for n in strays], whole)
+            for number, reading, odds in zip(strays, turned, still, strict=True):
+                if odds < -STRAY_POSE:
+                    readings[number] = reading
+        return readings
+
+    def _read(
+        self, page: Pyramid, lines: Sequence[Line], whole: bool
+    ) -> tuple[list[Reading], np.ndarray]:
+        """Return readings, and the log-odds that each line is upside down."""
+        tilings = [_starts(line) for line in lines]
+        chosen = tilings if whole else [_skim(starts, n) for n, starts in enumerate(tilings)]
+        places = [(ln, start) for ln, starts in zip(lines, chosen, strict=True) for start in starts]
+        answers = self._run(_cut(page, places))
+        answers = answers.reshape(-1, answers.shape[2])
+        chances = np.exp(_log_softmax(answers[:, : len(self.classes)]))
+        counts = FRAMES * np.array([len(starts) for starts in chosen])
+        firsts = np.cumsum(counts) - counts
+        means = np.add.reduceat(answers[:, len(self.classes) :], firsts) / counts[:, None]
+        middles = (np.arange(FRAMES) + 0.5) * FRAME_WIDTH
+        readings = []
+        for n, line in enumerate(lines):
+            along = np.add.outer(chosen[n], middles * _step(line)).ravel()
+            order = np.argsort(along)
+            order = order[: max(np.count_nonzero(along < line.length), 1)]
+            column = bool(means[n, Pose.COLUMN] > means[n, Pose.UPRIGHT])
+            read_all = len(chosen[n]) == len(tilings[n])
+            frames = chances[firsts[n] + order]
+            readings.append(Reading(line, along[order], frames, means[n, -1], column, read_all))
+        flipped = means[:, [Pose.FLIPPED, Pose.FLIPPED_COLUMN]].max(axis=1)
+        return readings, flipped - means[:, [Pose.UPRIGHT, Pose.COLUMN]].max(axis=1)
+
+    def _run(self, windows: np.ndarray) -> np.ndarray:
+        """Return the network's answers by window and frame."""
+        batches = (windows[n : n + BATCH] for n in range(0, len(windows), BATCH))
+        answers = np.concatenate([self._network(standard_windows(batch)) for batch in batches])
+        return answers[:, :, 0].transpose(0, 2, 1)
+
+
+def _step(line: Line) -> float:
+    """Return the page's pixels to one of a window's."""
+    return line.height / INK_HEIGHT
+
+
+def _starts(line: Line) -> list[float]:
+    """Return where the windows start that tile a line."""
+    width, margin = WINDOW_WIDTH * _step(line), MARGIN * line.height
+    count = max(ceil(line.length / width - 0.1), 1)
+    stride = (line.length + 2 * margin - width) / max(count - 1, 1)
+    return [n * stride - margin for n in range(count)]
+
+
+def _skim(starts: list[float], number: int) -> list[float]:
+    count = ceil(SKIM_SHARE * len(starts))
+    return [starts[int((n + number * GOLDEN % 1) * len(starts) / count)] for n in range(count)]
+
+
+def _cut(page: Pyramid, places: list[tuple[Line, float]]) -> np.ndarray:
+    shape = (WINDOW_HEIGHT, WINDOW_WIDTH)
+    return np.stack([line.cut(page, start, _step(line), shape) for line, start in places])
+
+
+def _log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))

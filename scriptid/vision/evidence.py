@@ -1,0 +1,111 @@
+"""Weigh a page's readings together: which scripts are really there, and which frame is in which."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS, with_variants
+from scriptid.vision.readings import Reading
+
+FLOOR = -7.0  # the most that one frame can count against a script
+# Variants that are weighed as one script first, and told apart afterwards
+FAMILIES = {"Hans": "Hani", "Hant": "Hani", "Aran": "Arab"}
+# Japanese and Korean are partly written in Han, which therefore says little against them.
+BORROWS = {"Jpan": ("Hani", 0.3), "Kore": ("Hani", 0.15)}
+EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evidence
+# A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,
+# and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled.
+MARGIN, HAND_MARGIN = 3.5, 5.0
+ENTRY, ENTRY_RATE = 5.0, 0.008
+RUN = 3  # frames, about a short word
+SWITCH = 5.0  # log-odds that a change of script inside a line costs
+MOST_SCRIPTS = 8
+
+
+class Evidence:
+    """Log-probabilities of each script for the frames of a page's lines, laid end to end."""
+
+    def __init__(
+        self, readings: Sequence[Reading], classes: Sequence[str], expect: Sequence[str]
+    ) -> None:
+        self.readings, self.classes = readings, classes
+        codes = [code for code in classes if code not in (NO_SCRIPT, NO_TEXT)]
+        self.scripts = [*dict.fromkeys(FAMILIES.get(code, code) for code in codes)]
+        self.expected = {variant for code in expect for variant in with_variants(code)}
+        self.chances = np.concatenate([reading.chances for reading in readings])
+        counts = np.array([len(reading.chances) for reading in readings])
+        ends = np.cumsum(counts)
+        self.firsts = ends - counts
+        self.spans = [slice(*span) for span in zip(self.firsts.tolist(), ends.tolist(), strict=True)]
+        self.owner = np.repeat(np.arange(len(readings)), counts)
+
+        members = np.array([[FAMILIES.get(c, c) == s for s in self.scripts] for c in classes], "f4")
+        chances = self.chances @ members
+        self.lettered = chances.sum(axis=1) + 1e-6  # the chance of letters, not digits or paper
+        chances /= self.lettered[:, None]
+        for script, (lender, share) in BORROWS.items():
+            if script in self.scripts and lender in self.scripts:
+                chances[:, self.scripts.index(script)] += share * chances[:, self.scripts.index(lender)]
+        favoured = {FAMILIES.get(code, code) for code in self.expected}
+        self.prior = EXPECTED * np.array([script in favoured for script in self.scripts], "f4")
+        self.logs = (np.log(chances + np.exp(FLOOR, dtype="f4")) + self.prior) * self.lettered[:, None]
+        lengths = np.array([reading.line.length for reading in readings])
+        self.lengths = (lengths / counts)[self.owner] * self.lettered  # of line that a frame stands for
+        hands = [reading.handwritten for reading in readings]
+        self.handwritten = float(np.average(hands, weights=lengths))
+
+    def present(self) -> list[int]:
+        """Return the scripts that are on the page, as columns of `logs`."""
+        runs = self._runs()
+        margin = HAND_MARGIN if self.handwritten > 0 else MARGIN
+        entry = ENTRY + ENTRY_RATE * self.lettered.sum()
+        found = [int((self.lengths @ self.logs).argmax())]
+        while len(found) < MOST_SCRIPTS:
+            best = runs[:, found].max(axis=1, keepdims=True)
+            gains = np.maximum(runs - best - margin, 0).sum(axis=0)
+            if gains.max() < entry:
+                break
+            found.append(int(gains.argmax()))
+        return found
+
+    def _runs(self) -> np.ndarray:
+        """Return each frame's logs, averaged with its neighbours in the line."""
+        total = self.logs.copy()
+        for shift in range(1, RUN // 2 + 1):
+            same = (self.owner[shift:] == self.owner[:-shift])[:, None]
+            total[shift:] += self.logs[:-shift] * same
+            total[:-shift] += self.logs[shift:] * same
+        return total / RUN
+
+    def dissent(self, script: int) -> np.ndarray:
+        """Return, for each line, the most that a run of it prefers another script to `script`."""
+        runs = self._runs()
+        return np.maximum.reduceat(runs.max(axis=1) - runs[:, script], self.firsts)
+
+    def paths(self, present: list[int]) -> np.ndarray:
+        """Return each frame's script: in each line, the likeliest sequence with few changes."""
+        logs = self.logs[:, present]
+        path = logs.argmax(axis=1)
+        for span in self.spans if len(present) > 1 else ():
+            if np.ptp(path[span]):
+                path[span] = _viterbi(logs[span].tolist())
+        return np.array(present)[path]
+
+    def variant(self, script: str, frames: slice | np.ndarray) -> float:
+        """Return the mean log-odds of Traditional over Simplified, or of Nastaliq over Naskh."""
+        first, second = (script, *VARIANTS[script])[-2:]
+        a, b = (self.chances[frames, self.classes.index(code)] + 1e-4 for code in (first, second))
+        prior = EXPECTED / 2 * ((second in self.expected) - (first in self.expected))
+        return float((a + b) @ np.log(b / a) / (a + b).sum()) + prior
+
+
+def _viterbi(logs: list[list[float]]) -> list[int]:
+    scores = [logs[0]]
+    for frame in logs[1:]:
+        switched = max(scores[-1]) - SWITCH
+        scores.append([max(s, switched) + log for s, log in zip(scores[-1], frame, strict=True)])
+    path = [scores[-1].index(max(scores[-1]))]
+    for score in scores[-2::-1]:
+        stays = score[path[-1]] >= max(score) - SWITCH
+        path.append(path[-1] if stays else score.index(max(score)))
+    return path[::-1]

@@ -1,0 +1,56 @@
+"""What the two networks are fed and what they answer. Training and inference share this."""
+
+from enum import IntEnum
+
+import numpy as np
+
+# The classifier reads windows of a straightened line, and answers for each frame of a window.
+WINDOW_HEIGHT, WINDOW_WIDTH, FRAME_WIDTH = 32, 128, 16
+FRAMES = WINDOW_WIDTH // FRAME_WIDTH
+INK_HEIGHT = 28  # of the line inside its window
+FLAT_SPREAD = 4  # gray levels: keeps the grain of blank paper from being raised into text
+
+# The detector answers for cells of a page. Line cores have two rows a cell, to part dense lines.
+CELL = 4
+CORE_SHARE = 0.4  # of a line's height
+PAGE_MULTIPLE = 32
+USUAL_HEIGHT = 16  # heights are given as logarithms of their ratio to this
+
+
+class Map(IntEnum):
+    """The detector's channels."""
+
+    UPPER_CORE = 0
+    LOWER_CORE = 1
+    ACROSS = 2  # inside a line that runs across the image
+    DOWN = 3  # inside a line that runs down it
+    HEIGHT = 4
+
+
+class Pose(IntEnum):
+    """How the letters stand in a window, in quarter turns clockwise.
+
+    A column of Chinese or Mongolian is `COLUMN` when its top is at the window's left.
+    """
+
+    UPRIGHT = 0
+    FLIPPED_COLUMN = 1
+    FLIPPED = 2
+    COLUMN = 3
+
+
+def standard_windows(windows: np.ndarray) -> np.ndarray:
+    """Return gray windows as a batch, each with a mean of 0 and a spread near 1."""
+    batch = windows.astype(np.float32)[:, None]
+    batch -= batch.mean(axis=(2, 3), keepdims=True)
+    spread = np.sqrt(np.einsum("nchw,nchw->n", batch, batch) / batch[0].size)
+    batch /= (spread + FLAT_SPREAD)[:, None, None, None]
+    return np.clip(batch, -4, 4, out=batch)
+
+
+def standard_page(pixels: np.ndarray) -> np.ndarray:
+    """Return a page from -1 for black to 0 for its whites. Faint ink stays faint."""
+    white = max(float(np.percentile(pixels[::7, ::7], 98)), 96)
+    page = pixels * np.float32(1 / white)
+    page -= 1
+    return np.minimum(page, 0.5, out=page)

@@ -1,0 +1,107 @@
+"""Find a page's lines with the detector network, at the scale that its text needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from scriptid.vision.inputs import CELL, PAGE_MULTIPLE, USUAL_HEIGHT, Map, standard_page
+from scriptid.vision.lines import Line
+from scriptid.vision.pyramid import Pyramid
+from scriptid.vision.tracing import trace
+
+Network = Callable[[np.ndarray], np.ndarray]
+
+FIRST_PIXELS = 600_000  # shows the lines of most books at a good height
+MOST_PIXELS = 20_000_000
+LARGEST_SCALE = 2.5
+GOOD_HEIGHTS = (10, 36)  # in the detector's pixels; outside these it looks again
+HEADLINE = 50  # a line that would be this high at a finer look is kept from the coarser one
+LEAST_TEXT = 6  # cells
+DOWN_SHARE = 0.04  # of the text that must run down the page to earn a look of its own
+MOST_LOOKS = 3
+
+
+def first_scale(width: int, height: int) -> float:
+    return min((FIRST_PIXELS / width / height) ** 0.5, 1)
+
+
+@dataclass(frozen=True)
+class _Look:
+    pixels: np.ndarray
+    maps: np.ndarray
+
+    def text_height(self) -> float | None:
+        """Return the height of the smaller body text, or None without text."""
+        text = np.maximum(self.maps[Map.ACROSS], self.maps[Map.DOWN]) > 0
+        if np.count_nonzero(text) < LEAST_TEXT:
+            return None
+        heights = self.maps[Map.HEIGHT][text]
+        third = len(heights) // 3
+        return USUAL_HEIGHT * float(np.exp(np.partition(heights, third)[third]))
+
+
+class NetworkSegmenter:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def find_lines(self, page: Pyramid) -> list[Line]:
+        """Return lines that run rightwards or downwards, whichever way up their letters are."""
+        scale = first_scale(*page.size)
+        largest = min((MOST_PIXELS / page.size.prod(dtype=float)) ** 0.5, LARGEST_SCALE)
+        headlines: list[Line] = []
+        for remaining in reversed(range(MOST_LOOKS)):
+            page.need(0.8 * scale)
+            look = self._look(page.resized(scale))
+            height = look.text_height()
+            if height and GOOD_HEIGHTS[0] <= height <= GOOD_HEIGHTS[1]:
+                break
+            # Text may go unseen because it is huge, as in a picture of one word.
+            better = min(scale * USUAL_HEIGHT / height, largest) if height else scale / 2.5
+            if not remaining or abs(better / scale - 1) < 0.1 or min(page.size) * better < 12:
+                break
+            if better > scale:
+                found = self._lines(look, page)
+                headlines = [line for line in found if line.height * better > HEADLINE]
+            scale = better
+        return headlines + _outside(self._lines(look, page), headlines)
+
+    def _look(self, pixels: np.ndarray) -> _Look:
+        rows, columns = pixels.shape
+        padding = (0, -rows % PAGE_MULTIPLE, 0, -columns % PAGE_MULTIPLE)
+        ground = float(np.median(pixels[-1:, ::4])) / 2 + float(np.median(pixels[::4, -1:])) / 2
+        padded = cv2.copyMakeBorder(pixels, *padding, cv2.BORDER_CONSTANT, value=[ground])
+        maps = self._network(standard_page(padded)[None, None])[0]
+        return _Look(pixels, maps[:, : -(-rows // CELL), : -(-columns // CELL)])
+
+    def _lines(self, look: _Look, page: Pyramid) -> list[Line]:
+        across, down = (np.count_nonzero(look.maps[m] > 0) for m in (Map.ACROSS, Map.DOWN))
+        if down < max(DOWN_SHARE * across, LEAST_TEXT):
+            lines = trace(look.maps)
+        else:
+            # The detector draws cores only across, so columns are found in the mirrored page.
+            turned = self._look(cv2.transpose(look.pixels))
+            votes = _leaning(look.maps) - _leaning(turned.maps).T
+            side = int((look.text_height() or 0) * 1.5) | 1  # a block runs one way throughout
+            runs_across = cv2.blur(votes, (side, side)) > 0
+            columns = trace(turned.maps, ~runs_across.T)
+            lines = trace(look.maps, runs_across)
+            lines += [Line(line.spine[:, ::-1], line.height) for line in columns]
+        to_page = page.size / look.pixels.shape[::-1]
+        return [Line(line.spine * to_page, line.height * float(to_page.mean())) for line in lines]
+
+
+def _leaning(maps: np.ndarray) -> np.ndarray:
+    """Return how much more each cell looks like text across than like text down."""
+    return np.tanh(maps[Map.ACROSS] / 2) - np.tanh(maps[Map.DOWN] / 2)
+
+
+def _outside(lines: list[Line], others: list[Line]) -> list[Line]:
+    outlines = [other.outline().astype(np.float32) for other in others]
+
+    def is_free(line: Line) -> bool:
+        middle = line.at(line.length / 2).tolist()
+        return all(cv2.pointPolygonTest(outline, middle, False) < 0 for outline in outlines)
+
+    return [*filter(is_free, lines)] if others else lines

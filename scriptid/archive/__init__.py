@@ -21,9 +21,10 @@ any of them.
 from scriptid.archive.discovery import discover
 from scriptid.archive.errors import StorageDown, Unavailable
 from scriptid.archive.expansion import expand
-from scriptid.archive.reading import read, read_file
+from scriptid.archive.reading import read
 from scriptid.archive.references import Archive, Document, PageRef, Skipped
-from scriptid.archive.storage import filesystem
+from scriptid.archive.single_file import read_file
+from scriptid.archive.storage.filesystems import filesystem
 
 __all__ = [
     "Archive",

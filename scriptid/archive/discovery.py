@@ -1,32 +1,47 @@
-import os
+"""Finds an archive's documents, from its listing or from the file that stands for it."""
+
 from collections.abc import Iterator
+from dataclasses import replace
 
-from scriptid.archive.names import BOOKS, IMAGES, join, name_of, natural, suffix_of
-from scriptid.archive.references import Archive, Document, File, Skipped
+from scriptid.archive import limits
+from scriptid.archive.catalogues import links, lists
+from scriptid.archive.errors import parsing
+from scriptid.archive.listed_files import listed
+from scriptid.archive.named_file import contents
+from scriptid.archive.names import parent_of, suffix_of
+from scriptid.archive.opener import Opener
+from scriptid.archive.references import Archive, Document, File, Found
+from scriptid.archive.storage.filesystems import Missing
+from scriptid.archive.trees import StoredTree
+from scriptid.archive.walking import walk
+from scriptid.errors import ScriptidError, UnreadablePage
 
 
-def discover(archive: Archive) -> Iterator[Document | Skipped]:
+def discover(archive: Archive) -> Iterator[Found]:
     """Yield the archive's documents as the listing reaches them. A listing error raises."""
-    if archive.url != archive.base:
-        yield Document(name_of(archive.url), "plain", (_file(archive, name_of(archive.url)),))
+    opener = Opener(archive)
+    settings = repr((archive.include, archive.exclude))
+    whole = archive.url == archive.base
+    try:
+        for found in walk(StoredTree(opener, ""), "") if whole else _from_file(opener):
+            yield replace(found, settings=settings) if isinstance(found, Document) else found
+    except UnreadablePage as error:
+        raise ScriptidError(f"cannot read {archive.url}: {error}") from error
+
+
+def _from_file(opener: Opener) -> Iterator[Found]:
+    archive = opener.archive
+    file = links.file_at(archive, archive.path_of(archive.url))
+    suffix = suffix_of(file.path)
+    if file.error:
+        raise Missing(f"cannot read {archive.url}: {file.error}")
+    if suffix in lists.TEXTS | lists.TABLES:
+        data = opener.blob(file).whole(limits.LIST_BYTES)
+        with parsing("list"):
+            rows = list(lists.rows(data, suffix in lists.TABLES))
+        yield from listed(opener, rows)
         return
-    folders = [""]
-    while folders:
-        folder, images = folders.pop(), []
-        for entry in sorted(os.scandir(archive.url_of(folder)), key=lambda e: natural(e.name)):
-            path = join(folder, entry.name)
-            if entry.is_dir():
-                folders += [path] * (entry.path not in archive.ignore)
-            elif suffix_of(path) in IMAGES:
-                images.append(_file(archive, path))
-            elif suffix_of(path) in BOOKS:
-                yield Document(path, "plain", (_file(archive, path),))
-            else:
-                yield Skipped(path, "not a page image or container")
-        if images:
-            yield Document(folder or ".", "plain", tuple(images))
-
-
-def _file(archive: Archive, path: str) -> File:
-    stat = os.stat(archive.url_of(path))
-    return File(path, stat.st_size, f"{stat.st_size}-{stat.st_mtime_ns}")
+    for found in contents(opener, file):
+        yield (
+            Document(parent_of(file.path), "images", (file,)) if isinstance(found, File) else found
+        )

@@ -12,6 +12,8 @@ MEMBERS = 500_000
 NESTING = 3
 # METS, scandata and IIIF take about 5 KB a page at their wordiest.
 METADATA_BYTES = 64 * 1024**2
+# A list is held in memory, and this is about two million paths.
+LIST_BYTES = 256 * 1024**2
 
 
 def check(amount: int, limit: int, unit: str) -> None:

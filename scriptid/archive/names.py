@@ -10,9 +10,17 @@ IMAGES = TIFFS | JPEG_2000S | {"jpg", "jpeg", "jpe", "jfif", "png", "bmp", "webp
 IMAGES |= {"pbm", "pgm", "ppm", "pnm"}
 BOOKS = frozenset({"pdf", "djvu", "djv"})
 PACKS = frozenset({"zip", "cbz", "tar", "cbt", "tgz"})
+UNSUPPORTED = frozenset({"avif", "heic", "heif", "jxl", "dng", "cr2", "nef", "rar", "cbr", "7z"})
+# Files with any other extension, or none, are opened to see whether they are pages.
+NOT_PAGES = frozenset(
+    """txt xml json jsonl csv tsv htm html hocr alto xsd xsl rtf md log ini cfg yml yaml toml md5
+    sha1 sha256 sha512 mrc doc docx odt xls xlsx ods epub mobi torrent db sqlite parquet gz py sh
+    css js svg mp3 mp4 wav""".split()  # noqa: SIM905
+)
 
 _CLUTTER = frozenset({"thumbs.db", "desktop.ini", ".ds_store", "__macosx", "@eadir", ".git"})
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d{1,100}")
+_MARKS = str.maketrans("/.", "\1\2")
 
 
 def name_of(path: str) -> str:
@@ -34,7 +42,7 @@ def stem_of(path: str) -> str:
 
 def suffix_of(path: str) -> str:
     """Return the extension in lower case. A compressed TAR counts as a TAR."""
-    name = name_of(path).lower()
+    name = name_of(path.partition("?")[0] if path.startswith(("http:", "https:")) else path).lower()
     if name.endswith((".tar.gz", ".tar.bz2", ".tar.xz")):
         return "tar"
     return name.rpartition(".")[2] if "." in name else ""
@@ -56,12 +64,9 @@ def natural(path: str) -> str:
     return f"{_NUMBER.sub(by_value, path.casefold().translate(_MARKS))}\0{path}"
 
 
-_MARKS = str.maketrans("/.", "\1\2")
-
-
 def printable(path: str) -> str:
     """Spell out the bytes of a name that are not UTF-8, which no table could hold."""
-    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return path if path.isascii() else path.encode(errors="backslashreplace").decode()
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
@@ -71,8 +76,7 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
     path from its start.
     """
     path = path.casefold()
-    for typed in patterns:
-        pattern = typed.casefold().removeprefix("./").rstrip("/")
+    for pattern in map(_tidy, patterns):
         names = path.split("/")
         if "/" in pattern:
             names = ["/".join(names[: end + 1]) for end in range(len(names))]
@@ -80,3 +84,17 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
         if any(name == form or fnmatchcase(name, form) for name in names for form in forms):
             return True
     return False
+
+
+def may_match_inside(folder: str, patterns: Iterable[str]) -> bool:
+    """Say whether a pattern could mean something in a folder, so that it is worth listing."""
+    folder = f"{folder.casefold()}/".lstrip("/")
+    for pattern in map(_tidy, patterns):
+        fixed = re.split(r"[*?[]", pattern)[0].lstrip("/")
+        if "/" not in pattern or fixed.startswith(folder) or folder.startswith(fixed):
+            return True
+    return False
+
+
+def _tidy(pattern: str) -> str:
+    return re.sub(r"^\./", "/", pattern.casefold()).rstrip("/")

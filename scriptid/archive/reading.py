@@ -1,53 +1,100 @@
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+"""Opens pages in order, while later ones are fetched."""
 
-from scriptid.archive.discovery import discover
-from scriptid.archive.errors import Unavailable, parsing
-from scriptid.archive.expansion import expand
-from scriptid.archive.references import Archive, Document, PageRef
+import os
+import re
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+
+from scriptid.archive.decoders import Book, open_book, open_page
+from scriptid.archive.errors import StorageDown, Unavailable
+from scriptid.archive.opener import Opener
+from scriptid.archive.references import Archive, File, PageRef
+from scriptid.archive.storage import urls
+from scriptid.archive.storage.ahead import THREADS, ahead, buffered, threads
+from scriptid.archive.storage.blobs import Blob, Memory
+from scriptid.archive.storage.filesystems import Missing
 from scriptid.errors import UnreadablePage
 from scriptid.records import Scan
 
 Opened = tuple[PageRef, Scan | UnreadablePage | Unavailable]
+Fetched = Callable[[], Scan]  # the rest of opening a page, which is left to the caller's thread
+
+BYTES_AHEAD = 128 * 1024**2
+SMALL_BOOK = 8 * 1024**2  # one request for all of it is quicker than several for parts
+# Reading one of these out of order starts it again.
+_COMPRESSED_TAR = re.compile(r"\.(tgz|gz|bz2|xz)/", re.IGNORECASE)
 
 
-@dataclass
-class _Scan:
-    width: int
-    height: int
-    dpi: float | None
-    gray: Any
+def read(archive: Archive, pages: Iterable[PageRef]) -> Generator[Opened, None, None]:
+    """Yield each page with its scan, or with the error that it met, in the order given.
 
-    def pixels(self, scale: float) -> Any:
-        return self.gray
+    A scan stays valid for as long as it is held.
+    """
+    reader = _Reader(archive)
+    with threads() as together, threads(1) as in_turn:
 
+        def start(page: PageRef) -> Callable[[], Fetched]:
+            file = page.file
+            url, fetch = archive.url_of(file.steps[0]), partial(reader.fetch, file, page.frame)
+            if not urls.protocol_of(url):
+                return fetch
+            serial = urls.is_web(url) or _COMPRESSED_TAR.search(file.path)
+            future: Future[Fetched] = (in_turn if serial else together).submit(fetch)
+            return future.result
 
-def read(archive: Archive, pages: Iterable[PageRef]) -> Iterator[Opened]:
-    """Yield each page with its scan, or with the error that it met, in the order given."""
-    import numpy
-    import pypdfium2
-    from PIL import Image
-
-    for page in pages:
-        try:
-            with parsing("image"):
-                url = archive.url_of(page.source)
-                if page.frame:
-                    image = pypdfium2.PdfDocument(url)[page.frame - 1].render(300 / 72).to_pil()
-                else:
-                    image = Image.open(url)
-                scan = _Scan(image.width, image.height, None, numpy.asarray(image.convert("L")))
-            yield page, scan
-        except UnreadablePage as error:
-            yield page, error
+        for page, fetched in ahead(start, pages, _cost):
+            try:
+                result: Scan | UnreadablePage | Unavailable = fetched()()
+            except Missing as error:
+                result = _lost_mount(archive) or error
+            except (UnreadablePage, Unavailable) as error:
+                result = error
+            yield page, result
 
 
-def read_file(place: object) -> Iterator[Opened]:
-    """Yield the pages of one file, whose `source` starts with the name as it was given."""
-    archive = Archive.at(place)
-    for document in discover(archive):
-        if isinstance(document, Document):
-            pages = (page for page in expand(archive, document) if isinstance(page, PageRef))
-            for page, scan in read(archive, pages):
-                yield replace(page, document=str(place), source=str(place)), scan
+def _cost(page: PageRef) -> float:
+    return max(1 / THREADS, page.size / BYTES_AHEAD if page.frame <= 0 else 0)
+
+
+def _lost_mount(archive: Archive) -> StorageDown | None:
+    if urls.protocol_of(archive.base):
+        return None
+    with suppress(OSError), os.scandir(archive.base or "/") as found:
+        if any(found):
+            return None
+    return StorageDown(f"{archive.base} is gone or empty: is it still mounted?")
+
+
+class _Reader:
+    def __init__(self, archive: Archive) -> None:
+        self._opener = Opener(archive)
+        self._book: tuple[Blob, Book] | None = None
+
+    def fetch(self, file: File, frame: int) -> Fetched:
+        """Do the waiting for a page. Any thread may call this."""
+        if file.error:
+            raise UnreadablePage(file.error)
+        if file.detail[:1] == ("iiif",):
+            from scriptid.archive.decoders import iiif_image
+
+            scan = iiif_image.fetch(file, self._opener.archive.rate)
+            return lambda: scan
+        if frame <= 0:
+            return partial(open_page, Memory(self._opener.blob(file).whole()))
+        blob = self._opener.kept(file.steps, partial(self._book_bytes, file))
+        if file.detail:
+            from scriptid.archive.decoders.tiff import open_tiff
+
+            return partial(open_tiff, blob, file.detail[1:])
+        return partial(self._in_book, blob, frame)
+
+    def _book_bytes(self, file: File) -> Blob:
+        blob = self._opener.blob(file)
+        return Memory(blob.whole()) if blob.remote and blob.size <= SMALL_BOOK else buffered(blob)
+
+    def _in_book(self, blob: Blob, frame: int) -> Scan:
+        if not self._book or self._book[0] is not blob:
+            self._book = blob, open_book(blob)
+        return self._book[1].scan(frame - 1)

@@ -6,13 +6,26 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from scriptid.archive import storage
-from scriptid.archive.names import matches
+from scriptid.archive.names import matches, printable
+from scriptid.archive.storage import urls, web
+from scriptid.archive.storage.listing import look_up
+from scriptid.errors import UsageError
 
 # Raise this when a change to the layouts finds other pages, so that documents are expanded again.
 RULES = 1
+
+Layout = Literal[
+    "pages",  # each file is one page, in the order given
+    "images",  # the same, but a file may prove to hold several pages, or none
+    "leftovers",  # a METS file, and what it leaves over of the folders beside it
+    "container",
+    "internet archive",
+    "hathitrust",
+    "chronicling america",
+    "mets",
+]
 
 
 def digest(parts: Iterable[object]) -> str:
@@ -31,7 +44,7 @@ class Archive:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()  # folders that are no part of it, such as its own index
-    rate: float = 5.0  # requests a second that one process sends to one web server
+    rate: float = web.RATE  # requests a second that one process sends to one web server
 
     @classmethod
     def at(
@@ -40,12 +53,15 @@ class Archive:
         include: Iterable[str] = (),
         exclude: Iterable[str] = (),
         ignore: Iterable[object] = (),
-        rate: float = 5.0,
+        rate: float = web.RATE,
     ) -> Archive:
         """Name a folder, file, list or manifest by path or URL. Raises if it cannot be reached."""
-        url = storage.absolute(str(place))
-        base = url if storage.is_folder(url) else url.rpartition("/")[0]
-        ignored = tuple(storage.absolute(str(folder)) for folder in ignore)
+        if rate <= 0:
+            raise UsageError("the rate of requests must be above 0")
+        url = urls.absolute(str(place))
+        is_folder = not urls.is_web(url) and look_up(url, rate).kind == "folder"
+        base = url if is_folder else url.rpartition("/")[0]
+        ignored = tuple(urls.absolute(str(folder)) for folder in ignore)
         return cls(url, base, tuple(include), tuple(exclude), ignored, rate)
 
     def wants(self, source: str) -> bool:
@@ -54,9 +70,13 @@ class Archive:
         return included and not (self.exclude and matches(source, self.exclude))
 
     def url_of(self, path: str) -> str:
-        if path.startswith("/") or storage.protocol_of(path):
+        if path.startswith("/") or urls.protocol_of(path):
             return path
-        return f"{self.base}/{path}" if path else self.base or "/"
+        return f"{self.base.rstrip('/')}/{path}" if path else self.base or "/"
+
+    def path_of(self, url: str) -> str:
+        """Return a URL as a source: relative where it lies in the archive, unless on the web."""
+        return url if urls.is_web(url) else f"{url}/".removeprefix(f"{self.base}/")[:-1]
 
 
 class File(NamedTuple):
@@ -68,6 +88,11 @@ class File(NamedTuple):
     route: tuple[Any, ...] = ()  # the way in: the outermost file's path, then a step a container
     label: str | None = None
     error: str | None = None  # why it cannot be read, where that is known already
+    detail: tuple[Any, ...] = ()  # what its decoder would otherwise have to find out again
+
+    @property
+    def steps(self) -> tuple[Any, ...]:
+        return self.route or (self.path,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +104,18 @@ class Document:
     """
 
     path: str  # unique in the archive, and so its key
-    layout: str
+    layout: Layout
     files: tuple[File, ...]
     item: str | None = None
     settings: str = ""  # the patterns that it was found with
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "path", printable(self.path) or ".")
+
+    @classmethod
+    def failed(cls, file: File, cause: object, item: str | None = None) -> Document:
+        """Stand for a file that cannot be opened, so that it gets a row of its own."""
+        return cls(file.path, "pages", (file._replace(error=str(cause)),), item)
 
     @property
     def version(self) -> str:
@@ -103,7 +136,9 @@ class PageRef:
     item: str | None = None
     label: str | None = None
     source: str
-    frame: int = 0  # its number from 1 in a PDF, DjVu or multi-page TIFF, or 0 for a whole file
+    # Its number from 1 in a PDF, DjVu or multi-page TIFF. A whole file is 0, or -1, -2 and so on
+    # where the document shows it again.
+    frame: int = 0
     size: int = 0  # bytes of the source, or 0 if unknown
     version: str = ""  # changes when the source does
     route: str = ""  # how to reach the source; it may change while the version stays
@@ -114,9 +149,27 @@ class PageRef:
         """32 hexadecimal digits, unique in the archive, that stay when the neighbours change."""
         return digest((self.document, self.source, self.frame))
 
+    @classmethod
+    def of(cls, file: File, document: str, page: int, item: str | None, frame: int) -> PageRef:
+        source = printable(file.path)
+        plain = file.steps == (source,) and not file.detail
+        return cls(
+            document=printable(document),
+            page=page,
+            item=item and printable(item),
+            label=file.label and printable(file.label),
+            source=source,
+            frame=frame,
+            size=file.size,
+            version=file.version,
+            route="" if plain else json.dumps([file.steps, file.detail]),
+            error=file.error and printable(file.error),
+        )
+
     @property
-    def steps(self) -> tuple[Any, ...]:
-        return tuple(json.loads(self.route)) if self.route else (self.source,)
+    def file(self) -> File:
+        steps, detail = _frozen(json.loads(self.route)) if self.route else ((), ())
+        return File(self.source, self.size, self.version, steps, self.label, self.error, detail)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,3 +178,14 @@ class Skipped:
 
     source: str
     reason: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "source", printable(self.source))
+        object.__setattr__(self, "reason", printable(self.reason))
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+Found = Document | Skipped

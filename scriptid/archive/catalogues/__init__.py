@@ -1,0 +1,1 @@
+"""Files that name pages and hold none: METS, IIIF, and lists of paths and URLs."""

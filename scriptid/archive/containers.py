@@ -1,0 +1,188 @@
+"""Lists ZIP and TAR files, and opens their members in place."""
+
+import bz2
+import gzip
+import io
+import lzma
+import struct
+import tarfile
+import threading
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import IO, Any
+
+from scriptid.archive import limits
+from scriptid.archive.errors import Unavailable, parsing
+from scriptid.archive.references import File
+from scriptid.archive.storage.ahead import buffered
+from scriptid.archive.storage.blobs import CHUNK, Blob, Slice, Streamed
+from scriptid.errors import UnreadablePage
+
+_CHANGED = "its container changed during the run"
+_ENCRYPTED, _UTF8_NAMES = 0x1, 0x800  # a ZIP member's flags
+_LOCAL_HEADER = struct.Struct("<4s22xHH")  # signature, and the lengths of name and extra field
+_LOCAL_EXTRA = 128  # covers the extra fields of common tools, so that a member takes one request
+_DIRECTORY_BYTES = 200  # a member's entry in the directory, with a long name
+_COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+
+
+def _member(container: File, name: str, size: int, stamp: object, step: object) -> File:
+    inside = "/".join(part for part in name.split("/") if part not in {"", "."})
+    return File(f"{container.path}/{inside}", size, f"{size}-{stamp}", (*container.steps, step))
+
+
+class Zip:
+    """A step into a ZIP is the member's name."""
+
+    def __init__(self, blob: Blob) -> None:
+        self._blob = blob
+        with parsing("ZIP"):
+            # The count is checked from the end record, before the directory fills memory.
+            stream = blob.stream()
+            if end := zipfile._EndRecData(stream):  # type: ignore[attr-defined]
+                _, _, _, _, count, directory, *_ = end
+                limits.check(max(count, directory // _DIRECTORY_BYTES), limits.MEMBERS, "members")
+            else:
+                raise ValueError("the directory at its end is missing")
+            members = zipfile.ZipFile(stream).infolist()
+        self._members = {info.filename: info for info in members if not info.is_dir()}
+
+    def files(self, container: File) -> list[File]:
+        return [
+            _member(container, _zip_name(info), info.file_size, f"{info.CRC:08x}", name)
+            for name, info in self._members.items()
+        ]
+
+    def open(self, name: str) -> Blob:
+        if name not in self._members:
+            raise Unavailable(_CHANGED)
+        info = self._members[name]
+        if info.flag_bits & _ENCRYPTED:
+            raise UnreadablePage("the ZIP needs a password")
+        if info.compress_type == zipfile.ZIP_STORED:
+            return _Stored(self._blob, info)
+        return Streamed(lambda limit: _unzipped(self._blob, info, limit), self._blob.remote)
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    name = info.filename.replace("\\", "/")
+    if not info.flag_bits & _UTF8_NAMES:
+        with suppress(UnicodeError):  # macOS and Info-ZIP write UTF-8 without setting the flag
+            return name.encode("cp437").decode()
+    return name
+
+
+def _data_start(header: bytes) -> int:
+    with parsing("ZIP member"):
+        signature, name, extra = _LOCAL_HEADER.unpack(header)
+        if signature != b"PK\3\4":
+            raise ValueError("its header is missing")
+    return int(_LOCAL_HEADER.size + name + extra)
+
+
+def _unzipped(blob: Blob, info: zipfile.ZipInfo, limit: int) -> Iterator[bytes]:
+    """Yield a member's bytes, and check their CRC. `ZipFile.open` would serialise the threads."""
+    limits.check(info.file_size, limit, "bytes")
+    length = _LOCAL_HEADER.size + len(info.filename.encode()) + _LOCAL_EXTRA + info.compress_size
+    stream = blob.stream(min(length, 16 * CHUNK))
+    with parsing("ZIP member"):
+        stream.seek(info.header_offset)
+        stream.seek(info.header_offset + _data_start(stream.read(_LOCAL_HEADER.size)))
+        try:
+            member = zipfile.ZipExtFile(stream, "r", info)
+        except NotImplementedError as error:
+            method = f"ZIP compression method {info.compress_type}"
+            raise UnreadablePage(f"{method} is not supported: pack it with Deflate") from error
+        while chunk := member.read(CHUNK):
+            yield chunk
+
+
+class _Stored(Blob):
+    """An uncompressed ZIP member: checked when it is read whole, and else read in place."""
+
+    def __init__(self, container: Blob, info: zipfile.ZipInfo) -> None:
+        self._container, self._info, self.remote = container, info, container.remote
+
+    @property
+    def size(self) -> int:
+        return self._info.file_size
+
+    @cached_property
+    def _slice(self) -> Slice:
+        at = self._info.header_offset
+        start = at + _data_start(self._container.read(at, at + _LOCAL_HEADER.size))
+        return Slice(self._container, start, self.size)
+
+    def fetch(self, start: int, end: int) -> bytes:
+        return self._slice.fetch(start, end)
+
+    def whole(self, limit: int = limits.FILE_BYTES) -> bytes:
+        return b"".join(_unzipped(self._container, self._info, limit))
+
+
+class Tar:
+    """A step into a TAR is the header's offset and the name, so that no reader walks it again."""
+
+    def __init__(self, blob: Blob) -> None:
+        self._blob, self._turn = blob, threading.Lock()
+        head = blob.head()
+        expand = next((how for mark, how in _COMPRESSIONS.items() if head.startswith(mark)), None)
+        self._expanded: IO[bytes] | None = expand and expand(buffered(blob).stream(1 << 16))
+
+    def files(self, container: File) -> list[File]:
+        stream = self._expanded or self._blob.stream()
+        with self._turn, parsing("TAR"):
+            stream.seek(0)
+            tar = tarfile.TarFile(fileobj=stream, tarinfo=_Header)
+            places: dict[str, tuple[int, int, object]] = {}
+            for count, info in enumerate(tar, 1):
+                limits.check(count, limits.MEMBERS, "members")
+                if self._expanded:
+                    limits.check(info.size, limits.FILE_BYTES, "bytes in a compressed member")
+                if info.isreg():
+                    places[info.name] = info.size, int(info.mtime), (info.offset, info.name)
+                elif info.islnk() and info.linkname in places:  # a second name for the same bytes
+                    places[info.name] = places[info.linkname]
+        return [_member(container, name, *place) for name, place in places.items()]
+
+    def open(self, step: tuple[int, str]) -> Blob:
+        offset, name = step
+        if expanded := self._expanded:
+            return Streamed(lambda limit: self._unpacked(expanded, step, limit), self._blob.remote)
+        info = _header_at(self._blob.stream(), offset, name)
+        return Slice(self._blob, info.offset_data, info.size)
+
+    def _unpacked(self, stream: IO[bytes], step: tuple[int, str], limit: int) -> Iterator[bytes]:
+        with self._turn, parsing("TAR"):
+            size = _header_at(stream, *step).size
+            limits.check(size, limit, "bytes")
+            data = stream.read(size)
+        yield data
+
+
+def _header_at(stream: IO[bytes] | io.BufferedReader, offset: int, name: str) -> tarfile.TarInfo:
+    with suppress(tarfile.TarError):
+        stream.seek(offset)
+        info = tarfile.TarFile(fileobj=stream, tarinfo=_Header).next()
+        if info and info.name == name:
+            return info
+    raise Unavailable(_CHANGED)
+
+
+class _Header(tarfile.TarInfo):
+    """Reports a broken or missing header, which `tarfile` takes for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, tar: tarfile.TarFile) -> Any:
+        try:
+            return super().fromtarfile(tar)
+        except tarfile.EOFHeaderError:  # type: ignore[attr-defined]
+            raise
+        except tarfile.HeaderError as error:
+            raise tarfile.ReadError(str(error)) from error

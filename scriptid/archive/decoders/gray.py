@@ -1,0 +1,56 @@
+"""Brings pixels of any depth and colour to eight bits of gray on white paper."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL import Image
+
+from scriptid.archive.decoders.raster import reduction
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from scriptid.records import Gray
+
+_WIDEST_CELL = 15  # the count of a square of bits must fit in a byte
+
+
+def from_image(image: Image.Image) -> Gray:
+    if image.mode.startswith(("I", "F")):
+        return from_deep(np.asarray(image))
+    if image.mode == "LAB":
+        return np.asarray(image.getchannel("L"))
+    if image.has_transparency_data:
+        ink = image.convert("RGBA")
+        paper = Image.new("L", image.size, 255)
+        paper.paste(ink.convert("L"), mask=ink.getchannel("A"))
+        return np.asarray(paper)
+    return np.asarray(image if image.mode == "L" else image.convert("L"))
+
+
+def from_deep(samples: NDArray[Any]) -> Gray:
+    """Keep the top eight bits in use, since scanners put 10 or 12 bits in a sample of 16."""
+    brightest = samples.max()
+    if samples.dtype.kind == "f":
+        return (samples.clip(0) * (255 / max(brightest, 1))).astype(np.uint8)
+    return (samples >> max(int(brightest).bit_length() - 8, 0)).astype(np.uint8)
+
+
+def from_bits(bits: Gray, scale: float, set_is_black: bool) -> Gray:
+    """Reduce zeros and ones by the mean of each square, which keeps the thinnest stroke."""
+    cell = reduction(scale, _WIDEST_CELL)
+    counts = _sum_rows(_sum_rows(bits, cell).T, cell).T
+    shades = np.linspace(0, 255, cell * cell + 1).round().astype(np.uint8)
+    table = (shades[::-1] if set_is_black else shades).tobytes().ljust(256)
+    return np.frombuffer(counts.tobytes().translate(table), np.uint8).reshape(counts.shape)
+
+
+def _sum_rows(counts: Gray, cell: int) -> Gray:
+    sums = counts[::cell].copy(order="K")
+    for offset in range(1, cell):
+        rows = counts[offset::cell]
+        sums[: len(rows)] += rows
+        sums[len(rows) :] += counts[-1]  # the last row fills a cell that the page leaves short
+    return sums

@@ -1,0 +1,34 @@
+"""A BagIt bag (RFC 8493): the payload lies in `data`, and all beside it describes the bag."""
+
+import re
+from collections.abc import Iterator
+
+from scriptid.archive.layouts.copies import best_copies, is_image, is_use, merge
+from scriptid.archive.names import name_of
+from scriptid.archive.references import Document, Skipped
+from scriptid.archive.trees import Folder, Tree
+
+_OUTSIDE = "outside the bag's payload"
+_IDENTIFIER = re.compile(r"^External-Identifier\s*:[ \t]*(\S.*?)\s*$", re.IGNORECASE | re.MULTILINE)
+_INFO_BYTES = 64 * 1024
+
+
+def claim_tags(folder: Folder, tree: Tree) -> Iterator[Document]:
+    if "data" in map(name_of, folder.folders) and (tags := folder.take(lambda n: n == "bagit.txt")):
+        folder.bag = folder.name
+        for info in (each for each in folder.files if name_of(each.path) == "bag-info.txt"):
+            text = tree.opener.blob(info).read(0, _INFO_BYTES).decode("utf-8-sig", "replace")
+            folder.bag = next(iter(_IDENTIFIER.findall(text)), folder.name)
+        folder.skip(tags + folder.take(bool), _OUTSIDE)
+        outside = folder.take_folders(lambda name: name != "data")
+        folder.skipped += (Skipped(path, _OUTSIDE) for path in outside)
+    return iter(())
+
+
+def claim_copies(folder: Folder, tree: Tree) -> Iterator[Document]:
+    """In a payload, `1.tif` and `1.jpg` are one page, also across `master/` and `access/`."""
+    if not folder.bag:
+        return
+    if sum(is_use(name_of(path)) for path in folder.folders) > 1:
+        yield from merge(folder, tree, folder.take_folders(is_use), None)
+    folder.files += best_copies(folder.take(is_image), folder.skipped)

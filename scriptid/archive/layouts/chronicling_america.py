@@ -1,0 +1,33 @@
+"""An issue is `LCCN/REEL/YYYYMMDDEE/`, with each page as JPEG 2000, TIFF and PDF, and a METS."""
+
+import re
+from collections.abc import Iterator
+
+from scriptid.archive.layouts.copies import COLOUR_CARD, is_image
+from scriptid.archive.layouts.mets_order import in_mets_order
+from scriptid.archive.names import name_of
+from scriptid.archive.opener import Opener
+from scriptid.archive.references import Document, Found
+from scriptid.archive.trees import Folder, Tree
+
+# An LCCN without its letters is taken for one only in a batch.
+_REEL = r"(?:/batch_[^/]+/(?:data/)?|/(?=[a-z]))(?P<title>[a-z]{0,3}\d{8,10})/[^/]+"
+_ISSUE = re.compile(_REEL + r"/(?P<issue>[12]\d{9})$")
+_METS = re.compile(r"[12]\d{9}(_\d+)?\.xml")
+
+
+def claim(folder: Folder, tree: Tree) -> Iterator[Document]:
+    if issue := _ISSUE.search(folder.url):
+        if files := folder.take(bool):
+            item = f"{issue['title']}/{issue['issue']}"
+            yield Document(folder.path, "chronicling america", tuple(files), item)
+    elif any(_ISSUE.search(f"{folder.url}/{name_of(path)}") for path in folder.folders):
+        # A reel's own images are its technical targets, and its METS lists only those.
+        folder.skip(folder.take(lambda name: is_image(name) or name.endswith(".pdf")), COLOUR_CARD)
+        folder.skip(folder.take(lambda name: name.endswith(".xml")), "describes a reel")
+
+
+def resolve(document: Document, opener: Opener) -> Iterator[Found]:
+    metadata = [file for file in document.files if _METS.fullmatch(name_of(file.path))]
+    files = [file for file in document.files if file not in metadata]
+    return in_mets_order(document, opener, files, metadata, pdfs=True)

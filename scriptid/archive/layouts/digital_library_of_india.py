@@ -1,0 +1,12 @@
+"""`BOOK/PTIFF` holds the processed pages, and `BOOK/OTIFF` the same pages as scanned."""
+
+from collections.abc import Iterator
+
+from scriptid.archive.layouts.copies import merge
+from scriptid.archive.references import Document
+from scriptid.archive.trees import Folder, Tree
+
+
+def claim(folder: Folder, tree: Tree) -> Iterator[Document]:
+    twins = folder.take_folders(lambda name: name.upper() in {"PTIFF", "OTIFF"})
+    return merge(folder, tree, twins, folder.name)

@@ -1,0 +1,25 @@
+"""Orders an item whose METS names its images, but not where they lie."""
+
+from collections.abc import Iterable, Iterator
+
+from scriptid.archive.catalogues import mets
+from scriptid.archive.layouts.copies import best_copies, best_link
+from scriptid.archive.layouts.ordering import Leaf, ordered
+from scriptid.archive.names import name_of, stem_of
+from scriptid.archive.opener import Opener
+from scriptid.archive.references import Document, File, Found, Skipped
+
+
+def in_mets_order(
+    document: Document, opener: Opener, files: Iterable[File], metadata: list[File], pdfs: bool
+) -> Iterator[Found]:
+    def leaves_in(file: File) -> list[Leaf]:
+        return [
+            Leaf(name_of(best_link(page.copies).href), page.label, not page.is_target)
+            for page in mets.read(opener.blob(file)).pages
+        ]
+
+    skipped: list[Skipped] = []
+    images = best_copies(files, skipped, pdfs)
+    yield from skipped
+    yield from ordered(document.path, document.item, images, metadata, leaves_in, stem_of)

@@ -1,0 +1,69 @@
+"""Looks into the files of a folder, to find those that are not just one page.
+
+On a disk every file is looked into. Where that costs a request, only TIFFs and files with no known
+extension are. Reading a page checks again, so a miss is an error and never a lost page.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scriptid.archive import names
+from scriptid.archive.decoders import tiff_directories
+from scriptid.archive.errors import StorageDown, Unavailable
+from scriptid.archive.opener import Opener
+from scriptid.archive.references import File
+from scriptid.archive.signatures import kind_of
+from scriptid.archive.storage.ahead import THREADS, ahead, threads
+from scriptid.archive.storage.urls import is_web, protocol_of
+from scriptid.errors import UnreadablePage
+
+# Looking into a compressed member means fetching it. So in a remote container the largest TIFFs
+# are tried first, up to this many and this share of the bytes, and the rest if one has more pages.
+SAMPLED, SAMPLED_SHARE = 3, 0.05
+
+
+class Probe(NamedTuple):
+    kind: str | None = None
+    frames: Sequence[tuple[int, ...]] = ()  # of a TIFF
+    opened: bool = False
+
+
+def probe(opener: Opener, file: File) -> Probe:
+    """Trouble with one file is left for when it is read, where it costs only its own page."""
+    try:
+        blob = opener.blob(file)
+        kind = kind_of(head := blob.head())
+        return Probe(kind, tiff_directories.pages(blob, head) if kind == "TIFF" else (), True)
+    except StorageDown:
+        raise
+    except (UnreadablePage, Unavailable):
+        return Probe()
+
+
+def probed(opener: Opener, files: Sequence[File]) -> Iterator[tuple[File, Probe]]:
+    url = opener.archive.url_of(files[0].steps[0])
+    if not protocol_of(url):
+        yield from ((file, probe(opener, file)) for file in files)
+        return
+    tiffs = not (is_web(url) or files[0].route) or _any_has_pages(opener, files)
+
+    def look(file: File) -> Probe:
+        suffix = names.suffix_of(file.path)
+        doubtful = suffix not in names.IMAGES or (tiffs and suffix in names.TIFFS)
+        return probe(opener, file) if doubtful else Probe()
+
+    with threads() as pool:
+        for file, found in ahead(lambda f: pool.submit(look, f), files, lambda _: 1 / THREADS):
+            yield file, found.result()
+
+
+def _any_has_pages(opener: Opener, files: Sequence[File]) -> bool:
+    tiffs = [file for file in files if names.suffix_of(file.path) in names.TIFFS]
+    allowed = SAMPLED_SHARE * sum(file.size for file in files)
+    for file in sorted(tiffs, key=lambda file: -file.size)[:SAMPLED]:
+        if len(probe(opener, file).frames) > 1:
+            return True
+        allowed -= file.size
+        if allowed < file.size:
+            break
+    return False

@@ -1,0 +1,1 @@
+"""Bytes and listings, from a disk, an object store or a web server."""

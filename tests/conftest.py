@@ -1,8 +1,10 @@
 import os
+from functools import partial
 
 import pytest
 from hypothesis import settings
 
+import scriptid
 from tests.servers import MINIO, Minio
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -41,3 +43,31 @@ def minio(tmp_path_factory):
 def bucket(minio):
     """The URL of an empty bucket."""
     return minio.new_bucket()
+
+
+@pytest.fixture
+def standin(monkeypatch):
+    """Plugs in the cheap engine of `tests/standin.py`."""
+    monkeypatch.setenv("SCRIPTID_ENGINE", "tests.standin")
+
+
+@pytest.fixture(scope="session")
+def cluster(request):
+    """A client of two worker processes that tests share, to spare each the start-up."""
+    from scriptid.pipeline.cluster import open_client
+
+    if MINIO:
+        request.getfixturevalue("minio")  # workers inherit its settings
+    with open_client(2, None) as client:
+        yield client
+
+
+@pytest.fixture
+def run(cluster, standin):
+    """`scriptid.index_archive` on the shared cluster, with the stand-in engine."""
+    return partial(scriptid.index_archive, prefect=False, scheduler=cluster.scheduler.address)
+
+
+@pytest.fixture
+def small_shards(monkeypatch):
+    monkeypatch.setattr("scriptid.index.shards.SHARD_PAGES", 10)

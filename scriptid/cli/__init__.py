@@ -1,0 +1,58 @@
+"""The command line. Each command is a thin call of a public function, imported when it runs."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from scriptid.cli.identify import identify
+from scriptid.cli.index import index
+from scriptid.cli.query import query
+from scriptid.cli.stats import stats
+from scriptid.cli.text import say
+from scriptid.cli.verify import verify
+from scriptid.errors import ScriptidError
+
+# Plain help appears three times sooner than Rich's, and a traceback's locals may hold secrets.
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (identify, index, query, stats, verify):
+    app.command()(command)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"scriptid {version('scriptid')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the writing system of every page, block and line in an archive of scans.
+
+    \b
+    Example:
+      scriptid index scans/ scans-index/
+      scriptid query scans-index/ --script devanagari
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
+    try:
+        app(prog_name="scriptid")
+    except (ScriptidError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(getattr(error, "exit_status", 1))

@@ -1,0 +1,22 @@
+"""The arguments and options that several commands take."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+SOME_FAILED = 3  # the exit status of a command that finished, but not with every page
+
+Index = Annotated[str, Argument(metavar="INDEX", help="The index: a folder or an s3:// URL.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Expect = Annotated[
+    str | None,
+    Option(
+        metavar="SCRIPTS", help="The scripts to expect, such as Deva,Latn. Others can still win."
+    ),
+]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="Local worker processes. The default is one a core.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Use the Dask cluster with this scheduler.")
+]

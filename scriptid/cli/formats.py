@@ -1,0 +1,79 @@
+"""Writes a query's rows, batch by batch, in the format that the user chose."""
+
+import csv
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from itertools import chain
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from scriptid.archive import filesystem
+from scriptid.cli.text import table
+from scriptid.errors import ScriptidError, UsageError
+from scriptid.index.shards import SCHEMAS
+from scriptid.index.store import open_store
+
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+# A table is for reading at a glance. The other formats have every column.
+GLANCE = {
+    "pages": ("document", "page", "source", "script", "confidence", "scripts", "error"),
+    "regions": (
+        *("document", "page", "order", "x", "y", "width", "height"),
+        *("script", "confidence", "handwritten"),
+    ),
+}
+
+
+def write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
+    """Write all rows, and say whether there were any."""
+    filled = (batch for batch in batches if len(batch))
+    first = next(filled, None)
+    every = chain([] if first is None else [first], filled)
+    if format == "parquet":
+        with pq.ParquetWriter(sink, batches.schema, compression="zstd") as writer:
+            for batch in every:
+                writer.write_batch(batch)
+        return first is not None
+
+    names = batches.schema.names
+    rows = (row for batch in every for row in batch.to_pylist())
+    text = TextIOWrapper(sink, "utf-8", newline="")
+    try:
+        if format == "jsonl":
+            text.writelines(json.dumps(row) + "\n" for row in rows)
+        elif format == "csv":
+            cells = (map(_csv_cell, row.values()) for row in rows)
+            csv.writer(text, lineterminator="\r\n").writerows(chain([names], cells))
+        elif first is not None:
+            kind = "regions" if "level" in names else "pages" if "status" in names else ""
+            shown = GLANCE.get(kind, names)
+            lines = table(shown, ([row[name] for name in shown] for row in rows))
+            text.writelines(line + "\n" for line in lines)
+    finally:
+        text.detach()
+    return first is not None
+
+
+@contextmanager
+def output_file(output: str, index: str) -> Iterator[BinaryIO]:
+    fs, path = filesystem(output)
+    if path.startswith(tuple(open_store(index).path(f"{name}/") for name in SCHEMAS)):
+        raise UsageError(f"{output} would become part of the index. Write it elsewhere.")
+    try:
+        with fs.open(path, "wb") as file:
+            yield file
+    except OSError as error:
+        raise ScriptidError(f"Cannot write {output}: {error.strerror or error}") from error
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, list):
+        return " ".join(f"{part['script']}:{part['share']}" for part in value)
+    if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
+        return f"'{value}"
+    return value

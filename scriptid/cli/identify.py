@@ -1,0 +1,44 @@
+import json
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import scriptid
+from scriptid.cli.arguments import SOME_FAILED, Expect, Json
+from scriptid.cli.text import printable, script_name, shares
+from scriptid.records import Page, fields_of
+
+
+def identify(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Images, PDFs or containers.")],
+    as_json: Json = False,
+    model: Annotated[str, Option(metavar="M", help="A model's folder or URL.")] = "default",
+    expect: Expect = None,
+    words: Annotated[bool, Option("--words", help="Label each word too.")] = False,
+    draw: Annotated[
+        str | None, Option(metavar="DIR", help="Save a picture of each page with its regions.")
+    ] = None,
+) -> None:
+    """Label the pages of some files, with no index.
+
+    \b
+    Example:
+      scriptid identify page.jpg book.pdf --draw pictures/
+    """
+    has_failures = False
+    for page in scriptid.identify(files, model=model, expect=expect or (), words=words, draw=draw):
+        has_failures |= page.status == "failed"
+        print(json.dumps(page, default=fields_of) if as_json else _line(page), flush=True)
+    if has_failures:
+        raise Exit(SOME_FAILED)
+
+
+def _line(page: Page) -> str:
+    if page.script is None:
+        return printable(f"{page.source}, page {page.page}: failed: {page.error}")
+    notes = [f"{script_name(page.script)}, confidence {page.confidence:.2f}"]
+    if len(page.scripts) > 1:
+        notes.append(shares(map(fields_of, page.scripts)))
+    if page.rotation:
+        notes.append(f"turned by {page.rotation} degrees")
+    return printable(f"{page.source}, page {page.page}: {'; '.join(notes)}")

@@ -1,0 +1,29 @@
+import json
+from dataclasses import asdict
+
+import scriptid
+from scriptid.cli.arguments import Index, Json
+from scriptid.cli.text import print_table, printable, script_name
+
+
+def stats(index: Index, as_json: Json = False) -> None:
+    """Count an index's documents and pages by script.
+
+    \b
+    Example:
+      scriptid stats scans-index/
+    """
+    found = scriptid.stats(index)
+    if as_json:
+        print(json.dumps(asdict(found)))
+        return
+    print(printable(f"Archive: {found.archive or 'none yet'}"))
+    print(f"Documents: {found.documents:,}")
+    print(f"Pages: {found.pages:,} ({found.pages_failed:,} failed)")
+    for model, pages in found.models.items():
+        print(printable(f"Model {model}: {pages:,} pages"))
+    print()
+    print_table(
+        ("script", "main script of pages", "found on pages", "documents"),
+        ((script_name(n.script), n.pages, n.pages_with, n.documents) for n in found.scripts),
+    )

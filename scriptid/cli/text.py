@@ -1,0 +1,65 @@
+"""Text for people. File names come from the archive, so nothing in them may drive the terminal."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from scriptid.scripts import NAMES
+
+# Control characters, overrides of the writing direction, and bytes that were not UTF-8.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Column widths come from this many rows, so that a long table starts at once.
+MEASURED_ROWS = 1_000
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    """Print a message on standard error."""
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def script_name(code: str) -> str:
+    return f"{NAMES[code][0]} ({code})" if code in NAMES else code
+
+
+def shares(scripts: Iterable[dict[str, Any]]) -> str:
+    return ", ".join(f"{part['script']} {part['share']:.0%}" for part in scripts)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Yield aligned lines, with numbers to the right. Nothing is cut or wrapped."""
+    from rich.cells import cell_len
+
+    rest = iter(rows)
+    first = [header, *islice(rest, MEASURED_ROWS)]
+    columns = list(zip(*first, strict=True))
+    widths = [max(cell_len(_cell(value)) for value in column) for column in columns]
+    numeric = [any(type(value) in {int, float} for value in column) for column in columns]
+    for row in chain(first, rest):
+        cells = []
+        for text, width, is_number in zip(map(_cell, row), widths, numeric, strict=True):
+            padding = " " * (width - cell_len(text))
+            cells.append(padding + text if is_number else text + padding)
+        yield "  ".join(cells).rstrip()
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(*table(header, rows), sep="\n")
+
+
+def _cell(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.2f}"
+        case list():
+            return shares(value)
+    return printable(str(value))

@@ -1,0 +1,1 @@
+"""The Parquet index: its layout, its commits and its queries. `docs/index.md` has the design."""

@@ -1,0 +1,53 @@
+"""Whether an index's files agree with each other."""
+
+from collections.abc import Iterator
+
+from scriptid.errors import ScriptidError
+from scriptid.index import sql
+from scriptid.index.changes import project
+from scriptid.index.shards import SCHEMAS, file_name, parse, shards_in
+from scriptid.index.store import Store
+
+
+def faults(store: Store) -> Iterator[str]:
+    """Describe each fault, and what mends it."""
+    shards = shards_in(store, "state")
+    for folder in SCHEMAS:
+        found = {f"{folder}/{name}" for name in store.names(folder) if not name.startswith(".")}
+        for name in sorted(found - {file_name(folder, shard) for shard in shards}):
+            yield f"{name} belongs to no shard. Delete it."
+    is_readable = bool(shards)
+    for shard in sorted(shards):
+        data = store.read(file_name("state", shard))
+        try:
+            state = parse(store, "state", shard, data)
+        except ScriptidError as error:
+            is_readable = False
+            yield str(error)
+            continue
+        for folder, expected in project(state).items():
+            data = store.read(name := file_name(folder, shard))
+            try:
+                is_sound = data is not None and parse(store, folder, shard, data).equals(expected)
+            except ScriptidError:
+                is_sound = False
+            if not is_sound:
+                yield f"{name} is missing, damaged or stale. Delete it, and run `scriptid index`."
+    if is_readable:
+        yield from _repeats(store)
+
+
+def _repeats(store: Store) -> Iterator[str]:
+    state = sql.parquet(store.url, "state/*.parquet", with_names=True)
+    with sql.connect(store) as database:
+        rows = database.sql(f"""
+            SELECT first, last, count(*) FROM (
+                SELECT min(parse_filename(filename)) AS first, max(parse_filename(filename)) AS last
+                FROM {state} GROUP BY page_id HAVING first != last OR count(*) FILTER (current) > 1
+            ) GROUP BY ALL ORDER BY ALL
+        """).fetchall()
+    for first, last, count in rows:
+        yield (
+            f"{count:,} pages of state/{first} are in state/{last} again. "
+            "Delete that, and run `scriptid index`."
+        )

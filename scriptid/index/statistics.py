@@ -1,0 +1,57 @@
+"""An index at a glance."""
+
+from dataclasses import dataclass
+
+from scriptid.index import sql
+from scriptid.index.manifest import Settings, open_index
+from scriptid.index.store import Location
+
+
+@dataclass(frozen=True)
+class ScriptCount:
+    script: str
+    pages: int  # with this as their main script
+    pages_with: int  # with this script anywhere
+    documents: int  # with a page that has this as its main script
+
+
+@dataclass(frozen=True)
+class Stats:
+    archive: str | None
+    settings: Settings
+    documents: int
+    pages: int
+    pages_failed: int
+    scripts: tuple[ScriptCount, ...]
+    models: dict[str, int]  # pages by the model that answered
+
+
+def stats(index: Location) -> Stats:
+    """Count an index's documents and pages, by script and by model."""
+    store, manifest = open_index(index)
+    with sql.connect(store) as database:
+        # One pass over the files, which a run may be replacing.
+        database.execute(f"""
+            CREATE TEMP TABLE kinds AS
+            SELECT document, status, model, script AS main, count(*) AS pages,
+                list_distinct(list_append([s.script FOR s IN scripts], script)) AS found
+            FROM {sql.table(store, "pages")} GROUP BY ALL
+        """)
+        [(documents, pages, failed)] = database.sql("""
+            SELECT count(DISTINCT document), coalesce(sum(pages), 0),
+                coalesce(sum(pages) FILTER (status = 'failed'), 0)
+            FROM kinds
+        """).fetchall()
+        scripts = database.sql("""
+            SELECT script, coalesce(sum(pages) FILTER (script = main), 0), sum(pages),
+                count(DISTINCT document) FILTER (script = main)
+            FROM (SELECT *, unnest(found) AS script FROM kinds)
+            GROUP BY script ORDER BY 2 DESC, 3 DESC, script
+        """).fetchall()
+        models = database.sql(
+            "SELECT model, sum(pages) FROM kinds WHERE model NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
+        ).fetchall()
+    counts = tuple(ScriptCount(*row) for row in scripts)
+    return Stats(
+        manifest.archive, manifest.settings, documents, pages, failed, counts, dict(models)
+    )

@@ -1,0 +1,39 @@
+"""From an opened page to its record."""
+
+from collections.abc import Callable
+from typing import Any
+
+from scriptid.archive import PageRef, Unavailable
+from scriptid.errors import ScriptidError
+from scriptid.records import Analysis, Page, Scan, fields_of
+
+
+def label_page(
+    ref: PageRef, scan: Scan | Exception, analyse: Callable[[Scan], Analysis], model: str
+) -> Page:
+    """Return a page's record, which is a failed one unless the trouble may pass: that raises."""
+    try:
+        if isinstance(scan, Exception):
+            raise scan
+        size = {"width": scan.width, "height": scan.height, "dpi": scan.dpi}
+        return _page(ref, **size, **fields_of(analyse(scan)), model=model)
+    except Unavailable:
+        raise
+    except MemoryError as error:
+        raise Unavailable("not enough memory to analyse this page") from error
+    except Exception as error:  # whatever one page provokes, it costs no other page
+        return failed_page(ref, cause_of(error))
+
+
+def failed_page(ref: PageRef, error: str) -> Page:
+    return _page(ref, status="failed", error=error)
+
+
+def cause_of(error: Exception) -> str:
+    expected = isinstance(error, ScriptidError)
+    return str(error) if expected else f"unexpected {type(error).__name__}: {error}"
+
+
+def _page(ref: PageRef, **answer: Any) -> Page:
+    place = {name: getattr(ref, name) for name in ("document", "page", "item", "label", "source")}
+    return Page(**place, **answer)

@@ -1,0 +1,30 @@
+"""What a run did."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Failure:
+    source: str
+    page: int
+    error: str
+
+
+@dataclass
+class Summary:
+    run: str
+    model: str
+    pages_processed: int = 0  # analysed in this run, failures included
+    pages_unchanged: int = 0
+    pages_removed: int = 0
+    pages_failed: int = 0
+    documents_unopened: int = 0  # known ones that would not open, whose pages stay as they were
+    files_skipped: int = 0
+    first_failures: list[Failure] = field(default_factory=list)
+    scripts: dict[str, int] = field(default_factory=dict)  # the index's pages by main script
+    seconds: dict[str, float] = field(default_factory=dict)  # on the clock, for each step
+    worker_seconds: dict[str, float] = field(default_factory=dict)  # summed over the workers
+
+    @property
+    def has_failures(self) -> bool:
+        return bool(self.pages_failed or self.documents_unopened)

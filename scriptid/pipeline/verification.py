@@ -1,0 +1,39 @@
+"""Checks an index against itself and against its archive. It writes nothing."""
+
+from scriptid.errors import ScriptidError
+from scriptid.index.checks import faults
+from scriptid.index.lease import LOCK, Lock
+from scriptid.index.manifest import open_index
+from scriptid.pipeline.engine import Location
+from scriptid.pipeline.job import Job
+from scriptid.pipeline.options import Options
+from scriptid.pipeline.survey import surveyed
+
+
+def verify(
+    index: Location,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> list[str]:
+    """Return what is wrong with an index, in plain words. A sound one gives an empty list."""
+    store, manifest = open_index(index)
+    if Lock.parse(store.read(LOCK)).is_held():
+        raise ScriptidError(f"A run is writing to {store.url}. Verify it when that has ended.")
+    if manifest.archive is None:
+        return ["No run has got as far as its first page. Run `scriptid index`."]
+    if problems := list(faults(store)):
+        return problems  # the comparison with the archive would rest on damaged files
+
+    options = Options(
+        manifest.archive, store.url, workers=workers, scheduler=scheduler, progress=progress
+    )
+    with surveyed(Job.prepare(options)) as (_, _, counts):
+        findings = {
+            "pages of the archive are new, changed, unfinished or due a retry": counts.to_analyse,
+            "pages show an old number, label or result": counts.to_show,
+            "pages are no longer in the archive": counts.to_remove,
+            "documents cannot be opened": counts.kept_unopened,
+        }
+    return [f"{count:,} {text}. Run `scriptid index`." for text, count in findings.items() if count]

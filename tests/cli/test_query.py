@@ -1,0 +1,100 @@
+import csv
+import glob
+import io
+import json
+
+import duckdb
+import pyarrow.parquet as pq
+import pytest
+
+import scriptid
+from tests.cli.conftest import HOSTILE
+
+HINDI = ["hindi/1.png", "hindi/2.png", "hindi/3.png"]
+
+
+def rows(cli, library, *options):
+    status, out, _ = cli("query", library, "--format", "jsonl", *options)
+    assert status == 0
+    return [json.loads(line) for line in out.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("options", "sources"),
+    [
+        ("--script devanagari", [*HINDI, "mixed/3.png"]),
+        ("--script DEVA --min-confidence 0.9", HINDI),
+        ("--script latin", [*HINDI, "mixed/1.png", "mixed/2.png"]),
+        ("--script latin --min-share 0.5", ["mixed/1.png", "mixed/2.png"]),
+        ("--script Zxxx", ["mixed/4.png"]),
+        ("--failed", ["mixed/5.png"]),
+        ("--skipped", ["notes.docx"]),
+    ],
+)
+def test_filters(cli, library, options, sources):
+    assert [row["source"] for row in rows(cli, library, *options.split())] == sources
+
+
+def test_a_bare_glob_gives_the_same_rows(cli, library):
+    pages = f"{glob.escape(str(library))}/pages/**/*.parquet"
+    bare = duckdb.sql(
+        "FROM read_parquet($pages, hive_partitioning = false) ORDER BY document, page",
+        params={"pages": pages},
+    )
+    assert rows(cli, library) == bare.to_arrow_table().to_pylist()
+
+
+def test_a_stamp_on_every_page_does_not_make_a_book_latin(cli, library):
+    latin = "--level", "document", "--script", "latin"
+    [mixed] = rows(cli, library, *latin)
+    assert (mixed["document"], mixed["pages"], mixed["pages_failed"]) == ("mixed", 5, 1)
+    assert mixed["scripts"] == [
+        {"script": "Latf", "share": 0.6667},
+        {"script": "Deva", "share": 0.3333},
+    ]
+    assert len(rows(cli, library, *latin, "--min-share", 0.01)) == 2
+
+
+def test_regions_carry_their_page(cli, library):
+    lines = rows(cli, library, "--level", "line", "--script", "Latn")
+    assert [(row["document"], row["page"], row["script"]) for row in lines] == [
+        *(("hindi", page, "Latn") for page in (1, 2, 3)),
+        *(("mixed", page, "Latf") for page in (1, 2)),
+    ]
+
+
+def test_a_name_stays_text_in_a_spreadsheet_and_a_terminal(cli, library):
+    [row] = csv.DictReader(
+        io.StringIO(cli("query", library, "--script", "greek", "--format", "csv")[1])
+    )
+    assert (row["document"], row["scripts"]) == (f"'{HOSTILE}", "Grek:1.0")
+    table = cli("query", library, "--script", "greek")[1]
+    assert HOSTILE.replace("\x1b", r"\x1b") in table
+
+
+def test_the_output_s_name_chooses_its_format(cli, library, tmp_path):
+    assert cli("query", library, "--output", tmp_path / "all.parquet") == (0, "", "")
+    assert pq.read_table(tmp_path / "all.parquet").equals(scriptid.query(library))
+
+
+def test_output_cannot_land_among_the_index_s_tables(cli, library):
+    assert cli("query", library, "--output", library / "pages/mine.parquet")[0] == 2
+
+
+def test_an_empty_result_says_so(cli, library):
+    assert cli("query", library, "--script", "thai") == (0, "", "Nothing matches.\n")
+
+
+def test_mistakes_are_named(cli, library, tmp_path):
+    status, _, message = cli("query", library, "--script", "devnagri")
+    assert (status, "Did you mean Devanagari" in message) == (2, True)
+    status, _, message = cli("query", tmp_path)
+    assert (status, "There is no index" in message) == (1, True)
+
+
+def test_stats(cli, library):
+    found = json.loads(cli("stats", library, "--json")[1])
+    assert (found["documents"], found["pages"], found["pages_failed"]) == (3, 9, 1)
+    assert found["scripts"][0] == {"script": "Deva", "pages": 4, "pages_with": 4, "documents": 2}
+    assert found["scripts"][-1] == {"script": "Latn", "pages": 0, "pages_with": 3, "documents": 0}
+    assert "Devanagari (Deva)" in cli("stats", library)[1]

@@ -1,0 +1,40 @@
+"""The seeded fault run, which the tests do a few times and a benchmark many times."""
+
+import random
+import time
+from contextlib import suppress
+
+import psutil
+
+from tests.runs import Command, contents, count_pages
+from tests.servers import wait_for
+
+# Small shards and eager commits, so that kills often land in the middle of one.
+EAGER = {
+    "index.shards.SHARD_PAGES": 25,
+    "pipeline.commits.LONGEST_WAIT": 0.05,
+    "pipeline.batches.BATCH_SECONDS": 0.1,
+}
+
+
+def index_under_fire(archive, index, rounds, seed):
+    """Kill a worker and then the driver in each round, finish the run, and count the kills."""
+    chance, kills = random.Random(seed), 0
+    arguments = "index", archive, index, "--no-prefect", "--workers", 2
+    for _ in range(rounds):
+        before = count_pages(index)
+        with Command(*arguments, constants=EAGER) as command:
+            command.wait_for_pages(index, before)
+            for victims in (command.workers, lambda: [command.process]):
+                time.sleep(chance.uniform(0, 0.4))
+                if command.is_running() and (found := victims()):
+                    with suppress(psutil.NoSuchProcess):
+                        chance.choice(found).kill()
+                        kills += 1
+                assert len(contents(index)[0]) >= before
+            assert command.wait() in {0, -9}, command.err
+            wait_for(lambda: not command.processes())
+            contents(index)
+    with Command(*arguments, constants=EAGER) as command:
+        assert command.wait(3600) == 0, command.err
+    return kills

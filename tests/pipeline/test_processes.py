@@ -1,0 +1,92 @@
+"""The real command with nothing configured: what it listens on, and how it ends."""
+
+import json
+import os
+import signal
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from tests.kills import EAGER, index_under_fire
+from tests.runs import ROOT, Command, contents, count_pages
+from tests.servers import wait_for
+from tests.standin import write_pages
+
+pytestmark = pytest.mark.usefixtures("standin")
+
+# Every Python process of the run then notes each address that it looks up or connects to.
+AUDIT = """
+import os, sys
+def note(event, arguments):
+    if event in {"socket.connect", "socket.sendto"} and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    elif event == "socket.getaddrinfo":
+        host = arguments[0]
+    else:
+        return
+    with open(os.environ["AUDIT_LOG"], "a") as log:
+        print(host, file=log)
+    if host not in {"127.0.0.1", "localhost"}:
+        raise OSError("kept on this machine by the test")
+sys.addaudithook(note)
+"""
+
+
+def test_a_run_with_prefect_stays_on_loopback_and_stops_on_ctrl_c(archive, index, tmp_path):
+    write_pages(archive, 400, kind="slow")
+    (tmp_path / "sitecustomize.py").write_text(AUDIT)
+    (scratch := tmp_path / "scratch").mkdir()
+    environment = {
+        "PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)]),
+        "AUDIT_LOG": str(tmp_path / "hosts"),
+        "TMPDIR": str(scratch),
+    }
+    with Command("index", archive, index, "--workers", 2, **environment) as command:
+        command.wait_for_pages(index)
+        listening = set()
+        for process in command.processes():
+            with suppress(psutil.Error):
+                sockets = process.net_connections()
+                listening |= {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN}
+        os.killpg(command.process.pid, signal.SIGINT)  # as a terminal does
+        assert command.wait() == 130, command.err
+        wait_for(lambda: not command.processes())
+
+    assert listening == set((tmp_path / "hosts").read_text().split()) == {"127.0.0.1"}
+    assert "Traceback" not in command.err
+    assert not list(scratch.iterdir())
+    [record] = index.glob("runs/*.json")
+    assert json.loads(record.read_text())["outcome"] == "interrupted"
+
+
+@pytest.mark.parametrize(
+    ("stop", "status", "options"),
+    [(signal.SIGKILL, -9, []), (signal.SIGTERM, 130, ["--no-prefect"])],
+)
+def test_a_stopped_run_leaves_no_process_and_resumes(
+    run, archive, index, tmp_path, stop, status, options
+):
+    write_pages(archive, 120, kind="slow")
+    arguments = "index", archive, index, "--workers", 1, *options
+    with Command(*arguments, constants=EAGER, TMPDIR=str(tmp_path)) as command:
+        command.wait_for_pages(index)
+        command.process.send_signal(stop)
+        assert command.wait() == status, command.err
+        wait_for(lambda: not command.processes())
+
+    kept = count_pages(index)
+    summary = run(archive, index)
+    assert 0 < kept <= summary.pages_unchanged < 120
+    assert count_pages(index) == summary.pages_unchanged + summary.pages_processed == 120
+
+
+@pytest.mark.parametrize("place", ["disk", "s3"])
+def test_kills_at_random_moments_lose_and_repeat_nothing(request, run, archive, tmp_path, place):
+    for book in "abc":
+        write_pages(archive / book, 50, kind="slow")
+    index = f"{tmp_path if place == 'disk' else request.getfixturevalue('bucket')}/index"
+
+    assert index_under_fire(archive, index, rounds=2, seed=place) >= 2
+    run(archive, tmp_path / "clean")
+    assert contents(index) == contents(tmp_path / "clean")

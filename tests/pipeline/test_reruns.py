@@ -1,0 +1,178 @@
+"""The same command does the first run and every later one, and does only what it must."""
+
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import scriptid
+from scriptid.index.shards import SHARD_PAGES
+from scriptid.pipeline.plan import openings
+from tests import standin as engine
+from tests.runs import by_source, contents, counts, read_table
+from tests.standin import page, write_pages
+
+
+def files_of(index):
+    return {path: path.read_bytes() for path in Path(index).glob("*/*.parquet")}
+
+
+def test_a_second_run_analyses_and_rewrites_nothing(run, archive, index):
+    write_pages(archive / "book", 3, "Deva")
+    (archive / "book/4.png").write_bytes(b"")
+    first = run(archive, index)
+    before = files_of(index)
+    second = run(archive, index)
+
+    assert (counts(first), first.pages_failed, first.scripts) == ((4, 0, 0), 1, {"Deva": 3})
+    assert (counts(second), second.has_failures) == ((0, 4, 0), False)
+    assert files_of(index) == before
+    assert counts(run(archive, index, retry_failed=True)) == (1, 3, 0)
+
+
+def test_an_inserted_page_renumbers_its_neighbours_without_analysing_them(run, archive, index):
+    write_pages(archive, 2)
+    run(archive, index)
+    ids = by_source(index, "page_id")
+    (archive / "0.png").write_bytes(page("Grek"))
+
+    assert counts(run(archive, index)) == (1, 2, 0)
+    assert by_source(index, "page") == {"0.png": 1, "1.png": 2, "2.png": 3}
+    assert ids.items() < by_source(index, "page_id").items()
+    assert {row["page"] for row in read_table(index, "regions")} == {1, 2, 3}
+
+
+def test_settings_are_remembered_and_a_change_is_noticed(run, archive, index):
+    write_pages(archive, 1, "Taml")
+    run(archive, index, model="second", words=True, expect="tamil")
+    write_pages(archive / "more", 1, "Taml")
+
+    assert counts(run(archive, index)) == (1, 1, 0)
+    assert scriptid.query(index, level="word")["confidence"].to_pylist() == [0.95, 0.95]
+    assert len(set(by_source(index, "model").values())) == 1
+    assert counts(run(archive, index, expect="")) == (2, 0, 0)
+    assert counts(run(archive, index, words=False)) == (2, 0, 0)
+    assert not scriptid.query(index, level="word")
+
+
+def test_an_upgrade_relabels_nothing_until_it_is_asked_to(run, archive, index, monkeypatch):
+    write_pages(archive, 1)
+    old = run(archive, index).model
+    monkeypatch.setattr(engine, "model_files", lambda name: {"name.txt": b"newer"})
+    write_pages(archive / "more", 1)
+
+    assert counts(run(archive, index)) == (1, 1, 0)
+    assert scriptid.stats(index).models == {old: 2}
+    assert counts(run(archive, index, model="default")) == (2, 0, 0)
+    assert old not in scriptid.stats(index).models
+    assert counts(run(archive, index, model=old)) == (0, 2, 0)
+    assert scriptid.stats(index).models == {old: 2}
+
+
+def test_a_narrower_pattern_removes_nothing_and_is_remembered(run, archive, index):
+    for book in "ab":
+        write_pages(archive / book, 2)
+    run(archive, index)
+
+    assert counts(run(archive, index, include="a/*")) == (0, 2, 0)
+    (archive / "a/2.png").unlink()
+    (archive / "b/3.png").write_bytes(page())
+    assert counts(run(archive, index)) == (0, 1, 1)
+    assert set(by_source(index)) == {"a/1.png", "b/1.png", "b/2.png"}
+    assert counts(run(archive, index, include="", exclude="1.png")) == (1, 1, 0)
+
+
+def test_a_lost_mount_removes_nothing(run, archive, index, tmp_path):
+    write_pages(archive / "here", 89)
+    write_pages(archive / "mounted", 11)
+    run(archive, index)
+    (archive / "mounted").rename(tmp_path / "away")
+
+    with pytest.raises(scriptid.ScriptidError, match=r"11 of the index's 100 .*--allow-removals"):
+        run(archive, index)
+    assert len(by_source(index)) == 100
+    assert counts(run(archive, index, allow_removals=True)) == (0, 89, 11)
+    assert len(by_source(index)) == 89
+    (tmp_path / "away").rename(archive / "mounted")
+    assert counts(run(archive, index)) == (0, 100, 0)
+
+
+def test_an_emptied_archive_removes_nothing(run, archive, index):
+    write_pages(archive, 1)
+    run(archive, index)
+    (archive / "1.png").unlink()
+    with pytest.raises(scriptid.ScriptidError, match="has no pages"):
+        run(archive, index)
+    assert by_source(index) == {"1.png": "Latn"}
+
+
+def test_an_index_inside_its_archive_is_no_part_of_it(run, archive):
+    write_pages(archive, 1)
+    run(archive, archive / "index")
+    assert counts(run(archive, archive / "index")) == (0, 1, 0)
+    assert not any(
+        "index/" in name for name in scriptid.skipped(archive / "index")["source"].to_pylist()
+    )
+
+
+def test_each_run_leaves_a_record(run, archive, index):
+    with pytest.raises(scriptid.ScriptidError):
+        run(archive, index)
+    write_pages(archive, 2)
+    summary = run(archive, index)
+
+    records = [json.loads(path.read_text()) for path in index.glob("runs/*.json")]
+    done, failed = sorted(records, key=lambda record: record["outcome"])
+    assert (failed["outcome"], "has no pages" in failed["error"]) == ("failed", True)
+    assert (done["outcome"], done["model"], done["pages_processed"]) == (
+        "completed",
+        summary.model,
+        2,
+    )
+    assert list(done["seconds"]) == ["discover", "plan", "process", "finish"]
+
+
+@pytest.mark.usefixtures("small_shards")
+def test_after_any_changes_the_index_equals_a_new_one(run, archive, tmp_path):
+    chance, index = random.Random(1), tmp_path / "index"
+    analysed, homes, versions = set(), {}, {}
+    for step in range(6):
+        for path in chance.sample(sorted(versions), len(versions) // 5):
+            path.unlink()
+            del versions[path]
+        for _ in range(12):
+            path = archive / chance.choice("abc") / f"{chance.randrange(20)}.png"
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(page(chance.choice(["Deva", "Cyrl", "Zxxx"])))
+            versions[path] = step
+        model = chance.choice(["one", "two"])
+        needed = {(*version, model) for version in versions.items()} - analysed
+        analysed |= needed
+
+        assert run(archive, index, model=model).pages_processed == len(needed)
+        for file in index.glob("pages/*.parquet"):
+            for row in read_table(index, f"pages/{file.name}"):
+                assert homes.setdefault(row["page_id"], file.name) == file.name
+        if step % 2:
+            run(archive, tmp_path / "new", model=model)
+            assert contents(index) == contents(tmp_path / "new")
+            shutil.rmtree(tmp_path / "new")
+    assert len(set(homes.values())) == -(-len(homes) // 10)
+
+
+@given(st.dictionaries(st.integers(0, 9), st.integers(0, SHARD_PAGES)), st.integers(0, 60_000))
+def test_new_pages_fill_the_old_shards_before_they_start_others(sizes, new):
+    starts = list(openings(sizes, new))
+    ends = [first for first, _ in starts[1:]] + [new]
+    grown = dict(sizes)
+    for (first, shard), end in zip(starts, ends, strict=False):
+        assert end > first
+        grown[shard] = grown.get(shard, 0) + end - first
+
+    assert sum(grown.values()) == sum(sizes.values()) + new
+    assert max(grown.values(), default=0) <= SHARD_PAGES
+    assert len(grown) == max(len(sizes), -(-sum(grown.values()) // SHARD_PAGES))

@@ -1,0 +1,80 @@
+"""A cheap engine, which reads a page's answer from its size and obeys orders to misbehave.
+
+Plug it in with SCRIPTID_ENGINE=tests.standin. A model is any name, and `page` makes its pages.
+"""
+
+import ctypes
+import hashlib
+import io
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from scriptid.errors import ScriptidError
+from scriptid.records import Analysis, Region, Share
+from scriptid.scripts import NO_TEXT, SCRIPTS
+
+CODES = (*SCRIPTS, NO_TEXT)
+HEIGHTS = {"plain": 8, "stamped": 9, "unsure": 10, "slow": 11, "crash": 12, "hang": 13, "bug": 14}
+HEIGHTS |= {"full": 15}
+KINDS = {height: kind for kind, height in HEIGHTS.items()}
+SLOW_SECONDS = 0.05
+FULL_PAGE_LINES = 29
+
+
+def page(script="Latn", kind="plain"):
+    """Return a PNG that the stand-in takes for a page of this script and kind."""
+    sink = io.BytesIO()
+    Image.new("L", (8 + CODES.index(script), HEIGHTS[kind])).save(sink, "PNG")
+    return sink.getvalue()
+
+
+def write_pages(folder, count, script="Latn", kind="plain"):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for number in range(1, count + 1):
+        Path(folder, f"{number}.png").write_bytes(page(script, kind))
+
+
+def model_files(name):
+    return {"name.txt": name.encode()}
+
+
+def load_model(files):
+    if files["name.txt"] == b"damaged":
+        raise ScriptidError("The model is damaged.")
+    return StandIn(hashlib.sha256(files["name.txt"]).hexdigest()[:16])
+
+
+@dataclass(frozen=True)
+class StandIn:
+    fingerprint: str
+
+    def analyse(self, scan, *, expect=(), words=False):
+        script, kind = CODES[scan.width - 8], KINDS[scan.height]
+        if kind == "crash":
+            os.kill(os.getpid(), 9)
+        elif kind == "hang":
+            ctypes.PyDLL(None).sleep(600)  # in native code, holding the interpreter's lock
+        elif kind == "bug":
+            raise IndexError("off the page")
+        elif kind == "slow":
+            time.sleep(SLOW_SECONDS)
+        if script == NO_TEXT:
+            return Analysis(0, script, 1.0, (), ())
+
+        confidence = 0.95 if script in expect else 0.5 if kind == "unsure" else 0.9
+        shares = {script: 0.97, "Latn": 0.03} if kind == "stamped" else {script: 1.0}
+        lines = [script] * FULL_PAGE_LINES if kind == "full" else list(shares)
+
+        def region(level, code, order, parent):
+            box = 0, order, scan.width, 1
+            return Region(level, *box, 0.0, code, confidence, False, "ltr", order, parent)
+
+        regions = [region("block", script, 0, None)]
+        regions += [region("line", code, order, 0) for order, code in enumerate(lines)]
+        regions += [region("word", script, 0, 0)] if words else []
+        scripts = tuple(Share(*pair) for pair in shares.items())
+        return Analysis(0, script, confidence, scripts, tuple(regions))

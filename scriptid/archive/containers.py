@@ -2,22 +2,20 @@
 
 import bz2
 import gzip
-import io
 import lzma
 import struct
 import tarfile
-import threading
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
-from typing import IO, Any
+from functools import cached_property, partial
+from typing import Any
 
 from scriptid.archive import limits
 from scriptid.archive.errors import Unavailable, parsing
 from scriptid.archive.references import File
 from scriptid.archive.storage.ahead import buffered
-from scriptid.archive.storage.blobs import CHUNK, Blob, Slice, Streamed
+from scriptid.archive.storage.blobs import CHUNK, Blob, Slice, Streamed, Tailed
 from scriptid.errors import UnreadablePage
 
 _CHANGED = "its container changed during the run"
@@ -44,7 +42,7 @@ class Zip:
         self._blob = blob
         with parsing("ZIP"):
             # The count is checked from the end record, before the directory fills memory.
-            stream = blob.stream()
+            stream = Tailed(blob).stream()
             if end := zipfile._EndRecData(stream):  # type: ignore[attr-defined]
                 _, _, _, _, count, directory, *_ = end
                 limits.check(max(count, directory // _DIRECTORY_BYTES), limits.MEMBERS, "members")
@@ -67,7 +65,7 @@ class Zip:
             raise UnreadablePage("the ZIP needs a password")
         if info.compress_type == zipfile.ZIP_STORED:
             return _Stored(self._blob, info)
-        return Streamed(lambda limit: _unzipped(self._blob, info, limit), self._blob.remote)
+        return Streamed(lambda limit: _unzipped(self._blob, info, limit))
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -107,11 +105,8 @@ class _Stored(Blob):
     """An uncompressed ZIP member: checked when it is read whole, and else read in place."""
 
     def __init__(self, container: Blob, info: zipfile.ZipInfo) -> None:
-        self._container, self._info, self.remote = container, info, container.remote
-
-    @property
-    def size(self) -> int:
-        return self._info.file_size
+        super().__init__(info.file_size, container.remote)
+        self._container, self._info = container, info
 
     @cached_property
     def _slice(self) -> Slice:
@@ -130,21 +125,15 @@ class Tar:
     """A step into a TAR is the header's offset and the name, so that no reader walks it again."""
 
     def __init__(self, blob: Blob) -> None:
-        self._blob, self._turn = blob, threading.Lock()
         head = blob.head()
-        expand = next((how for mark, how in _COMPRESSIONS.items() if head.startswith(mark)), None)
-        self._expanded: IO[bytes] | None = expand and expand(buffered(blob).stream(1 << 16))
+        opens = next((how for mark, how in _COMPRESSIONS.items() if head.startswith(mark)), None)
+        self._blob = Streamed(partial(_decompressed, opens, blob)) if opens else blob
 
     def files(self, container: File) -> list[File]:
-        stream = self._expanded or self._blob.stream()
-        with self._turn, parsing("TAR"):
-            stream.seek(0)
-            tar = tarfile.TarFile(fileobj=stream, tarinfo=_Header)
-            places: dict[str, tuple[int, int, object]] = {}
-            for count, info in enumerate(tar, 1):
+        places: dict[str, tuple[int, int, object]] = {}
+        with parsing("TAR"):
+            for count, info in enumerate(self._from(0), 1):
                 limits.check(count, limits.MEMBERS, "members")
-                if self._expanded:
-                    limits.check(info.size, limits.FILE_BYTES, "bytes in a compressed member")
                 if info.isreg():
                     places[info.name] = info.size, int(info.mtime), (info.offset, info.name)
                 elif info.islnk() and info.linkname in places:  # a second name for the same bytes
@@ -153,26 +142,23 @@ class Tar:
 
     def open(self, step: tuple[int, str]) -> Blob:
         offset, name = step
-        if expanded := self._expanded:
-            return Streamed(lambda limit: self._unpacked(expanded, step, limit), self._blob.remote)
-        info = _header_at(self._blob.stream(), offset, name)
-        return Slice(self._blob, info.offset_data, info.size)
+        with suppress(tarfile.TarError):
+            info = self._from(offset).next()
+            if info and info.name == name:
+                return Slice(self._blob, info.offset_data, info.size)
+        raise Unavailable(_CHANGED)
 
-    def _unpacked(self, stream: IO[bytes], step: tuple[int, str], limit: int) -> Iterator[bytes]:
-        with self._turn, parsing("TAR"):
-            size = _header_at(stream, *step).size
-            limits.check(size, limit, "bytes")
-            data = stream.read(size)
-        yield data
-
-
-def _header_at(stream: IO[bytes] | io.BufferedReader, offset: int, name: str) -> tarfile.TarInfo:
-    with suppress(tarfile.TarError):
+    def _from(self, offset: int) -> tarfile.TarFile:
+        stream = self._blob.stream()
         stream.seek(offset)
-        info = tarfile.TarFile(fileobj=stream, tarinfo=_Header).next()
-        if info and info.name == name:
-            return info
-    raise Unavailable(_CHANGED)
+        return tarfile.TarFile(fileobj=stream, tarinfo=_Header)
+
+
+def _decompressed(opens: Callable[[Any], Any], blob: Blob, limit: int) -> Iterator[bytes]:
+    with parsing("TAR"), opens(buffered(blob).stream(CHUNK)) as stream:
+        while chunk := stream.read(CHUNK):
+            limits.check(stream.tell(), limit, "bytes once it is decompressed")
+            yield chunk
 
 
 class _Header(tarfile.TarInfo):

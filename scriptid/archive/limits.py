@@ -4,7 +4,7 @@ from scriptid.errors import UnreadablePage
 
 # A broadsheet at 600 dpi has 270 million pixels, and a wall map at 400 dpi about 500 million.
 PAGE_PIXELS = 600_000_000
-# An image, or a compressed member of a container, is held in memory whole.
+# An image is held in memory whole. What cannot be read by range is copied to a temporary file.
 FILE_BYTES = 2 * 1024**3
 # The longest volumes have some ten thousand pages, and a bag holds several files for each.
 MEMBERS = 500_000

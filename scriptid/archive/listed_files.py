@@ -12,6 +12,7 @@ from scriptid.archive.names import parent_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, Document, File, Found, Skipped
 from scriptid.archive.storage import urls
+from scriptid.archive.storage.ahead import in_threads
 from scriptid.archive.storage.filesystems import Missing
 from scriptid.archive.trees import EXCLUDED, StoredTree
 from scriptid.archive.walking import walk
@@ -22,8 +23,7 @@ def listed(opener: Opener, rows: list[lists.Row]) -> Iterator[Found]:
     """Images go by item, or else by folder, in the list's order. A repeat counts once."""
     archive = opener.archive
     files: dict[str, tuple[File, str | None]] = {}
-    for row in rows:
-        file = _listed_file(archive, row.place)
+    for row, file in in_threads(lambda row: _listed_file(archive, row.place), rows):
         files.setdefault(file.path, (file._replace(label=row.label), row.item))
     folders = {path for path, (file, _) in files.items() if file.version == links.FOLDER}
     images: dict[str, tuple[list[File], str | None]] = {}

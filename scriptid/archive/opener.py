@@ -14,7 +14,7 @@ from scriptid.archive.signatures import kind_of
 from scriptid.archive.storage.blobs import Blob, blob_at
 from scriptid.errors import UnreadablePage
 
-KEPT = 16  # containers; those that are being fetched ahead, and the ones that they lie in
+KEPT = limits.NESTING + 1  # a PDF, and the containers that it lies in
 
 
 class Opener:

@@ -1,7 +1,8 @@
 """Looks into the files of a folder, to find those that are not just one page.
 
-On a disk every file is looked into. Where that costs a request, only TIFFs and files with no known
-extension are. Reading a page checks again, so a miss is an error and never a lost page.
+Every loose file on a disk is looked into. In containers and remote storage, where that costs more,
+only TIFFs and files with no known extension are. Reading a page checks again, so a miss is an error
+and never a lost page.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from scriptid.archive.errors import StorageDown, Unavailable
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import File
 from scriptid.archive.signatures import kind_of
-from scriptid.archive.storage.ahead import THREADS, ahead, threads
+from scriptid.archive.storage.ahead import in_threads
 from scriptid.archive.storage.urls import is_web, protocol_of
 from scriptid.errors import UnreadablePage
 
@@ -41,20 +42,16 @@ def probe(opener: Opener, file: File) -> Probe:
 
 
 def probed(opener: Opener, files: Sequence[File]) -> Iterator[tuple[File, Probe]]:
-    url = opener.archive.url_of(files[0].steps[0])
-    if not protocol_of(url):
-        yield from ((file, probe(opener, file)) for file in files)
-        return
-    tiffs = not (is_web(url) or files[0].route) or _any_has_pages(opener, files)
+    url, packed = opener.archive.url_of(files[0].steps[0]), bool(files[0].route)
+    remote = bool(protocol_of(url))
+    tiffs = not (is_web(url) or (remote and packed)) or _any_has_pages(opener, files)
 
     def look(file: File) -> Probe:
         suffix = names.suffix_of(file.path)
         doubtful = suffix not in names.IMAGES or (tiffs and suffix in names.TIFFS)
-        return probe(opener, file) if doubtful else Probe()
+        return probe(opener, file) if doubtful or not (remote or packed) else Probe()
 
-    with threads() as pool:
-        for file, found in ahead(lambda f: pool.submit(look, f), files, lambda _: 1 / THREADS):
-            yield file, found.result()
+    return in_threads(look, files) if remote else ((file, look(file)) for file in files)
 
 
 def _any_has_pages(opener: Opener, files: Sequence[File]) -> bool:

@@ -1,7 +1,6 @@
 """Opens pages in order, while later ones are fetched."""
 
 import os
-import re
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -23,8 +22,6 @@ Fetched = Callable[[], Scan]  # the rest of opening a page, which is left to the
 
 BYTES_AHEAD = 128 * 1024**2
 SMALL_BOOK = 8 * 1024**2  # one request for all of it is quicker than several for parts
-# Reading one of these out of order starts it again.
-_COMPRESSED_TAR = re.compile(r"\.(tgz|gz|bz2|xz)/", re.IGNORECASE)
 
 
 def read(archive: Archive, pages: Iterable[PageRef]) -> Generator[Opened, None, None]:
@@ -40,8 +37,8 @@ def read(archive: Archive, pages: Iterable[PageRef]) -> Generator[Opened, None, 
             url, fetch = archive.url_of(file.steps[0]), partial(reader.fetch, file, page.frame)
             if not urls.protocol_of(url):
                 return fetch
-            serial = urls.is_web(url) or _COMPRESSED_TAR.search(file.path)
-            future: Future[Fetched] = (in_turn if serial else together).submit(fetch)
+            pool = in_turn if urls.is_web(url) else together
+            future: Future[Fetched] = pool.submit(fetch)
             return future.result
 
         for page, fetched in ahead(start, pages, _cost):
@@ -92,7 +89,8 @@ class _Reader:
 
     def _book_bytes(self, file: File) -> Blob:
         blob = self._opener.blob(file)
-        return Memory(blob.whole()) if blob.remote and blob.size <= SMALL_BOOK else buffered(blob)
+        # Asking for the size also fetches a book that comes only whole.
+        return Memory(blob.whole()) if blob.size <= SMALL_BOOK and blob.remote else buffered(blob)
 
     def _in_book(self, blob: Blob, frame: int) -> Scan:
         if not self._book or self._book[0] is not blob:

@@ -97,7 +97,7 @@ class StoredTree(Tree):
 
     def _fill(self, folder: Folder) -> None:
         archive = self.opener.archive
-        links = []
+        links: list[str] = []
         for name, kind, size, version in entries(folder.url):
             path = join(folder.path, name)
             if kind == "file":

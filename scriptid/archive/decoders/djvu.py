@@ -6,14 +6,15 @@ import shutil
 import struct
 import subprocess
 from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from tempfile import NamedTemporaryFile
+from typing import IO, TYPE_CHECKING
 
 from scriptid.archive.decoders import gray
 from scriptid.archive.decoders.images import header
 from scriptid.archive.decoders.raster import Raster, reduction
 from scriptid.archive.errors import Unavailable, parsing
-from scriptid.archive.storage.blobs import Blob
+from scriptid.archive.storage.blobs import Blob, Local, spill
 
 if TYPE_CHECKING:
     from scriptid.records import Gray
@@ -59,6 +60,10 @@ class DjVu:
                 return
             at += 8 + length + length % 2
 
+    @cached_property
+    def _copy(self) -> IO[bytes]:
+        return spill(self._blob.chunks(), NamedTemporaryFile)
+
     def _read(self, at: int, length: int) -> bytes:
         self._stream.seek(at)
         return bytes(self._stream.read(length))
@@ -69,7 +74,8 @@ class DjVu:
             raise Unavailable(NOT_INSTALLED)
         options = ["-format=pgm", f"-page={index + 1}"]
         options.append(f"-subsample={reduction(scale, _MOST_SUBSAMPLING)}")
-        command = [program, *options, self._blob.on_disk()]
+        path = self._blob.path if isinstance(self._blob, Local) else self._copy.name
+        command = [program, *options, path]
         done = subprocess.run(command, capture_output=True, timeout=_SECONDS, check=False)
         if done.returncode or not done.stdout:
             raise ValueError(done.stderr.decode(errors="replace").strip().partition("\n")[0])

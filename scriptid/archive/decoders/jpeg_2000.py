@@ -18,6 +18,9 @@ _CODING_STYLE, _COMPONENT_STYLE, _FIRST_TILE = 0xFF52, 0xFF53, 0xFF90
 def decode(data: bytes, image: Any, scale: float) -> Gray:
     """Decode `data`, whose header Pillow has read as `image`."""
     start = _codestream(data)
+    right, bottom, left, top = struct.unpack_from(">4I", data, start + 8)
+    if (right - left, bottom - top) != image.size:  # only the header's size has met the limit
+        raise ValueError("its header and its codestream state different sizes")
     levels, transformed = _coding_style(data, start)
     dropped = reduction(scale, 1 << levels).bit_length() - 1
     # After the colour transform, the first component is the luminance.

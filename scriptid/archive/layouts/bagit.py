@@ -31,4 +31,5 @@ def claim_copies(folder: Folder, tree: Tree) -> Iterator[Document]:
         return
     if sum(is_use(name_of(path)) for path in folder.folders) > 1:
         yield from merge(folder, tree, folder.take_folders(is_use), None)
-    folder.files += best_copies(folder.take(is_image), folder.skipped)
+    pages = best_copies(folder.take(is_image), folder.skipped)
+    folder.files += pages

@@ -10,9 +10,9 @@ from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, Found
 from scriptid.archive.trees import Folder, Tree
 
-# An LCCN without its letters is taken for one only in a batch.
-_REEL = r"(?:/batch_[^/]+/(?:data/)?|/(?=[a-z]))(?P<title>[a-z]{0,3}\d{8,10})/[^/]+"
-_ISSUE = re.compile(_REEL + r"/(?P<issue>[12]\d{9})$")
+# Outside a batch's folder, the title must look like an LCCN.
+_TITLE = r"(?:/batch_[^/]+/(?:data/)?|/(?=[a-z]{2}\d{8}/))(?P<title>[^/]+)"
+_ISSUE = re.compile(_TITLE + r"/[^/]+/(?P<issue>[12]\d{9})$")
 _METS = re.compile(r"[12]\d{9}(_\d+)?\.xml")
 
 

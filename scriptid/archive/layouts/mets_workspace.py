@@ -114,9 +114,9 @@ class _Workspace:
         path = self._path(href)
         if file := self.left.get(path) or self.left.get(unquote(path)):
             return file
-        if not re.match(r"\w+:|[/\\]", href):
+        if not re.match(r"\w+:|[/\\]|[^/\\]+$", href):
             return None
-        # Workspaces keep the URL or the path that a file had where it was made.
+        # Workspaces keep a bare name, or the URL or path that a file had where it was made.
         namesakes = [file for file in self._named.get(name_of(path), ()) if file.path in self.left]
         folder = name_of(parent_of(path))
         likely = [

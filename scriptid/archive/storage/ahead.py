@@ -43,18 +43,26 @@ def ahead(
         yield started.popleft()
 
 
+def in_threads(
+    call: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[tuple[Item, Result]]:
+    """Yield each item with its result, in order, with a few calls under way at a time."""
+    with threads() as pool:
+        for item, result in ahead(
+            lambda item: pool.submit(call, item), items, lambda _: 1 / THREADS
+        ):
+            yield item, result.result()
+
+
 class ReadAhead(Blob):
     """Serves the many small reads of a parser from a few large requests."""
 
     def __init__(self, blob: Blob) -> None:
+        super().__init__(blob.size)
         self._blob = blob
         self._blocks: OrderedDict[int, Future[bytes]] = OrderedDict()
         self._pool = ThreadPoolExecutor(BLOCKS_AHEAD, "scriptid-fetch")  # ends when collected
         self._lock = threading.Lock()
-
-    @property
-    def size(self) -> int:
-        return self._blob.size
 
     def fetch(self, start: int, end: int) -> bytes:
         first, last = start // BLOCK, (end - 1) // BLOCK

@@ -5,10 +5,11 @@ from __future__ import annotations
 import io
 import os
 import threading
+import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from scriptid.archive import limits
@@ -23,12 +24,13 @@ PEEK = 2048  # one request gets a TAR header with its long name, or a TIFF direc
 
 
 class Blob(ABC):
-    remote = False  # whether each read costs a round trip
-    _copy: IO[bytes] | None = None
+    def __init__(self, size: int, remote: bool = False) -> None:
+        self._size = size
+        self.remote = remote  # whether each read costs a round trip
 
     @property
-    @abstractmethod
-    def size(self) -> int: ...
+    def size(self) -> int:
+        return self._size
 
     @abstractmethod
     def fetch(self, start: int, end: int) -> bytes:
@@ -46,61 +48,45 @@ class Blob(ABC):
     def head(self) -> bytes:
         return self.read(0, PEEK)
 
-    def chunks(self, start: int = 0, end: int | None = None) -> Iterator[bytes]:
-        end = self.size if end is None else end
-        return (self.read(at, min(at + CHUNK, end)) for at in range(start, end, CHUNK))
+    def chunks(self) -> Iterator[bytes]:
+        return (self.read(at, at + CHUNK) for at in range(0, self.size, CHUNK))
 
     def stream(self, buffer: int = PEEK) -> io.BufferedReader[Any]:
         return io.BufferedReader(_Stream(self), buffer)
 
-    def on_disk(self) -> str:
-        """Return the path of a file with these bytes, which lasts as long as the blob."""
-        if self._copy is None:
-            with reaching("a temporary file"):
-                copy = NamedTemporaryFile(prefix="scriptid-")  # noqa: SIM115
-            for chunk in self.chunks():
-                with reaching(copy.name):
-                    copy.write(chunk)
-                    copy.flush()
-            self._copy = copy
-        return self._copy.name
+
+def spill(chunks: Iterable[bytes], temporary: Callable[[], IO[bytes]]) -> IO[bytes]:
+    """Write bytes to a new temporary file, and blame no page for a full disk."""
+    with reaching("a temporary file"):
+        file = temporary()
+        file.writelines(chunks)
+        file.flush()
+    return file
 
 
 def blob_at(url: str, rate: float, size: int = 0) -> Blob:
     """Open a path or URL. Giving its size, where that is known, saves a request."""
     if is_web(url):
-        return Streamed(lambda limit: web.download(url, rate, limit), remote=True)
+        return Streamed(lambda limit: web.download(url, rate, limit))
     return Remote(url, size or look_up(url, rate).size) if protocol_of(url) else Local(url)
 
 
 class Local(Blob):
     def __init__(self, path: str) -> None:
-        self._path = path
+        self.path = path
         with reaching(path):
-            self._size = os.stat(path).st_size  # noqa: PTH116 (a Path costs more than the call)
-
-    @property
-    def size(self) -> int:
-        return self._size
+            super().__init__(Path(path).stat().st_size)
 
     def fetch(self, start: int, end: int) -> bytes:
-        with reaching(self._path), Path(self._path).open("rb") as file:
+        with reaching(self.path), Path(self.path).open("rb") as file:
             file.seek(start)
             return file.read(end - start)
 
-    def on_disk(self) -> str:
-        return self._path
-
 
 class Remote(Blob):
-    remote = True
-
     def __init__(self, url: str, size: int) -> None:
-        self._url, self._size = url, size
-
-    @property
-    def size(self) -> int:
-        return self._size
+        super().__init__(size, remote=True)
+        self._url = url
 
     def fetch(self, start: int, end: int) -> bytes:
         store, path = filesystem(self._url)
@@ -110,11 +96,8 @@ class Remote(Blob):
 
 class Memory(Blob):
     def __init__(self, data: bytes) -> None:
+        super().__init__(len(data))
         self._data = data
-
-    @property
-    def size(self) -> int:
-        return len(self._data)
 
     def fetch(self, start: int, end: int) -> bytes:
         return self._data[start:end]
@@ -126,12 +109,8 @@ class Slice(Blob):
     def __init__(self, container: Blob, start: int, size: int) -> None:
         if start + size > container.size:
             raise UnreadablePage("truncated: its container ends before it does")
-        self._container, self._start, self._size = container, start, size
-        self.remote = container.remote
-
-    @property
-    def size(self) -> int:
-        return self._size
+        super().__init__(size, container.remote)
+        self._container, self._start = container, start
 
     def fetch(self, start: int, end: int) -> bytes:
         return self._container.read(self._start + start, self._start + end)
@@ -140,29 +119,44 @@ class Slice(Blob):
 class Streamed(Blob):
     """Bytes that come only from their start. The first read by range copies them to disk."""
 
-    def __init__(self, produce: Callable[[int], Iterator[bytes]], remote: bool) -> None:
+    def __init__(self, produce: Callable[[int], Iterator[bytes]]) -> None:
+        super().__init__(0)
         self._produce = produce  # takes the most bytes that it may yield
-        self._copying = threading.Lock()
-        self.remote = remote
+        self._copy: IO[bytes] | None = None
+        self._turn = threading.Lock()
 
     @property
     def size(self) -> int:
-        return self._local().size
+        with self._turn:
+            return self._copied().seek(0, os.SEEK_END)
 
     def fetch(self, start: int, end: int) -> bytes:
-        return self._local().fetch(start, end)
+        with self._turn:
+            self._copied().seek(start)
+            return self._copied().read(end - start)
 
     def whole(self, limit: int = limits.FILE_BYTES) -> bytes:
         return super().whole(limit) if self._copy else b"".join(self._produce(limit))
 
-    def chunks(self, start: int = 0, end: int | None = None) -> Iterator[bytes]:
-        if start == 0 and end is None:
-            return self._produce(limits.FILE_BYTES)
-        return super().chunks(start, end)
+    def _copied(self) -> IO[bytes]:
+        if not self._copy:
+            self._copy = spill(self._produce(limits.FILE_BYTES), TemporaryFile)
+            weakref.finalize(self, self._copy.close)
+        return self._copy
 
-    def _local(self) -> Local:
-        with self._copying:
-            return Local(self.on_disk())
+
+class Tailed(Blob):
+    """Keeps the last bytes at hand, where a ZIP's reader looks several times."""
+
+    def __init__(self, blob: Blob) -> None:
+        super().__init__(blob.size)
+        self._blob, self._start = blob, max(blob.size - PEEK, 0)
+        self._tail = blob.read(self._start, blob.size)
+
+    def fetch(self, start: int, end: int) -> bytes:
+        if start < self._start:
+            return self._blob.fetch(start, end)
+        return self._tail[start - self._start : end - self._start]
 
 
 class _Stream(io.RawIOBase):

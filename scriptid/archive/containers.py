@@ -12,13 +12,12 @@ from functools import cached_property, partial
 from typing import Any
 
 from scriptid.archive import limits
-from scriptid.archive.errors import Unavailable, parsing
+from scriptid.archive.errors import CHANGED, Unavailable, parsing
 from scriptid.archive.references import File
 from scriptid.archive.storage.ahead import buffered
 from scriptid.archive.storage.blobs import CHUNK, Blob, Slice, Streamed, Tailed
 from scriptid.errors import UnreadablePage
 
-_CHANGED = "its container changed during the run"
 _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800  # a ZIP member's flags
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # signature, and the lengths of name and extra field
 _LOCAL_EXTRA = 128  # covers the extra fields of common tools, so that a member takes one request
@@ -32,7 +31,8 @@ _COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
 
 def _member(container: File, name: str, size: int, stamp: object, step: object) -> File:
     inside = "/".join(part for part in name.split("/") if part not in {"", "."})
-    return File(f"{container.path}/{inside}", size, f"{size}-{stamp}", (*container.steps, step))
+    path, route = f"{container.path}/{inside}", (*container.steps, step)
+    return File(path, size, f"{size}-{stamp}", route, container=container.stored)
 
 
 class Zip:
@@ -59,7 +59,7 @@ class Zip:
 
     def open(self, name: str) -> Blob:
         if name not in self._members:
-            raise Unavailable(_CHANGED)
+            raise Unavailable(CHANGED)
         info = self._members[name]
         if info.flag_bits & _ENCRYPTED:
             raise UnreadablePage("the ZIP needs a password")
@@ -146,7 +146,7 @@ class Tar:
             info = self._from(offset).next()
             if info and info.name == name:
                 return Slice(self._blob, info.offset_data, info.size)
-        raise Unavailable(_CHANGED)
+        raise Unavailable(CHANGED)
 
     def _from(self, offset: int) -> tarfile.TarFile:
         stream = self._blob.stream()

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from scriptid.errors import ScriptidError, UnreadablePage
 
+CHANGED = "the file changed during the run"
+
 
 class Unavailable(ScriptidError):
     """A file is gone or forbidden, or needs a program that is missing. A later run may read it."""

@@ -26,7 +26,7 @@ class Opener:
     def blob(self, file: File) -> Blob:
         if file.error:
             raise UnreadablePage(file.error)
-        return self._follow(file.steps, file.size)
+        return self._follow(file.steps, file.stored)
 
     def members(self, file: File, blob: Blob | None = None) -> list[File]:
         """List a ZIP or TAR, which is told by its content."""
@@ -34,9 +34,8 @@ class Opener:
         blob = blob or self.blob(file)
         kind = kind_of(blob.head()) or suffix_of(file.path)
         container = Zip if kind in {"zip", "cbz"} else Tar
-        members: list[File] = self.kept((container, file.steps), lambda: container(blob)).files(
-            file
-        )
+        key = container, file.steps, file.stored
+        members: list[File] = self.kept(key, lambda: container(blob)).files(file)
         return members
 
     def kept(self, key: object, make: Callable[[], Any]) -> Any:
@@ -47,14 +46,13 @@ class Opener:
                 self._kept.popitem(last=False)
         return made()
 
-    def _follow(self, steps: tuple[Any, ...], size: int = 0) -> Blob:
-        *outer, last = steps
+    def _follow(self, steps: tuple[Any, ...], stored: tuple[int, str]) -> Blob:
+        outer, last = steps[:-1], steps[-1]
         if not outer:
-            return blob_at(self.archive.url_of(last), self.archive.rate, size)
-        container = Zip if isinstance(last, str) else Tar
-        blob: Blob = self.kept(
-            (container, steps[:-1]), lambda: container(self._follow(steps[:-1]))
-        ).open(last)
+            return blob_at(self.archive.url_of(last), self.archive.rate, stored[0])
+        kind = Zip if isinstance(last, str) else Tar
+        container = self.kept((kind, outer, stored), lambda: kind(self._follow(outer, stored)))
+        blob: Blob = container.open(last)
         return blob
 
 

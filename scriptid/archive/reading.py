@@ -4,16 +4,17 @@ import os
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from scriptid.archive.decoders import Book, open_book, open_page
-from scriptid.archive.errors import StorageDown, Unavailable
+from scriptid.archive.errors import CHANGED, StorageDown, Unavailable
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, File, PageRef
 from scriptid.archive.storage import urls
 from scriptid.archive.storage.ahead import THREADS, ahead, buffered, threads
 from scriptid.archive.storage.blobs import Blob, Memory
 from scriptid.archive.storage.filesystems import Missing
+from scriptid.archive.storage.listing import look_up
 from scriptid.errors import UnreadablePage
 from scriptid.records import Scan
 
@@ -29,7 +30,7 @@ def read(archive: Archive, pages: Iterable[PageRef]) -> Generator[Opened, None, 
 
     A scan stays valid for as long as it is held.
     """
-    reader = _Reader(archive)
+    reader = _reader_of(archive)
     with threads() as together, threads(1) as in_turn:
 
         def start(page: PageRef) -> Callable[[], Fetched]:
@@ -46,13 +47,28 @@ def read(archive: Archive, pages: Iterable[PageRef]) -> Generator[Opened, None, 
                 result: Scan | UnreadablePage | Unavailable = fetched()()
             except Missing as error:
                 result = _lost_mount(archive) or error
-            except (UnreadablePage, Unavailable) as error:
+            except UnreadablePage as error:
+                result = _changed(archive, page.file) or error
+            except Unavailable as error:
                 result = error
             yield page, result
 
 
 def _cost(page: PageRef) -> float:
     return max(1 / THREADS, page.size / BYTES_AHEAD if page.frame <= 0 else 0)
+
+
+def _changed(archive: Archive, file: File) -> Unavailable | None:
+    """A file that was rewritten since it was listed only seems damaged."""
+    url = archive.url_of(file.steps[0])
+    if file.error or urls.is_web(url):
+        return None
+    try:
+        if look_up(url, archive.rate).version == file.stored[1]:
+            return None
+    except Unavailable as error:
+        return error
+    return Unavailable(CHANGED)
 
 
 def _lost_mount(archive: Archive) -> StorageDown | None:
@@ -80,7 +96,7 @@ class _Reader:
             return lambda: scan
         if frame <= 0:
             return partial(open_page, Memory(self._opener.blob(file).whole()))
-        blob = self._opener.kept(file.steps, partial(self._book_bytes, file))
+        blob = self._opener.kept((file.steps, file.stored), partial(self._book_bytes, file))
         if file.detail:
             from scriptid.archive.decoders.tiff import open_tiff
 
@@ -93,6 +109,11 @@ class _Reader:
         return Memory(blob.whole()) if blob.size <= SMALL_BOOK and blob.remote else buffered(blob)
 
     def _in_book(self, blob: Blob, frame: int) -> Scan:
-        if not self._book or self._book[0] is not blob:
-            self._book = blob, open_book(blob)
-        return self._book[1].scan(frame - 1)
+        latest = self._book
+        if not latest or latest[0] is not blob:
+            latest = self._book = blob, open_book(blob)
+        return latest[1].scan(frame - 1)
+
+
+# A worker comes back to the same container batch after batch.
+_reader_of = lru_cache(1)(_Reader)

@@ -89,10 +89,16 @@ class File(NamedTuple):
     label: str | None = None
     error: str | None = None  # why it cannot be read, where that is known already
     detail: tuple[Any, ...] = ()  # what its decoder would otherwise have to find out again
+    container: tuple[int, str] | None = None  # the size and version of the outermost one
 
     @property
     def steps(self) -> tuple[Any, ...]:
         return self.route or (self.path,)
+
+    @property
+    def stored(self) -> tuple[int, str]:
+        """The size and version of the file in storage, which is this one or holds it."""
+        return self.container or (self.size, self.version)
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,14 +168,14 @@ class PageRef:
             frame=frame,
             size=file.size,
             version=file.version,
-            route="" if plain else json.dumps([file.steps, file.detail]),
+            route="" if plain else json.dumps([file.steps, file.detail, file.container]),
             error=file.error and printable(file.error),
         )
 
     @property
     def file(self) -> File:
-        steps, detail = _frozen(json.loads(self.route)) if self.route else ((), ())
-        return File(self.source, self.size, self.version, steps, self.label, self.error, detail)
+        route, *more = _frozen(json.loads(self.route)) if self.route else [()]
+        return File(self.source, self.size, self.version, route, self.label, self.error, *more)
 
 
 @dataclass(frozen=True, slots=True)

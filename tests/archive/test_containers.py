@@ -94,10 +94,14 @@ def test_only_a_changed_member_gets_a_new_version(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar"])
-def test_a_container_that_changes_during_a_run_blames_no_page(tmp_path, name):
+@pytest.mark.parametrize("already_open", [False, True])
+def test_a_container_that_changes_during_a_run_blames_no_page(tmp_path, name, already_open):
     survey = Survey(write(tmp_path, {name: PACKS[name]({"1.png": page(10)})}))
-    write(tmp_path, {name: PACKS[name]({"2.png": page(20)})})
+    if already_open:
+        assert survey.shades() == [10]
+    write(tmp_path, {name: PACKS[name]({"2.bmp": page(20, "BMP")})})
     assert isinstance(survey.shades()[0], Unavailable)
+    assert Survey(tmp_path).shades() == [20]
 
 
 @given(st.lists(st.tuples(st.integers(0, 300), st.integers(0, 300)), max_size=20))

@@ -58,6 +58,11 @@ def test_a_list_names_folders_containers_and_urls(tmp_path, site):
     assert survey.pages[0].source == f"{tmp_path}/a/1.png"
 
 
+def test_accents_match_however_they_are_composed(tmp_path):
+    files = {"\xe9.png": page(10), "o\u0308.png": page(20), "l.txt": "e\u0301.png\n\xf6.png"}
+    assert Survey(write(tmp_path, files) / "l.txt").shades() == [10, 20]
+
+
 def test_a_missing_entry_keeps_its_number(tmp_path):
     survey = Survey(write(tmp_path, FILES | {"l.txt": "a/absent.png\na/1.png"}) / "l.txt")
     assert survey.column("page", "error") == [(1, "no such file"), (2, None)]

@@ -74,7 +74,7 @@ def test_a_zip_is_fetched_once_and_a_member_alone(minio, bucket, fetched, format
     fetched.clear()
     survey.pages = survey.pages[7:8]
     assert survey.shades() == [130]
-    assert sum(fetched) < 0.1 * len(data)
+    assert len(fetched) == 1 and sum(fetched) < 0.06 * len(data)
 
 
 def test_later_pages_are_fetched_while_the_caller_computes(minio, bucket, monkeypatch):

@@ -1,6 +1,8 @@
 """Follows a link in a METS file or a manifest, to the web or to a file beside it and no further."""
 
 import posixpath
+from contextlib import suppress
+from unicodedata import normalize
 from urllib.parse import unquote, urljoin
 
 from scriptid.archive.names import join, parent_of
@@ -33,10 +35,11 @@ def refusal(url: str) -> File | None:
 
 def file_at(archive: Archive, path: str) -> File:
     """Look up a file. One that is missing keeps its place, as an error."""
-    try:
-        _, kind, size, version = look_up(archive.url_of(path), archive.rate)
-    except Missing:
-        return File(path, 0, "missing", error="no such file")
-    if kind == "device":
-        return File(path, 0, kind, error="not a regular file")
-    return File(path, size, FOLDER if kind == "folder" else version)
+    # Accents look the same composed and decomposed, and macOS prefers the second.
+    for spelling in dict.fromkeys([path, normalize("NFC", path), normalize("NFD", path)]):
+        with suppress(Missing):
+            _, kind, size, version = look_up(archive.url_of(spelling), archive.rate)
+            if kind == "device":
+                return File(path, 0, kind, error="not a regular file")
+            return File(spelling, size, FOLDER if kind == "folder" else version)
+    return File(path, 0, "missing", error="no such file")

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from scriptid.archive import StorageDown, discover, read, reading
+from scriptid.archive import StorageDown, Unavailable, discover, read, reading
 from scriptid.archive.storage.blobs import Remote
 from scriptid.errors import ScriptidError
 from tests.archive.builders import Survey, noise, page, pages, saved, tarred, write, zipped
@@ -85,6 +85,13 @@ def test_later_pages_are_fetched_while_the_caller_computes(minio, bucket, monkey
     next(scans)
     assert all(done.acquire(timeout=60) for _ in range(reading.THREADS))
     assert not done.acquire(timeout=0.2)
+
+
+def test_an_object_that_shrinks_during_a_run_costs_only_its_own_pages(minio, bucket):
+    survey = Survey(upload(minio, bucket, {"a.zip": zipped({"1.bmp": page(10, "BMP")})}))
+    upload(minio, bucket, {"a.zip": zipped({})})
+    [error] = survey.shades()
+    assert type(error) is Unavailable and "changed during the run" in str(error)
 
 
 def test_a_list_may_lie_on_s3_or_point_there(minio, bucket, tmp_path):

@@ -6,12 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from scriptid.archive.errors import StorageDown, Unavailable
+from scriptid.archive.errors import CHANGED, StorageDown, Unavailable
 from scriptid.archive.names import printable
 from scriptid.archive.storage.urls import protocol_of, redacted
 from scriptid.errors import ScriptidError, UsageError
 
-_LOST_MOUNT = {errno.ESTALE, errno.ENOTCONN, errno.EHOSTDOWN, errno.ETIMEDOUT, errno.ENODEV}
+# A lost mount, or a full disk.
+_DISK_DOWN = {
+    errno.ENOSPC,
+    errno.ESTALE,
+    errno.ENOTCONN,
+    errno.EHOSTDOWN,
+    errno.ETIMEDOUT,
+    errno.ENODEV,
+}
 # S3's refusals that concern the whole bucket, and not one object.
 _LOCKED_OUT = {"InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "NoSuchBucket"}
 _AWS_SETTINGS = ("AWS_ENDPOINT_URL", "AWS_PROFILE", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
@@ -59,10 +67,13 @@ def reaching(url: str) -> Iterator[None]:
     except (ScriptidError, MemoryError):
         raise
     except Exception as error:
-        code = getattr(error.__cause__, "response", {}).get("Error", {}).get("Code")
+        answer = getattr(error.__cause__, "response", None)  # s3fs keeps S3's own error there
+        code = answer.get("Error", {}).get("Code") if isinstance(answer, dict) else None
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        if code in _LOCKED_OUT or getattr(error, "errno", None) in _LOST_MOUNT:
+        if code in _LOCKED_OUT or getattr(error, "errno", None) in _DISK_DOWN:
             kind: type[Unavailable] = StorageDown
+        elif code == "InvalidRange":
+            kind, cause = Unavailable, CHANGED
         elif isinstance(error, FileNotFoundError | NotADirectoryError):
             kind, cause = Missing, "no such file or folder"
         elif isinstance(error, PermissionError) and protocol_of(url):

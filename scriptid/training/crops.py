@@ -22,12 +22,12 @@ def any_brief(case: Typecase, rng: Random) -> Brief:
     pool = [*case.scripts, *common * 2]
     scripts = tuple(rng.choices(pool, k=rng.choices((0, 1, 2), (9, 80, 11))[0]))
     scripts = scripts[:1] if "Mong" in scripts else scripts
-    height = between(rng, *rng.choices(((8, 30), (3, 8), (30, 110)), (80, 6, 14))[0])
+    height = between(rng, *rng.choices(((8, 30), (3, 8), (30, 110)), (76, 6, 18))[0])
     side = 400 if height < 8 else 1000
     shape = (rng.randint(CROP, side), rng.randint(CROP, side))
     vertical = bool(scripts) and set(scripts) <= set(HAN) and rng.random() < 0.6
-    if scripts and not vertical and height > 14 and rng.random() < 0.2:
-        shape = (int(height * rng.uniform(1.05, 2.5)), int(height * between(rng, 2, 15)))
+    if scripts and not vertical and height > 14 and rng.random() < (0.5 if height > 30 else 0.15):
+        shape = (int(height * between(rng, 1.05, 3)), int(height * between(rng, 1.5, 15)))
     return Brief(
         scripts,
         shape,
@@ -36,7 +36,9 @@ def any_brief(case: Typecase, rng: Random) -> Brief:
         handwritten=rng.random() < 0.3,
         vertical=vertical,
         rotation=90 if rng.random() < (0.5 if vertical else 0.1) else 0,
-        skew=rng.uniform(-17, 17) if rng.random() < 0.13 and min(shape) >= CROP else rng.gauss(0, 0.7),
+        skew=rng.uniform(-17, 17)
+        if rng.random() < 0.13 and min(shape) >= CROP
+        else rng.gauss(0, 0.7),
         plain=rng.random() < 0.25,
         vocabulary=30,
     )

@@ -20,7 +20,9 @@ class _Samples(quantization.CalibrationDataReader):
         return None if batch is None else {"pixels": batch}
 
 
-def export(network: torch.nn.Module, samples: list[np.ndarray], free: list[int], file: Path) -> None:
+def export(
+    network: torch.nn.Module, samples: list[np.ndarray], free: list[int], file: Path
+) -> None:
     """`samples` set the ranges of the 8-bit values. The input's `free` axes may have any length."""
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         exact = Path(scratch, "exact.onnx")

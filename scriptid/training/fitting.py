@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 import torch
+from torch.utils.data import DataLoader, Dataset
 
 from scriptid.training.networks import Classifier, Detector
 
@@ -35,10 +36,14 @@ def fit(
         start, states = torch.load(checkpoint, device)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    for step in range(start + 1, steps + 1):
+    # Examples are made in a process of their own, from the step's number alone.
+    numbers = range(start + 1, steps + 1)
+    loader = DataLoader(
+        _Steps(batches, seed), None, sampler=numbers, num_workers=1, prefetch_factor=8
+    )
+    for step, batch in zip(numbers, loader, strict=True):
         rate = RATE * min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps))
-        batch = batches(Random(f"{seed} {step}"))
-        inputs, *labels = (torch.from_numpy(array).to(device) for array in batch)
+        inputs, *labels = (tensor.to(device) for tensor in batch)
         with torch.autocast(device, torch.bfloat16, enabled=half):
             output = network(inputs.contiguous(memory_format=torch.channels_last))
         loss = network.loss(output.float(), *labels)
@@ -49,11 +54,21 @@ def fit(
             optimiser.step()
         losses.append(loss.item())
         if step % CHECKPOINT_STEPS == 0 or step == steps:
-            torch.save((step, [part.state_dict() for part in parts]), checkpoint.with_suffix(".new"))
+            torch.save(
+                (step, [part.state_dict() for part in parts]), checkpoint.with_suffix(".new")
+            )
             checkpoint.with_suffix(".new").replace(checkpoint)
             log.info("%s: step %d of %d, loss %.4f", checkpoint.stem, step, steps, np.mean(losses))
             losses = []
     network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+
+
+class _Steps(Dataset):
+    def __init__(self, batches: Batches, seed: int) -> None:
+        self._batches, self._seed = batches, seed
+
+    def __getitem__(self, step: int) -> Sequence[np.ndarray]:
+        return self._batches(Random(f"{self._seed} {step}"))
 
 
 class _Muon(torch.optim.Muon):
@@ -76,7 +91,7 @@ def _flat(kernel: torch.Tensor) -> torch.Tensor:
 
 
 def _optimisers(network: Detector | Classifier) -> list[torch.optim.Optimizer]:
-    hidden, rest = [], []
+    hidden, rest = list[torch.nn.Parameter](), list[torch.nn.Parameter]()
     for name, weights in network.named_parameters():
         inner = weights.ndim == 4 and weights.shape[1] > 1 and not name.startswith("head")
         (hidden if inner else rest).append(weights)

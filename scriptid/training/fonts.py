@@ -21,14 +21,15 @@ from scriptid.scripts import SCRIPTS
 from scriptid.training.texts import STRANGERS, Texts
 
 # Styles are told by "package/file", in lower case.
-FRAKTUR = "unifraktur|blankenburg|gamaliel|pirata|grenze-gotisch|astloch|germania|/y(frak|goth|swab)|missaali"
+FRAKTUR = "unifraktur|blankenburg|gamaliel|pirata|grenze-gotisch|astloch|germania"
+FRAKTUR += "|/y(frak|goth|swab)|missaali"
 NASTALIQ = "nastaliq|nastaleeq|gulzar"
 HANDS = (
     "alex-brush|allura|bad-script|caveat|cedarville|dawning|great-vibes|herr-von|homemade|kalam/"
     "|la-belle|marck|meddon|monsieur|mr-de-hav|neucha|pinyon|playpen|reenie|mansalva|comforter"
     "|breip|dkg|ecolier|joscelyn|kristi|rufscript|dancing|purisa|chilanka|karumbi|ktavyad|kiloji"
     "|seto|yozfont|kouzan|soseki|liu-jian|long-cang|zhi-mang|nanumpen|nanumbrush|pilgi|unpen|^mali/"
-    "|sriracha|itim|dekko|tillana|kavivanar|aref-ruqaa|navilu|pacifico|charmonman|qol|elipbe|isabella"
+    "|sriracha|itim|dekko|tillana|kavivanar|aref-ruqaa|navilu|pacifico|charmonman|qol|elipbe|isabella|dorian"
 )
 # Weights and widths that add nothing to a family's regular and bold
 SPARE = (
@@ -36,7 +37,9 @@ SPARE = (
     "|noto.*(light|condensed.+\\.)|-latin-ext-|-vietnamese-|-math-|-symbols-|-(cyrillic|greek)-ext-"
 )
 # Fonts that draw something else at a script's code points, or are no text face
-FALSE = "initial|setofont-ex|keyboard|math|symbol|dings|music|emoji|goticoantiqua|hybrid|hamlet|jessen"
+FALSE = (
+    "initial|setofont-ex|keyboard|math|symbol|dings|music|emoji|goticoantiqua|hybrid|hamlet|jessen"
+)
 FALSE += "|biolinum_k|haramain|kacsttitlel|ukijtughra|ukij_?mac|ukijelipbe.*chek|busra.*(dot|diag)"
 FALSE_FOR = {"Latn": "ukij|bokor|makabi|uralic", "Thai": "monlam", "Kore": "cwtex"}
 FALSE_FOR |= {"Cyrl": "cwtex|arphic|ipaex|baekmuk|yuji|ukijtug", "Arab": "ukijtug|myanmar"}
@@ -45,8 +48,10 @@ BOOK = "fell|garamond|caslon|baskerv|oldstandard|cmu|liberation|junicode|texgyre
 BOOK += "|ancient|gotico|gfs|typewriter|special-elite|bodoni|freeserif|paratype|texlive"
 BOOK_WEIGHT = 4
 # Without its layout tables a font draws these as loose, wrong letters.
-SHAPED = """Arab Aran Syrc Mong Deva Beng Guru Gujr Orya Taml Telu Knda Mlym Sinh Tibt Khmr Mymr
-Java Bali""".split()
+SHAPED = (
+    "Arab", "Aran", "Syrc", "Mong", "Deva", "Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda",
+    "Mlym", "Sinh", "Tibt", "Khmr", "Mymr", "Java", "Bali",
+)  # fmt: skip
 LEAST_COVERAGE = 0.97
 HELD_OUT_SHARE = 0.1
 FEWEST_FAMILIES = 3  # to hold one out; with fewer, training cannot spare it
@@ -131,7 +136,9 @@ def _faces_of(path: Path, name: str, samples: dict[str, list[str]]) -> Iterator[
         least = 0.85 if script in {"Arab", *STRANGERS} else LEAST_COVERAGE
         if sum(ord(c) in characters for c in letters) < least * len(letters):
             continue
-        if script in SHAPED and tags.isdisjoint(ot_tags_from_script(script.replace("Aran", "Arab"))):
+        if script in SHAPED and tags.isdisjoint(
+            ot_tags_from_script(script.replace("Aran", "Arab"))
+        ):
             continue
         covered = [word for word in words if characters.issuperset(map(ord, word))]
         ink, _ = draw_text(path, PROBE_SIZE, " ".join(covered[:8]))
@@ -181,7 +188,10 @@ class Typecase:
         hands = [family for family in families if family[0].handwritten]
         types = [family for family in families if not family[0].handwritten]
         # Where hands are few, most handwriting is redrawn from type.
-        by_hand = handwritten and rng.random() < len(hands) / (len(hands) + 3)
+        by_hand = handwritten and rng.random() < len(hands) / (len(hands) + 2.5)
         families = hands if by_hand or not types else types
         weights = [BOOK_WEIGHT if family[0].bookish else 1 for family in families]
-        return rng.choice(rng.choices(families, weights)[0])
+        family = rng.choices(families, weights)[0]
+        # Italics keep the shapes of handwriting, which in Cyrillic and Armenian are far from type.
+        italics = [face for face in family if "ital" in face.path.name.lower()]
+        return rng.choice(italics if italics and handwritten and rng.random() < 0.7 else family)

@@ -31,7 +31,9 @@ class Sheet:
         self.ink = np.zeros(shape, np.uint8)
         self.pictures = np.zeros(shape, np.uint8)
         self.lines: list[PlacedLine] = []
-        self.leading = rng.choice((rng.uniform(0.9, 1.3), rng.uniform(1.1, 1.6), between(rng, 1, 2.6)))
+        self.leading = rng.choice(
+            (rng.uniform(0.9, 1.3), rng.uniform(1.1, 1.6), between(rng, 1, 2.6))
+        )
         self.stretch = between(rng, 0.85, 1.2)
         self.justified = rng.random() < 0.6
 
@@ -51,7 +53,7 @@ class Sheet:
         line = setter.line(width / down / self.stretch, guest, justify, digits)
         across = down * self.stretch
         natural = line.ink.shape[1] * across
-        if natural > width * 1.4:
+        if natural > width * 1.4 and self.lines:
             return left
         if natural > width or (justify and natural > 0.85 * width):
             across *= width / natural
@@ -86,7 +88,9 @@ class Sheet:
                 self.put(setters[0], (0, y, x0 - height), height * 0.8, 1, digits=rng.random())
         most = int((x1 - x0) / height / 11)
         count = 1 if most < 2 or rng.random() < 0.3 else rng.randint(max(most // 3, 2), most)
-        gutter, ruled = height * between(rng, 0.8, 3.5), rng.random() < 0.35
+        ruled = rng.random() < 0.35
+        narrowest = 0.5 if ruled else max(0.7, 1.6 * setters[0].gap)
+        gutter = height * between(rng, narrowest, 3.5)
         width = (x1 - x0 + gutter) / count - gutter
         for number in range(count):
             x = x0 + number * (width + gutter)
@@ -101,7 +105,9 @@ class Sheet:
         y += height / 2
         self.put(setter, (x0 + width * 0.2, y, width * 0.6), height, 0.5)
         if height <= self.height:
-            self.put(setter, (rng.choice((x0, x1 - 2.5 * height)), y, 2.5 * height), height, digits=1)
+            self.put(
+                setter, (rng.choice((x0, x1 - 2.5 * height)), y, 2.5 * height), height, digits=1
+            )
         if rng.random() < 0.4:
             self.rule((x0, y + height * 0.7), (x1, y + height * 0.7))
         return y + height / 2 + self.height * rng.uniform(0.5, 2)
@@ -116,7 +122,9 @@ class Sheet:
         rng = self.rng
         x, y, width, bottom = box
         kinds = ("prose", "verse", "heading", "picture", "table", "contents", "space")
-        habits = (10, 1, 1, 0, 0, 0, 0) if plain else [n * rng.random() for n in (14, 3, 3, 3, 2, 1, 2)]
+        habits = (
+            (10, 1, 1, 0, 0, 0, 0) if plain else [n * rng.random() for n in (14, 3, 3, 3, 2, 1, 2)]
+        )
         turn, lined = 0, rng.random() < (0.35 if setters[0].hand or setters[0].column else 0.03)
         tone = rng.randint(50, 255)
         while y + self.height < bottom:
@@ -169,14 +177,21 @@ class Sheet:
         self.put(setter, (start, y, length), height, 0, guest, whole and self.justified)
 
     def _table_row(
-        self, setter: Setter, row: tuple[float, float, float], height: float, cells: int, pitch: float
+        self,
+        setter: Setter,
+        row: tuple[float, float, float],
+        height: float,
+        cells: int,
+        pitch: float,
     ) -> None:
         x, y, width = row
         for cell in range(cells):
             left, wide = x + cell * width / cells, width / cells
             room = wide - height * (0.7 if pitch else 2)
             if room > height:
-                self.put(setter, (left + height * 0.3, y, room * 0.9), height, digits=0.6 * (cell % 2))
+                self.put(
+                    setter, (left + height * 0.3, y, room * 0.9), height, digits=0.6 * (cell % 2)
+                )
             if pitch:
                 self.rule((left, y - pitch / 2), (left, y + pitch / 2))
                 self.rule((left, y + pitch / 2), (left + wide, y + pitch / 2))

@@ -1,6 +1,5 @@
 """The two networks and their losses. They use only layers that run fast at 8 bits."""
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -83,5 +82,6 @@ class Classifier(nn.Module):
             F.cross_entropy(classes, frames, label_smoothing=0.02)
             + 0.5 * F.cross_entropy(pooled, whole, label_smoothing=0.02)
             + 0.7 * F.cross_entropy(poses.mean(2), pose, label_smoothing=0.01)
-            + 0.2 * F.binary_cross_entropy_with_logits(hands.mean((1, 2))[known], hand[known].float())
+            + 0.2
+            * F.binary_cross_entropy_with_logits(hands.mean((1, 2))[known], hand[known].float())
         )

@@ -16,7 +16,7 @@ def _table() -> np.ndarray:
 
 
 def field(rng: Random, shape: tuple[int, ...], grain: float = 1, stretch: float = 1) -> np.ndarray:
-    """Return noise of about unit spread, in blobs `grain` pixels high and `stretch` times as wide."""
+    """Return noise of spread near 1, in blobs `grain` pixels high and `stretch` times as wide."""
     height, width = shape
     rows, columns = (min(int(n) + 2, TABLE_SIDE) for n in (height / grain, width / grain / stretch))
     y, x = rng.randint(0, TABLE_SIDE - rows), rng.randint(0, TABLE_SIDE - columns)

@@ -41,6 +41,8 @@ def render(case: Typecase, brief: Brief, rng: Random) -> RenderedPage:
     sheet = _sheet(case, brief, rng, vertical)
     if vertical:
         _stand_up(sheet)
+    if brief.scripts[:1] == ("Mong",):  # its columns are read from the left
+        sheet.lines.reverse()
     ink = wear.press(sheet.ink, rng, brief.height)
     cover = np.maximum(ink, sheet.pictures * np.float32(1 / 255))
     back = None
@@ -99,7 +101,9 @@ def _photograph(
     shape = rows, columns = light.shape
     x, y = grid(shape)
     curled = rng.random() < (0.7 if brief.handwritten else 0.2)
-    curl = curled * 0.3 * min(brief.height, 25) * field(rng, (1, columns), 1, max(columns / 3, 150))[0]
+    curl = (
+        curled * 0.3 * min(brief.height, 25) * field(rng, (1, columns), 1, max(columns / 3, 150))[0]
+    )
     framed = rng.random() < 0.35
     turn = np.radians(abs(brief.skew))
     fit = 1 / (np.cos(turn) + 0.8 * np.sin(turn) * max(shape) / min(shape))
@@ -109,7 +113,9 @@ def _photograph(
     from_x = a * x + b * y + c
     from_y = d * x + e * y + f - curl[np.clip(from_x, 0, columns - 1).astype(int)]
     if framed:
-        ground = rng.choice((0.05, 1, rng.random())) + between(rng, 0.003, 0.1) * clouds(rng, shape, 40)
+        ground = rng.choice((0.05, 1, rng.random())) + between(rng, 0.003, 0.1) * clouds(
+            rng, shape, 40
+        )
         light = cv2.remap(
             light, from_x, from_y, cv2.INTER_LINEAR, ground, borderMode=cv2.BORDER_TRANSPARENT
         )

@@ -4,6 +4,7 @@ import json
 import logging
 import pickle
 from collections.abc import Callable
+from hashlib import sha256
 from pathlib import Path
 from random import Random
 from typing import Annotated, TypeVar
@@ -13,14 +14,17 @@ import numpy as np
 import torch
 import typer
 
+from scriptid.models import FORMAT, load_model, model_files
 from scriptid.scripts import parse_scripts
 from scriptid.training import crops, materials, windows
+from scriptid.training.calibration import UNFITTED, calibrate
 from scriptid.training.export import export
 from scriptid.training.fitting import Batches, fit
-from scriptid.training.fonts import Typecase, find_faces
+from scriptid.training.fonts import Typecase
 from scriptid.training.networks import Classifier, Detector
-from scriptid.training.texts import Texts
+from scriptid.training.stock import open_materials, unseen
 from scriptid.vision.inputs import standard_windows
+from scriptid.vision.verdict import Calibration
 
 T = TypeVar("T")
 WINDOWS_PER_STEP, CROPS_PER_STEP = 192, 8
@@ -34,9 +38,10 @@ def rebuild(
     seed: int = 0,
     pages: int = 5000,
     lines: int = 150_000,
-    detector_steps: int = 16_000,
-    classifier_steps: int = 20_000,
-    only: Annotated[str, typer.Option(help="`detector` or `classifier`, to use two cores.")] = "",
+    detector_steps: int = 12_000,
+    classifier_steps: int = 18_000,
+    calibration_pages: int = 2500,
+    only: Annotated[str, typer.Option(help="Train just the `detector` or the `classifier`.")] = "",
     without: Annotated[str, typer.Option(help="Scripts to leave out, for a trial.")] = "",
 ) -> None:
     """Fetch fonts and text, render examples, and train both networks. A stopped run resumes."""
@@ -45,8 +50,7 @@ def rebuild(
     cv2.setNumThreads(1)
     torch.manual_seed(seed)
     materials.fetch(work / "materials")
-    texts = Texts(work / "materials")
-    faces = find_faces([work / "materials/fonts"], texts)
+    faces, texts = open_materials(work / "materials")
     left_out = parse_scripts(without)
     case = Typecase([f for f in faces if not f.held_out and f.script not in left_out], texts)
     model.mkdir(parents=True, exist_ok=True)
@@ -69,12 +73,32 @@ def rebuild(
         real = [*windows.scanned_lines(scanned)] if scanned else rendered
 
         def window_batch(rng: Random) -> list[np.ndarray]:
-            banks = (real if rng.random() < SCANNED_SHARE else rendered for _ in range(WINDOWS_PER_STEP))
+            banks = (
+                real if rng.random() < SCANNED_SHARE else rendered for _ in range(WINDOWS_PER_STEP)
+            )
             pixels, *labels = _stack([windows.example(bank, rng) for bank in banks])
             return [standard_windows(pixels), *labels]
 
         train("classifier", Classifier(), window_batch, classifier_steps)
-        (model / "model.json").write_text(json.dumps({"format": 1, "classes": windows.CLASSES}))
+    if not only:
+        describe(model, UNFITTED)
+        analyser = load_model(model_files(str(model))).analyser
+        trial = Typecase([face for face in unseen(faces) if face.script not in left_out], texts)
+        describe(model, calibrate(analyser, trial, calibration_pages, seed))
+
+
+def describe(model: Path, calibration: Calibration) -> None:
+    """Write the `model.json` that goes with a folder's networks."""
+    digests = {
+        file.name: sha256(file.read_bytes()).hexdigest() for file in sorted(model.glob("*.onnx"))
+    }
+    about = {
+        "format": FORMAT,
+        "classes": windows.CLASSES,
+        "calibration": calibration,
+        "sha256": digests,
+    }
+    (model / "model.json").write_text(json.dumps(about, indent=1) + "\n")
 
 
 def _stack(examples: list[tuple]) -> list[np.ndarray]:

@@ -1,10 +1,11 @@
 """Words to set in each script: running text and word lists, or else invented syllables."""
+# ruff: noqa: RUF001
 
 import re
 import sys
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -12,9 +13,13 @@ from random import Random
 from fontTools.unicodedata import script as unicode_script
 
 # Scripts that stand for "unknown". None is a close copy of a script that the model knows.
-STRANGERS = """Adlm Avst Bamu Batk Brah Bugi Cakm Cham Dsrt Glag Goth Gran Hmng Kali Khar Lana Lepc
-Limb Linb Mand Mani Mend Modi Nkoo Orkh Osge Osma Phag Phli Phnx Rjng Rohg Runr Samr Saur Shaw
-Sora Sund Tale Talu Tavt Tfng Tglg Ugar Vaii Wara Wcho Xsux Yiii Egyp Armi Sogd""".split()
+STRANGERS = (
+    "Adlm", "Avst", "Bamu", "Batk", "Brah", "Bugi", "Cakm", "Cham", "Dsrt", "Glag", "Goth", "Gran",
+    "Hmng", "Kali", "Khar", "Lana", "Lepc", "Limb", "Linb", "Mand", "Mani", "Mend", "Modi", "Nkoo",
+    "Orkh", "Osge", "Osma", "Phag", "Phli", "Phnx", "Rjng", "Rohg", "Runr", "Samr", "Saur", "Shaw",
+    "Sora", "Sund", "Tale", "Talu", "Tavt", "Tfng", "Tglg", "Ugar", "Vaii", "Wara", "Wcho", "Xsux",
+    "Yiii", "Egyp", "Armi", "Sogd",
+)  # fmt: skip
 HAN = ("Hans", "Hant", "Jpan", "Kore")
 UNSPACED = {"Hans", "Hant", "Jpan", "Tibt", "Java", "Bali"}
 BACKWARDS = {"Hebr", "Arab", "Aran", "Syrc", "Thaa", "Adlm", "Mand", "Nkoo", "Rohg", "Samr"}
@@ -44,6 +49,21 @@ LONGEST_WORD = 14
 HEBREW_POINTS = "\u05b0\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9\u05bc"
 VOWELS = {"Hebr": HEBREW_POINTS, "Arab": "\u064e\u064e\u064f\u0650\u0651\u0652"}
 VOWELS |= {"Syrc": "\u0730\u0733\u0736\u073a\u0732\u0735", "Cyrl": "\u0301\u0300"}
+# How older books spell and shape their letters
+LONG_S = (r"s(?=\w)", "ſ")
+OLD_HABITS: dict[str, list[tuple[str, str | Callable[[re.Match[str]], str]]]] = {
+    "Latn": [LONG_S, ("^et$|^and$", "&")],
+    "Latf": [LONG_S, (",", "/")],
+    "Cyrl": [
+        ("(?<=[бвгдзклмнпрстх])$", "ъ"),
+        ("(?<=[влмрсд])е", "ѣ"),
+        ("и(?=[аеийоя])", "і"),
+        ("т", "m"),
+    ],
+    "Grek": [("[σς]", "ϲ"), ("π", "ϖ"), ("θ", "ϑ"), ("κ", "ϰ"), ("β", "ϐ")],
+    "Jpan": [("[ぁ-ゖ]", lambda kana: chr(ord(kana[0]) + 0x60))],  # katakana for hiragana
+}
+MOSTLY_KANA = 0.25  # of Japanese texts, as tales and poems are
 
 
 class Texts:
@@ -73,7 +93,9 @@ class Texts:
         from_list = rng.choice((0.1, 0.5, 0.8)) if running and not plain else not running
         capitals = not plain and script not in {"Latf", "Geor"} and rng.random() < 0.1
         points = "" if plain or rng.random() > 0.25 else VOWELS.get(script, "")
-        old_spelling = not plain and rng.random() < (0.8 if script == "Latf" else 0.12)
+        old = not plain and rng.random() < (0.8 if script == "Latf" else 0.2)
+        habits = [habit for habit in OLD_HABITS.get(script, ()) if old and rng.random() < 0.7]
+        kana = script == "Jpan" and not plain and rng.random() < MOSTLY_KANA
         while True:
             if rng.random() >= from_list:
                 word = running[place := (place + 1) % len(running)]
@@ -81,9 +103,10 @@ class Texts:
                 word = rng.choice(listed) if listed else _invent(script, rng)
                 word = word.lower() if word.isupper() and script != "Cher" else word
                 word += "\u0f0b" if script == "Tibt" else ""
-            if old_spelling:
-                word = re.sub(r"s(?=\w)", "\u017f", word)
-                word = re.sub("(?<=[\u0431-\u0434\u043a-\u043d\u0440-\u0442])$", "\u044a", word)
+            if kana and rng.random() < 0.7:
+                word = re.sub("[^ぁ-ゖ]", lambda _: chr(rng.randint(0x3042, 0x3093)), word)
+            for pattern, spelling in habits:
+                word = re.sub(pattern, spelling, word)
             if points:
                 rate = 0.15 if script == "Cyrl" else 0.7
                 word = "".join(

@@ -15,6 +15,41 @@ from scriptid.training.texts import BACKWARDS, HAN, UNSPACED
 
 LINE_HEIGHT = 42  # pixels of ink: enough to thin and bend, and little enough to keep many lines
 TRIES = 40  # words that a font may fail to cover before another language is tried
+FIGURE_SIZE = 36
+NUMBERS = (
+    "{}",
+    "{}",
+    "{}",
+    "{}.",
+    "({})",
+    "[{}]",
+    "{},",
+    "{}-{}",
+    "{}.{}",
+    "{}/{}",
+    "{}:{}",
+    "\u2014",
+)
+USUAL_MARKS = (
+    "{},",
+    "{},",
+    "{}.",
+    "{}.",
+    "{};",
+    "{}:",
+    "{}-",
+    "({})",
+    "({}.",
+    "{}?",
+    '"{}"',
+    "[{}]",
+)
+MARKS: dict[str, tuple[str, ...]] = dict.fromkeys(
+    HAN, ("{}\u3002", "{}\u3001", "{},", "({})", "\u300c{}\u300d")
+)
+MARKS |= {"Tibt": ("{}\u0f0d",), "Ethi": ("{}\u1361", "{}\u1362", *USUAL_MARKS[:3])}
+ZEROS = {"Deva": 0x966, "Beng": 0x9E6, "Gujr": 0xAE6, "Orya": 0xB66, "Knda": 0xCE6, "Arab": 0x660}
+ZEROS |= {"Aran": 0x6F0, "Thai": 0xE50, "Mymr": 0x1040, "Khmr": 0x17E0, "Guru": 0xA66}
 
 
 @dataclass(frozen=True)
@@ -59,7 +94,17 @@ class Setter:
         self.size = round(LINE_HEIGHT / min(max(self.face.height, 0.5), 2.2))
         self.tracking = rng.choice((0, 0, 0, 0.1, 0.3)) * LINE_HEIGHT
         unspaced = script in UNSPACED or rng.random() < (0.25 if handwritten else 0.03)
-        self.gap = rng.uniform(0.04, 0.12) if unspaced else rng.uniform(0.18, 0.55)
+        widest = 1.1 if handwritten else 0.75 if rng.random() < 0.2 else 0.5
+        self.gap = rng.uniform(0.04, 0.12) if unspaced else rng.uniform(0.18, widest)
+        # Typewriters and emphasis set letters wide apart.
+        self.letterspace = rng.randint(2, 8) if rng.random() < 0.08 and not handwritten else 0
+        self.gap += 2 * self.letterspace / LINE_HEIGHT
+        self.punctuation = rng.choice((0.05, 0.12, 0.12, 0.5))
+        # Digits are often borrowed, or they would betray the scripts whose fonts have them.
+        borrows = not self.face.covers("1(.") or rng.random() < 0.3
+        self.figures = case.choose("Latn", rng) if borrows and "Latn" in case.scripts else self.face
+        if script == "Ethi" and rng.random() < 0.4:  # words parted by dots in place of spaces
+            self.punctuation = 1
         self._texts, self._words = case.texts, case.texts.words(script, rng)
         self._drawn: list[Word] = []
 
@@ -75,23 +120,32 @@ class Setter:
         raise LookupError(f"{self.face.path} lacks the letters of its text")
 
     def number(self) -> Word:
+        """Return digits or marks that show no script."""
         rng = self.rng
-        digits = str(rng.randrange(10 ** rng.randint(1, 4)))
-        forms = ("{}", "{}", "{}.", "({})", "[{}]", "{},", f"{{}}-{rng.randrange(99)}", "{}.50")
-        return self._draw(rng.choice(forms).format(digits), NO_SCRIPT) or self.word()
+        first, second = (rng.randrange(10 ** rng.randint(1, 4)) for _ in "ab")
+        text = rng.choice(NUMBERS).format(first, second)
+        return self._draw(text, NO_SCRIPT) or self.word()
 
     def _punctuate(self, text: str) -> str:
-        marks = ",,..;:-)?" if self.script not in {*HAN, "Tibt"} else "\u3002\u3001\u0f0d"
-        mark = self.rng.choice(marks)
-        return text + mark if self.rng.random() < 0.1 and self.face.covers(mark) else text
+        rng = self.rng
+        if (zero := ZEROS.get(self.face.script)) and rng.random() < 0.02:
+            text = "".join(chr(zero + rng.randrange(10)) for _ in range(rng.randint(1, 4)))
+        marked = rng.choice(MARKS.get(self.script, USUAL_MARKS)).format(text)
+        return marked if rng.random() < self.punctuation and self.face.covers(marked) else text
 
     def _draw(self, text: str, script: str) -> Word | None:
-        if not self.face.covers(text):
+        face = self.figures if script == NO_SCRIPT else self.face
+        if not face.covers(text):
             return None
         if script in HAN and (self.column or self.tracking):
             ink, top = self._glyph_by_glyph(text)
         else:
-            ink, top = draw_text(self.face.path, self.size, text)
+            ink, top = draw_text(face.path, self.size if face is self.face else FIGURE_SIZE, text)
+        if self.letterspace:
+            inked = ink.max(axis=0, initial=0) > 60
+            ink = np.insert(
+                ink, np.flatnonzero(inked[:-1] > inked[1:]).repeat(self.letterspace) + 1, 0, 1
+            )
         if ink.size and self.hand:
             ink, shift = self.hand.write(ink, self.rng)
             top += shift
@@ -109,7 +163,11 @@ class Setter:
         return ink[:, (side - step) // 2 * (side > step) :][:, : step * len(text)], -self.size
 
     def line(
-        self, width: float, guest: "Setter | None" = None, justify: bool = False, digits: float = 0.03
+        self,
+        width: float,
+        guest: "Setter | None" = None,
+        justify: bool = False,
+        digits: float = 0.03,
     ) -> SetLine:
         """Set at least one word, and as many as fit in `width`. Some may be a `guest`'s."""
         gap, words = self.gap * LINE_HEIGHT, list[Word]()
@@ -120,7 +178,7 @@ class Setter:
             words.append(word)
             used += gap + word.ink.shape[1]
         if justify and len(words) > 1:
-            gap += min((width - used) / (len(words) - 1), 0.9 * LINE_HEIGHT)
+            gap += min((width - used) / (len(words) - 1), 0.7 * LINE_HEIGHT)
         text = " ".join(word.text for word in words)
         top = min(word.top for word in words)
         height = max(word.top + len(word.ink) for word in words) - top

@@ -28,7 +28,9 @@ def paper(cover: np.ndarray, rng: Random, height: float, back: np.ndarray | None
     contrast = rng.uniform(0.65, 1) if rng.random() < 0.72 else rng.uniform(0.22, 0.65)
     dark = cover * np.float32(contrast)
     if rng.random() < 0.35:  # ink that has faded unevenly
-        dark *= np.clip(0.9 + 0.18 * field(rng, shape, max(4, height * rng.uniform(0.3, 3))), 0.3, 1)
+        dark *= np.clip(
+            0.9 + 0.18 * field(rng, shape, max(4, height * rng.uniform(0.3, 3))), 0.3, 1
+        )
     if back is not None:
         ghost = cv2.GaussianBlur(back.astype(np.float32), (0, 0), max(0.6, height * 0.04))
         strength = 0.3 * contrast if cover.any() else 0.14
@@ -61,4 +63,4 @@ def camera(light: np.ndarray, rng: Random, height: float, lowest: float) -> np.n
         quality = (cv2.IMWRITE_JPEG_QUALITY, rng.randint(25, 80))
         gray = np.asarray(cv2.imdecode(cv2.imencode(".jpg", gray, quality)[1], 0))
     gray = cv2.resize(gray, (columns, rows))
-    return 255 - gray if rng.random() < 0.06 else gray
+    return 255 - gray if rng.random() < 0.08 else gray

@@ -27,11 +27,21 @@ from scriptid.vision.inputs import (
 CLASSES = (*SCRIPTS, NO_SCRIPT, UNKNOWN, NO_TEXT)
 IGNORE = -100
 # Scripts with many styles or a close relative get more lines, and those with few fonts fewer.
-WEIGHTS = {"Latn": 4.5, "Cyrl": 2.5, "Grek": 2, "Arab": 1.6, "Hebr": 1.8, "Deva": 1.6, "Latf": 1.3}
-WEIGHTS |= {"Knda": 1.6, "Telu": 1.6, "Jpan": 1.6, "Hant": 1.4, "Beng": 1.3, "Thai": 1.3}
+WEIGHTS = {"Latn": 4.2, "Cyrl": 3.2, "Grek": 2, "Arab": 1.6, "Hebr": 1.8, "Deva": 2, "Latf": 1.3}
+WEIGHTS |= {
+    "Knda": 1.6,
+    "Telu": 1.6,
+    "Jpan": 1.8,
+    "Armn": 1.3,
+    "Taml": 1.3,
+    "Mlym": 1.3,
+    "Hant": 1.4,
+    "Beng": 1.3,
+    "Thai": 1.3,
+}
 WEIGHTS |= dict.fromkeys(("Olck", "Mtei", "Cher", "Cans", "Thaa", "Mong", "Java", "Bali"), 0.45)
-WEIGHTS |= {"Copt": 0.6, UNKNOWN: 2.5}
-HANDWRITTEN_SHARE = 0.33
+WEIGHTS |= {"Copt": 0.6, UNKNOWN: 2.2}
+HANDWRITTEN_SHARE = 0.38
 LINES_PER_SETTER = 6
 LINE_WIDTH = 9 * LINE_HEIGHT
 SHAPE = (WINDOW_HEIGHT, WINDOW_WIDTH)
@@ -43,15 +53,17 @@ def set_lines(case: Typecase, count: int, rng: Random) -> Iterator[SetLine]:
     weights = [WEIGHTS.get(script, 1) for script in scripts]
     hosts = [script for script in case.scripts if script != "Mong"]
     for script in rng.choices(scripts, weights, k=count // LINES_PER_SETTER):
+        # Much handwriting among the strangers would make all handwriting look strange.
+        by_hand = rng.random() < HANDWRITTEN_SHARE / (3 if script == UNKNOWN else 1)
         script = rng.choice(case.strangers) if script == UNKNOWN else script
         column = script in HAN and rng.random() < 0.4
-        setter = Setter(case, script, rng, rng.random() < HANDWRITTEN_SHARE, column)
+        setter = Setter(case, script, rng, by_hand, column)
         guest = None
         if not setter.column and not setter.hand and rng.random() < 0.3:
             other = "Latn" if script != "Latn" and rng.random() < 0.7 else rng.choice(hosts)
             related = {script, other} <= {*HAN} or {script, other} <= {"Arab", "Aran"}
             guest = None if related else setter.guest(case, other)
-        digits = 0.9 if rng.random() < 0.025 and not setter.column else 0.03 * (not setter.column)
+        digits = 0.9 if rng.random() < 0.025 and not setter.column else 0.04 * (not setter.column)
         for _ in range(LINES_PER_SETTER):
             yield setter.line(LINE_WIDTH, guest, digits=digits)
 
@@ -73,9 +85,7 @@ def scanned_lines(folder: Path) -> Iterator[SetLine]:
             yield SetLine(ink, margin, len(ink) - margin, spans, script, by_hand, False)
 
 
-def example(
-    lines: Sequence[SetLine], rng: Random
-) -> tuple[np.ndarray, list[int], int, int, int]:
+def example(lines: Sequence[SetLine], rng: Random) -> tuple[np.ndarray, list[int], int, int, int]:
     """Return a window, each frame's class, the class of them all, its pose and its hand.
 
     A label that does not apply is `IGNORE`.
@@ -110,7 +120,7 @@ def _cut(line: SetLine, rng: Random) -> tuple[np.ndarray, list[str]]:
         ink, spans = ink[:, left:right], ((0, right - left, script),)
     loose = 0.17 if line.handwritten else 0.11
     step = max(height, 0.7 * LINE_HEIGHT) / INK_HEIGHT * np.exp(rng.gauss(-loose / 5, loose))
-    stride = step * np.exp(rng.gauss(0, 1.3 * loose))
+    stride = step * np.exp(rng.gauss(0, 1.5 * loose))
     spare = ink.shape[1] - WINDOW_WIDTH * stride
     start = rng.uniform(-8, max(spare, 0) + 8 * (spare > 0))
     sheet = np.zeros((len(ink) + 2 * LINE_HEIGHT, ink.shape[1]), np.uint8)
@@ -121,15 +131,16 @@ def _cut(line: SetLine, rng: Random) -> tuple[np.ndarray, list[str]]:
             paste(sheet, np.roll(ink, rng.randrange(400), 1), 0, LINE_HEIGHT + shift)
     x, y = grid(SHAPE)
     y = y - WINDOW_HEIGHT / 2 + rng.gauss(0, 13 * loose)
-    slant = rng.gauss(0, 0.04) + (rng.uniform(0.1, 0.4) if rng.random() < 0.13 else 0)
-    bend = rng.uniform(0.3, 1.3) if line.handwritten else rng.choice((0.1, 0.3, 0.6))
-    grain = rng.uniform(7, 16)
+    leans = 0.4 if line.script == "Armn" else 0.12  # Armenian's usual type is slanted
+    slant = rng.gauss(0, 0.04) + (rng.uniform(0.1, 0.4) if rng.random() < leans else 0)
+    bend = rng.uniform(0.1, 0.9) if line.handwritten else rng.choice((0.1, 0.3, 0.6))
+    grain = rng.uniform(8, 18)
     from_x = start + stride * (x + slant * y + bend * field(rng, SHAPE, grain))
     tilt = rng.gauss(0, loose / 9) * (x - WINDOW_WIDTH / 2)
     from_y = step * (y + tilt + bend * field(rng, SHAPE, grain))
     from_y += LINE_HEIGHT + (line.top + line.bottom) / 2
-    sheet = cv2.GaussianBlur(sheet, (3, 3), 0.4 * step)
-    window = cv2.remap(sheet, from_x.astype(np.float32), from_y.astype(np.float32), cv2.INTER_LINEAR)
+    soft = cv2.GaussianBlur(sheet, (3, 3), 0.4 * step)
+    window = cv2.remap(soft, from_x.astype(np.float32), from_y.astype(np.float32), cv2.INTER_LINEAR)
     labels = []
     for middle in start + stride * FRAME_WIDTH * (np.arange(FRAMES) + 0.5):
         gap, script = min((max(left - middle, middle - right), s) for left, right, s in spans)

@@ -90,7 +90,9 @@ class Analyser:
         column = self.classifier.classes.index(NO_TEXT)
         return np.array([r.chances[:, column].sum() / len(r.chances) for r in readings])
 
-    def _finish(self, page: Pyramid, readings: list[Reading], which: Sequence[int]) -> list[Reading]:
+    def _finish(
+        self, page: Pyramid, readings: list[Reading], which: Sequence[int]
+    ) -> list[Reading]:
         """Return the readings, with those numbered in `which` read in full."""
         numbers = [n for n in which if not readings[n].whole]
         if not numbers:

@@ -50,7 +50,9 @@ class NetworkClassifier:
             poses = (poses[:count] + np.roll(poses[count:], 2, axis=1)) / 2
             # A short line is mostly paper, and digits look much the same either way up.
             weights = [min(line.length / _step(line) / WINDOW_WIDTH, 1) for line, _ in probes]
-            turns = [np.roll(pose, line.quarter) for pose, (line, _) in zip(poses, probes, strict=True)]
+            turns = [
+                np.roll(pose, line.quarter) for pose, (line, _) in zip(poses, probes, strict=True)
+            ]
             scores = np.average(np.maximum(turns, -6), axis=0, weights=weights)
             if count == len(places) or np.diff(np.sort(scores))[-1] > CLEAR_POSE:
                 break
@@ -60,8 +62,8 @@ class NetworkClassifier:
     def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[Reading]:
         """Read all of each line, or else samples. A line found to be upside down is turned."""
         readings, flipped = self._read(page, lines, whole)
-        strays = np.flatnonzero(flipped > STRAY_POSE)
-        if len(strays):
+        strays = np.flatnonzero(flipped > STRAY_POSE).tolist()
+        if strays:
             turned, still = self._read(page, [lines[n].reversed() for n in strays], whole)
             for number, reading, odds in zip(strays, turned, still, strict=True):
                 if odds < -STRAY_POSE:

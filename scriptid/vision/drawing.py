@@ -14,7 +14,7 @@ BLOCK_COLOUR = (110, 110, 110)
 
 
 def colour_of(script: str) -> tuple[int, int, int]:
-    """Return a script's own colour. Neighbours in the list of codes, often relatives, differ most."""
+    """Return a script's own colour. Neighbouring codes, often relatives, differ most."""
     if script.startswith("Z") or script not in NAMES:
         return BLOCK_COLOUR
     red, green, blue = hsv_to_rgb((0.6 + list(NAMES).index(script) * 0.382) % 1, 0.95, 0.8)

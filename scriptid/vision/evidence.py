@@ -36,7 +36,9 @@ class Evidence:
         counts = np.array([len(reading.chances) for reading in readings])
         ends = np.cumsum(counts)
         self.firsts = ends - counts
-        self.spans = [slice(*span) for span in zip(self.firsts.tolist(), ends.tolist(), strict=True)]
+        self.spans = [
+            slice(*span) for span in zip(self.firsts.tolist(), ends.tolist(), strict=True)
+        ]
         self.owner = np.repeat(np.arange(len(readings)), counts)
 
         members = np.array([[FAMILIES.get(c, c) == s for s in self.scripts] for c in classes], "f4")
@@ -45,12 +47,18 @@ class Evidence:
         chances /= self.lettered[:, None]
         for script, (lender, share) in BORROWS.items():
             if script in self.scripts and lender in self.scripts:
-                chances[:, self.scripts.index(script)] += share * chances[:, self.scripts.index(lender)]
+                chances[:, self.scripts.index(script)] += (
+                    share * chances[:, self.scripts.index(lender)]
+                )
         favoured = {FAMILIES.get(code, code) for code in self.expected}
         self.prior = EXPECTED * np.array([script in favoured for script in self.scripts], "f4")
-        self.logs = (np.log(chances + np.exp(FLOOR, dtype="f4")) + self.prior) * self.lettered[:, None]
+        self.logs = (np.log(chances + np.exp(FLOOR, dtype="f4")) + self.prior) * self.lettered[
+            :, None
+        ]
         lengths = np.array([reading.line.length for reading in readings])
-        self.lengths = (lengths / counts)[self.owner] * self.lettered  # of line that a frame stands for
+        self.lengths = (lengths / counts)[
+            self.owner
+        ] * self.lettered  # of line that a frame stands for
         hands = [reading.handwritten for reading in readings]
         self.handwritten = float(np.average(hands, weights=lengths))
 

@@ -14,7 +14,7 @@ class Pyramid:
 
     def _decode(self, scale: float) -> None:
         self._asked = min(scale, 1)
-        self._levels = [self._scan.pixels(self._asked)]
+        self._levels: list[np.ndarray] = [self._scan.pixels(self._asked)]
 
     def need(self, scale: float) -> None:
         """Decode again if the page is not yet held at `scale` of its full size."""
@@ -22,7 +22,7 @@ class Pyramid:
             self._decode(scale)
 
     def near(self, scale: float) -> tuple[np.ndarray, np.ndarray]:
-        """Return pixels that can be sampled at `scale` without aliasing, and their x and y scales."""
+        """Return pixels to sample at `scale` without aliasing, and their x and y scales."""
         number = 0
         while (level := self._levels[number]).shape[1] > 1.8 * scale * self.size[0]:
             if min(level.shape) < 4:

@@ -1,6 +1,6 @@
 """Turn labelled lines into the page's block, line and word records, in reading order."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,7 +37,9 @@ def build_regions(
         # A column runs downwards when it is upright.
         angle = round((reading.line.angle - 90 * reading.column + 45) % 360 - 45, 1)
         script = main if label.script == NO_SCRIPT else label.script
-        direction: Direction = "ttb" if reading.column else "rtl" if script in RIGHT_TO_LEFT else "ltr"
+        direction: Direction = (
+            "ttb" if reading.column else "rtl" if script in RIGHT_TO_LEFT else "ltr"
+        )
         box = (x, y, max(right - x, 1), max(bottom - y, 1))
         by_hand, order = bool(reading.handwritten + sway > 0), len(found[level])
         confidence = round(label.confidence, 4)
@@ -49,13 +51,16 @@ def build_regions(
     outlines = [_padded(reading.line) for reading in readings]
     for block in _blocks(readings, labels, main):
         lettered = [n for n in block if labels[n].script != NO_SCRIPT] or block
-        totals = Counter[str]()
+        totals = defaultdict[str, float](float)
         for n in lettered:
-            totals[labels[n].script] += lengths[n]  # type: ignore[assignment]
-        script = totals.most_common(1)[0][0]
+            totals[labels[n].script] += lengths[n]
+        script = max(totals, key=totals.__getitem__)
         own = [n for n in lettered if labels[n].script == script]
         chance = sum(labels[n].confidence * lengths[n] for n in own) / totals[script]
-        hull, longest = np.concatenate([outlines[n] for n in block]), max(own, key=lengths.__getitem__)
+        hull, longest = (
+            np.concatenate([outlines[n] for n in block]),
+            max(own, key=lengths.__getitem__),
+        )
         parent = add("block", hull, Label(script, chance), longest, None)
         for n in block:
             line = add("line", outlines[n], labels[n], n, parent)

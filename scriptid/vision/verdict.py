@@ -1,6 +1,6 @@
 """Label a page, its lines and their words from the evidence, each with a probability."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, log
@@ -13,6 +13,7 @@ from scriptid.vision.evidence import FAMILIES, Evidence
 
 # Weights of the logistic models that turn `Label.clues` into probabilities, by "page" and "line"
 Calibration = Mapping[str, Sequence[float]]
+CLUES = {"page": 5, "line": 7}
 
 HAN_DOUBT = 0.25  # mean log-odds within which Han is neither simplified nor traditional
 CLOSE_SHARES = 0.015  # the error of a share, which makes a near tie for main script a toss-up
@@ -32,8 +33,8 @@ class Verdict:
         self._present = evidence.present()
         self.path = evidence.paths(self._present)
         self._digits = evidence.chances[:, evidence.classes.index(NO_SCRIPT)]
-        self._shares = np.bincount(self.path, evidence.lengths, len(evidence.scripts))
-        self._shares /= self._shares.sum()
+        lengths = np.bincount(self.path, evidence.lengths, len(evidence.scripts))
+        self._shares = lengths / lengths.sum()
         self._standing = {n: self._stand(n) for n in self._present if self._shares[n]}
         self._leaning = {
             script: evidence.variant(script, self.path == n)
@@ -43,7 +44,7 @@ class Verdict:
         self.lines = [self._line(span) for span in evidence.spans]
 
     def page(self) -> tuple[Label, tuple[Share, ...]]:
-        evidence, lengths = self._evidence, Counter[str]()
+        evidence, lengths = self._evidence, defaultdict[str, float](float)
         for span, label in zip(evidence.spans, self.lines, strict=True):
             if label.script != NO_SCRIPT:
                 for n, length in enumerate(np.bincount(self.path[span], evidence.lengths[span])):
@@ -51,8 +52,8 @@ class Verdict:
                         lengths[self._name(n, span)] += float(length)
         if not lengths:
             return max(self.lines, key=lambda label: label.confidence), (Share(NO_SCRIPT, 1.0),)
-        total = lengths.total()
-        shares = tuple(Share(script, round(n / total, 4)) for script, n in lengths.most_common())
+        total, ranked = sum(lengths.values()), sorted(lengths.items(), key=lambda pair: -pair[1])
+        shares = tuple(Share(script, round(n / total, 4)) for script, n in ranked)
         main = shares[0].script
         standing = self._standing[evidence.scripts.index(FAMILIES.get(main, main))]
         lead = shares[0].share - (shares[1].share if shares[1:] else 0)
@@ -102,7 +103,9 @@ class Verdict:
         return lead, fit - float(self._evidence.prior[script]), log(1 + min(amount, 200))
 
     def _chance(self, kind: str, clues: Sequence[float]) -> float:
-        return _logistic(sum(w * clue for w, clue in zip(self._calibration[kind], clues, strict=True)))
+        return _logistic(
+            sum(w * clue for w, clue in zip(self._calibration[kind], clues, strict=True))
+        )
 
     def _name(self, number: int, line: slice) -> str:
         """Return a script's code. A line takes its page's variant unless it clearly differs."""

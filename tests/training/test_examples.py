@@ -1,0 +1,67 @@
+"""The training examples, made from the fonts that matplotlib brings."""
+
+from pathlib import Path
+from random import Random
+
+import matplotlib
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scriptid.training import crops, windows
+from scriptid.training.fonts import Typecase
+from scriptid.training.hands import thin
+from scriptid.training.pages import Brief, outline, render
+from scriptid.training.stock import open_materials
+from scriptid.vision.inputs import FRAMES, Map, Pose
+
+
+@pytest.fixture(scope="module")
+def stock():
+    return open_materials(Path(matplotlib.get_data_path(), "fonts/ttf"))
+
+
+def test_no_family_is_on_both_sides_of_the_split(stock):
+    held, kept = (
+        {(f.script, f.family) for f in stock[0] if f.held_out == h} for h in (True, False)
+    )
+    assert held
+    assert held.isdisjoint(kept)
+
+
+def test_a_window_has_a_script_only_when_it_is_the_right_way_up(stock):
+    rng = Random(0)
+    lines = list(windows.set_lines(Typecase(*stock), 60, rng))
+    examples = [windows.example(lines, rng) for _ in range(200)]
+    assert {pose for *_, pose, _ in examples} >= {Pose.UPRIGHT, Pose.FLIPPED}
+    for window, frames, _, pose, _ in examples:
+        assert window.shape == windows.SHAPE
+        if pose != windows.IGNORE:
+            flipped = pose in (Pose.FLIPPED, Pose.FLIPPED_COLUMN)
+            assert frames.count(windows.IGNORE) == FRAMES * flipped
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6))
+def test_line_cores_lie_inside_their_lines(stock, seed):
+    pixels, maps = crops.marked_page(Typecase(*stock), Random(seed))
+    assert maps.shape[1:] == (pixels.shape[0] // 4, pixels.shape[1] // 4)
+    assert not (maps[Map.UPPER_CORE] > 200)[maps[Map.ACROSS] == 0].any()
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_outlines_turn_with_their_page(stock, rotation):
+    upright, turned = (
+        render(Typecase(*stock), Brief(("Latn",), (400, 300), rotation=r), Random(1))
+        for r in (0, rotation)
+    )
+    for a, b in zip(upright.lines, turned.lines, strict=True):
+        (x, y), (u, v) = (outline(p).mean(axis=0).astype(int) for p in (a, b))
+        assert upright.pixels[y, x] in turned.pixels[v - 1 : v + 2, u - 1 : u + 2]
+
+
+def test_thinning_leaves_one_unbroken_stroke():
+    ink = np.zeros((20, 40), np.uint8)
+    ink[7:13, 5:35] = 255
+    assert thin(ink)[:, 9:31].sum(axis=0).tolist() == [1] * 22

@@ -1,0 +1,39 @@
+import pytest
+
+from scriptid.errors import ScriptidError
+from scriptid.training.labels import Labelled, read_labels
+
+
+def read(tmp_path, data):
+    (tmp_path / "labels").write_bytes(data.encode() if isinstance(data, str) else data)
+    return read_labels(str(tmp_path / "labels"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,script,page\na b.pdf,Deva,2\n",
+        "\ufeffFile;Script;Page\r\na b.pdf;devanagari;2\r\n;;\r\n",
+        'Our labels\n\nscript\t file \tpage\n\nDEVA\t"a b.pdf"\t2.0',
+        '{"file": "a b.pdf", "script": "Deva", "page": 2, "width": 9, "height": 9}\n\n',
+    ],
+)
+def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
+    assert read(tmp_path, text) == [Labelled(f"{tmp_path}/a b.pdf", 2, "Deva", None)]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("file,script\na.jpg,Devanagri", "line 2.*Did you mean Devanagari"),
+        ("file,script\na.jpg,", "line 2: the row has no script"),
+        ("file,script,x,y\na.jpg,Deva,1,2", "no width and no height"),
+        ("file,script,page\na.pdf,Deva,1.234", "page must be a whole number"),
+        ("name,kind\na.jpg,Deva", "columns file and script"),
+        ('{"file": "a", "script": "Deva"}\n{oops', "not JSON"),
+        ("file,script".encode("utf-16"), "Save it as UTF-8"),
+    ],
+)
+def test_bad_labels_name_the_cause(tmp_path, data, cause):
+    with pytest.raises(ScriptidError, match=cause):
+        read(tmp_path, data)

@@ -8,7 +8,7 @@ ARCHIVE ?= samples/archive
 INDEX ?= build/index-$(shell printf %s "$$ARCHIVE" | cksum | cut -d ' ' -f 1)
 export ARCHIVE
 
-.PHONY: demo test lint minio
+.PHONY: demo test lint minio model
 
 demo: $(VENV)/installed
 	$(BIN)/scriptid index "$$ARCHIVE" "$(INDEX)" || test $$? = 3
@@ -22,6 +22,11 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Trains the shipped model again. SCANNED names a folder of real text lines to learn from too.
+model: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --editable ".[rebuild]" torch==2.13.0
+	$(BIN)/python -m scriptid.training.rebuild build/training scriptid/models/default $(if $(SCANNED),--scanned "$(SCANNED)")
 
 # Without MinIO the S3 tests skip, except in CI, where they fail.
 minio:

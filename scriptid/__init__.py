@@ -1,5 +1,6 @@
 """Find the writing system of every page, block and line in an archive of scans."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,17 +14,26 @@ if TYPE_CHECKING:
     from scriptid.pipeline.indexing import index_archive as index_archive
     from scriptid.pipeline.preview import dry_run as dry_run
     from scriptid.pipeline.verification import verify as verify
+    from scriptid.training.charts import save_charts as save_charts
+    from scriptid.training.evaluation import evaluate as evaluate
+    from scriptid.training.synthesis import synth as synth
+
+# ONNX Runtime reports to its maker from native code, unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Each is imported on first use, so that labelling one page does not wait for Dask or DuckDB.
 _HOMES = {
     "ScriptidError": "errors",
     "dry_run": "pipeline.preview",
+    "evaluate": "training.evaluation",
     "identify": "pipeline.identification",
     "index_archive": "pipeline.indexing",
     "query": "index.queries",
+    "save_charts": "training.charts",
     "skipped": "index.queries",
     "stats": "index.statistics",
     "stream": "index.queries",
+    "synth": "training.synthesis",
     "verify": "pipeline.verification",
 }
 __all__ = list(_HOMES)

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from scriptid.cli.evaluate import evaluate
 from scriptid.cli.identify import identify
 from scriptid.cli.index import index
 from scriptid.cli.query import query
 from scriptid.cli.stats import stats
+from scriptid.cli.synth import synth
 from scriptid.cli.text import say
 from scriptid.cli.verify import verify
 from scriptid.errors import ScriptidError
@@ -22,7 +24,7 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (identify, index, query, stats, verify):
+for command in (identify, index, query, stats, verify, evaluate, synth):
     app.command()(command)
 
 

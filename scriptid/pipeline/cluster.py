@@ -25,6 +25,8 @@ CLIENT_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
 LOCAL_SETTINGS = {
     # The run hears of every death at once, and finds out for itself which page is to blame.
     "distributed.scheduler.allowed-failures": 0,
+    # Dask would drop for good a worker that is restarting again 15 seconds after a death.
+    "distributed.deploy.lost-worker-timeout": "365 days",
     # Workers hold no results worth spilling, and one that paused would never resume.
     "distributed.worker.memory.target": False,
     "distributed.worker.memory.spill": False,

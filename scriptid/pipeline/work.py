@@ -64,7 +64,7 @@ def analyse_batch(method: Method, archive: Archive, rows: Sequence[Row]) -> Outc
         started = time.monotonic()
         allow(method.timeout)
         try:
-            with closing(read(archive, map(ref_of, rows))) as opened:  # type: ignore[type-var]
+            with closing(read(archive, map(ref_of, rows))) as opened:
                 for ref, scan in opened:
                     pages.append(label_page(ref, scan, analyse, analyser.fingerprint))
                     allow(method.timeout)

@@ -93,7 +93,7 @@ def test_a_full_disk_stops_the_run_and_tears_nothing(run, cluster, archive, inde
     run(archive, index)
     write_pages(archive / "second", 2)
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=120)
     # The kernel then cuts each of the workers' writes short, as on a disk that fills up.
     cluster.run(resource.setrlimit, resource.RLIMIT_FSIZE, (1000, usual[1]))
     try:

@@ -9,39 +9,18 @@ import psutil
 import pytest
 
 from tests.kills import EAGER, index_under_fire
-from tests.runs import ROOT, Command, contents, count_pages
+from tests.loopback import confine, hosts_asked_for
+from tests.runs import Command, contents, count_pages
 from tests.servers import wait_for
 from tests.standin import write_pages
 
 pytestmark = pytest.mark.usefixtures("standin")
 
-# Every Python process of the run then notes each address that it looks up or connects to.
-AUDIT = """
-import os, sys
-def note(event, arguments):
-    if event in {"socket.connect", "socket.sendto"} and isinstance(arguments[1], tuple):
-        host = arguments[1][0]
-    elif event == "socket.getaddrinfo":
-        host = arguments[0]
-    else:
-        return
-    with open(os.environ["AUDIT_LOG"], "a") as log:
-        print(host, file=log)
-    if host not in {"127.0.0.1", "localhost"}:
-        raise OSError("kept on this machine by the test")
-sys.addaudithook(note)
-"""
-
 
 def test_a_run_with_prefect_stays_on_loopback_and_stops_on_ctrl_c(archive, index, tmp_path):
     write_pages(archive, 400, kind="slow")
-    (tmp_path / "sitecustomize.py").write_text(AUDIT)
     (scratch := tmp_path / "scratch").mkdir()
-    environment = {
-        "PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)]),
-        "AUDIT_LOG": str(tmp_path / "hosts"),
-        "TMPDIR": str(scratch),
-    }
+    environment = confine(tmp_path) | {"TMPDIR": str(scratch)}
     with Command("index", archive, index, "--workers", 2, **environment) as command:
         command.wait_for_pages(index)
         listening = set()
@@ -53,7 +32,7 @@ def test_a_run_with_prefect_stays_on_loopback_and_stops_on_ctrl_c(archive, index
         assert command.wait() == 130, command.err
         wait_for(lambda: not command.processes())
 
-    assert listening == set((tmp_path / "hosts").read_text().split()) == {"127.0.0.1"}
+    assert listening == hosts_asked_for(tmp_path) == {"127.0.0.1"}
     assert "Traceback" not in command.err
     assert not list(scratch.iterdir())
     [record] = index.glob("runs/*.json")

@@ -1,0 +1,26 @@
+"""How much faster two workers are than one, with the real model: python -m benchmarks.workers"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.measuring import measure, parser_with_pages, repeat_pages
+
+TARGET = 1.7
+
+
+def main() -> None:
+    options = parser_with_pages(__doc__, 3_000).parse_args()
+    rates = []
+    with TemporaryDirectory() as scratch:
+        archive = repeat_pages(options.scans, options.pages, Path(scratch))
+        for workers in (1, 2):
+            run = measure(archive, Path(scratch, f"index-{workers}"), workers)
+            rates.append(run.rate)
+            cost = 1000 * run.cpu_seconds / options.pages
+            print(f"workers: {workers}, {run.rate:.1f} pages a second, {cost:.0f} ms of CPU a page")
+    print(f"two workers are {rates[1] / rates[0]:.2f} times as fast as one (target: {TARGET})")
+    raise SystemExit(rates[1] / rates[0] < TARGET)
+
+
+if __name__ == "__main__":
+    main()

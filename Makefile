@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 
 ARCHIVE ?= samples/archive
 # An index belongs to one archive, so each archive gets its own.

@@ -64,9 +64,10 @@ def write_directly(archive: Path, index: Path) -> None:
     with Lease(job.store, "benchmark") as lease:
         for shard, start in enumerate(range(0, len(books), step)):
             chunk = expand_batch(60, job.archive, books[start : start + step]).result
-            listing = from_parquet(chunk.pages, LISTED)
-            firsts = listing.filter(pc.field("page") == 1)
-            results = analyse_batch(job.method, job.archive, firsts.to_pylist()).result
+            listing = from_parquet(chunk.files["pages"], LISTED)
+            firsts = listing.filter(pc.field("page") == 1).to_pylist()
+            firsts = [row | {"is_segmented": False} for row in firsts]
+            results = analyse_batch(job.method, job.archive, firsts).result
             results = results.take(pc.index_in(listing["origin"], results["origin"]))
             for name in PLACE.names:
                 results = results.set_column(PLACE.get_field_index(name), name, listing[name])

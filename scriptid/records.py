@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -60,6 +61,10 @@ class Region:
     order: int  # place in reading among the page's regions of this level, from 0
     parent: int | None  # the `order` of the enclosing region, one level up
 
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        return self.x, self.y, self.width, self.height
+
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
@@ -70,6 +75,7 @@ class Analysis:
     confidence: float
     scripts: tuple[Share, ...]
     regions: tuple[Region, ...]
+    segmentation: bytes = b""  # its lines, in a form that a model with the same segmenter can reuse
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,6 +100,12 @@ class Page:
     model: str | None = None
     corrected: bool = False
     regions: tuple[Region, ...] = ()
+
+
+def overlap(a: Sequence[int], b: Sequence[int]) -> int:
+    """Return the area that two boxes share. Each is x, y, width and height."""
+    across, down = (min(a[n] + a[n + 2], b[n] + b[n + 2]) - max(a[n], b[n]) for n in (0, 1))
+    return max(across, 0) * max(down, 0)
 
 
 def fields_of(record: Any) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """ISO 15924 script codes, and the names that people use for them."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import cache
 
 from scriptid.errors import UsageError
 
@@ -46,8 +48,8 @@ NAMES = {
     "Bali": ("Balinese",),
     "Hans": ("Simplified Han", "Simplified Chinese"),
     "Hant": ("Traditional Han", "Traditional Chinese"),
-    "Jpan": ("Japanese",),
-    "Kore": ("Korean", "Hangul"),
+    "Jpan": ("Japanese", "Hiragana", "Katakana", "Hira", "Kana", "Hrkt"),
+    "Kore": ("Korean", "Hangul", "Hang"),
     "Hani": ("Han", "Chinese"),
     NO_TEXT: ("No text", "Blank"),
     NO_SCRIPT: ("No script", "Digits"),
@@ -55,7 +57,9 @@ NAMES = {
 }
 SCRIPTS = tuple(code for code in NAMES if code not in {"Hani", NO_TEXT, NO_SCRIPT, UNKNOWN})
 VARIANTS = {"Latn": ("Latf",), "Arab": ("Aran",), "Hani": ("Hans", "Hant")}
-RIGHT_TO_LEFT = frozenset({"Hebr", "Arab", "Aran", "Syrc", "Thaa"})
+_RIGHT_TO_LEFT = frozenset({"Hebr", "Arab", "Aran", "Syrc", "Thaa", "Syre", "Syrj", "Syrn"})
+# Styles that ISO 15924 has and Unicode lacks, and the codes that it leaves to private use
+_MORE_CODES = re.compile("Cyrs|Geok|Latg|Syr[ejn]|Qaa[a-z]|Qab[a-x]")
 
 
 def _key(name: str) -> str:
@@ -65,14 +69,44 @@ def _key(name: str) -> str:
 _CODES = {_key(name): code for code, names in NAMES.items() for name in (code, *names)}
 
 
+@cache
+def _other_names() -> dict[str, str]:
+    """Return the scripts of Unicode that only a taught model knows."""
+    from fontTools.unicodedata import Scripts
+
+    named = Scripts.NAMES.items()
+    return {code: name.replace("_", " ") for code, name in named if _key(code) not in _CODES}
+
+
 def parse_script(name: str) -> str:
     """Return the code for a code or an English name, in any letter case."""
-    if code := _CODES.get(_key(name)):
+    key = _key(name)
+    if code := _CODES.get(key):
         return code
-    close = dict.fromkeys(_CODES[key] for key in get_close_matches(_key(name), _CODES))
-    options = " or ".join(f"{NAMES[code][0]} ({code})" for code in close)
+    known = {_key(text): code for code, other in _other_names().items() for text in (code, other)}
+    if key in known or _MORE_CODES.fullmatch(key.title()):
+        return known.get(key, key.title())
+    close = [_CODES[near] for near in get_close_matches(key, _CODES)]
+    close += [known[near] for near in get_close_matches(key, known, cutoff=0.8)]
+    options = " or ".join(map(script_name, dict.fromkeys(close)))
     advice = f"Did you mean {options}?" if close else f"Use one of: {' '.join(NAMES)}."
     raise UsageError(f"There is no script named {name!r}. {advice}")
+
+
+def english_name(code: str) -> str:
+    return NAMES[code][0] if code in NAMES else _other_names().get(code, code)
+
+
+def script_name(code: str) -> str:
+    return code if (name := english_name(code)) == code else f"{name} ({code})"
+
+
+def is_right_to_left(code: str) -> bool:
+    if code in NAMES or code in _RIGHT_TO_LEFT:
+        return code in _RIGHT_TO_LEFT
+    from fontTools.unicodedata import script_horizontal_direction
+
+    return script_horizontal_direction(code, "LTR") == "RTL"
 
 
 def parse_scripts(names: str | Iterable[str]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A cheap engine, which reads a page's answer from its size and obeys orders to misbehave.
 
 Plug it in with SCRIPTID_ENGINE=tests.standin. A model is any name, and `page` makes its pages.
+The model "NAME+Beng" shares NAME's segmenter, and reads unsure pages as Bengali.
 """
 
 import ctypes
@@ -45,15 +46,21 @@ def model_files(name):
 def load_model(files):
     if files["name.txt"] == b"damaged":
         raise ScriptidError("The model is damaged.")
-    return StandIn(hashlib.sha256(files["name.txt"]).hexdigest()[:16])
+    name = files["name.txt"].decode()
+    return StandIn(hashlib.sha256(name.encode()).hexdigest()[:16], name.partition("+")[0], name)
 
 
 @dataclass(frozen=True)
 class StandIn:
     fingerprint: str
+    segmenter: str
+    name: str
 
-    def analyse(self, scan, *, expect=(), words=False):
+    def analyse(self, scan, *, expect=(), words=False, segmentation=None):
         script, kind = CODES[scan.width - 8], KINDS[scan.height]
+        if kind == "unsure" and "+" in self.name:
+            script = self.name.partition("+")[2]
+        segmentation = segmentation or f"found by {self.name}".encode()
         if kind == "crash":
             os.kill(os.getpid(), 9)
         elif kind == "hang":
@@ -63,7 +70,7 @@ class StandIn:
         elif kind == "slow":
             time.sleep(SLOW_SECONDS)
         if script == NO_TEXT:
-            return Analysis(0, script, 1.0, (), ())
+            return Analysis(0, script, 1.0, (), (), segmentation)
 
         confidence = 0.95 if script in expect else 0.5 if kind == "unsure" else 0.9
         shares = {script: 0.97, "Latn": 0.03} if kind == "stamped" else {script: 1.0}
@@ -77,4 +84,4 @@ class StandIn:
         regions += [region("line", code, order, 0) for order, code in enumerate(lines)]
         regions += [region("word", script, 0, 0)] if words else []
         scripts = tuple(Share(*pair) for pair in shares.items())
-        return Analysis(0, script, confidence, scripts, tuple(regions))
+        return Analysis(0, script, confidence, scripts, tuple(regions), segmentation)

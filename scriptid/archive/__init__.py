@@ -21,6 +21,7 @@ any of them.
 from scriptid.archive.discovery import discover
 from scriptid.archive.errors import StorageDown, Unavailable
 from scriptid.archive.expansion import expand
+from scriptid.archive.names import matches
 from scriptid.archive.reading import read
 from scriptid.archive.references import Archive, Document, PageRef, Skipped
 from scriptid.archive.single_file import read_file
@@ -36,6 +37,7 @@ __all__ = [
     "discover",
     "expand",
     "filesystem",
+    "matches",
     "read",
     "read_file",
 ]

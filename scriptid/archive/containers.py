@@ -53,7 +53,7 @@ class Zip:
 
     def files(self, container: File) -> list[File]:
         return [
-            _member(container, _zip_name(info), info.file_size, f"{info.CRC:08x}", name)
+            _member(container, _zip_name(info), info.file_size, f"crc{info.CRC:08x}", name)
             for name, info in self._members.items()
         ]
 

@@ -15,7 +15,7 @@ UNSUPPORTED = frozenset({"avif", "heic", "heif", "jxl", "dng", "cr2", "nef", "ra
 NOT_PAGES = frozenset(
     """txt xml json jsonl csv tsv htm html hocr alto xsd xsl rtf md log ini cfg yml yaml toml md5
     sha1 sha256 sha512 mrc doc docx odt xls xlsx ods epub mobi torrent db sqlite parquet gz py sh
-    css js svg mp3 mp4 wav""".split()  # noqa: SIM905
+    css js svg mp3 mp4 wav""".split()
 )
 
 _CLUTTER = frozenset({"thumbs.db", "desktop.ini", ".ds_store", "__macosx", "@eadir", ".git"})

@@ -129,6 +129,11 @@ class Document:
         return digest((RULES, self.layout, self.item, self.settings, digest(self.files)))
 
     @property
+    def is_versioned(self) -> bool:
+        """A web server may tell nothing of a file by which a change would show."""
+        return all(file.version[-1:] not in {"", "-"} for file in self.files)
+
+    @property
     def size(self) -> int:
         return sum(file.size for file in self.files)
 

@@ -1,5 +1,6 @@
 """Reads one file that the user names, with no index and no cluster."""
 
+import re
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 
@@ -15,23 +16,40 @@ from scriptid.errors import UnreadablePage
 
 
 def read_file(place: object) -> Generator[Opened, None, None]:
-    """Yield the pages of one file, or of a folder, under its name as it was given.
+    """Yield the pages of a file, a folder or `book.zip/member`, under its name as it was given.
 
     A file that cannot be read gives one page with the error.
     """
-    given = names.printable(urls.redacted(str(place)))
+    whole = names.printable(urls.redacted(str(place)))
     try:
-        archive = Archive.at(place)
+        archive, member = _outermost(str(place))
+        given, is_found = whole.removesuffix(names.printable(member)), not member
         root = archive.path_of(archive.url)
         for document in _documents(archive, root):
             pages = (page for page in expand(archive, document) if isinstance(page, PageRef))
+            wanted = names.printable(f"{root}{member}/")
+            pages = (page for page in pages if not member or f"{page.source}/".startswith(wanted))
             for page, scan in read(archive, pages):
+                is_found = True
                 document_name, source = (
                     _as_given(p, root, given) for p in (page.document, page.source)
                 )
                 yield replace(page, document=document_name, source=source), scan
+        if not is_found:
+            raise Unavailable(f"{given} holds no such page")
     except (UnreadablePage, Unavailable) as error:
-        yield PageRef(document=given, page=1, source=given), error
+        yield PageRef(document=whole, page=1, source=whole), error
+
+
+def _outermost(place: str) -> tuple[Archive, str]:
+    """Return the file in storage that a path leads to or into, and the rest of the path."""
+    for slash in re.finditer("/", place):
+        outer = place[: slash.start()]
+        if names.suffix_of(outer) in names.PACKS and not urls.is_web(outer):
+            archive = Archive.at(outer)
+            if archive.url != archive.base:
+                return archive, place[slash.start() :]
+    return Archive.at(place), ""
 
 
 def _documents(archive: Archive, root: str) -> Iterable[Document]:

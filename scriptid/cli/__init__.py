@@ -6,13 +6,17 @@ from typing import Annotated
 
 import typer
 
+from scriptid.cli.correct import correct, corrections
+from scriptid.cli.diff import diff
 from scriptid.cli.evaluate import evaluate
 from scriptid.cli.identify import identify
 from scriptid.cli.index import index
+from scriptid.cli.models import models
 from scriptid.cli.query import query
 from scriptid.cli.stats import stats
 from scriptid.cli.synth import synth
 from scriptid.cli.text import say
+from scriptid.cli.train import train
 from scriptid.cli.verify import verify
 from scriptid.errors import ScriptidError
 
@@ -24,7 +28,10 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (identify, index, query, stats, verify, evaluate, synth):
+for command in (
+    *(identify, index, query, stats, verify),
+    *(models, diff, correct, corrections, train, evaluate, synth),
+):
     app.command()(command)
 
 

@@ -1,6 +1,6 @@
 """The arguments and options that several commands take."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -20,3 +20,11 @@ Workers = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Use the Dask cluster with this scheduler.")
 ]
+Labels = Annotated[
+    str, Argument(metavar="LABELS", help="CSV or JSON Lines with the columns file and script.")
+]
+Format = Literal["table", "jsonl", "csv", "parquet"]
+FormatOption = Annotated[
+    Format | None, Option(help="The default is a table, or what --output's name ends in.")
+]
+Output = Annotated[str | None, Option(metavar="FILE", help="Write to a file or URL.")]

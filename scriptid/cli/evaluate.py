@@ -2,17 +2,16 @@ import json
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 import scriptid
-from scriptid.cli.arguments import SOME_FAILED, Json
-from scriptid.cli.text import print_table, say, script_name
+from scriptid.cli.arguments import SOME_FAILED, Json, Labels
+from scriptid.cli.text import print_table, say
+from scriptid.scripts import script_name
 
 
 def evaluate(
-    labels: Annotated[
-        str, Argument(metavar="LABELS", help="CSV or JSON Lines with the columns file and script.")
-    ],
+    labels: Labels,
     model: Annotated[str, Option(metavar="M", help="A model's folder or URL.")] = "default",
     as_json: Json = False,
     draw: Annotated[str | None, Option(metavar="DIR", help="Save charts in this folder.")] = None,

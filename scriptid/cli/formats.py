@@ -2,19 +2,21 @@
 
 import csv
 import json
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from io import TextIOWrapper
 from itertools import chain
-from typing import Any, BinaryIO
+from pathlib import PurePath
+from typing import Any, BinaryIO, get_args
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from scriptid.archive import filesystem
+from scriptid.cli.arguments import Format
 from scriptid.cli.text import table
 from scriptid.errors import ScriptidError, UsageError
-from scriptid.index.shards import SCHEMAS
 from scriptid.index.store import open_store
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
@@ -29,8 +31,19 @@ GLANCE = {
 }
 
 
-def write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
+def write_rows(
+    batches: pa.RecordBatchReader, format: Format | None, output: str | None, index: str
+) -> bool:
     """Write all rows, and say whether there were any."""
+    ending = PurePath(output or "").suffix[1:].lower()
+    chosen = format or (ending if ending in get_args(Format) else "table")
+    if chosen == "parquet" and not output and sys.stdout.isatty():
+        raise UsageError("Parquet is not for a terminal. Name a file with --output.")
+    with _output_file(output, index) if output else nullcontext(sys.stdout.buffer) as sink:
+        return _write(batches, chosen, sink)
+
+
+def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
     filled = (batch for batch in batches if len(batch))
     first = next(filled, None)
     every = chain([] if first is None else [first], filled)
@@ -60,9 +73,9 @@ def write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
 
 
 @contextmanager
-def output_file(output: str, index: str) -> Iterator[BinaryIO]:
+def _output_file(output: str, index: str) -> Iterator[BinaryIO]:
     fs, path = filesystem(output)
-    if path.startswith(tuple(open_store(index).path(f"{name}/") for name in SCHEMAS)):
+    if path.startswith(open_store(index).path("")):
         raise UsageError(f"{output} would become part of the index. Write it elsewhere.")
     try:
         with fs.open(path, "wb") as file:

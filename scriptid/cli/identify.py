@@ -5,8 +5,9 @@ from typer import Argument, Exit, Option
 
 import scriptid
 from scriptid.cli.arguments import SOME_FAILED, Expect, Json
-from scriptid.cli.text import printable, script_name, shares
+from scriptid.cli.text import printable, shares
 from scriptid.records import Page, fields_of
+from scriptid.scripts import script_name
 
 
 def identify(

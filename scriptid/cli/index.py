@@ -9,9 +9,10 @@ from typer import Argument, Exit, Option
 
 import scriptid
 from scriptid.cli.arguments import SOME_FAILED, Expect, Index, Json, Scheduler, Workers
-from scriptid.cli.text import print_table, say, script_name
+from scriptid.cli.text import print_table, say
 from scriptid.errors import ScriptidError
 from scriptid.pipeline.options import Choices, Options
+from scriptid.scripts import script_name
 
 if TYPE_CHECKING:
     from scriptid.pipeline.preview import Preview
@@ -50,6 +51,24 @@ def index(
     allow_removals: Annotated[
         bool, Option("--allow-removals", help="Accept that much or all of the archive is gone.")
     ] = False,
+    moved: Annotated[
+        bool, Option("--moved", help="The archive was moved or copied: match by path and size.")
+    ] = False,
+    prune: Annotated[
+        bool, Option("--prune", help="Delete the results and corrections of removed pages.")
+    ] = False,
+    only_below: Annotated[
+        float | None, Option(metavar="C", help="Rerun only pages below this confidence.")
+    ] = None,
+    only_script: Annotated[
+        list[str] | None, Option(metavar="SCRIPTS", help="Rerun only pages with such a script.")
+    ] = None,
+    only_document: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Rerun only such documents.")
+    ] = None,
+    only_sample: Annotated[
+        int | None, Option(metavar="N", help="Rerun only this many pages, chosen at random.")
+    ] = None,
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="The longest that one page may take.")
     ] = Options.timeout,
@@ -60,7 +79,7 @@ def index(
     """Label every page of an archive, into a Parquet index.
 
     The same command resumes a run and updates an index. The index remembers --model, --expect,
-    --words, --include and --exclude.
+    --words, --include and --exclude. With --only-*, they apply to those pages alone.
 
     \b
     Example:
@@ -76,6 +95,12 @@ def index(
         scheduler=scheduler,
         retry_failed=retry_failed,
         allow_removals=allow_removals,
+        moved=moved,
+        prune=prune,
+        only_below=only_below,
+        only_script=only_script or None,
+        only_document=only_document or None,
+        only_sample=only_sample,
         timeout=timeout,
         rate=rate,
         progress=True,
@@ -104,6 +129,10 @@ def _report_trouble(summary: Summary) -> None:
         say("`scriptid query INDEX --failed` lists all failed pages.")
     if summary.documents_unopened:
         say(f"{summary.documents_unopened:,} documents would not open, and keep their old pages.")
+    if changed := summary.corrected_but_changed:
+        say(
+            f"{changed:,} pages have changed since they were corrected: see `scriptid corrections`."
+        )
     if summary.files_skipped:
         say(f"Files skipped: {summary.files_skipped:,}. `scriptid query INDEX --skipped` says why.")
 

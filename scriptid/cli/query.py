@@ -1,16 +1,12 @@
-import sys
 from contextlib import ExitStack
-from pathlib import PurePath
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from typer import Option
 
 import scriptid
-from scriptid.cli.arguments import Index
+from scriptid.cli.arguments import FormatOption, Index, Output
 from scriptid.cli.text import say
 from scriptid.errors import UsageError
-
-Format = Literal["table", "jsonl", "csv", "parquet"]
 
 
 def query(
@@ -37,10 +33,8 @@ def query(
     skipped: Annotated[
         bool, Option("--skipped", help="List the files that gave no page, with the reasons.")
     ] = False,
-    format: Annotated[
-        Format | None, Option(help="The default is a table, or what --output's name ends in.")
-    ] = None,
-    output: Annotated[str | None, Option(metavar="FILE", help="Write to a file or URL.")] = None,
+    format: FormatOption = None,
+    output: Output = None,
 ) -> None:
     """List an index's documents, pages or regions.
 
@@ -48,12 +42,8 @@ def query(
     Example:
       scriptid query scans-index/ --script tamil --min-confidence 0.9 --output tamil.csv
     """
-    from scriptid.cli.formats import output_file, write
+    from scriptid.cli.formats import write_rows
 
-    ending = PurePath(output or "").suffix[1:].lower()
-    chosen = format or (ending if ending in get_args(Format) else "table")
-    if chosen == "parquet" and not output and sys.stdout.isatty():
-        raise UsageError("Parquet is not for a terminal. Name a file with --output.")
     if skipped and (failed or level != "page" or {script, min_confidence, min_share} != {None}):
         raise UsageError("--skipped lists files, so it goes with --format and --output only.")
 
@@ -70,8 +60,7 @@ def query(
                 failed=failed,
             )
             batches = stack.enter_context(found)
-        sink = stack.enter_context(output_file(output, index)) if output else sys.stdout.buffer
-        has_rows = write(batches, chosen, sink)
+        has_rows = write_rows(batches, format, output, index)
     if not has_rows:
         hint = " Words are indexed only with `index --words`." if level == "word" else ""
         say(f"Nothing matches.{hint}")

@@ -3,7 +3,8 @@ from dataclasses import asdict
 
 import scriptid
 from scriptid.cli.arguments import Index, Json
-from scriptid.cli.text import print_table, printable, script_name
+from scriptid.cli.text import print_table, printable
+from scriptid.scripts import script_name
 
 
 def stats(index: Index, as_json: Json = False) -> None:

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from scriptid.scripts import NAMES
-
 # Control characters, overrides of the writing direction, and bytes that were not UTF-8.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Column widths come from this many rows, so that a long table starts at once.
@@ -21,10 +19,6 @@ def printable(text: str) -> str:
 def say(message: str) -> None:
     """Print a message on standard error."""
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
-
-
-def script_name(code: str) -> str:
-    return f"{NAMES[code][0]} ({code})" if code in NAMES else code
 
 
 def shares(scripts: Iterable[dict[str, Any]]) -> str:

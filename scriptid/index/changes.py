@@ -1,11 +1,11 @@
-"""A shard's state, how a commit changes it, and the tables that follow from it. No storage here."""
+"""A shard's state, and how a commit changes it. No storage here."""
 
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.index.schema import PAGES, PLACE, REGION, REGIONS, STATE
+from scriptid.index.schema import PLACE, STATE, with_column
 
 
 @dataclass(frozen=True)
@@ -14,13 +14,23 @@ class Changes:
 
     # New results, as rows of the state.
     results: pa.Table = field(default_factory=STATE.empty_table)
-    # Places, each with a `recipe`: the stored result of that recipe is to be shown there.
+    # Places, each with a `recipe` and a `pin`: that recipe's stored result is to be shown there.
     shown: pa.Table | None = None
     # The ids of pages that have left the archive.
     removed: tuple[str, ...] = ()
+    # A new `version` for each `page_id`, whose file was only moved or copied.
+    restamped: pa.Table | None = None
+    # The ids of pages whose every result is to be deleted.
+    pruned: tuple[str, ...] = ()
+    # The models whose results are to be deleted, where the tables do not show them.
+    dropped: tuple[str, ...] = ()
 
 
 def apply(state: pa.Table, changes: Changes) -> pa.Table:
+    if changes.restamped is not None:
+        found = pc.index_in(state["page_id"], changes.restamped["page_id"])
+        versions = pc.coalesce(changes.restamped["version"].take(found), state["version"])
+        state = with_column(state, "version", versions)
     new = changes.results
     if changes.shown is not None:
         new = pa.concat_tables([new, _moved(state, changes.shown)])
@@ -28,36 +38,26 @@ def apply(state: pa.Table, changes: Changes) -> pa.Table:
     def shared(*columns: str) -> pa.ChunkedArray:
         return pc.is_in(_keys(state, *columns), _keys(new, *columns))
 
+    def among(column: str, values: tuple[str, ...]) -> pa.ChunkedArray:
+        return pc.is_in(state[column], pa.array(values, pa.string()))
+
     renewed = shared()
     outdated = pc.or_(shared("recipe"), pc.and_not(renewed, shared("version")))
-    hidden = pc.or_(renewed, pc.is_in(state["page_id"], pa.array(changes.removed, pa.string())))
-    kept = _with(state, "current", pc.and_not(state["current"], hidden)).filter(pc.invert(outdated))
+    current = pc.and_not(state["current"], pc.or_(renewed, among("page_id", changes.removed)))
+    unwanted = pc.or_(among("page_id", changes.pruned), among("model", changes.dropped))
+    kept = with_column(state, "current", current)
+    kept = with_column(kept, "pin", pc.if_else(renewed, None, state["pin"]))
+    kept = kept.filter(pc.invert(pc.or_(outdated, pc.and_not(unwanted, current))))
     order = [(column, "ascending") for column in ("document", "page", "page_id", "recipe")]
     return pa.concat_tables([kept, new]).sort_by(order)
 
 
-def project(state: pa.Table) -> dict[str, pa.Table]:
-    """Return the shard's part of each public table."""
-    current = state.filter(state["current"])
-    pages = current.append_column("corrected", pa.repeat(False, len(current))).select(PAGES.names)
-    nested = current["regions"].combine_chunks()
-    regions = pa.Table.from_arrays(nested.flatten().flatten(), schema=pa.schema(REGION))
-    owners = pc.list_parent_indices(nested)
-    for column in set(REGIONS.names) - set(regions.column_names):
-        regions = regions.append_column(column, current[column].take(owners))
-    return {"regions": regions.select(REGIONS.names), "pages": pages}
-
-
 def _moved(state: pa.Table, places: pa.Table) -> pa.Table:
     rows = state.take(pc.index_in(_keys(places, "recipe"), _keys(state, "recipe")))
-    for column in PLACE.names:
-        rows = _with(rows, column, places[column])
-    return _with(rows, "current", pa.repeat(True, len(rows)))
+    for column in (*PLACE.names, "pin"):
+        rows = with_column(rows, column, places[column])
+    return with_column(rows, "current", pa.repeat(True, len(rows)))
 
 
 def _keys(table: pa.Table, *columns: str) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(table["page_id"], *(table[name] for name in columns), " ")
-
-
-def _with(table: pa.Table, column: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
-    return table.set_column(table.schema.get_field_index(column), STATE.field(column), values)

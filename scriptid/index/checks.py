@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from scriptid.errors import ScriptidError
-from scriptid.index import sql
-from scriptid.index.changes import project
+from scriptid.index import corrections, sql
+from scriptid.index.projection import project
 from scriptid.index.shards import SCHEMAS, file_name, parse, shards_in
 from scriptid.index.store import Store
 
@@ -16,7 +16,7 @@ def faults(store: Store) -> Iterator[str]:
         found = {f"{folder}/{name}" for name in store.names(folder) if not name.startswith(".")}
         for name in sorted(found - {file_name(folder, shard) for shard in shards}):
             yield f"{name} belongs to no shard. Delete it."
-    is_readable = bool(shards)
+    is_readable, corrected = bool(shards), corrections.load(store)
     for shard in sorted(shards):
         data = store.read(file_name("state", shard))
         try:
@@ -25,7 +25,7 @@ def faults(store: Store) -> Iterator[str]:
             is_readable = False
             yield str(error)
             continue
-        for folder, expected in project(state).items():
+        for folder, expected in project(state, corrected).items():
             data = store.read(name := file_name(folder, shard))
             try:
                 is_sound = data is not None and parse(store, folder, shard, data).equals(expected)
@@ -38,16 +38,15 @@ def faults(store: Store) -> Iterator[str]:
 
 
 def _repeats(store: Store) -> Iterator[str]:
-    state = sql.parquet(store.url, "state/*.parquet", with_names=True)
     with sql.connect(store) as database:
         rows = database.sql(f"""
             SELECT first, last, count(*) FROM (
-                SELECT min(parse_filename(filename)) AS first, max(parse_filename(filename)) AS last
-                FROM {state} GROUP BY page_id HAVING first != last OR count(*) FILTER (current) > 1
+                SELECT min(shard) AS first, max(shard) AS last FROM {sql.state(store)}
+                GROUP BY page_id HAVING first != last OR count(*) FILTER (current) > 1
             ) GROUP BY ALL ORDER BY ALL
         """).fetchall()
     for first, last, count in rows:
         yield (
-            f"{count:,} pages of state/{first} are in state/{last} again. "
-            "Delete that, and run `scriptid index`."
+            f"{count:,} pages of {file_name('state', first)} are in {file_name('state', last)} "
+            "again. Delete that, and run `scriptid index`."
         )

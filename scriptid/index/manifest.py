@@ -33,7 +33,9 @@ class Settings:
 class Manifest:
     format: int = FORMAT
     archive: str | None = None  # None until a run has found pages
+    base: str = ""  # the folder that sources are relative to
     settings: Settings = Settings()
+    era: int = 0  # grows when settings are chosen for all pages, which ends the pins before
     models: dict[str, list[str]] = field(default_factory=dict)  # the files of each whole copy
 
     @classmethod
@@ -65,6 +67,11 @@ class Manifest:
 
     def save(self, store: Store) -> None:
         store.write(MANIFEST, self._encoded())
+
+    def spelled_out(self, name: str) -> str:
+        """Return the fingerprint that starts with `name`, if one does and it is long enough."""
+        found = [known for known in self.models if len(name) >= 6 and known.startswith(name)]
+        return found[0] if len(found) == 1 else name
 
     def with_model(self, store: Store, fingerprint: str, files: dict[str, bytes]) -> Self:
         """Copy a model into the index, where it counts once the manifest returned is saved."""

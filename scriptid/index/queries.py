@@ -125,4 +125,4 @@ def query(
 def skipped(index: Location) -> pa.Table:
     """Return the files that gave no page in the last run, each with its reason."""
     data = open_index(index)[0].read(SKIPPED_FILE)
-    return from_parquet(data, SKIPPED) if data else SKIPPED.empty_table()
+    return from_parquet(data, SKIPPED).drop_columns("origin")

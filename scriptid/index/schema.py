@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 FORMAT = 1
 
 _TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
+_HASH = pa.int64()
 
 SHARE = pa.struct({"script": _TEXT, "share": _REAL})
 REGION = pa.struct(
@@ -46,10 +47,34 @@ _ANSWER = {
     "model": _TEXT,
 }
 
-PAGES = pa.schema({**_NAME, **_ANSWER, "corrected": _FLAG})
-REGIONS = pa.schema([*map(PAGES.field, ("page_id", "document", "page")), *REGION, ("model", _TEXT)])
-SKIPPED = pa.schema({"source": _TEXT, "reason": _TEXT})
+PAGES = pa.schema({**_NAME, **_ANSWER, "corrected": _FLAG, "source_changed": _FLAG})
+OWNER = ("page_id", "document", "page")
+REGIONS = pa.schema([*map(PAGES.field, OWNER), *REGION, ("model", _TEXT), ("corrected", _FLAG)])
+SKIPPED = pa.schema({"source": _TEXT, "reason": _TEXT, "origin": _TEXT})
 SKIPPED_FILE = "skipped.parquet"
+
+# What opening each origin gave. While its key and its rows stay the same, it is not opened again.
+OPENED = pa.schema(
+    {"origin": _TEXT, "key": _HASH, "documents": _WHOLE, "pages": _WHOLE, "digest": _HASH}
+)
+OPENED_FILE = "opened.parquet"
+
+BOX = ("x", "y", "width", "height")
+CORRECTIONS = pa.schema(
+    {
+        "page_id": _TEXT,
+        "script": _TEXT,
+        **dict.fromkeys(BOX, _WHOLE),  # null for a whole page
+        # The page as the person saw it
+        "version": _TEXT,
+        "page_width": _WHOLE,
+        "page_height": _WHOLE,
+        "made": _TEXT,
+        "shard": _WHOLE,
+        "published": _FLAG,  # the tables are known to show it
+    }
+)
+CORRECTIONS_FILE = "corrections.parquet"
 
 # Where the archive has a page. All of it but `version` can change without a new analysis.
 PLACE = pa.schema(
@@ -61,6 +86,7 @@ PLACE = pa.schema(
         "route": _TEXT,
         "origin": _TEXT,  # the listed file or folder that led to this page
         "unopened": _FLAG,  # the row stands in for the pages of an origin that would not open
+        "digest": _HASH,  # of all the above
     }
 )
 # One row for each result that a page has had with its present version.
@@ -69,9 +95,12 @@ STATE = pa.schema(
         *PLACE,
         *_ANSWER.items(),
         ("regions", pa.list_(REGION)),
+        ("segmentation", pa.binary()),
+        ("segmenter", _TEXT),  # the fingerprint of what made that
         ("recipe", _TEXT),  # the model and the settings behind the result
         ("retry", _FLAG),  # a failure that may pass
         ("current", _FLAG),  # the row that the tables show. A removed page has none
+        ("pin", _WHOLE),  # the era in which a rerun of some pages chose this result
     ]
 )
 
@@ -82,5 +111,12 @@ def to_parquet(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def from_parquet(data: bytes, schema: pa.Schema) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False).cast(schema)
+def from_parquet(data: bytes | None, schema: pa.Schema) -> pa.Table:
+    """Read the columns of `schema`. An absent file has no rows."""
+    if data is None:
+        return schema.empty_table()
+    return pq.ParquetFile(pa.BufferReader(data)).read(schema.names, use_threads=False).cast(schema)
+
+
+def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
+    return table.set_column(table.schema.get_field_index(name), table.field(name), values)

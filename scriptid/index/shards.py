@@ -2,16 +2,16 @@
 
 import re
 import uuid
-from contextlib import suppress
 
 import pyarrow as pa
 
 from scriptid.errors import ScriptidError
-from scriptid.index.changes import Changes, apply, project
+from scriptid.index import corrections
+from scriptid.index.changes import Changes, apply
 from scriptid.index.lease import Lease, require_holder
-from scriptid.index.outages import patiently
+from scriptid.index.projection import project
 from scriptid.index.schema import PAGES, REGIONS, STATE, from_parquet, to_parquet
-from scriptid.index.store import Conflict, Store
+from scriptid.index.store import Store, until_unopposed
 
 # Five million pages then lie in a thousand files, which a query scans in a fraction of a second.
 SHARD_PAGES = 5_000
@@ -31,11 +31,30 @@ def commit(store: Store, run: str, shard: int, changes: Changes) -> None:
     """Apply changes to a shard and publish it, provided that `run` still holds the index."""
 
     def attempt() -> None:
-        while True:
-            with suppress(Conflict):
-                return _commit_once(store, run, shard, changes)
+        tags = _tags(store, shard)
+        data, tags["state"] = store.read_tagged(file_name("state", shard))
+        require_holder(store, run)  # only after the tags are read: see `recover`
+        state = apply(parse(store, "state", shard, data), changes)
+        _replace(store, shard, {"state": state, **project(state, corrections.load(store))}, tags)
 
-    patiently(attempt)
+    until_unopposed(attempt)
+
+
+def commit_here(lease: Lease, shard: int, changes: Changes) -> None:
+    """Commit from the process that holds the lease."""
+    lease.announce(shard)
+    commit(lease.store, lease.run, shard, changes)
+    lease.settle(shard)
+
+
+def publish(store: Store, shard: int) -> None:
+    """Bring a shard's public files up to date with the corrections. This needs no lock."""
+
+    def attempt() -> None:
+        tags = _tags(store, shard)
+        _replace(store, shard, project(read(store, "state", shard), corrections.load(store)), tags)
+
+    until_unopposed(attempt)
 
 
 def recover(lease: Lease) -> None:
@@ -50,28 +69,40 @@ def recover(lease: Lease) -> None:
     # Shard 0 exists from the start, so that a glob finds the tables' columns.
     partial = {0}.union(*present) - set.intersection(*present)
     for shard in sorted(lease.writing | partial):
-        lease.announce(shard)
-        commit(store, lease.run, shard, Changes())
-        lease.settle(shard)
+        commit_here(lease, shard, Changes())
+    publish_corrections(store)
 
 
-def _commit_once(store: Store, run: str, shard: int, changes: Changes) -> None:
-    data, tag = store.read_tagged(file_name("state", shard))
-    tags = {"state": tag} | {
-        name: store.tag(file_name(name, shard)) for name in ("regions", "pages")
-    }
-    require_holder(store, run)  # only after the tags are read: see `recover`
-    state = apply(parse(store, "state", shard, data), changes)
+def publish_corrections(store: Store) -> None:
+    """Show the corrections that the tables may lack, also those of a writer that died."""
+    waiting = [row for row in corrections.load(store).to_pylist() if not row["published"]]
+    for shard in sorted({row["shard"] for row in waiting} & shards_in(store, "state")):
+        publish(store, shard)
+    if waiting:
+        corrections.amend(store, lambda rows: corrections.published(rows, waiting))
+
+
+def _tags(store: Store, shard: int) -> dict[str, str | None]:
+    """Taken before the state and the corrections are read, so that a stale reader cannot write."""
+    return {folder: store.tag(file_name(folder, shard)) for folder in ("regions", "pages")}
+
+
+def _replace(
+    store: Store, shard: int, tables: dict[str, pa.Table], tags: dict[str, str | None]
+) -> None:
     stamp = {"scriptid.commit": uuid.uuid4().hex}
-    for folder, table in {"state": state, **project(state)}.items():
+    for folder, table in tables.items():
         stamped = to_parquet(table.replace_schema_metadata(stamp))
         store.replace(file_name(folder, shard), stamped, tags[folder])
 
 
+def read(store: Store, folder: str, shard: int) -> pa.Table:
+    return parse(store, folder, shard, store.read(file_name(folder, shard)))
+
+
 def parse(store: Store, folder: str, shard: int, data: bytes | None) -> pa.Table:
-    schema = SCHEMAS[folder]
     try:
-        return schema.empty_table() if data is None else from_parquet(data, schema)
+        return from_parquet(data, SCHEMAS[folder])
     except (pa.ArrowException, OSError, ValueError) as error:
         raise ScriptidError(
             f"{store.url}/{file_name(folder, shard)} is damaged. Delete it, and `scriptid index` "

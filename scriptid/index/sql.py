@@ -44,5 +44,11 @@ def parquet(folder: str, pattern: str, with_names: bool = False) -> str:
     return f"read_parquet('{literal}', hive_partitioning = false, filename = {with_names})"
 
 
+def state(store: Store) -> str:
+    """Return the SQL that reads every shard's state, with a `shard` column."""
+    files = parquet(store.url, "state/*.parquet", with_names=True)
+    return f"(SELECT *, parse_filename(filename, true)::INTEGER AS shard FROM {files})"
+
+
 def table(store: Store, name: str) -> str:
     return parquet(store.url, f"{name}/*.parquet")

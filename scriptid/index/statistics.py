@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scriptid.index import sql
 from scriptid.index.manifest import Settings, open_index
-from scriptid.index.store import Location
+from scriptid.index.store import Location, Store
 
 
 @dataclass(frozen=True)
@@ -55,3 +55,13 @@ def stats(index: Location) -> Stats:
     return Stats(
         manifest.archive, manifest.settings, documents, pages, failed, counts, dict(models)
     )
+
+
+def tally(store: Store) -> tuple[dict[str, int], int]:
+    """Return the pages by main script, and how many have changed since they were corrected."""
+    with sql.connect(store) as database:
+        rows = database.sql(f"""
+            SELECT script, count(*), count(*) FILTER (source_changed)
+            FROM {sql.table(store, "pages")} WHERE script NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1
+        """).fetchall()
+    return {script: pages for script, pages, _ in rows}, sum(changed for *_, changed in rows)

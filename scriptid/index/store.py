@@ -6,8 +6,8 @@ import os
 import shutil
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,7 +15,7 @@ from fsspec import AbstractFileSystem
 from fsspec.core import split_protocol, url_to_fs
 
 from scriptid.errors import ScriptidError, UsageError
-from scriptid.index.outages import Outage
+from scriptid.index.outages import Outage, patiently
 
 Location = str | os.PathLike[str]
 
@@ -25,6 +25,13 @@ LASTING_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}
 
 class Conflict(Exception):
     """A file is no longer as its writer last saw it, so it was left alone."""
+
+
+def until_unopposed(attempt: Callable[[], None]) -> None:
+    """Read, decide and replace, again and again until no other writer comes between."""
+    while True:
+        with suppress(Conflict):
+            return patiently(attempt)
 
 
 class Store(ABC):

@@ -14,7 +14,13 @@ class Analyser(Protocol):
     @property
     def fingerprint(self) -> str: ...
 
-    def analyse(self, scan: Scan, *, expect: tuple[str, ...], words: bool) -> Analysis: ...
+    @property
+    def segmenter(self) -> str:
+        """A fingerprint that models share if one can use the other's segmentation."""
+
+    def analyse(
+        self, scan: Scan, *, expect: tuple[str, ...], words: bool, segmentation: bytes | None = None
+    ) -> Analysis: ...
 
 
 class Engine(Protocol):

@@ -10,7 +10,7 @@ from scriptid.archive import PageRef, Unavailable, filesystem, read_file
 from scriptid.errors import ScriptidError
 from scriptid.pipeline.engine import Location, engine_name, load_engine
 from scriptid.pipeline.pages import failed_page, label_page
-from scriptid.records import Analysis, Page, Scan
+from scriptid.records import Page, Scan
 from scriptid.scripts import parse_scripts
 
 # Characters kept of a file's name: at four bytes each, a picture's name stays under 255 bytes.
@@ -38,7 +38,7 @@ def identify(
     for file in [files] if isinstance(files, str | os.PathLike) else files:
         for ref, scan in _pages_of(os.fspath(file)):
             try:
-                page = label_page(ref, scan, analyse, analyser.fingerprint)
+                page = label_page(ref, scan, analyse, analyser.fingerprint)[0]
             except Unavailable as error:
                 page = failed_page(ref, str(error))
             if gallery and page.status == "ok" and not isinstance(scan, Exception):
@@ -72,8 +72,7 @@ class _Gallery:
         self.taken[name.casefold()] += 1
         if (count := self.taken[name.casefold()]) > 1:
             name += f"~{count}"
-        analysis = Analysis(**{field: getattr(page, field) for field in Analysis.__slots__})
-        picture = draw(scan, analysis)
+        picture = draw(scan, page)
         try:
             self.fs.makedirs(self.folder, exist_ok=True)
             with self.fs.open(f"{self.folder}/{name}.jpg", "wb") as file:

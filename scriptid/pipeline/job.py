@@ -27,6 +27,7 @@ class Job:
     def prepare(cls, options: Options) -> Self:
         """Raise whatever can be known before the work starts. Writes nothing."""
         expect = None if options.expect is None else parse_scripts(",".join(options.expect))
+        parse_scripts(",".join(options.only_script or ()))
         store = open_store(options.index)
         if (manifest := Manifest.find(store)) is None:
             require_vacant(store)
@@ -35,38 +36,54 @@ class Job:
         include = _patterns(options.include, kept.include)
         exclude = _patterns(options.exclude, kept.exclude)
         archive = Archive.at(options.archive, include, exclude, [store.url], options.rate)
-        if manifest.archive not in {None, archive.url}:
+        if manifest.archive is None and (options.is_partial or options.moved):
+            raise ScriptidError(f"There is no index at {store.url} yet to rerun or to move.")
+        if manifest.archive not in {None, archive.url} and not options.moved:
             raise ScriptidError(
                 f"The index at {store.url} is of another archive, {manifest.archive}. "
-                f"Give {archive.url} an index of its own."
+                f"Give {archive.url} an index of its own, or pass --moved if it is the same one."
             )
 
         engine = load_engine(engine_name())
-        name = options.model or kept.model or "default"
+        name = manifest.spelled_out(options.model or kept.model or "default")
         is_copied = name in manifest.models
         files = manifest.model_files(store, name) if is_copied else engine.model_files(name)
-        fingerprint = engine.load_model(files).fingerprint
+        model = engine.load_model(files)
         settings = Settings(
             # An upgrade may give the same files a new fingerprint. The copy keeps its old name,
             # so the results that it has stay until the user asks for another model.
-            model=name if is_copied else fingerprint,
+            model=name if is_copied else model.fingerprint,
             expect=kept.expect if expect is None else expect,
             words=kept.words if options.words is None else options.words,
             include=include,
             exclude=exclude,
         )
-        method = Method(engine_name(), settings, fingerprint, store.url, options.timeout)
+        pin = manifest.era if options.is_partial else None
+        names = model.fingerprint, model.segmenter
+        method = Method(engine_name(), settings, *names, pin, store.url, options.timeout)
         return cls(options, archive, store, manifest, method, files)
 
     def refreshed(self) -> Self:
         """Prepare again if another run changed the index before this one got the lock."""
         return self if Manifest.load(self.store) == self.manifest else self.prepare(self.options)
 
+    @property
+    def own(self) -> Settings:
+        """The settings for every page that is not pinned."""
+        return self.manifest.settings if self.options.is_partial else self.method.settings
+
+    @property
+    def era(self) -> int:
+        is_chosen = self.options.model is not None and not self.options.is_partial
+        return self.manifest.era + (is_chosen or self.own.recipe != self.manifest.settings.recipe)
+
     def remember(self) -> None:
         """Tie the index to this archive, model and settings."""
-        settings = self.method.settings
-        manifest = self.manifest.with_model(self.store, str(settings.model), self.model_files)
-        replace(manifest, archive=self.archive.url, settings=settings).save(self.store)
+        manifest, archive = self.manifest, self.archive
+        for name in {str(self.method.settings.model), self.method.fingerprint}:
+            manifest = manifest.with_model(self.store, name, self.model_files)
+        manifest = replace(manifest, archive=archive.url, base=archive.base, era=self.era)
+        replace(manifest, settings=self.own).save(self.store)
 
 
 def _patterns(given: Iterable[str] | None, kept: tuple[str, ...]) -> tuple[str, ...]:

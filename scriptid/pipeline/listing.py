@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from hashlib import blake2b
 from typing import Self
 
 import pyarrow as pa
 
 from scriptid.archive import Archive, Document, PageRef, Skipped, Unavailable, expand
-from scriptid.index.schema import PLACE, SKIPPED, to_parquet
+from scriptid.index.schema import OPENED, PLACE, SKIPPED, to_parquet
 from scriptid.pipeline.pages import cause_of
 from scriptid.pipeline.watchdog import watchdog
 from scriptid.pipeline.work import LONGEST_BATCH, Outcome, Row
@@ -21,22 +22,31 @@ CHUNK_ROWS = 20_000  # the most that are held as Python objects
 # A TAR has no table of contents, so a time limit grows with size, at this many bytes a second.
 SLOWEST_READING = 1_000_000
 
+_OPENED = pa.schema(map(OPENED.field, ("origin", "key")))
+
 _Part = tuple[pa.RecordBatch, pa.RecordBatch]  # pages, and skipped files
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """A part of the listing. Both tables are Parquet files."""
+    """A part of the listing."""
 
-    pages: bytes
-    skipped: bytes
+    files: dict[str, bytes]  # Parquet: the `pages`, the `skipped` files and the origins `opened`
     page_count: int
 
     @classmethod
-    def of(cls, parts: Sequence[_Part]) -> Self:
-        pages = pa.Table.from_batches((pages for pages, _ in parts), LISTED)
-        skipped = pa.Table.from_batches((skipped for _, skipped in parts), SKIPPED)
-        return cls(to_parquet(pages), to_parquet(skipped), len(pages))
+    def of(cls, parts: Sequence[_Part], opened: Sequence[Document] = ()) -> Self:
+        keys = [{"origin": doc.path, "key": key_of(doc)} for doc in opened if doc.is_versioned]
+        tables = {
+            "pages": pa.Table.from_batches((pages for pages, _ in parts), LISTED),
+            "skipped": pa.Table.from_batches((skipped for _, skipped in parts), SKIPPED),
+            "opened": pa.Table.from_pylist(keys, _OPENED),
+        }
+        return cls({name: to_parquet(rows) for name, rows in tables.items()}, len(tables["pages"]))
+
+
+def key_of(document: Document) -> int:
+    return _hash((document.path, document.version))
 
 
 def expand_batch(timeout: float, archive: Archive, documents: Sequence[Document]) -> Outcome[Chunk]:
@@ -53,7 +63,7 @@ def expand_batch(timeout: float, archive: Archive, documents: Sequence[Document]
                     break
         except Exception as error:  # whatever one document provokes, it costs no other
             setback = error if isinstance(error, Unavailable) else Unavailable(cause_of(error))
-    return Outcome(Chunk.of(parts), done, time.monotonic() - started, setback)
+    return Outcome(Chunk.of(parts, documents[:done]), done, time.monotonic() - started, setback)
 
 
 def stand_in(document: Document, error: str, retry: bool) -> Chunk:
@@ -62,7 +72,7 @@ def stand_in(document: Document, error: str, retry: bool) -> Chunk:
     ref = PageRef(
         document=path, page=1, item=document.item, source=path, version=version, error=error
     )
-    return Chunk.of([_part([_row(ref, document) | {"unopened": True, "retry": retry}], [])])
+    return Chunk.of([_part([_row(ref, document, unopened=True) | {"retry": retry}], [])])
 
 
 def left_out(skipped: Sequence[Skipped]) -> Chunk:
@@ -79,16 +89,20 @@ def _parts(archive: Archive, document: Document, allow: Callable[[], None]) -> I
         else:
             pages.append(_row(found, document))
         if count % CHUNK_ROWS == 0:
-            yield _part(pages, skipped)
+            yield _part(pages, skipped, document.path)
             pages, skipped = [], []
-    yield _part(pages, skipped)
+    yield _part(pages, skipped, document.path)
 
 
-def _part(pages: Sequence[Row], skipped: Sequence[Skipped]) -> _Part:
-    convert = pa.RecordBatch.from_pylist
-    return convert(pages, LISTED), convert([*map(fields_of, skipped)], SKIPPED)
+def _part(pages: Sequence[Row], skipped: Sequence[Skipped], origin: str | None = None) -> _Part:
+    left = [fields_of(file) | {"origin": origin} for file in skipped]
+    return pa.RecordBatch.from_pylist(pages, LISTED), pa.RecordBatch.from_pylist(left, SKIPPED)
 
 
-def _row(ref: PageRef, document: Document) -> Row:
-    own = {"page_id": ref.key, "origin": document.path, "unopened": False, "retry": False}
-    return fields_of(ref) | own
+def _row(ref: PageRef, document: Document, unopened: bool = False) -> Row:
+    place = fields_of(ref) | {"page_id": ref.key, "origin": document.path, "unopened": unopened}
+    return place | {"digest": _hash(tuple(place.values())), "retry": False}
+
+
+def _hash(values: tuple[object, ...]) -> int:
+    return int.from_bytes(blake2b(ascii(values).encode(), digest_size=8).digest(), signed=True)

@@ -27,6 +27,12 @@ class Choices(TypedDict, total=False):
     scheduler: str | None
     retry_failed: bool
     allow_removals: bool
+    moved: bool
+    prune: bool
+    only_below: float | None
+    only_script: str | Iterable[str] | None
+    only_document: str | Iterable[str] | None
+    only_sample: int | None
     timeout: float
     rate: float
     progress: bool
@@ -47,6 +53,12 @@ class Options:
     scheduler: str | None = None
     retry_failed: bool = False
     allow_removals: bool = False
+    moved: bool = False
+    prune: bool = False
+    only_below: float | None = None
+    only_script: list[str] | None = None
+    only_document: list[str] | None = None
+    only_sample: int | None = None
     timeout: float = 120.0  # seconds for one page; the largest real ones take about ten
     rate: float = 5.0  # requests a second to one web server, from the whole cluster
     progress: bool = False
@@ -56,11 +68,23 @@ class Options:
         fields: dict[str, Any] = {
             name: value for name, value in choices.items() if value is not None
         }
-        for name in fields.keys() & {"expect", "include", "exclude"}:
+        for name in fields.keys() & {
+            "expect",
+            "include",
+            "exclude",
+            "only_script",
+            "only_document",
+        }:
             fields[name] = [fields[name]] if isinstance(fields[name], str) else [*fields[name]]
         if "model" in fields:
             fields["model"] = os.fspath(fields["model"])
         return cls(os.fspath(archive), os.fspath(index), **fields)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether this is a rerun of some of the index's pages."""
+        only = self.only_below, self.only_script, self.only_document, self.only_sample
+        return any(choice is not None for choice in only)
 
     def __post_init__(self) -> None:
         if any(_SECRET.search(url or "") for url in (self.archive, self.index, self.model)):
@@ -72,6 +96,14 @@ class Options:
             raise UsageError("The archive and the index each need a path or URL.")
         if self.workers is not None and self.scheduler:
             raise UsageError("--workers sizes a local cluster, so it cannot go with --scheduler.")
-        for name in ("workers", "timeout", "rate"):
+        for name in ("workers", "timeout", "rate", "only_below", "only_sample"):
             if (value := getattr(self, name)) is not None and not value > 0:
-                raise UsageError(f"--{name} must be more than 0.")
+                raise UsageError(f"--{name.replace('_', '-')} must be more than 0.")
+        if (self.only_below or 0) > 1:
+            raise UsageError("--only-below takes a confidence, from 0 to 1.")
+        patterns = self.include is not None or self.exclude is not None
+        if self.is_partial and (self.moved or self.prune or self.allow_removals or patterns):
+            raise UsageError(
+                "A rerun of some pages changes nothing else, so --only-* cannot go with --moved, "
+                "--prune, --allow-removals, --include or --exclude."
+            )

@@ -10,19 +10,21 @@ from scriptid.records import Analysis, Page, Scan, fields_of
 
 def label_page(
     ref: PageRef, scan: Scan | Exception, analyse: Callable[[Scan], Analysis], model: str
-) -> Page:
-    """Return a page's record, which is a failed one unless the trouble may pass: that raises."""
+) -> tuple[Page, bytes | None]:
+    """Return a page's record and segmentation. Trouble fails the page, or raises if it may pass."""
     try:
         if isinstance(scan, Exception):
             raise scan
         size = {"width": scan.width, "height": scan.height, "dpi": scan.dpi}
-        return _page(ref, **size, **fields_of(analyse(scan)), model=model)
+        answer = fields_of(analyse(scan))
+        segmentation = answer.pop("segmentation")
+        return _page(ref, **size, **answer, model=model), segmentation
     except Unavailable:
         raise
     except MemoryError as error:
         raise Unavailable("not enough memory to analyse this page") from error
     except Exception as error:  # whatever one page provokes, it costs no other page
-        return failed_page(ref, cause_of(error))
+        return failed_page(ref, cause_of(error)), None
 
 
 def failed_page(ref: PageRef, error: str) -> Page:

@@ -15,8 +15,7 @@ from scriptid.index import shards
 from scriptid.index.lease import Lease
 from scriptid.index.manifest import create
 from scriptid.index.outages import patiently
-from scriptid.index.schema import SKIPPED_FILE
-from scriptid.index.statistics import stats
+from scriptid.index.statistics import tally
 from scriptid.pipeline.batches import Batches
 from scriptid.pipeline.cluster import open_client
 from scriptid.pipeline.commits import Commits
@@ -28,6 +27,7 @@ from scriptid.pipeline.progress import Listener, Progress, on_console
 from scriptid.pipeline.record import recorded
 from scriptid.pipeline.summary import Failure, Summary
 from scriptid.pipeline.survey import list_archive, open_plan
+from scriptid.pipeline.upkeep import pruning, restamping
 from scriptid.pipeline.work import Outcome, Row, analyse_batch, failure
 
 Step = Callable[[], None]
@@ -76,8 +76,12 @@ class _Run:
     def plan(self) -> None:
         self.progress.start("Planning")
         self.counts = counts = self._plan.make()
-        patiently(lambda: self.job.store.write(SKIPPED_FILE, self._plan.skipped_file()))
+        for name, data in self._plan.findings().items():
+            patiently(partial(self.job.store.write, name, data))
         self._plan.refuse_accidents(counts)
+        self.commits = Commits(self.lease, self.crew)
+        if self.job.options.moved:
+            self.commits.run(restamping(self.job.store, self._plan.database))
         patiently(self.job.remember)
         self.summary.pages_unchanged = counts.pages - counts.to_analyse
         self.summary.documents_unopened = counts.kept_unopened
@@ -86,7 +90,7 @@ class _Run:
     def process(self) -> None:
         total = self.counts.to_analyse
         self.progress.start("Analysing", total)
-        self.commits = commits = Commits(self.lease, self.crew)
+        commits = self.commits
         work, rows = partial(analyse_batch, self.job.method), self._plan.to_analyse()
         batches = Batches(self.job, self.crew, rows, work, self._analysed, self._failed, total)
         self.crew.work(
@@ -97,12 +101,13 @@ class _Run:
     def finish(self) -> None:
         self.progress.start("Finishing")
         self.commits.run(self._plan.rearrangements())
+        if self.job.options.prune:
+            self.commits.run(pruning(self.job.store, self._plan.database))
         summary = self.summary
         summary.pages_removed = self.counts.to_remove
         seconds = {"analyse": self._analysing, "commit": self.commits.seconds}
         summary.worker_seconds = {name: round(value, 2) for name, value in seconds.items()}
-        counts = patiently(lambda: stats(self.job.store.url)).scripts
-        summary.scripts = {count.script: count.pages for count in counts if count.pages}
+        summary.scripts, summary.corrected_but_changed = patiently(lambda: tally(self.job.store))
 
     def _analysed(self, rows: Sequence[Row], outcome: Outcome[pa.Table]) -> None:
         self._streak = 0
@@ -116,7 +121,7 @@ class _Run:
                 f"{LONGEST_STREAK} pages failed in a row, so the run has stopped. "
                 f"The next was {row['source']}: {cause}"
             )
-        self._keep([row], failure(self.job.method.settings, row, cause, may_pass))
+        self._keep([row], failure(self.job.method, row, cause, may_pass))
 
     def _keep(self, rows: Sequence[Row], results: pa.Table) -> None:
         homes = pa.array([row["shard"] for row in rows])

@@ -20,6 +20,7 @@ class Summary:
     pages_failed: int = 0
     documents_unopened: int = 0  # known ones that would not open, whose pages stay as they were
     files_skipped: int = 0
+    corrected_but_changed: int = 0  # pages whose source has changed since a person corrected them
     first_failures: list[Failure] = field(default_factory=list)
     scripts: dict[str, int] = field(default_factory=dict)  # the index's pages by main script
     seconds: dict[str, float] = field(default_factory=dict)  # on the clock, for each step

@@ -22,22 +22,22 @@ PLANNING_MEMORY, PLANNING_THREADS = "400MB", 2
 
 
 @contextmanager
-def open_plan(job: Job) -> Iterator[Plan]:
+def open_plan(job: Job, is_thorough: bool = False) -> Iterator[Plan]:
     with (
         sql.connect(job.store, memory_limit=PLANNING_MEMORY, threads=PLANNING_THREADS) as database,
         TemporaryDirectory(prefix="scriptid-") as spool,
     ):
-        yield Plan(job, database, Path(spool))
+        yield Plan(job, database, Path(spool), is_thorough)
 
 
 @contextmanager
-def surveyed(job: Job) -> Iterator[tuple[Crew, Plan, Counts]]:
-    """Plan a run without taking the index."""
+def surveyed(job: Job, is_thorough: bool = False) -> Iterator[tuple[Crew, Plan, Counts]]:
+    """Plan a run without taking the index. A thorough plan opens unchanged documents too."""
     options = job.options
     with (
         on_console(options.progress) as listener,
         open_client(options.workers, options.scheduler) as client,
-        open_plan(job) as plan,
+        open_plan(job, is_thorough) as plan,
     ):
         crew = Crew(client)
         list_archive(job, crew, plan, Progress(listener))
@@ -46,7 +46,7 @@ def surveyed(job: Job) -> Iterator[tuple[Crew, Plan, Counts]]:
 
 def list_archive(job: Job, crew: Crew, plan: Plan, progress: Progress) -> None:
     """Walk the archive here, open its documents on the workers, and give the plan their pages."""
-    given_up = plan.given_up()
+    given_up = plan.holdings.given_up()
 
     def documents() -> Iterator[Document]:
         skipped = []
@@ -55,7 +55,7 @@ def list_archive(job: Job, crew: Crew, plan: Plan, progress: Progress) -> None:
                 skipped.append(found)
             elif given_up and (cause := given_up.get((found.path, found.version))):
                 on_failure(found, cause, False)
-            else:
+            elif not plan.holdings.pass_over(found):
                 yield found
             if len(skipped) >= CHUNK_ROWS:
                 plan.add(left_out(skipped))

@@ -29,7 +29,7 @@ def verify(
     options = Options(
         manifest.archive, store.url, workers=workers, scheduler=scheduler, progress=progress
     )
-    with surveyed(Job.prepare(options)) as (_, _, counts):
+    with surveyed(Job.prepare(options), is_thorough=True) as (_, _, counts):
         findings = {
             "pages of the archive are new, changed, unfinished or due a retry": counts.to_analyse,
             "pages show an old number, label or result": counts.to_show,

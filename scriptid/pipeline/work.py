@@ -1,7 +1,7 @@
 """What runs on a worker. It needs no Prefect, and shares nothing with the driver but storage."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from scriptid.archive import Archive, PageRef, Unavailable, read
 from scriptid.errors import ScriptidError
@@ -16,7 +17,7 @@ from scriptid.index import shards
 from scriptid.index.changes import Changes
 from scriptid.index.manifest import Manifest, Settings
 from scriptid.index.outages import patiently
-from scriptid.index.schema import PLACE, REGION, SHARE, STATE
+from scriptid.index.schema import PLACE, REGION, SHARE, STATE, from_parquet
 from scriptid.index.store import open_store
 from scriptid.pipeline.engine import Analyser, load_engine
 from scriptid.pipeline.pages import failed_page, label_page
@@ -29,6 +30,7 @@ Row = dict[str, Any]
 # A batch that proves slow hands back what it has, so that a kill never loses much.
 LONGEST_BATCH = 25.0
 
+_SEGMENTED = pa.schema(map(STATE.field, ("page_id", "version", "segmenter", "segmentation")))
 _store = lru_cache(maxsize=1)(open_store)
 _region, _share = attrgetter(*REGION.names), attrgetter(*SHARE.names)
 
@@ -50,6 +52,8 @@ class Method:
     engine: str
     settings: Settings
     fingerprint: str
+    segmenter: str
+    pin: int | None  # set in a rerun of some pages
     index: str
     timeout: float
     model_files: dict[str, bytes] | None = field(default=None, compare=False)
@@ -65,20 +69,21 @@ def analyse_batch(method: Method, archive: Archive, rows: Sequence[Row]) -> Outc
         allow(method.timeout)
         try:
             with closing(read(archive, map(ref_of, rows))) as opened:
-                for ref, scan in opened:
-                    pages.append(label_page(ref, scan, analyse, analyser.fingerprint))
+                for row, (ref, scan) in zip(rows, opened, strict=True):
+                    known = _segmentations(method, row["shard"]) if row["is_segmented"] else {}
+                    redo = partial(analyse, segmentation=known.get((row["page_id"], ref.version)))
+                    pages.append((row, *label_page(ref, scan, redo, analyser.fingerprint)))
                     allow(method.timeout)
                     if time.monotonic() > started + LONGEST_BATCH:
                         break
         except Unavailable as error:
             setback = error
-    results = _results(settings, zip(rows, pages, strict=False))
-    return Outcome(results, len(pages), time.monotonic() - started, setback)
+    return Outcome(_results(method, pages), len(pages), time.monotonic() - started, setback)
 
 
-def failure(settings: Settings, row: Row, error: str, retry: bool) -> pa.Table:
+def failure(method: Method, row: Row, error: str, retry: bool) -> pa.Table:
     """Return the state's row for a page that no worker could finish."""
-    return _results(settings, iter([(row | {"retry": retry}, failed_page(ref_of(row), error))]))
+    return _results(method, [(row | {"retry": retry}, failed_page(ref_of(row), error), None)])
 
 
 def commit(index: str, run: str, shard: int, changes: Changes) -> float:
@@ -92,16 +97,25 @@ def ref_of(row: Row) -> PageRef:
     return PageRef(**{name: row[name] for name in PageRef.__slots__})
 
 
-def _results(settings: Settings, answers: Iterator[tuple[Row, Page]]) -> pa.Table:
-    constant = {"recipe": settings.recipe, "current": True}
+def _results(method: Method, answers: Sequence[tuple[Row, Page, bytes | None]]) -> pa.Table:
+    constant = {"recipe": method.settings.recipe, "current": True, "pin": method.pin}
     rows = [
         fields_of(page)
         | {name: row[name] for name in (*PLACE.names, "retry")}
         | {"scripts": [*map(_share, page.scripts)], "regions": [*map(_region, page.regions)]}
+        | {"segmentation": segmentation, "segmenter": method.segmenter if segmentation else None}
         | constant
-        for row, page in answers
+        for row, page, segmentation in answers
     ]
     return pa.Table.from_pylist(rows, STATE)
+
+
+@lru_cache(maxsize=2)
+def _segmentations(method: Method, shard: int) -> dict[tuple[str, str], bytes]:
+    """Return what this segmenter has found in a shard, by page and version."""
+    data = patiently(lambda: _store(method.index).read(shards.file_name("state", shard)))
+    rows = from_parquet(data, _SEGMENTED).filter(pc.field("segmenter") == method.segmenter)
+    return {(row["page_id"], row["version"]): row["segmentation"] for row in rows.to_pylist()}
 
 
 @lru_cache(maxsize=1)

@@ -12,7 +12,7 @@ from scriptid.training.fonts import Typecase
 from scriptid.training.noise import between
 from scriptid.training.pages import Brief, RenderedPage, outline, render
 from scriptid.training.texts import HAN
-from scriptid.vision.analyser import Analyser, open_pyramid
+from scriptid.vision.analyser import Analyser
 from scriptid.vision.evidence import FAMILIES, Evidence
 from scriptid.vision.verdict import CLUES, Calibration, Verdict
 
@@ -44,7 +44,7 @@ class ArrayScan:
 def calibrate(analyser: Analyser, case: Typecase, count: int, seed: int) -> Calibration:
     weighed, blanks = [], []
     for page in trial_pages(case, count, Random(seed)):
-        evidence = analyser.weigh(open_pyramid(ArrayScan(page.pixels)))[1]
+        evidence = analyser.weigh(*analyser.segment(ArrayScan(page.pixels))[:2])[1]
         if evidence is None:
             blanks.append(not page.lines)
         else:

@@ -3,15 +3,15 @@
 import os
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from scriptid.errors import ScriptidError
-from scriptid.pipeline.identification import identify
-from scriptid.records import Page, Region
+from scriptid.models import Model, load_model, model_files
+from scriptid.records import Analysis, overlap
 from scriptid.scripts import NO_TEXT, with_variants
-from scriptid.training.labels import Labelled, read_labels
+from scriptid.training.labels import Labelled, read_labels, scans_of
 
 BIN_EDGES = (0, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
 
@@ -52,53 +52,38 @@ def evaluate(
     labels: str | os.PathLike[str], *, model: str | os.PathLike[str] = "default"
 ) -> Evaluation:
     """Label the pages of a LABELS file, and compare. A row with a box is judged by its lines."""
-    rows = read_labels(os.fspath(labels))
-    asked = defaultdict(list)
-    for row in rows:
-        asked[row.file].append(row)
+    rows, loaded = read_labels(os.fspath(labels)), load_model(model_files(os.fspath(model)))
+    return judge(loaded, rows)
+
+
+def judge(model: Model, labels: Sequence[Labelled]) -> Evaluation:
     answers, failures = [], []
-    reading: list[str] = []
-
-    def files() -> Iterator[str]:
-        """`identify` finishes a file before it asks for the next, so a page is the last one's."""
-        for file in asked:
-            reading.append(file)
-            yield file
-
-    pages = Counter[str]()
-    for page in identify(files(), model=model):
-        pages[file := reading[-1]] += 1
-        for row in (row for row in asked[file] if row.page == pages[file]):
-            if page.status == "ok":
-                answers.append(Answer(file, row.page, row.script, *_answer(page, row)))
-            else:
-                failures.append(f"{file}, page {row.page}: {page.error}")
-    failures += [f"{r.file} has no page {r.page}" for r in rows if not 0 < r.page <= pages[r.file]]
+    for rows, scan in scans_of(labels):
+        try:
+            if isinstance(scan, Exception):
+                raise scan
+            found = model.analyse(scan)
+        except ScriptidError as error:
+            failures.append(f"{rows[0].file}, page {rows[0].page}: {error}")
+        else:
+            answers += [Answer(r.file, r.page, r.script, *_answer(found, r.box)) for r in rows]
     if not answers:
         raise ScriptidError(f"No labelled page could be read. The first is {failures[0]}")
     return summarise(answers, failures)
 
 
-def _answer(page: Page, row: Labelled) -> tuple[str, float]:
-    if row.box is None:
-        return page.script or NO_TEXT, page.confidence or 0
-    box = row.box
+def _answer(page: Analysis, box: Sequence[int] | None) -> tuple[str, float]:
+    if box is None:
+        return page.script, page.confidence
     lines = [region for region in page.regions if region.level == "line"]
     areas = Counter[str]()
     for line in lines:
-        areas[line.script] += overlap(line, box)
+        areas[line.script] += overlap(line.box, box)
     if not areas.total():
         return NO_TEXT, 0
     script = areas.most_common(1)[0][0]
-    weighted = sum(ln.confidence * overlap(ln, box) for ln in lines if ln.script == script)
+    weighted = sum(ln.confidence * overlap(ln.box, box) for ln in lines if ln.script == script)
     return script, weighted / areas[script]
-
-
-def overlap(region: Region, box: Sequence[int]) -> int:
-    x, y, width, height = box
-    across = min(region.x + region.width, x + width) - max(region.x, x)
-    down = min(region.y + region.height, y + height) - max(region.y, y)
-    return max(across, 0) * max(down, 0)
 
 
 def summarise(answers: Sequence[Answer], failures: Sequence[str] = ()) -> Evaluation:

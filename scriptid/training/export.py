@@ -10,6 +10,8 @@ import onnx
 import torch
 from onnxruntime import quantization
 
+from scriptid.training.networks import Classifier, Detector
+
 
 class _Samples(quantization.CalibrationDataReader):
     def __init__(self, batches: Iterable[np.ndarray]) -> None:
@@ -20,17 +22,27 @@ class _Samples(quantization.CalibrationDataReader):
         return None if batch is None else {"pixels": batch}
 
 
+class _Outputs(torch.nn.Module):
+    def __init__(self, network: Detector | Classifier) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        return tuple(self.network.outputs(pixels).values())
+
+
 def export(
-    network: torch.nn.Module, samples: list[np.ndarray], free: list[int], file: Path
+    network: Detector | Classifier, samples: list[np.ndarray], free: list[int], file: Path
 ) -> None:
     """`samples` set the ranges of the 8-bit values. The input's `free` axes may have any length."""
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-        exact = Path(scratch, "exact.onnx")
+        exact, example = Path(scratch, "exact.onnx"), torch.from_numpy(samples[0])
         torch.onnx.export(
-            network,
-            (torch.from_numpy(samples[0]),),
+            _Outputs(network).eval(),
+            (example,),
             exact,
             input_names=["pixels"],
+            output_names=list(network.outputs(example)),
             dynamic_axes={"pixels": {axis: f"axis{axis}" for axis in free}},
             opset_version=17,
             dynamo=False,

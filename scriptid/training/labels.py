@@ -4,15 +4,16 @@ import csv
 import io
 import json
 import posixpath
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scriptid.archive import filesystem
+from scriptid.archive import filesystem, read_file
 from scriptid.errors import ScriptidError, UsageError
+from scriptid.index.schema import BOX
+from scriptid.records import Scan
 from scriptid.scripts import parse_script
-
-BOX = ("x", "y", "width", "height")
 
 Rows = Iterator[tuple[int, dict[str, Any]]]
 
@@ -47,6 +48,21 @@ def read_labels(location: str) -> list[Labelled]:
     if not labels:
         raise ScriptidError(f"{path} has no rows under a header with the columns file and script.")
     return labels
+
+
+def scans_of(labels: Sequence[Labelled]) -> Iterator[tuple[list[Labelled], Scan | Exception]]:
+    """Yield each labelled page once, with its rows. No other page of its file is decoded."""
+    asked: dict[str, dict[int, list[Labelled]]] = defaultdict(dict)
+    for row in labels:
+        asked[row.file].setdefault(row.page, []).append(row)
+    for file, pages in asked.items():
+        for number, (_, scan) in enumerate(read_file(file), 1):
+            if number in pages:
+                yield pages.pop(number), scan
+            if not pages:
+                break
+        for rows in pages.values():
+            yield rows, ScriptidError("the file has no such page")
 
 
 def _objects(text: str) -> Rows:

@@ -1,5 +1,6 @@
 """The two networks and their losses. They use only layers that run fast at 8 bits."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -40,6 +41,9 @@ class Detector(nn.Module):
         at8 = self.up8(at8 + _double(at16))
         return self.head(self.up4(at4 + _double(at8)))
 
+    def outputs(self, page: Tensor) -> dict[str, Tensor]:
+        return {"maps": self(page)}
+
     @staticmethod
     def loss(output: Tensor, maps: Tensor) -> Tensor:
         entropy = F.binary_cross_entropy_with_logits
@@ -68,9 +72,13 @@ class Classifier(nn.Module):
         self.head = nn.Conv2d(256, len(CLASSES) + len(Pose) + 1, 1)
 
     def forward(self, windows: Tensor) -> Tensor:
-        features = self.letters(windows)
-        features = features + self.near(features)
-        return self.head(features + self.far(features))
+        return self.outputs(windows)["answers"]
+
+    def outputs(self, windows: Tensor) -> dict[str, Tensor]:
+        letters = self.letters(windows)
+        near = letters + self.near(letters)
+        far = near + self.far(near)
+        return {"answers": self.head(far), "features": torch.cat([letters, far], 1)}
 
     @staticmethod
     def loss(output: Tensor, frames: Tensor, whole: Tensor, pose: Tensor, hand: Tensor) -> Tensor:

@@ -1,10 +1,8 @@
 """Rebuild the shipped model: `python -m scriptid.training.rebuild WORK MODEL`."""
 
-import json
 import logging
 import pickle
 from collections.abc import Callable
-from hashlib import sha256
 from pathlib import Path
 from random import Random
 from typing import Annotated, TypeVar
@@ -14,9 +12,9 @@ import numpy as np
 import torch
 import typer
 
-from scriptid.models import FORMAT, load_model, model_files
+from scriptid.models import describe, load_model, model_files
 from scriptid.scripts import parse_scripts
-from scriptid.training import crops, materials, windows
+from scriptid.training import crops, materials, memory, windows
 from scriptid.training.calibration import UNFITTED, calibrate
 from scriptid.training.export import export
 from scriptid.training.fitting import Batches, fit
@@ -81,24 +79,18 @@ def rebuild(
 
         train("classifier", Classifier(), window_batch, classifier_steps)
     if not only:
-        describe(model, UNFITTED)
-        analyser = load_model(model_files(str(model))).analyser
+        analyser = load_model(label(model, UNFITTED)).analyser
         trial = Typecase([face for face in unseen(faces) if face.script not in left_out], texts)
-        describe(model, calibrate(analyser, trial, calibration_pages, seed))
+        files = label(model, calibrate(analyser, trial, calibration_pages, seed))
+        memory.save(model / memory.FILE, files, [rendered, real], Random(seed))
 
 
-def describe(model: Path, calibration: Calibration) -> None:
-    """Write the `model.json` that goes with a folder's networks."""
-    digests = {
-        file.name: sha256(file.read_bytes()).hexdigest() for file in sorted(model.glob("*.onnx"))
-    }
-    about = {
-        "format": FORMAT,
-        "classes": windows.CLASSES,
-        "calibration": calibration,
-        "sha256": digests,
-    }
-    (model / "model.json").write_text(json.dumps(about, indent=1) + "\n")
+def label(model: Path, calibration: Calibration) -> dict[str, bytes]:
+    """Write the `model.json` that goes with a folder's networks, and return the model's files."""
+    networks = {file.name: file.read_bytes() for file in model.glob("*.onnx")}
+    about = {"classes": windows.CLASSES, "calibration": calibration}
+    (model / "model.json").write_bytes(describe(networks, about))
+    return model_files(str(model))
 
 
 def _stack(examples: list[tuple]) -> list[np.ndarray]:

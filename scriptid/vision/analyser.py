@@ -13,6 +13,7 @@ from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.readings import Reading
 from scriptid.vision.regions import Word, build_regions
+from scriptid.vision.segmentation import pack, unpack
 from scriptid.vision.segmenter import first_scale
 from scriptid.vision.verdict import Calibration, Verdict
 from scriptid.vision.words import split_words
@@ -49,23 +50,35 @@ class Analyser:
     classifier: Classifier
     calibration: Calibration
 
-    def analyse(self, scan: Scan, *, expect: Sequence[str] = (), words: bool = False) -> Analysis:
-        page = open_pyramid(scan)
-        rotation, evidence = self.weigh(page, expect, words)
+    def analyse(
+        self, scan: Scan, expect: Sequence[str], words: bool, segmentation: bytes | None
+    ) -> Analysis:
+        page, lines, segmentation = self.segment(scan, segmentation)
+        rotation, evidence = self.weigh(page, lines, expect, words)
         if evidence is None:
-            return Analysis(0, NO_TEXT, self.calibration["blank"][0], (), ())
+            return Analysis(0, NO_TEXT, self.calibration["blank"][0], (), (), segmentation)
         verdict = Verdict(evidence, self.calibration)
         label, shares = verdict.page()
         numbers = range(len(evidence.readings))
         parts = [_words(page, evidence, verdict, n) if words else [] for n in numbers]
         regions = build_regions(evidence.readings, verdict.lines, parts, label.script, page.size)
-        return Analysis(rotation, label.script, round(label.confidence, 4), shares, regions)
+        confidence = round(label.confidence, 4)
+        return Analysis(rotation, label.script, confidence, shares, regions, segmentation)
+
+    def segment(self, scan: Scan, known: bytes | None = None) -> tuple[Pyramid, list[Line], bytes]:
+        """Return a page, its lines and their packed form, alike whether found now or `known`."""
+        if known:
+            scale, lines = unpack(known)
+            return Pyramid(scan, scale), lines, known
+        page = Pyramid(scan, DECODE_SURPLUS * first_scale(scan.width, scan.height))
+        lines = self.segmenter.find_lines(page)
+        packed = pack(page.scale, lines)
+        return page, unpack(packed)[1], packed
 
     def weigh(
-        self, page: Pyramid, expect: Sequence[str] = (), whole: bool = False
+        self, page: Pyramid, lines: list[Line], expect: Sequence[str] = (), whole: bool = False
     ) -> tuple[int, Evidence | None]:
         """Return the page's rotation and its evidence, which is None if it has no text."""
-        lines = self.segmenter.find_lines(page)
         if not lines:
             return 0, None
         rotation = self.classifier.rotation(page, lines)
@@ -100,10 +113,6 @@ class Analyser:
         fresh = self.classifier.read(page, [readings[n].line for n in numbers], True)
         replaced = dict(zip(numbers, fresh, strict=True))
         return [replaced.get(n, reading) for n, reading in enumerate(readings)]
-
-
-def open_pyramid(scan: Scan) -> Pyramid:
-    return Pyramid(scan, DECODE_SURPLUS * first_scale(scan.width, scan.height))
 
 
 def _words(page: Pyramid, evidence: Evidence, verdict: Verdict, number: int) -> list[Word]:

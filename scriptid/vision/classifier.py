@@ -1,6 +1,6 @@
 """Read lines with the classifier network: first which way up they are, then their scripts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import ceil
 
 import numpy as np
@@ -17,8 +17,10 @@ from scriptid.vision.inputs import (
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.readings import Reading
-from scriptid.vision.segmenter import Network
 from scriptid.vision.tracing import weighted_quantile
+
+# Takes standard windows, and answers by window and frame: classes, then poses, then the hand.
+Reader = Callable[[np.ndarray], np.ndarray]
 
 LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again
 BATCH = 32  # windows; larger batches fall out of the processor's cache
@@ -32,8 +34,8 @@ GOLDEN = 0.618  # staggers samples, so that they do not line up under each other
 
 
 class NetworkClassifier:
-    def __init__(self, network: Network, classes: Sequence[str]) -> None:
-        self._network = network
+    def __init__(self, reader: Reader, classes: Sequence[str]) -> None:
+        self._reader = reader
         self.classes = tuple(classes)
 
     def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
@@ -46,7 +48,7 @@ class NetworkClassifier:
             probes = [places[int((n + 0.5) * len(places) / count)] for n in range(count)]
             windows = _cut(page, probes)
             answers = self._run(np.concatenate([windows, windows[:, ::-1, ::-1]]))
-            poses = _log_softmax(answers[:, :, len(self.classes) : -1].mean(axis=1))
+            poses = log_softmax(answers[:, :, len(self.classes) : -1].mean(axis=1))
             poses = (poses[:count] + np.roll(poses[count:], 2, axis=1)) / 2
             # A short line is mostly paper, and digits look much the same either way up.
             weights = [min(line.length / _step(line) / WINDOW_WIDTH, 1) for line, _ in probes]
@@ -79,14 +81,13 @@ class NetworkClassifier:
         places = [(ln, start) for ln, starts in zip(lines, chosen, strict=True) for start in starts]
         answers = self._run(_cut(page, places))
         answers = answers.reshape(-1, answers.shape[2])
-        chances = np.exp(_log_softmax(answers[:, : len(self.classes)]))
+        chances = np.exp(log_softmax(answers[:, : len(self.classes)]))
         counts = FRAMES * np.array([len(starts) for starts in chosen])
         firsts = np.cumsum(counts) - counts
         means = np.add.reduceat(answers[:, len(self.classes) :], firsts) / counts[:, None]
-        middles = (np.arange(FRAMES) + 0.5) * FRAME_WIDTH
         readings = []
         for n, line in enumerate(lines):
-            along = np.add.outer(chosen[n], middles * _step(line)).ravel()
+            along = _middles(line, chosen[n]).ravel()
             order = np.argsort(along)
             order = order[: max(np.count_nonzero(along < line.length), 1)]
             column = bool(means[n, Pose.COLUMN] > means[n, Pose.UPRIGHT])
@@ -97,10 +98,18 @@ class NetworkClassifier:
         return readings, flipped - means[:, [Pose.UPRIGHT, Pose.COLUMN]].max(axis=1)
 
     def _run(self, windows: np.ndarray) -> np.ndarray:
-        """Return the network's answers by window and frame."""
         batches = (windows[n : n + BATCH] for n in range(0, len(windows), BATCH))
-        answers = np.concatenate([self._network(standard_windows(batch)) for batch in batches])
-        return answers[:, :, 0].transpose(0, 2, 1)
+        return np.concatenate([self._reader(standard_windows(batch)) for batch in batches])
+
+
+def windows_of(page: Pyramid, line: Line) -> tuple[np.ndarray, np.ndarray]:
+    """Return the windows that tile a line, and how far along it each of their frames lies."""
+    starts = _starts(line)
+    return _cut(page, [(line, start) for start in starts]), _middles(line, starts)
+
+
+def _middles(line: Line, starts: list[float]) -> np.ndarray:
+    return np.add.outer(starts, (np.arange(FRAMES) + 0.5) * FRAME_WIDTH * _step(line))
 
 
 def _step(line: Line) -> float:
@@ -126,6 +135,6 @@ def _cut(page: Pyramid, places: list[tuple[Line, float]]) -> np.ndarray:
     return np.stack([line.cut(page, start, _step(line), shape) for line, start in places])
 
 
-def _log_softmax(logits: np.ndarray) -> np.ndarray:
+def log_softmax(logits: np.ndarray) -> np.ndarray:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from PIL import Image, ImageDraw, ImageFont
 
-from scriptid.records import Analysis, Scan
+from scriptid.records import Analysis, Page, Scan
 from scriptid.scripts import NAMES
 
 LONGEST_SIDE = 1800
@@ -15,13 +15,14 @@ BLOCK_COLOUR = (110, 110, 110)
 
 def colour_of(script: str) -> tuple[int, int, int]:
     """Return a script's own colour. Neighbouring codes, often relatives, differ most."""
-    if script.startswith("Z") or script not in NAMES:
+    if script.startswith("Z"):
         return BLOCK_COLOUR
-    red, green, blue = hsv_to_rgb((0.6 + list(NAMES).index(script) * 0.382) % 1, 0.95, 0.8)
+    number = list(NAMES).index(script) if script in NAMES else sum(script.encode())
+    red, green, blue = hsv_to_rgb((0.6 + number * 0.382) % 1, 0.95, 0.8)
     return int(red * 255), int(green * 255), int(blue * 255)
 
 
-def draw(scan: Scan, analysis: Analysis) -> bytes:
+def draw(scan: Scan, analysis: Analysis | Page) -> bytes:
     """Return a JPEG: lines and words in their script's colour, and blocks numbered in order."""
     scale = min(LONGEST_SIDE / max(scan.width, scan.height), 2)
     size = max(round(scan.width * scale), 1), max(round(scan.height * scale), 1)

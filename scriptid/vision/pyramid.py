@@ -13,12 +13,12 @@ class Pyramid:
         self._decode(scale)
 
     def _decode(self, scale: float) -> None:
-        self._asked = min(scale, 1)
-        self._levels: list[np.ndarray] = [self._scan.pixels(self._asked)]
+        self.scale = min(scale, 1)
+        self._levels: list[np.ndarray] = [self._scan.pixels(self.scale)]
 
     def need(self, scale: float) -> None:
         """Decode again if the page is not yet held at `scale` of its full size."""
-        if min(scale, 1) > max(self._asked, self._levels[0].shape[1] / self.size[0]):
+        if min(scale, 1) > max(self.scale, self._levels[0].shape[1] / self.size[0]):
             self._decode(scale)
 
     def near(self, scale: float) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scriptid.records import Direction, Level, Region
-from scriptid.scripts import NO_SCRIPT, RIGHT_TO_LEFT
+from scriptid.scripts import NO_SCRIPT, is_right_to_left
 from scriptid.vision.blocks import group
 from scriptid.vision.lines import Line
 from scriptid.vision.readings import Reading
@@ -38,7 +38,7 @@ def build_regions(
         angle = round((reading.line.angle - 90 * reading.column + 45) % 360 - 45, 1)
         script = main if label.script == NO_SCRIPT else label.script
         direction: Direction = (
-            "ttb" if reading.column else "rtl" if script in RIGHT_TO_LEFT else "ltr"
+            "ttb" if reading.column else "rtl" if is_right_to_left(script) else "ltr"
         )
         box = (x, y, max(right - x, 1), max(bottom - y, 1))
         by_hand, order = bool(reading.handwritten + sway > 0), len(found[level])
@@ -84,7 +84,7 @@ def _in_reading_order(words: Sequence[Word], direction: Direction) -> list[Word]
     within = False
     for word in reversed(words) if backwards else words:
         script = word[1].script
-        against = script != NO_SCRIPT and (script in RIGHT_TO_LEFT) != backwards
+        against = script != NO_SCRIPT and is_right_to_left(script) != backwards
         if against and within:
             runs[-1].insert(0, word)
         else:
@@ -105,7 +105,7 @@ def _blocks(readings: Sequence[Reading], labels: Sequence[Label], main: str) -> 
         along /= np.hypot(*along)
         # Mongolian columns follow each other rightwards, against all other scripts' lines.
         down = along[::-1] * ((1, -1) if main == "Mong" else (-1, 1))
-        x, y = ends @ (-along if main in RIGHT_TO_LEFT else along), (ends @ down).mean(axis=1)
+        x, y = ends @ (-along if is_right_to_left(main) else along), (ends @ down).mean(axis=1)
         half = np.array([readings[n].line.height for n in way]) / 2
         boxes = np.stack([x.min(axis=1), y - half, x.max(axis=1), y + half], axis=1)
         kinds = [None if labels[n].script == NO_SCRIPT else labels[n].script for n in way]

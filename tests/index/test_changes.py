@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scriptid.index.changes import Changes, apply, project
-from scriptid.index.schema import PAGES, REGIONS
+from scriptid.index.changes import Changes, apply
+from scriptid.index.projection import project
+from scriptid.index.schema import CORRECTIONS, PAGES, REGIONS
 from tests.index.rows import result, results
 
 STEPS = st.tuples(
@@ -36,7 +37,7 @@ def test_the_state_keeps_each_result_and_shows_the_last_one_chosen(steps):
         assert apply(state, changes).equals(state)
         stored = [((row["page_id"], row["recipe"]), row["version"]) for row in state.to_pylist()]
         assert sorted(stored) == sorted(kept.items())
-        tables = project(state)
+        tables = project(state, CORRECTIONS.empty_table())
         assert (tables["pages"].schema, tables["regions"].schema) == (PAGES, REGIONS)
         for table in tables.values():
             found = [(row["page_id"], (row["script"], row["page"])) for row in table.to_pylist()]

@@ -1,8 +1,8 @@
 """The same command does the first run and every later one, and does only what it must."""
 
 import json
-import random
-import shutil
+import os
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import scriptid
 from scriptid.index.shards import SHARD_PAGES
-from scriptid.pipeline.plan import openings
+from scriptid.pipeline.placement import openings
 from tests import standin as engine
-from tests.runs import by_source, contents, counts, read_table
+from tests.runs import by_source, counts, read_table
 from tests.standin import page, write_pages
 
 
@@ -136,32 +136,39 @@ def test_each_run_leaves_a_record(run, archive, index):
     assert list(done["seconds"]) == ["discover", "plan", "process", "finish"]
 
 
-@pytest.mark.usefixtures("small_shards")
-def test_after_any_changes_the_index_equals_a_new_one(run, archive, tmp_path):
-    chance, index = random.Random(1), tmp_path / "index"
-    analysed, homes, versions = set(), {}, {}
-    for step in range(6):
-        for path in chance.sample(sorted(versions), len(versions) // 5):
-            path.unlink()
-            del versions[path]
-        for _ in range(12):
-            path = archive / chance.choice("abc") / f"{chance.randrange(20)}.png"
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(page(chance.choice(["Deva", "Cyrl", "Zxxx"])))
-            versions[path] = step
-        model = chance.choice(["one", "two"])
-        needed = {(*version, model) for version in versions.items()} - analysed
-        analysed |= needed
+def test_one_changed_member_of_a_zip_costs_one_page(run, archive, index):
+    for script in ("Deva", "Beng"):
+        with zipfile.ZipFile(archive / "book.zip", "w") as book:
+            book.writestr("1.png", page("Deva"))
+            book.writestr("2.png", page(script))
+        summary = run(archive, index)
+    assert counts(summary) == (1, 1, 0)
+    assert by_source(index) == {"book.zip/1.png": "Deva", "book.zip/2.png": "Beng"}
 
-        assert run(archive, index, model=model).pages_processed == len(needed)
-        for file in index.glob("pages/*.parquet"):
-            for row in read_table(index, f"pages/{file.name}"):
-                assert homes.setdefault(row["page_id"], file.name) == file.name
-        if step % 2:
-            run(archive, tmp_path / "new", model=model)
-            assert contents(index) == contents(tmp_path / "new")
-            shutil.rmtree(tmp_path / "new")
-    assert len(set(homes.values())) == -(-len(homes) // 10)
+
+def test_an_unchanged_container_is_not_opened_again(run, cluster, archive, index):
+    with zipfile.ZipFile(path := archive / "book.zip", "w") as book:
+        book.writestr("1.png", page())
+        book.writestr("1.txt", "its text")
+    run(archive, index)
+    skipped, status = scriptid.skipped(index), path.stat()
+    path.write_bytes(bytes(status.st_size))  # whatever opens it now will fail
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    for _ in range(2):
+        summary = run(archive, index)
+        assert (counts(summary), summary.has_failures) == ((0, 1, 0), False)
+        assert scriptid.skipped(index) == skipped and len(skipped) == 1
+    assert scriptid.verify(index, scheduler=cluster.scheduler.address)  # which does open it
+
+
+def test_a_page_that_two_entries_lead_to_is_there_while_either_is(run, archive, index):
+    write_pages(archive / "book", 2)
+    listed, both = archive / "list.txt", "book\nbook/1.png\n"
+    for entries, pages in [(both, 2), (both, 2), ("book/1.png\n", 1), (both, 2)]:
+        listed.write_text(entries)
+        run(listed, index)
+        assert len(by_source(index)) == pages
 
 
 @given(st.dictionaries(st.integers(0, 9), st.integers(0, SHARD_PAGES)), st.integers(0, 60_000))

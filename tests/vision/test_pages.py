@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from scriptid.models import load_model, model_files
+from scriptid.records import overlap
 from scriptid.training.calibration import ArrayScan
-from scriptid.training.evaluation import overlap
 from scriptid.vision.drawing import draw
 
 FOLDER = Path(__file__).with_name("pages")
@@ -58,7 +58,7 @@ def test_each_line_has_its_own_script_and_box_in_order(analyse, name):
     assert [line.script for line in regions(found)] == [line["script"] for line in truth["lines"]]
     assert listed(found) == set(truth["scripts"])
     for line, true in zip(regions(found), truth["lines"], strict=True):
-        common = overlap(line, box(true))
+        common = overlap(line.box, box(true))
         assert common > 0.5 * (line.width * line.height + true["width"] * true["height"] - common)
 
 
@@ -166,11 +166,11 @@ def test_regions_nest_and_stay_on_the_page(analyse):
     for level, above in (("block", None), ("line", "block"), ("word", "line")):
         for number, region in enumerate(regions(found, level)):
             assert region.order == number
-            assert overlap(region, (0, 0, columns, rows)) == region.width * region.height > 0
+            assert overlap(region.box, (0, 0, columns, rows)) == region.width * region.height > 0
             if above:
                 parent = regions(found, above)[region.parent]
                 hull = (parent.x, parent.y, parent.width, parent.height)
-                assert overlap(region, hull) > 0.7 * region.width * region.height
+                assert overlap(region.box, hull) > 0.7 * region.width * region.height
 
 
 def test_the_picture_shows_each_script_in_a_colour(analyse, tmp_path):

@@ -1,0 +1,38 @@
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument
+
+import scriptid
+from scriptid.cli.arguments import Json, Labels
+from scriptid.cli.text import print_table, printable, say
+from scriptid.scripts import script_name
+
+
+def train(
+    labels: Labels,
+    model: Annotated[str, Argument(metavar="MODEL", help="A new folder for the taught model.")],
+    as_json: Json = False,
+) -> None:
+    """Teach the shipped model your labelled pages or lines, in known scripts or new ones.
+
+    \b
+    Example:
+      scriptid train labels.csv our-model/
+    """
+    found = scriptid.train(labels, model)
+    for unused in found.unused:
+        say(f"Not used: {unused}")
+    if as_json:
+        print(json.dumps(asdict(found)))
+        return
+    print(printable(f"Model {found.fingerprint} is in {model}, taught from {found.rows:,} rows."))
+    if not (found.before and found.after):
+        print("No script has two pages, so none could be held back to measure it on.")
+        return
+    print("\nRight on the pages that were held back:")
+    pairs = [(script_name(s), t, found.after.scripts[s]) for s, t in found.before.scripts.items()]
+    pairs += [("All", found.before.overall, found.after.overall)]
+    rows = ((name, a.count, f"{a.accuracy:.0%}", f"{b.accuracy:.0%}") for name, a, b in pairs)
+    print_table(("script", "rows", "before", "after"), rows)

@@ -1,0 +1,63 @@
+"""The models whose results an index holds, and letting go of old ones."""
+
+import uuid
+from dataclasses import dataclass, replace
+
+from scriptid.errors import ScriptidError
+from scriptid.index import shards, sql
+from scriptid.index.changes import Changes
+from scriptid.index.lease import Lease
+from scriptid.index.manifest import Manifest, open_index
+from scriptid.index.store import Location
+
+
+@dataclass(frozen=True)
+class HeldModel:
+    fingerprint: str
+    is_own: bool  # new pages get this one
+    pages: int  # that show its answer
+    share: float  # of the pages that have an answer
+    results: int  # that are kept, shown or not
+
+
+def list_models(index: Location) -> list[HeldModel]:
+    """List an index's models, with the most used first."""
+    store, manifest = open_index(index)
+    with sql.connect(store) as database:
+        rows = database.sql(f"""
+            SELECT model, count(*) FILTER (current), count(*) FROM {sql.state(store)}
+            WHERE model NOT NULL GROUP BY model
+        """).fetchall()
+    counts = dict.fromkeys(manifest.models, (0, 0)) | {row[0]: row[1:] for row in rows}
+    total = sum(pages for pages, _ in counts.values()) or 1
+    held = (
+        HeldModel(name, name == manifest.settings.model, pages, round(pages / total, 4), results)
+        for name, (pages, results) in counts.items()
+    )
+    return sorted(held, key=lambda model: (-model.pages, model.fingerprint))
+
+
+def drop_model(index: Location, fingerprint: str) -> int:
+    """Delete the results and the copy of a model that no page shows. Returns how many results."""
+    store, manifest = open_index(index)
+    fingerprint = manifest.spelled_out(fingerprint)
+    with Lease(store, f"drop-{uuid.uuid4().hex}") as lease:
+        shards.recover(lease)
+        held = {model.fingerprint: model for model in list_models(index)}
+        if fingerprint not in held:
+            raise ScriptidError(f"The index has no model {fingerprint}. It has {', '.join(held)}.")
+        if held[fingerprint].is_own or held[fingerprint].pages:
+            raise ScriptidError(
+                f"Model {fingerprint} is in use. Switch with `scriptid index --model` first."
+            )
+        with sql.connect(store) as database:
+            statement = f"SELECT DISTINCT shard FROM {sql.state(store)} WHERE model = ?"
+            touched = database.execute(statement, [fingerprint]).fetchall()
+        for (shard,) in touched:
+            shards.commit_here(lease, shard, Changes(dropped=(fingerprint,)))
+        manifest = Manifest.load(store)
+        kept = {name: files for name, files in manifest.models.items() if name != fingerprint}
+        replace(manifest, models=kept).save(store)
+        if fingerprint in store.names("models"):
+            store.fs.rm(store.fs.find(store.path(f"models/{fingerprint}")))
+    return held[fingerprint].results

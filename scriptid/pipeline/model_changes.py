@@ -1,0 +1,31 @@
+"""Compares two models on an index, under any of the names that a model goes by."""
+
+import os
+
+from scriptid.errors import ScriptidError
+from scriptid.index.comparison import Diff, compare
+from scriptid.index.manifest import open_index
+from scriptid.pipeline.engine import Location, engine_name, load_engine
+
+
+def fingerprint_of(model: Location = "default") -> str:
+    engine = load_engine(engine_name())
+    return engine.load_model(engine.model_files(os.fspath(model))).fingerprint
+
+
+def diff(index: Location, old: Location, new: Location) -> Diff:
+    """Say what the model `new` changed, on the pages that `old` has analysed too."""
+    store, manifest = open_index(index)
+
+    def known(model: Location) -> str:
+        name = manifest.spelled_out(os.fspath(model))
+        advice = f"The index has results of {', '.join(manifest.models)}."
+        try:
+            name = name if name in manifest.models else fingerprint_of(name)
+        except ScriptidError as error:
+            raise ScriptidError(f"{error} {advice}") from error
+        if name not in manifest.models:
+            raise ScriptidError(f"{model} has not run here: use `scriptid index --model`. {advice}")
+        return name
+
+    return compare(store, known(old), known(new))

@@ -8,13 +8,13 @@ ARCHIVE ?= samples/archive
 INDEX ?= build/index-$(shell printf %s "$$ARCHIVE" | cksum | cut -d ' ' -f 1)
 export ARCHIVE
 
-.PHONY: demo test lint minio model
+.PHONY: demo test lint minio programs model
 
 demo: $(VENV)/installed
 	$(BIN)/scriptid index "$$ARCHIVE" "$(INDEX)" || test $$? = 3
 	$(BIN)/scriptid query "$(INDEX)" $(if $(filter samples/archive,$(ARCHIVE)),--script devanagari,--level document)
 
-test: lint minio
+test: lint minio programs
 	$(BIN)/pytest
 
 lint: $(VENV)/installed-dev
@@ -33,6 +33,14 @@ minio:
 	@test -x .tools/bin/minio \
 	|| { test -n "$(CONDA)" && "$(CONDA)" create -y -q -p "$(CURDIR)/.tools" --override-channels -c conda-forge minio-server; } \
 	|| echo "MinIO was not installed: that takes micromamba, mamba or conda."
+
+# The tests that need one of these skip without it, except in CI.
+PROGRAMS := chromium djvulibre-bin tesseract-ocr tesseract-ocr-script-deva tesseract-ocr-script-latn
+programs:
+	@dpkg -s $(PROGRAMS) >/dev/null 2>&1 \
+	|| { test "$$(id -u)" = 0 && apt-get update -qq \
+		&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(PROGRAMS) >/dev/null; } \
+	|| echo "Some tests will skip. On Debian: sudo apt install $(PROGRAMS)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -5,6 +5,8 @@ import json
 import os
 import resource
 import shutil
+import subprocess
+import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -38,10 +40,12 @@ class Measured:
         return self.summary["pages_processed"] / self.seconds
 
 
-def measure(archive: object, index: object, workers: int, **environment: str) -> Measured:
-    before, driver, others = _children_cpu(), 0, defaultdict(list)
+def measure(
+    archive: object, index: object, workers: int, *options: object, **environment: str
+) -> Measured:
+    before, driver, others = children_cpu(), 0, defaultdict(list)
     arguments = "index", archive, index, "--json", "--no-prefect", "--workers", workers
-    with Command(*arguments, **environment) as command:
+    with Command(*arguments, *options, **environment) as command:
         while command.is_running():
             with suppress(psutil.Error):
                 driver = max(driver, psutil.Process(command.process.pid).memory_info().rss)
@@ -50,7 +54,7 @@ def measure(archive: object, index: object, workers: int, **environment: str) ->
             time.sleep(0.25)
         if command.wait():
             raise SystemExit(command.err)
-    return Measured(json.loads(command.out), _children_cpu() - before, driver, [*others.values()])
+    return Measured(json.loads(command.out), children_cpu() - before, driver, [*others.values()])
 
 
 def parser_with_pages(description: str | None, count: int) -> argparse.ArgumentParser:
@@ -77,6 +81,17 @@ def repeat_pages(scans: Path, count: int, folder: Path) -> Path:
     return folder / "archive"
 
 
-def _children_cpu() -> float:
+def children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def clocked(*arguments: object) -> tuple[float, str]:
+    """Return a command's seconds on the clock, start-up included, and what it printed."""
+    started = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-m", "scriptid", *map(str, arguments)], capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return time.perf_counter() - started, done.stdout

@@ -7,13 +7,11 @@ keeps the archives and indexes, and the same command resumes.
 
 import argparse
 import os
-import time
 import zipfile
 from pathlib import Path
 
 import pyarrow.compute as pc
 
-import scriptid
 from benchmarks.measuring import MB, measure
 from scriptid.archive import Document, discover
 from scriptid.index import shards
@@ -74,16 +72,6 @@ def write_directly(archive: Path, index: Path) -> None:
             shards.commit(job.store, lease.run, shard, Changes(results))
 
 
-def time_queries(index: Path) -> None:
-    for name, ask in {
-        "counting pages by script": lambda: scriptid.stats(index),
-        "listing the pages of a rare script": lambda: scriptid.query(index, script=RARE),
-    }.items():
-        started = time.perf_counter()
-        ask()
-        print(f"  {name}: {time.perf_counter() - started:.2f} s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -110,7 +98,6 @@ def main() -> None:
             if done:
                 costs.append(run.cpu_seconds / done)
                 print(f"  CPU, the stand-in's included: {costs[-1] * 1000:.3f} ms a page")
-        time_queries(index)
     if len(costs) > 1:
         print(f"CPU a page, last size over first: {costs[-1] / costs[0]:.2f}")
     raise SystemExit(not is_met or max(costs, default=0) >= MOST_CPU)

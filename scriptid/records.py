@@ -87,6 +87,7 @@ class Page:
     page: int
     item: str | None = None
     label: str | None = None
+    canvas: str | None = None
     source: str
     status: Literal["ok", "failed"] = "ok"
     error: str | None = None
@@ -97,6 +98,7 @@ class Page:
     script: str | None = None
     confidence: float | None = None
     scripts: tuple[Share, ...] = ()
+    handwritten: bool | None = None  # most of its line length is
     model: str | None = None
     corrected: bool = False
     regions: tuple[Region, ...] = ()

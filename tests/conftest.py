@@ -1,11 +1,15 @@
 import os
+import sys
 from functools import partial
 
 import pytest
 from hypothesis import settings
 
 import scriptid
+from scriptid.cli import main
+from tests.programs import require
 from tests.servers import MINIO, Minio
+from tests.standin import HOSTILE, page, write_pages
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -31,9 +35,7 @@ def prefect_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def minio(tmp_path_factory):
     """A real MinIO server, which the AWS settings point at. `minio.fs` is a client."""
-    if not MINIO:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("MinIO is not installed: `make test` gets it with micromamba, mamba or conda")
+    require(MINIO, "MinIO is not installed: `make test` gets it with micromamba, mamba or conda")
     with Minio(tmp_path_factory.mktemp("minio")) as server:
         os.environ.update(server.environment)
         yield server
@@ -71,3 +73,38 @@ def run(cluster, standin):
 @pytest.fixture
 def small_shards(monkeypatch):
     monkeypatch.setattr("scriptid.index.shards.SHARD_PAGES", 10)
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd):
+    """Runs the command line in this process, and returns its status, output and messages."""
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["scriptid", *map(str, arguments)])
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as end:
+            main()
+        return (end.value.code or 0, *capfd.readouterr())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def library(cluster, tmp_path_factory):
+    """The index of a small archive, in a folder whose name means something to SQL and globs."""
+    scans, index = (
+        tmp_path_factory.mktemp("scans"),
+        tmp_path_factory.mktemp("i") / "script=it's [1]*",
+    )
+    write_pages(scans / "hindi", 3, "Deva", "stamped")
+    write_pages(scans / "mixed", 2, "Latf")
+    (scans / "mixed/3.png").write_bytes(page("Deva", "unsure"))
+    (scans / "mixed/4.png").write_bytes(page("Zxxx"))
+    (scans / "mixed/5.png").write_bytes(b"not a picture")
+    write_pages(scans / HOSTILE, 1, "Grek")
+    (scans / "notes.docx").write_text("notes")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SCRIPTID_ENGINE", "tests.standin")
+        scriptid.index_archive(scans, index, prefect=False, scheduler=cluster.scheduler.address)
+    return index

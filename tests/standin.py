@@ -8,6 +8,7 @@ import ctypes
 import hashlib
 import io
 import os
+import random
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ HEIGHTS |= {"full": 15}
 KINDS = {height: kind for kind, height in HEIGHTS.items()}
 SLOW_SECONDS = 0.05
 FULL_PAGE_LINES = 29
+HOSTILE = '=HYPERLINK(1)\'; DROP \x1b[31m[red] <img src=x onerror="alert(1)">&'  # a file's name
 
 
 def page(script="Latn", kind="plain"):
@@ -73,6 +75,8 @@ class StandIn:
             return Analysis(0, script, 1.0, (), (), segmentation)
 
         confidence = 0.95 if script in expect else 0.5 if kind == "unsure" else 0.9
+        if kind == "full":  # as varied as real ones, which queries at scale have to read
+            confidence = round(1 - random.random() ** 16 / 2, 4)
         shares = {script: 0.97, "Latn": 0.03} if kind == "stamped" else {script: 1.0}
         lines = [script] * FULL_PAGE_LINES if kind == "full" else list(shares)
 

@@ -21,15 +21,16 @@ any of them.
 from scriptid.archive.discovery import discover
 from scriptid.archive.errors import StorageDown, Unavailable
 from scriptid.archive.expansion import expand
-from scriptid.archive.names import matches
 from scriptid.archive.reading import read
 from scriptid.archive.references import Archive, Document, PageRef, Skipped
 from scriptid.archive.single_file import read_file
 from scriptid.archive.storage.filesystems import filesystem
+from scriptid.archive.storage.named import OutputFolder, read_bytes
 
 __all__ = [
     "Archive",
     "Document",
+    "OutputFolder",
     "PageRef",
     "Skipped",
     "StorageDown",
@@ -37,7 +38,7 @@ __all__ = [
     "discover",
     "expand",
     "filesystem",
-    "matches",
     "read",
+    "read_bytes",
     "read_file",
 ]

@@ -15,6 +15,7 @@ from scriptid.archive.signatures import IMAGE_KINDS, kind_of
 from scriptid.archive.trees import EXCLUDED, NOT_INCLUDED, ListedTree
 from scriptid.archive.walking import walk
 from scriptid.errors import UnreadablePage
+from scriptid.patterns import matches
 
 
 class _Leaf(NamedTuple):
@@ -45,7 +46,7 @@ def expand(archive: Archive, document: Document) -> Iterator[PageRef | Skipped]:
         elif page.source != unwanted:
             unwanted = page.source
             yield Skipped(
-                unwanted, EXCLUDED if names.matches(unwanted, archive.exclude) else NOT_INCLUDED
+                unwanted, EXCLUDED if matches(unwanted, archive.exclude) else NOT_INCLUDED
             )
 
 

@@ -17,6 +17,7 @@ from scriptid.archive.storage.filesystems import Missing
 from scriptid.archive.trees import EXCLUDED, StoredTree
 from scriptid.archive.walking import walk
 from scriptid.errors import UnreadablePage
+from scriptid.patterns import matches
 
 
 def listed(opener: Opener, rows: list[lists.Row]) -> Iterator[Found]:
@@ -47,7 +48,7 @@ def listed(opener: Opener, rows: list[lists.Row]) -> Iterator[Found]:
 
 def _listed_entry(opener: Opener, file: File) -> Iterator[Found | File]:
     try:
-        if names.matches(file.path, opener.archive.exclude):
+        if matches(file.path, opener.archive.exclude):
             yield Skipped(file.path, EXCLUDED)
         elif file.version == links.FOLDER:
             yield from walk(StoredTree(opener, file.path), file.path)

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
-from scriptid.archive.names import matches, printable
+from scriptid.archive.names import printable
 from scriptid.archive.storage import urls, web
 from scriptid.archive.storage.listing import look_up
 from scriptid.errors import UsageError
+from scriptid.patterns import matches
 
 # Raise this when a change to the layouts finds other pages, so that documents are expanded again.
 RULES = 1
@@ -90,6 +91,7 @@ class File(NamedTuple):
     error: str | None = None  # why it cannot be read, where that is known already
     detail: tuple[Any, ...] = ()  # what its decoder would otherwise have to find out again
     container: tuple[int, str] | None = None  # the size and version of the outermost one
+    canvas: str | None = None
 
     @property
     def steps(self) -> tuple[Any, ...]:
@@ -146,6 +148,7 @@ class PageRef:
     page: int
     item: str | None = None
     label: str | None = None
+    canvas: str | None = None  # the whole of a IIIF canvas, as `ID#xywh=0,0,WIDTH,HEIGHT`
     source: str
     # Its number from 1 in a PDF, DjVu or multi-page TIFF. A whole file is 0, or -1, -2 and so on
     # where the document shows it again.
@@ -169,6 +172,7 @@ class PageRef:
             page=page,
             item=item and printable(item),
             label=file.label and printable(file.label),
+            canvas=file.canvas and printable(file.canvas),
             source=source,
             frame=frame,
             size=file.size,

@@ -14,6 +14,7 @@ from scriptid.archive.opener import Opener
 from scriptid.archive.references import File, Skipped
 from scriptid.archive.storage.listing import entries
 from scriptid.archive.storage.urls import protocol_of
+from scriptid.patterns import matches
 
 CLUTTER = "left by an operating system"
 EXCLUDED = "left out by --exclude"
@@ -81,7 +82,7 @@ class Tree(ABC):
         exclude = self.opener.archive.exclude
         if names.is_clutter(name_of(path)):
             folder.skipped.append(Skipped(path, CLUTTER))
-        elif exclude and names.matches(path, exclude):
+        elif exclude and matches(path, exclude):
             folder.skipped.append(Skipped(path, EXCLUDED))
         else:
             return True

@@ -6,10 +6,10 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from scriptid.archive import layouts
-from scriptid.archive.names import may_match_inside
 from scriptid.archive.references import Document, Found, Skipped
 from scriptid.archive.storage.ahead import THREADS, threads
 from scriptid.archive.trees import NOT_INCLUDED, Folder, Tree
+from scriptid.patterns import may_match_inside
 
 Visit = tuple[Folder, list[Document]]
 

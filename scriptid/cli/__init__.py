@@ -6,13 +6,16 @@ from typing import Annotated
 
 import typer
 
+from scriptid.cli.catalogue import catalogue
 from scriptid.cli.correct import correct, corrections
 from scriptid.cli.diff import diff
 from scriptid.cli.evaluate import evaluate
 from scriptid.cli.identify import identify
 from scriptid.cli.index import index
 from scriptid.cli.models import models
+from scriptid.cli.outputs import export, ocr, route
 from scriptid.cli.query import query
+from scriptid.cli.serve import serve
 from scriptid.cli.stats import stats
 from scriptid.cli.synth import synth
 from scriptid.cli.text import say
@@ -30,6 +33,7 @@ app = typer.Typer(
 )
 for command in (
     *(identify, index, query, stats, verify),
+    *(catalogue, route, ocr, export, serve),
     *(models, diff, correct, corrections, train, evaluate, synth),
 ):
     app.command()(command)

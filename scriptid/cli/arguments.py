@@ -28,3 +28,6 @@ FormatOption = Annotated[
     Format | None, Option(help="The default is a table, or what --output's name ends in.")
 ]
 Output = Annotated[str | None, Option(metavar="FILE", help="Write to a file or URL.")]
+Documents = Annotated[
+    list[str] | None, Option(metavar="PATTERN", help="Keep only such documents. May be repeated.")
+]

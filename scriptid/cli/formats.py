@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from scriptid.archive import filesystem
 from scriptid.cli.arguments import Format
-from scriptid.cli.text import table
+from scriptid.cli.text import is_share, table
 from scriptid.errors import ScriptidError, UsageError
 from scriptid.index.store import open_store
 
@@ -58,13 +58,13 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
     text = TextIOWrapper(sink, "utf-8", newline="")
     try:
         if format == "jsonl":
-            text.writelines(json.dumps(row) + "\n" for row in rows)
+            text.writelines(json.dumps(row, default=str) + "\n" for row in rows)
         elif format == "csv":
             cells = (map(_csv_cell, row.values()) for row in rows)
-            csv.writer(text, lineterminator="\r\n").writerows(chain([names], cells))
+            csv.writer(text, lineterminator="\r\n").writerows(chain([map(_csv_cell, names)], cells))
         elif first is not None:
             kind = "regions" if "level" in names else "pages" if "status" in names else ""
-            shown = GLANCE.get(kind, names)
+            shown = GLANCE[kind] if {*GLANCE.get(kind, [""])} <= {*names} else names
             lines = table(shown, ([row[name] for name in shown] for row in rows))
             text.writelines(line + "\n" for line in lines)
     finally:
@@ -86,7 +86,7 @@ def _output_file(output: str, index: str) -> Iterator[BinaryIO]:
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, list):
-        return " ".join(f"{part['script']}:{part['share']}" for part in value)
+        value = " ".join(f"{p['script']}:{p['share']}" if is_share(p) else str(p) for p in value)
     if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
         return f"'{value}"
     return value

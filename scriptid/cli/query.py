@@ -1,19 +1,25 @@
 from contextlib import ExitStack
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 import scriptid
-from scriptid.cli.arguments import FormatOption, Index, Output
+from scriptid.cli.arguments import Documents, FormatOption, Index, Output
 from scriptid.cli.text import say
 from scriptid.errors import UsageError
+
+if TYPE_CHECKING:
+    from scriptid.index.filters import Filters
 
 
 def query(
     index: Index,
     script: Annotated[
-        str | None, Option(metavar="S", help="A code or a name, such as Deva or devanagari.")
+        list[str] | None,
+        Option(metavar="S", help="Codes or names, such as Deva or bangla,tamil. Any may match."),
     ] = None,
+    all_scripts: Annotated[bool, Option("--all", help="Every --script must match.")] = False,
+    main: Annotated[bool, Option("--main", help="Match the main script only.")] = False,
     level: Annotated[
         Literal["document", "page", "block", "line", "word"], Option(help="What a row stands for.")
     ] = "page",
@@ -29,14 +35,30 @@ def query(
             help="The share from which a script counts. In a document, the default is 0.05.",
         ),
     ] = None,
-    failed: Annotated[bool, Option("--failed", help="List the failed pages.")] = False,
+    document: Documents = None,
+    handwritten: Annotated[
+        bool | None, Option("--handwritten/--printed", help="Keep only the one or the other.")
+    ] = None,
+    rotation: Annotated[
+        int | None, Option(metavar="DEGREES", help="Keep pages turned by 0, 90, 180 or 270.")
+    ] = None,
+    mixed: Annotated[bool, Option("--mixed", help="Keep pages with several scripts.")] = False,
+    doubtful: Annotated[bool, Option("--doubtful", help="Keep rows below 0.9.")] = False,
+    failed: Annotated[bool, Option("--failed", help="Keep the failed pages.")] = False,
+    count: Annotated[bool, Option("--count", help="Print how many rows match.")] = False,
+    count_by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Count them for each value of this column.")
+    ] = None,
+    sql: Annotated[
+        str | None, Option(metavar="SELECT", help="Ask documents, pages and regions in SQL.")
+    ] = None,
     skipped: Annotated[
         bool, Option("--skipped", help="List the files that gave no page, with the reasons.")
     ] = False,
     format: FormatOption = None,
     output: Output = None,
 ) -> None:
-    """List an index's documents, pages or regions.
+    """List or count an index's documents, pages or regions.
 
     \b
     Example:
@@ -44,22 +66,36 @@ def query(
     """
     from scriptid.cli.formats import write_rows
 
-    if skipped and (failed or level != "page" or {script, min_confidence, min_share} != {None}):
-        raise UsageError("--skipped lists files, so it goes with --format and --output only.")
+    filters: Filters = {
+        "script": ",".join(script) if script else None,
+        "all_scripts": all_scripts,
+        "main": main,
+        "min_confidence": min_confidence,
+        "min_share": min_share,
+        "document": document or None,
+        "rotation": rotation,
+        "mixed": mixed,
+        "doubtful": doubtful,
+        "failed": failed,
+    }
+    given = [value for value in filters.values() if value is not None and value is not False]
+    is_filtered = bool(given or level != "page" or handwritten is not None or count or count_by)
+    if is_filtered + skipped + (sql is not None) > 1:
+        raise UsageError("--sql and --skipped each go with --format and --output only.")
+    filters["handwritten"] = handwritten
 
     with ExitStack() as stack:
         if skipped:
             batches = scriptid.skipped(index).to_reader()
+        elif sql is not None:
+            batches = stack.enter_context(scriptid.stream_sql(index, sql))
+        elif count or count_by:
+            counted = scriptid.count(index, level=level, by=count_by, **filters)
+            if not (count_by or format or output):
+                return print(counted["count"][0].as_py())
+            batches = counted.to_reader()
         else:
-            found = scriptid.stream(
-                index,
-                script=script,
-                level=level,
-                min_confidence=min_confidence,
-                min_share=min_share,
-                failed=failed,
-            )
-            batches = stack.enter_context(found)
+            batches = stack.enter_context(scriptid.stream(index, level=level, **filters))
         has_rows = write_rows(batches, format, output, index)
     if not has_rows:
         hint = " Words are indexed only with `index --words`." if level == "word" else ""

@@ -21,6 +21,10 @@ def say(message: str) -> None:
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
+def is_share(value: object) -> bool:
+    return isinstance(value, dict) and value.keys() == {"script", "share"}
+
+
 def shares(scripts: Iterable[dict[str, Any]]) -> str:
     return ", ".join(f"{part['script']} {part['share']:.0%}" for part in scripts)
 
@@ -54,6 +58,6 @@ def _cell(value: object) -> str:
             return "yes" if value else "no"
         case float():
             return f"{value:.2f}"
-        case list():
+        case list() if all(map(is_share, value)):
             return shares(value)
     return printable(str(value))

@@ -34,6 +34,7 @@ def apply(state: pa.Table, changes: Changes) -> pa.Table:
     new = changes.results
     if changes.shown is not None:
         new = pa.concat_tables([new, _moved(state, changes.shown)])
+    new = _remembering(new, state)
 
     def shared(*columns: str) -> pa.ChunkedArray:
         return pc.is_in(_keys(state, *columns), _keys(new, *columns))
@@ -57,6 +58,18 @@ def _moved(state: pa.Table, places: pa.Table) -> pa.Table:
     for column in (*PLACE.names, "pin"):
         rows = with_column(rows, column, places[column])
     return with_column(rows, "current", pa.repeat(True, len(rows)))
+
+
+def _remembering(new: pa.Table, state: pa.Table) -> pa.Table:
+    """Note in each new row what another model said of its page."""
+    shown = state.select(["page_id", "version", "script", "model", "was_script", "was_model"])
+    shown = shown.filter(state["current"])
+    before = shown.take(pc.index_in(_keys(new, "version"), _keys(shown, "version")))
+    is_same = pc.equal(new["model"], before["model"])
+    for name in ("script", "model"):
+        was = pc.if_else(is_same, before[f"was_{name}"], before[name])
+        new = with_column(new, f"was_{name}", was)
+    return new
 
 
 def _keys(table: pa.Table, *columns: str) -> pa.ChunkedArray:

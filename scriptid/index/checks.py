@@ -41,7 +41,7 @@ def _repeats(store: Store) -> Iterator[str]:
     with sql.connect(store) as database:
         rows = database.sql(f"""
             SELECT first, last, count(*) FROM (
-                SELECT min(shard) AS first, max(shard) AS last FROM {sql.state(store)}
+                SELECT min(shard) AS first, max(shard) AS last FROM {sql.sharded(store, "state")}
                 GROUP BY page_id HAVING first != last OR count(*) FILTER (current) > 1
             ) GROUP BY ALL ORDER BY ALL
         """).fetchall()

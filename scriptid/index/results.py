@@ -25,7 +25,7 @@ def list_models(index: Location) -> list[HeldModel]:
     store, manifest = open_index(index)
     with sql.connect(store) as database:
         rows = database.sql(f"""
-            SELECT model, count(*) FILTER (current), count(*) FROM {sql.state(store)}
+            SELECT model, count(*) FILTER (current), count(*) FROM {sql.sharded(store, "state")}
             WHERE model NOT NULL GROUP BY model
         """).fetchall()
     counts = dict.fromkeys(manifest.models, (0, 0)) | {row[0]: row[1:] for row in rows}
@@ -51,7 +51,7 @@ def drop_model(index: Location, fingerprint: str) -> int:
                 f"Model {fingerprint} is in use. Switch with `scriptid index --model` first."
             )
         with sql.connect(store) as database:
-            statement = f"SELECT DISTINCT shard FROM {sql.state(store)} WHERE model = ?"
+            statement = f"SELECT DISTINCT shard FROM {sql.sharded(store, 'state')} WHERE model = ?"
             touched = database.execute(statement, [fingerprint]).fetchall()
         for (shard,) in touched:
             shards.commit_here(lease, shard, Changes(dropped=(fingerprint,)))

@@ -32,6 +32,7 @@ _NAME = {
     "page": _WHOLE,
     "item": _TEXT,
     "label": _TEXT,
+    "canvas": _TEXT,
     "source": _TEXT,
 }
 _ANSWER = {
@@ -44,6 +45,7 @@ _ANSWER = {
     "script": _TEXT,
     "confidence": _REAL,
     "scripts": pa.list_(SHARE),
+    "handwritten": _FLAG,
     "model": _TEXT,
 }
 
@@ -101,6 +103,8 @@ STATE = pa.schema(
         ("retry", _FLAG),  # a failure that may pass
         ("current", _FLAG),  # the row that the tables show. A removed page has none
         ("pin", _WHOLE),  # the era in which a rerun of some pages chose this result
+        ("was_script", _TEXT),  # what the model that was shown before this one said
+        ("was_model", _TEXT),
     ]
 )
 

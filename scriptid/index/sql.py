@@ -1,7 +1,7 @@
 """DuckDB over an index's Parquet files, offline and within bounded memory."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,8 +10,10 @@ import duckdb
 
 from scriptid.errors import ScriptidError
 from scriptid.index.store import S3Store, Store
+from scriptid.patterns import matches
 
 Database = duckdb.DuckDBPyConnection
+FEW_DOCUMENTS = 100
 
 
 @contextmanager
@@ -44,10 +46,25 @@ def parquet(folder: str, pattern: str, with_names: bool = False) -> str:
     return f"read_parquet('{literal}', hive_partitioning = false, filename = {with_names})"
 
 
-def state(store: Store) -> str:
-    """Return the SQL that reads every shard's state, with a `shard` column."""
-    files = parquet(store.url, "state/*.parquet", with_names=True)
+def sharded(store: Store, name: str) -> str:
+    """Return the SQL that reads a table or the state, with a `shard` column."""
+    files = parquet(store.url, f"{name}/*.parquet", with_names=True)
     return f"(SELECT *, parse_filename(filename, true)::INTEGER AS shard FROM {files})"
+
+
+def named(database: Database, rows: str, patterns: Iterable[str]) -> str:
+    """Return the condition that a row's document is one that the patterns mean."""
+    found = database.sql(f"SELECT DISTINCT document FROM {rows}").fetchall()
+    wanted = [document for (document,) in found if matches(document, patterns)]
+    if len(wanted) <= FEW_DOCUMENTS:
+        return f"document IN {literals(wanted)}"
+    database.execute("CREATE OR REPLACE TEMP TABLE named AS SELECT unnest(?) AS name", [wanted])
+    return "document IN (FROM named)"
+
+
+def literals(texts: Iterable[str]) -> str:
+    """Return a list for IN. DuckDB skips files by constants, as it does not by a list's value."""
+    return f"({', '.join(str(duckdb.ConstantExpression(text)) for text in texts) or 'NULL'})"
 
 
 def table(store: Store, name: str) -> str:

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.archive import Archive
 from scriptid.errors import ScriptidError, UsageError
 from scriptid.index import corrections as stored
 from scriptid.index import shards, sql
@@ -14,6 +13,7 @@ from scriptid.index.manifest import open_index
 from scriptid.index.overruling import Row
 from scriptid.index.schema import BOX
 from scriptid.index.store import Location, Store
+from scriptid.pipeline.sources import archive_of
 from scriptid.scripts import parse_script
 
 
@@ -59,10 +59,10 @@ def corrections(index: Location) -> pa.Table:
             SELECT source AS file, made.script, greatest(frame, 1) AS page, x, y, made.width,
                 made.height, document, state.page AS document_page,
                 made.version != state.version AS source_changed, made.made
-            FROM made JOIN {sql.state(store)} AS state USING (page_id)
+            FROM made JOIN {sql.sharded(store, "state")} AS state USING (page_id)
             WHERE current AND made.script NOT NULL ORDER BY document, state.page, made.made
         """).to_arrow_table()
-    archive = Archive(manifest.archive or "", manifest.base)
+    archive = archive_of(manifest)
     files = pa.array(map(archive.url_of, rows["file"].to_pylist()), pa.string())
     return rows.set_column(0, "file", files)
 
@@ -70,7 +70,7 @@ def corrections(index: Location) -> pa.Table:
 def _find(store: Store, document: str, page: int) -> Row:
     statement = f"""
         SELECT page_id, version, width AS page_width, height AS page_height, shard
-        FROM {sql.state(store)} WHERE current AND document = ? AND page = ?
+        FROM {sql.sharded(store, "state")} WHERE current AND document = ? AND page = ?
     """
     with sql.connect(store) as database:
         rows = database.sql(statement, params=[document, page]).to_arrow_table().to_pylist()

@@ -19,7 +19,7 @@ class Holdings:
         for name, schema in {"state": STATE, "opened": OPENED, "skipped": SKIPPED}.items():
             database.register(f"no_{name}", schema.empty_table())
         state = "(SELECT *, 0 AS shard FROM no_state)"
-        state = sql.state(store) if shards.shards_in(store, "state") else state
+        state = sql.sharded(store, "state") if shards.shards_in(store, "state") else state
         opened, self._skipped = "no_opened", "no_skipped"
         if has_findings and not is_thorough:
             opened, self._skipped = (sql.parquet(store.url, f) for f in (OPENED_FILE, SKIPPED_FILE))

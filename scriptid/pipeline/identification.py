@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from scriptid.archive import PageRef, Unavailable, filesystem, read_file
+from scriptid.archive import OutputFolder, PageRef, Unavailable, read_file
 from scriptid.errors import ScriptidError
 from scriptid.pipeline.engine import Location, engine_name, load_engine
 from scriptid.pipeline.pages import failed_page, label_page
@@ -61,7 +61,7 @@ class _Gallery:
     """Writes pictures into one folder, under names that no source can steer or share."""
 
     def __init__(self, folder: str) -> None:
-        self.fs, self.folder = filesystem(folder)
+        self.folder = OutputFolder(folder)
         self.taken: Counter[str] = Counter()
 
     def add(self, page: Page, scan: Scan) -> None:
@@ -74,8 +74,6 @@ class _Gallery:
             name += f"~{count}"
         picture = draw(scan, page)
         try:
-            self.fs.makedirs(self.folder, exist_ok=True)
-            with self.fs.open(f"{self.folder}/{name}.jpg", "wb") as file:
-                file.write(picture)
+            self.folder.write(f"{name}.jpg", picture)
         except OSError as error:
-            raise ScriptidError(f"Cannot write a picture to {self.folder}: {error}") from error
+            raise ScriptidError(f"Cannot write a picture to {self.folder.root}: {error}") from error

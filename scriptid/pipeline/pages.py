@@ -1,11 +1,11 @@
 """From an opened page to its record."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from scriptid.archive import PageRef, Unavailable
 from scriptid.errors import ScriptidError
-from scriptid.records import Analysis, Page, Scan, fields_of
+from scriptid.records import Analysis, Page, Region, Scan, fields_of
 
 
 def label_page(
@@ -18,6 +18,7 @@ def label_page(
         size = {"width": scan.width, "height": scan.height, "dpi": scan.dpi}
         answer = fields_of(analyse(scan))
         segmentation = answer.pop("segmentation")
+        answer["handwritten"] = _is_handwritten(answer["regions"])
         return _page(ref, **size, **answer, model=model), segmentation
     except Unavailable:
         raise
@@ -36,6 +37,14 @@ def cause_of(error: Exception) -> str:
     return str(error) if expected else f"unexpected {type(error).__name__}: {error}"
 
 
+def _is_handwritten(regions: Sequence[Region]) -> bool:
+    lines = (region for region in regions if region.level == "line")
+    return sum(max(r.width, r.height) * (1 if r.handwritten else -1) for r in lines) > 0
+
+
 def _page(ref: PageRef, **answer: Any) -> Page:
-    place = {name: getattr(ref, name) for name in ("document", "page", "item", "label", "source")}
+    place = {
+        name: getattr(ref, name)
+        for name in ("document", "page", "item", "label", "canvas", "source")
+    }
     return Page(**place, **answer)

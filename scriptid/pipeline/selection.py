@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from scriptid.archive import matches
 from scriptid.index import sql
 from scriptid.pipeline.options import Options
 from scriptid.scripts import parse_scripts, with_variants
@@ -18,10 +17,8 @@ def choose(options: Options, database: sql.Database) -> None:
         conditions.append("list_has_any($codes, list_append([s.script FOR s IN scripts], script))")
         named = parse_scripts(",".join(options.only_script))
         values["codes"] = [variant for code in named for variant in with_variants(code)]
-    if (patterns := options.only_document) is not None:
-        database.create_function("is_named", lambda d: matches(d, patterns), ["VARCHAR"], "BOOLEAN")
-        database.execute("CREATE TABLE documents AS SELECT DISTINCT document FROM stored")
-        conditions.append("document IN (FROM documents WHERE is_named(document))")
+    if options.only_document is not None:
+        conditions.append(sql.named(database, "stored", options.only_document))
     # An id is a hash, so its order is random, and yet the same when a stopped run is resumed.
     sample = f"ORDER BY page_id LIMIT {options.only_sample:d}" if options.only_sample else ""
     rows = f"SELECT page_id, version, origin FROM stored WHERE {' AND '.join(conditions)} {sample}"

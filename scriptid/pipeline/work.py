@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.archive import Archive, PageRef, Unavailable, read
+from scriptid.archive import Archive, Unavailable, read
 from scriptid.errors import ScriptidError
 from scriptid.index import shards
 from scriptid.index.changes import Changes
@@ -21,6 +21,7 @@ from scriptid.index.schema import PLACE, REGION, SHARE, STATE, from_parquet
 from scriptid.index.store import open_store
 from scriptid.pipeline.engine import Analyser, load_engine
 from scriptid.pipeline.pages import failed_page, label_page
+from scriptid.pipeline.sources import ref_of
 from scriptid.pipeline.watchdog import watchdog
 from scriptid.records import Page, fields_of
 
@@ -91,10 +92,6 @@ def commit(index: str, run: str, shard: int, changes: Changes) -> float:
     started = time.monotonic()
     shards.commit(_store(index), run, shard, changes)
     return time.monotonic() - started
-
-
-def ref_of(row: Row) -> PageRef:
-    return PageRef(**{name: row[name] for name in PageRef.__slots__})
 
 
 def _results(method: Method, answers: Sequence[tuple[Row, Page, bytes | None]]) -> pa.Table:

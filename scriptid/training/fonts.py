@@ -22,14 +22,15 @@ from scriptid.training.texts import STRANGERS, Texts
 
 # Styles are told by "package/file", in lower case.
 FRAKTUR = "unifraktur|blankenburg|gamaliel|pirata|grenze-gotisch|astloch|germania"
-FRAKTUR += "|/y(frak|goth|swab)|missaali"
+FRAKTUR += "|/y(frak|goth|swab)|missaali|goticoantiqua|texturina|manufacturing|fruktur"
 NASTALIQ = "nastaliq|nastaleeq|gulzar"
 HANDS = (
     "alex-brush|allura|bad-script|caveat|cedarville|dawning|great-vibes|herr-von|homemade|kalam/"
     "|la-belle|marck|meddon|monsieur|mr-de-hav|neucha|pinyon|playpen|reenie|mansalva|comforter"
     "|breip|dkg|ecolier|joscelyn|kristi|rufscript|dancing|purisa|chilanka|karumbi|ktavyad|kiloji"
     "|seto|yozfont|kouzan|soseki|liu-jian|long-cang|zhi-mang|nanumpen|nanumbrush|pilgi|unpen|^mali/"
-    "|sriracha|itim|dekko|tillana|kavivanar|aref-ruqaa|navilu|pacifico|charmonman|qol|elipbe|isabella|dorian"
+    "|sriracha|itim|dekko|tillana|kavivanar|aref-ruqaa|navilu|pacifico|charmonman|qol|elipbe|isabella"
+    "|dorian|miama|shantell|pangolin"
 )
 # Weights and widths that add nothing to a family's regular and bold
 SPARE = (
@@ -37,9 +38,7 @@ SPARE = (
     "|noto.*(light|condensed.+\\.)|-latin-ext-|-vietnamese-|-math-|-symbols-|-(cyrillic|greek)-ext-"
 )
 # Fonts that draw something else at a script's code points, or are no text face
-FALSE = (
-    "initial|setofont-ex|keyboard|math|symbol|dings|music|emoji|goticoantiqua|hybrid|hamlet|jessen"
-)
+FALSE = "initial|setofont-ex|keyboard|math|symbol|dings|music|emoji|hybrid|hamlet|jessen"
 FALSE += "|biolinum_k|haramain|kacsttitlel|ukijtughra|ukij_?mac|ukijelipbe.*chek|busra.*(dot|diag)"
 FALSE_FOR = {"Latn": "ukij|bokor|makabi|uralic", "Thai": "monlam", "Kore": "cwtex"}
 FALSE_FOR |= {"Cyrl": "cwtex|arphic|ipaex|baekmuk|yuji|ukijtug", "Arab": "ukijtug|myanmar"}
@@ -97,10 +96,12 @@ def ink_rows(ink: np.ndarray) -> tuple[int, int]:
     return int(top), int(bottom) + 1
 
 
-def find_faces(folders: Iterable[Path], texts: Texts) -> list[Face]:
+def find_faces(
+    folders: Iterable[Path], texts: Texts, scripts: Iterable[str] = (*SCRIPTS, *STRANGERS)
+) -> list[Face]:
     """Return the distinct faces under `folders`. Many fonts copy another's Latin letters."""
     logging.getLogger("fontTools").setLevel(logging.CRITICAL)
-    samples = {script: _sample(texts, script) for script in (*SCRIPTS, *STRANGERS)}
+    samples = {script: _sample(texts, script) for script in scripts}
     distinct: dict[tuple[str, bytes], Face] = {}
     for path in sorted(file for folder in folders for file in folder.rglob("*")):
         name = f"{path.parent.name}/{path.name}".lower()

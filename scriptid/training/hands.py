@@ -53,16 +53,16 @@ class Hand:
             axes = rng.choice(((1, 0), (2, 0), (2, 1)) + ((3, 1),) * (script in BROAD))
             cv2.ellipse(nib, (3, 3), axes, rng.uniform(0, 180), 0, 360, 1, -1)
         else:
-            side = rng.choice((1, 2, 2, 2, 2, 3, 3))
+            side = rng.choice((1, 1, 2, 2, 2, 2, 3, 3))
             nib[2 : 2 + side, 2 : 2 + side] = 1
-        leans = 0.25 if script in CURSIVE else 0.04
+        leans = rng.choice((0.2, 0.5)) if script in CURSIVE else 0.04
         return cls(
             slant=rng.gauss(leans, 0.2),
-            shake=rng.uniform(0.6, 1.6),
+            shake=rng.uniform(0.6, 2),
             nib=nib if rng.random() < 0.8 else None,
             drops_headline=script in HEADLINED and rng.random() < 0.35,
             joins=script in CURSIVE and rng.random() < 0.5,
-            spacing=rng.uniform(-2, 5),
+            spacing=rng.uniform(-2, rng.choice((4, 5, 6, 16))),
         )
 
     def write(self, ink: np.ndarray, rng: Random) -> tuple[np.ndarray, int]:
@@ -89,7 +89,7 @@ class Hand:
         """Give each letter a size, tilt and place of its own, and perhaps join it to the last."""
         count, labels, stats, middles = cv2.connectedComponentsWithStats(strokes)
         rows, columns = strokes.shape
-        out = np.zeros((rows, columns + 8 * count), np.uint8)
+        out = np.zeros((rows, columns + 20 * count), np.uint8)
         shift, reached, exit_point = 0.0, 0, None
         for number in np.argsort(stats[1:, 0]) + 1:
             left, _, width, _, area = stats[number]

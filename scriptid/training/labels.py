@@ -1,6 +1,5 @@
 """Read a LABELS file: which script each page, or a box on it, is known to be in."""
 
-import csv
 import io
 import json
 import posixpath
@@ -9,13 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scriptid.archive import filesystem, read_file
-from scriptid.errors import ScriptidError, UsageError
+from scriptid import tables
+from scriptid.archive import read_bytes, read_file
+from scriptid.errors import ScriptidError, UnreadablePage, UsageError
 from scriptid.index.schema import BOX
 from scriptid.records import Scan
 from scriptid.scripts import parse_script
-
-Rows = Iterator[tuple[int, dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -28,25 +26,19 @@ class Labelled:
 
 def read_labels(location: str) -> list[Labelled]:
     """Read CSV or JSON Lines. Files are made relative to the folder that it lies in."""
-    storage, path = filesystem(location)
+    data, labels, number = read_bytes(location, "labels file"), [], 0
     try:
-        text = storage.cat_file(path).decode("utf-8-sig")
-    except (FileNotFoundError, IsADirectoryError) as error:
-        raise ScriptidError(f"There is no labels file at {path}.") from error
-    except UnicodeDecodeError as error:
-        raise ScriptidError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    labels, number = [], 0
-    try:
-        for number, row in _objects(text) if text.lstrip().startswith("{") else _table(text):  # noqa: B007
+        text = tables.text_of(data)
+        is_json = text.lstrip().startswith("{")
+        rows = _objects(text) if is_json else tables.under_header(text, {"file", "script"}.issubset)
+        for number, row in rows or ():  # noqa: B007
             labels.append(_labelled(row, posixpath.dirname(location)))
-    except json.JSONDecodeError as error:
-        raise ScriptidError(
-            f"{path}: a line after line {number} is not JSON: {error.msg}"
-        ) from error
-    except (ValueError, UsageError, csv.Error) as error:
-        raise ScriptidError(f"{path}, line {number}: {error}") from error
+    except UnreadablePage as error:
+        raise ScriptidError(f"{location}: {error}") from error
+    except (ValueError, UsageError) as error:
+        raise ScriptidError(f"{location}, line {number}: {error}") from error
     if not labels:
-        raise ScriptidError(f"{path} has no rows under a header with the columns file and script.")
+        raise ScriptidError(f"{location} has no rows under a header with file and script.")
     return labels
 
 
@@ -65,26 +57,12 @@ def scans_of(labels: Sequence[Labelled]) -> Iterator[tuple[list[Labelled], Scan 
             yield rows, ScriptidError("the file has no such page")
 
 
-def _objects(text: str) -> Rows:
-    lines = enumerate(io.StringIO(text, newline=None), 1)
-    return ((number, json.loads(line)) for number, line in lines if line.strip())
-
-
-def _table(text: str) -> Rows:
-    for delimiter in ",;\t":
-        table = csv.reader(
-            io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
-        )
-        header: list[str] = []
-        for row in table:
-            cells = [cell.strip() for cell in row]
-            names = [cell.lower() for cell in cells]
-            if {"file", "script"} <= {*names}:
-                header = names
-            elif header and any(cells):
-                yield table.line_num, dict(zip(header, cells, strict=False))
-        if header:
-            return
+def _objects(text: str) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        try:
+            yield from [(number, json.loads(line))] if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise UnreadablePage(f"line {number} is not JSON: {error.msg}") from error
 
 
 def _labelled(row: Any, folder: str) -> Labelled:

@@ -35,7 +35,7 @@ def rebuild(
     scanned: Annotated[Path | None, typer.Option(help="Folder of real lines to train on.")] = None,
     seed: int = 0,
     pages: int = 5000,
-    lines: int = 150_000,
+    lines: int = 300_000,
     detector_steps: int = 12_000,
     classifier_steps: int = 18_000,
     calibration_pages: int = 2500,

@@ -10,7 +10,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.archive import filesystem
+from scriptid.archive import OutputFolder
 from scriptid.errors import ScriptidError
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, parse_scripts
 from scriptid.training.fonts import Typecase
@@ -57,9 +57,7 @@ def synth(
     `materials` is a folder of fonts, with or without the text that rebuilding the model fetches.
     """
     wanted = [s for code in parse_scripts(scripts) for s in (HAN[:2] if code == "Hani" else [code])]
-    storage, folder = filesystem(os.fspath(out))
-    if storage.exists(folder) and storage.ls(folder):
-        raise ScriptidError(f"{folder} is not empty. Name a new folder, so that nothing is lost.")
+    (folder := OutputFolder(out)).require_empty()
     case = Typecase(*open_materials(Path(materials) if materials else None))
     if (missing := {*wanted} - {*case.scripts, NO_TEXT}) or not case.scripts:
         names = ", ".join(sorted(missing)) or "any script"
@@ -67,15 +65,14 @@ def synth(
             f"No font was found for {names}. Install the Noto fonts, or name a folder of fonts "
             "with --materials."
         )
-    storage.makedirs(folder, exist_ok=True)
     wanted, rows = wanted or case.scripts, []
     for number in range(count):
         rng = Random(f"{seed} {number}")
         brief = library_brief(wanted[number % len(wanted)], case, rng)
         page = render(case, brief, rng)
         rows.append(truth(f"{number + 1:05}.jpg", brief, page))
-        storage.pipe_file(f"{folder}/{rows[-1].file}", jpeg(page.pixels))
-    storage.pipe_file(f"{folder}/{LABELS}", as_labels(rows))
+        folder.write(rows[-1].file, jpeg(page.pixels))
+    folder.write(LABELS, as_labels(rows))
     return rows
 
 

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from scriptid.archive import filesystem
+from scriptid.archive import OutputFolder
 from scriptid.errors import ScriptidError
 from scriptid.models import SHIPPED, describe, fingerprint, load_model, model_files
 from scriptid.training import memory
@@ -38,9 +38,7 @@ class Training:
 
 def train(labels: str | os.PathLike[str], model: str | os.PathLike[str]) -> Training:
     """Write a model to the new folder `model`. It is taught from all pages, held back or not."""
-    storage, folder = filesystem(os.fspath(model))
-    if storage.exists(folder) and storage.ls(folder):
-        raise ScriptidError(f"{folder} is not empty. Name a new folder, so that nothing is lost.")
+    (folder := OutputFolder(model)).require_empty()
     rng, base = Random(0), model_files()
     rows, held = _split(read_labels(os.fspath(labels)), rng)
     cutter, frames = Cutter(base), list[Frames]()
@@ -63,8 +61,8 @@ def train(labels: str | os.PathLike[str], model: str | os.PathLike[str]) -> Trai
         trial = load_model(_taught(base, rest))
         before, after = (judge(m, [r for r in rows if r in held]) for m in (cutter.model, trial))
     files = _taught(base, frames)
-    storage.makedirs(folder, exist_ok=True)
-    storage.pipe({f"{folder}/{name}": data for name, data in files.items()})
+    for name, data in files.items():
+        folder.write(name, data)
     used = {f.row for f in frames}
     unused = [f"{r.file}, page {r.page}: no text was found" for r in rows if r not in used]
     return Training(fingerprint(files), len(frames), before, after, unused)

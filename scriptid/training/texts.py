@@ -36,6 +36,7 @@ SPECIAL = {
 }
 # These get most of their script's lines, as they do in libraries.
 MAJOR = {"eng", "fra", "deu", "deu_1996", "spa", "ita", "lat", "rus", "ukr", "bul", "mya", "heb"}
+MAJOR |= {"vie", "pol", "tur"}
 # Scripts that borrow the text of a relative, letter by letter.
 RELATIVE = {"Bali": ("Java", "JAVANESE", "BALINESE")}
 # Where Unicode's block holds many letters that print never uses.
@@ -91,7 +92,7 @@ class Texts:
         listed = rng.choice(self._lists[script] or [[]])
         place = rng.randrange(len(running) or 1)
         from_list = rng.choice((0.1, 0.5, 0.8)) if running and not plain else not running
-        capitals = not plain and script not in {"Latf", "Geor"} and rng.random() < 0.1
+        capitals = not plain and script not in {"Latf", "Geor"} and rng.random() < 0.13
         points = "" if plain or rng.random() > 0.25 else VOWELS.get(script, "")
         old = not plain and rng.random() < (0.8 if script == "Latf" else 0.2)
         habits = [habit for habit in OLD_HABITS.get(script, ()) if old and rng.random() < 0.7]

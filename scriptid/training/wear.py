@@ -52,6 +52,9 @@ def camera(light: np.ndarray, rng: Random, height: float, lowest: float) -> np.n
     rows, columns = light.shape
     if rng.random() < 0.3:
         light = cv2.GaussianBlur(light, (0, 0), max(0.35, height * rng.uniform(0.01, 0.04)))
+    elif rng.random() < 0.12:  # a camera out of focus, or one that moved
+        across, down = (max(0.35, height * rng.uniform(0.02, 0.075)) for _ in "xy")
+        light = cv2.GaussianBlur(light, (0, 0), across, None, down)
     shrink = min(1, between(rng, lowest, 2.5 * lowest) / height) if rng.random() < 0.4 else 1
     if shrink < 1:
         size = max(round(columns * shrink), 2), max(round(rows * shrink), 2)

@@ -90,7 +90,7 @@ def example(lines: Sequence[SetLine], rng: Random) -> tuple[np.ndarray, list[int
 
     A label that does not apply is `IGNORE`.
     """
-    if rng.random() < 0.025:
+    if rng.random() < 0.03:
         return _no_text(lines, rng), [CLASSES.index(NO_TEXT)] * FRAMES, IGNORE, IGNORE, IGNORE
     line = rng.choice(lines)
     ink, labels = _cut(line, rng)
@@ -115,7 +115,7 @@ def example(lines: Sequence[SetLine], rng: Random) -> tuple[np.ndarray, list[int
 def _cut(line: SetLine, rng: Random) -> tuple[np.ndarray, list[str]]:
     """Return a window's ink, placed as loosely as the detector finds lines, and its labels."""
     ink, spans, height = line.ink, line.spans, line.bottom - line.top
-    if rng.random() < 0.15:  # a line of one word
+    if rng.random() < (0.25 if line.handwritten else 0.15):  # a line of one word
         left, right, script = rng.choice(spans)
         ink, spans = ink[:, left:right], ((0, right - left, script),)
     loose = 0.17 if line.handwritten else 0.11
@@ -150,8 +150,12 @@ def _cut(line: SetLine, rng: Random) -> tuple[np.ndarray, list[str]]:
 
 
 def _no_text(lines: Sequence[SetLine], rng: Random) -> np.ndarray:
-    """A scrap of a picture, or text that only shows through from the other side."""
-    if rng.random() < 0.3:
+    """A scrap of a picture, a row of ornaments, or text that shows through from the other side."""
+    if rng.random() < 0.2:
+        scrap = _cut(rng.choice(lines), rng)[0][::-1, 4 : 4 + rng.randint(8, 30)]
+        row = np.pad(scrap, ((0, 0), (0, WINDOW_WIDTH - scrap.shape[1])), "wrap")
+        light = wear.paper(wear.press(row, rng, INK_HEIGHT), rng, INK_HEIGHT, None)
+    elif rng.random() < 0.3:
         back = _cut(rng.choice(lines), rng)[0][:, ::-1]
         light = wear.paper(np.zeros(SHAPE, np.float32), rng, 1.5 * INK_HEIGHT, back)
     else:

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import scriptid
-from tests.cli.conftest import HOSTILE
+from tests.standin import HOSTILE
 
 HINDI = ["hindi/1.png", "hindi/2.png", "hindi/3.png"]
 
@@ -26,6 +26,17 @@ def rows(cli, library, *options):
         ("--script DEVA --min-confidence 0.9", HINDI),
         ("--script latin", [*HINDI, "mixed/1.png", "mixed/2.png"]),
         ("--script latin --min-share 0.5", ["mixed/1.png", "mixed/2.png"]),
+        (
+            "--script greek,zxxx --script latf --document mixed",
+            [f"mixed/{n}.png" for n in (1, 2, 4)],
+        ),
+        ("--script latin,deva --all", HINDI),
+        ("--script latin --main", ["mixed/1.png", "mixed/2.png"]),
+        ("--mixed --printed --rotation 0", HINDI),
+        ("--doubtful", ["mixed/3.png"]),
+        ("--handwritten", []),
+        ("--rotation 90", []),
+        ("--script Tifinagh", []),
         ("--script Zxxx", ["mixed/4.png"]),
         ("--failed", ["mixed/5.png"]),
         ("--skipped", ["notes.docx"]),
@@ -33,6 +44,37 @@ def rows(cli, library, *options):
 )
 def test_filters(cli, library, options, sources):
     assert [row["source"] for row in rows(cli, library, *options.split())] == sources
+
+
+def test_a_page_s_filter_reaches_its_lines_and_its_document(cli, library):
+    assert len(rows(cli, library, "--level", "line", "--mixed")) == 6
+    assert [r["document"] for r in rows(cli, library, "--level", "document", "--failed")] == [
+        "mixed"
+    ]
+
+
+def test_counts(cli, library):
+    assert cli("query", library, "--script", "deva", "--count")[1] == "4\n"
+    assert rows(cli, library, "--level", "line", "--count-by", "script")[0] == {
+        "script": "Deva",
+        "count": 4,
+    }
+    assert cli("query", library, "--count-by", 'script" FROM x --')[0] == 2
+
+
+def test_a_name_stays_text_in_sql(library):
+    assert scriptid.query(library, document=HOSTILE)["script"].to_pylist() == ["Grek"]
+
+
+def test_sql(cli, library):
+    statement = "SELECT document, [pages] AS n FROM documents WHERE script = 'Deva'"
+    assert rows(cli, library, "--sql", statement) == [{"document": "hindi", "n": [3]}]
+    assert cli("query", library, "--sql", statement, "--format", "csv")[1].split() == [
+        "document,n",
+        "hindi,3",
+    ]
+    for wrong in ("SELECT nothing FROM pages", "SELEC", f"COPY pages TO '{library.parent}/x'"):
+        assert cli("query", library, "--sql", wrong)[0] == 2
 
 
 def test_a_bare_glob_gives_the_same_rows(cli, library):

@@ -29,9 +29,9 @@ def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
         ("file,script\na.jpg,", "line 2: the row has no script"),
         ("file,script,x,y\na.jpg,Deva,1,2", "no width and no height"),
         ("file,script,page\na.pdf,Deva,1.234", "page must be a whole number"),
-        ("name,kind\na.jpg,Deva", "columns file and script"),
+        ("name,kind\na.jpg,Deva", "header with file and script"),
         ('{"file": "a", "script": "Deva"}\n{oops', "not JSON"),
-        ("file,script".encode("utf-16"), "Save it as UTF-8"),
+        ("file,script".encode("utf-16"), "save the file as UTF-8"),
     ],
 )
 def test_bad_labels_name_the_cause(tmp_path, data, cause):

@@ -51,7 +51,8 @@ def _read(archive: Archive, file: File, node: Node) -> tuple[list[Found], list[F
     if not any(map(_image, canvases)):
         return [Skipped(file.path, "the manifest has no images")], []
     pages = [
-        _page(archive, file.path, canvas)._replace(label=_label(canvas)) for canvas in canvases
+        _page(archive, file.path, canvas)._replace(label=_label(canvas), canvas=_target(canvas))
+        for canvas in canvases
     ]
     return [Document(file.path, "pages", tuple(pages), _id(node) or None)], []
 
@@ -98,6 +99,11 @@ def _scales(service: Node) -> bool:
     profile = str(next(iter(_listed(service.get("profile"))), ""))
     described = f"{_type(service)} {service.get('@context')} {profile}"
     return bool(_id(service) and _IMAGE_API.search(described)) and "level0" not in profile
+
+
+def _target(canvas: Node) -> str | None:
+    size = [int(canvas.get(side) or 0) for side in ("width", "height")]
+    return f"{_id(canvas)}#xywh=0,0,{size[0]},{size[1]}" if _id(canvas) and all(size) else None
 
 
 def _label(canvas: Node) -> str | None:

@@ -1,0 +1,51 @@
+"""Reruns after `benchmarks.scale`: python -m benchmarks.scale_reruns FOLDER/zips-5000000"""
+
+import argparse
+import json
+import os
+import time
+from pathlib import Path
+
+from benchmarks.measuring import clocked
+from scriptid.archive import Archive, discover
+
+MOST_REWRITTEN = 0.01
+
+
+def files_of(index: Path) -> dict[Path, tuple[int, int]]:
+    stats = {file: file.stat() for file in index.rglob("*") if file.is_file()}
+    return {file: (status.st_size, status.st_mtime_ns) for file, status in stats.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    os.environ["SCRIPTID_ENGINE"] = "tests.standin"
+    archive, index = folder / "archive", folder / "index"
+    command = "index", archive, index, "--no-prefect", "--json"
+
+    started = time.perf_counter()
+    books = sum(1 for _ in discover(Archive.at(archive)))
+    listing = time.perf_counter() - started
+    seconds, printed = clocked(*command)
+    summary, allowed = json.loads(printed), 2 * listing + 10
+    print(f"listing {books:,} documents: {listing:.2f} s")
+    print(
+        f"{summary['pages_unchanged']:,} unchanged, {summary['pages_processed']} analysed:", end=" "
+    )
+    print(f"{seconds:.1f} s (target: at most {allowed:.1f})")
+
+    before = files_of(index)
+    for number in (books, books + 1):
+        os.link(archive / "0000001.zip", archive / f"{number:07}.zip")
+    adding, printed = clocked(*command)
+    written = sum(now[0] for file, now in files_of(index).items() if now != before.get(file))
+    share = written / sum(size for size, _ in before.values())
+    print(f"adding {json.loads(printed)['pages_processed']:,} pages: {adding:.1f} s,", end=" ")
+    print(f"and {share:.2%} of the index's bytes written (target: under {MOST_REWRITTEN:.0%})")
+    raise SystemExit(seconds > allowed or share >= MOST_REWRITTEN)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The web page in which people browse and correct an index."""

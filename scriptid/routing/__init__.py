@@ -1,0 +1,1 @@
+"""What is made from an index: work lists, OCR, exports and the catalogue check."""

@@ -1,0 +1,27 @@
+"""Builds XML in which any text from an archive stays text."""
+
+import re
+from importlib.metadata import version
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+SOFTWARE, RELEASE = "scriptid", version("scriptid")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def add(parent: Element, tag: str, text: object = None, /, **attributes: object) -> Element:
+    """Append an element. An attribute of None is left out, and `class_` stands for `class`."""
+    given = {k.rstrip("_"): _plain(value) for k, value in attributes.items() if value is not None}
+    element = SubElement(parent, tag, given)
+    element.text = None if text is None else _plain(text)
+    return element
+
+
+def serialise(root: Element, doctype: str = "") -> bytes:
+    indent(root)
+    # A browser would take <span/> for a tag that is never closed.
+    body = tostring(root, "unicode", short_empty_elements=not doctype)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{doctype}{body}\n'.encode()
+
+
+def _plain(value: object) -> str:
+    return _NOT_XML.sub("\ufffd", str(value))

@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import pytest
+from matplotlib import get_data_path
+
+import scriptid
+from scriptid.models import load_model, model_files
+from scriptid.training.fonts import find_faces
+from scriptid.training.texts import Texts
+from tests.runs import ROOT
+from tests.training.lessons import write_lesson
+
+PAGES = ROOT / "tests/vision/pages"
+
+
+@pytest.fixture(scope="module")
+def faces():
+    found = find_faces([Path(get_data_path(), "fonts")], Texts(None), ["Tfng"])
+    return {face.path.stem: face for face in found}
+
+
+@pytest.fixture(scope="module")
+def taught(faces, tmp_path_factory):
+    """The report and the folder of a model that has been taught Tifinagh."""
+    folder = tmp_path_factory.mktemp("lesson")
+    labels = write_lesson(folder / "pages", faces["DejaVuSans"], Texts(None), 6)
+    return scriptid.train(labels, folder / "model"), folder / "model"
+
+
+def test_a_new_script_is_learnt_with_its_way_up(taught, faces, tmp_path):
+    report, model = taught
+    assert (report.before.overall.accuracy, report.after.overall.accuracy) == (0, 1)
+    write_lesson(tmp_path / "new", faces["DejaVuSans-Bold"], Texts(None), 4, turned=True)
+    pages = scriptid.identify(sorted(tmp_path.glob("new/*.jpg")), model=model)
+    assert [(p.script, p.rotation) for p in pages] == [("Tfng", 0)] * 3 + [("Tfng", 180)]
+
+
+def test_it_forgets_no_other_script_and_keeps_the_segmenter(taught):
+    assert scriptid.evaluate(ROOT / "samples/labels.jsonl", model=taught[1]).overall.accuracy == 1
+    ours, shipped = load_model(model_files(str(taught[1]))), load_model(model_files())
+    assert (ours.fingerprint, ours.segmenter) == (taught[0].fingerprint, shipped.segmenter)
+    assert ours.fingerprint != shipped.fingerprint
+
+
+def test_single_examples_boxes_and_han_are_taken(cli, tmp_path):
+    (tmp_path / "labels.csv").write_text(
+        "file,script,x,y,width,height\n"
+        f"{PAGES}/simplified.webp,Hani\n{PAGES}/five-lines.webp,Qaaa,200,20,240,200\n"
+        f"{PAGES}/show-through.webp,Latn\n"
+    )
+    status, out, err = cli("train", tmp_path / "labels.csv", tmp_path / "model")
+    assert (status, "none could be held back" in out, "no text was found" in err) == (0, True, True)
+    files = PAGES / "simplified.webp", PAGES / "five-lines.webp"
+    assert [p.script for p in scriptid.identify(files, model=tmp_path / "model")] == [
+        "Hans",
+        "Qaaa",
+    ]
+
+
+def test_a_missing_page_or_a_full_folder_stops_it(tmp_path):
+    (tmp_path / "labels.csv").write_text("file,script\nlost.png,Deva\n")
+    with pytest.raises(scriptid.ScriptidError, match=r"lost\.png"):
+        scriptid.train(tmp_path / "labels.csv", tmp_path / "model")
+    with pytest.raises(scriptid.ScriptidError, match="not empty"):
+        scriptid.train(tmp_path / "labels.csv", tmp_path)

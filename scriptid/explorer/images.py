@@ -17,7 +17,7 @@ from scriptid.pipeline.sources import ref_of
 
 SIDES = {"thumbnail": 320, "page": 1800}
 _PLACES = pa.schema([*PLACE, ("current", pa.bool_()), ("error", pa.string())])
-_ONE_AT_A_TIME = threading.Lock()  # PDFium cannot be used from two threads
+_ONE_AT_A_TIME = threading.Lock()  # a screen of large scans would otherwise fill the memory
 
 
 def picture(store: Store, archive: Archive, shard: int, page_id: str, size: str) -> bytes:
@@ -37,5 +37,4 @@ def _jpeg(archive: Archive, ref: PageRef, side: int) -> bytes:
         scale = min(side / max(scan.width, scan.height), 1)
         size = max(round(scan.width * scale), 1), max(round(scan.height * scale), 1)
         pixels = cv2.resize(scan.pixels(scale), size, interpolation=cv2.INTER_AREA)
-        del scan  # PDFium frees it here, under the lock
     return cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, 85))[1].tobytes()

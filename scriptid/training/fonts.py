@@ -169,7 +169,7 @@ def _hold_out(faces: list[Face]) -> list[Face]:
         if len(names) >= FEWEST_FAMILIES:
             # Noto is the only full design of several rare scripts, so it is the last to go.
             ranked = sorted(names, key=lambda n: (n.startswith("noto"), zlib.crc32(n.encode())))
-            held |= {(script, n) for n in ranked[: max(1, round(HELD_OUT_SHARE * len(names)))]}
+            held |= {(script, n) for n in ranked[: max(1, int(HELD_OUT_SHARE * len(names)))]}
     return [replace(face, held_out=(face.script, face.family) in held) for face in faces]
 
 

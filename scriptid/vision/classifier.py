@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import ceil
 
+import cv2
 import numpy as np
 
 from scriptid.vision.inputs import (
@@ -30,6 +31,8 @@ UPRIGHT_PRIOR = 2.5  # log-odds: most pages are stored upright
 STRAY_POSE = 3.0  # log-odds that turn one line against its page
 SKIM_SHARE = 0.3  # of a line's windows
 MARGIN = 0.1  # heights of paper before a line's first letter
+SCANT = 8  # windows; so little text is read from several views, since one may be framed badly
+VIEWS = ((0.8, 0), (1.25, 0), (1.1, -0.12), (1.1, 0.12))  # a window's height and shift, in lines
 GOLDEN = 0.618  # staggers samples, so that they do not line up under each other
 
 
@@ -77,9 +80,14 @@ class NetworkClassifier:
     ) -> tuple[list[Reading], np.ndarray]:
         """Return readings, and the log-odds that each line is upside down."""
         tilings = [_starts(line) for line in lines]
+        is_scant = sum(map(len, tilings)) <= SCANT
+        whole |= is_scant
         chosen = tilings if whole else [_skim(starts, n) for n, starts in enumerate(tilings)]
         places = [(ln, start) for ln, starts in zip(lines, chosen, strict=True) for start in starts]
         answers = self._run(_cut(page, places))
+        if is_scant:
+            views = [self._run(_cut(page, places, *view)) for view in VIEWS]
+            answers = np.mean([answers, *views], axis=0)
         answers = answers.reshape(-1, answers.shape[2])
         chances = np.exp(log_softmax(answers[:, : len(self.classes)]))
         counts = FRAMES * np.array([len(starts) for starts in chosen])
@@ -130,9 +138,18 @@ def _skim(starts: list[float], number: int) -> list[float]:
     return [starts[int((n + number * GOLDEN % 1) * len(starts) / count)] for n in range(count)]
 
 
-def _cut(page: Pyramid, places: list[tuple[Line, float]]) -> np.ndarray:
-    shape = (WINDOW_HEIGHT, WINDOW_WIDTH)
-    return np.stack([line.cut(page, start, _step(line), shape) for line, start in places])
+def _cut(
+    page: Pyramid, places: list[tuple[Line, float]], height: float = 1, shift: float = 0
+) -> np.ndarray:
+    """Another `height` or `shift` leaves each frame at its place along the line."""
+    rows = round(WINDOW_HEIGHT * height)
+    down = round(INK_HEIGHT * shift)
+    shape = (rows + 2 * abs(down), WINDOW_WIDTH)
+    windows = [line.cut(page, start, _step(line), shape) for line, start in places]
+    if shape[0] != WINDOW_HEIGHT:
+        views = (window[abs(down) + down :][:rows] for window in windows)
+        windows = [cv2.resize(view, (WINDOW_WIDTH, WINDOW_HEIGHT)) for view in views]
+    return np.stack(windows)
 
 
 def log_softmax(logits: np.ndarray) -> np.ndarray:

@@ -14,11 +14,12 @@ BLOCK_COLOUR = (110, 110, 110)
 
 
 def colour_of(script: str) -> tuple[int, int, int]:
-    """Return a script's own colour. Neighbouring codes, often relatives, differ most."""
+    """Return a script's colour. Relatives differ most, and only Latin, the usual guest, is blue."""
     if script.startswith("Z"):
         return BLOCK_COLOUR
     number = list(NAMES).index(script) if script in NAMES else sum(script.encode())
-    red, green, blue = hsv_to_rgb((0.6 + number * 0.382) % 1, 0.95, 0.8)
+    hue = 0.59 if script == "Latn" else (0.74 + 0.76 * (number * 0.382 % 1)) % 1
+    red, green, blue = hsv_to_rgb(hue, 0.8, (0.78, 0.62, 0.7)[number % 3])
     return int(red * 255), int(green * 255), int(blue * 255)
 
 

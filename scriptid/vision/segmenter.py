@@ -21,6 +21,8 @@ HEADLINE = 50  # a line that would be this high at a finer look is kept from the
 LEAST_TEXT = 6  # cells
 DOWN_SHARE = 0.04  # of the text that must run down the page to earn a look of its own
 MOST_LOOKS = 3
+MARK_LENGTH, MARK_REACH = 4, 0.72  # heights: of a mark, and from the middle of its line
+SNIPPET_HEIGHTS = (12, 320)
 
 
 def first_scale(width: int, height: int) -> float:
@@ -65,7 +67,8 @@ class NetworkSegmenter:
                 found = self._lines(look, page)
                 headlines = [line for line in found if line.height * better > HEADLINE]
             scale = better
-        return headlines + _outside(self._lines(look, page), headlines)
+        lines = headlines + _outside(self._lines(look, page), headlines)
+        return _without_marks(lines) if lines else _as_one_line(page)
 
     def _look(self, pixels: np.ndarray) -> _Look:
         rows, columns = pixels.shape
@@ -105,3 +108,30 @@ def _outside(lines: list[Line], others: list[Line]) -> list[Line]:
         return all(cv2.pointPolygonTest(outline, middle, False) < 0 for outline in outlines)
 
     return [*filter(is_free, lines)] if others else lines
+
+
+def _without_marks(lines: list[Line]) -> list[Line]:
+    """Drop the accents and tall vowel signs that were taken for little lines of their own."""
+    short = [line for line in lines if line.length < MARK_LENGTH * line.height]
+    if not short:
+        return lines
+    ends = np.array([line.spine[[0, -1]] for line in lines])
+    lengths, heights = np.array([(line.length, line.height) for line in lines]).T
+    ways = (ends[:, 1] - ends[:, 0]) / lengths[:, None]
+
+    def is_mark(line: Line) -> bool:
+        x, y = (line.spine.mean(axis=0) - ends[:, 0]).T
+        along, across = x * ways[:, 0] + y * ways[:, 1], abs(y * ways[:, 0] - x * ways[:, 1])
+        beside = (along > 0) & (along < lengths) & (across < MARK_REACH * heights)
+        return bool((beside & (lengths > 2 * line.length) & (line.height < 1.2 * heights)).any())
+
+    marks = [line for line in short if is_mark(line)]
+    return [line for line in lines if line not in marks]
+
+
+def _as_one_line(page: Pyramid) -> list[Line]:
+    """A small, wide image may be one word too large to be found. The classifier will tell."""
+    width, height = page.size.tolist()
+    if not (SNIPPET_HEIGHTS[0] <= height <= SNIPPET_HEIGHTS[1] and width > 0.75 * height):
+        return []
+    return [Line(np.array([[0, height / 2], [width, height / 2]]), 0.8 * height)]

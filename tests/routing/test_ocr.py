@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 import scriptid
 from scriptid.routing import tesseract
-from tests.programs import require
+from tests.programs import require, tesseract_models
 from tests.runs import ROOT
 
 PAGES = ROOT / "tests/routing/pages"
@@ -21,7 +21,7 @@ TRUTH = json.loads((PAGES / "labels.jsonl").read_text("utf-8"))
 @pytest.fixture
 def read(cluster, tmp_path):
     """Indexes the folder `scans`, and reads it into `out`."""
-    has_models = shutil.which("tesseract") and {"Latin", "Devanagari"} <= tesseract.installed()
+    has_models = {"Latin", "Devanagari"} <= tesseract_models()
     require(has_models, "Tesseract or its Latin and Devanagari models are not installed")
     (tmp_path / "scans").mkdir()
     shared = {"scheduler": cluster.scheduler.address}

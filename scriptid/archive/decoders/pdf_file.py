@@ -1,5 +1,6 @@
 """Keeps a PDF open in PDFium, in bounded memory, with storage errors told from damage."""
 
+import atexit
 import io
 import threading
 import weakref
@@ -22,12 +23,14 @@ _PARSER_READ = 512  # PDFium reads syntax in blocks of this size, and each strea
 _PARSER_READS_KEPT = 16_384  # it walks the page tree again after each reopening
 _END_SEARCHED = 4096
 _LOCK = threading.RLock()  # PDFium allows one thread at a time, across all documents
+_FILES: "weakref.WeakSet[PdfFile]" = weakref.WeakSet()
 
 
 class PdfFile:
     def __init__(self, blob: Blob) -> None:
         self.source = _Source(buffered(blob))
         self._open: list[pdfium.PdfDocument] = []
+        _FILES.add(self)
         weakref.finalize(self, _close, self._open)
 
     @contextmanager
@@ -64,6 +67,13 @@ def _close(documents: list[pdfium.PdfDocument]) -> None:
     with _LOCK:
         while documents:
             documents.pop().close()
+
+
+@atexit.register
+def _close_all() -> None:
+    """A worker keeps its last PDF open, and PDFium would complain of that as it shuts down."""
+    for file in _FILES:
+        _close(file._open)
 
 
 class _Source(io.RawIOBase):

@@ -11,6 +11,7 @@ import os
 import random
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from PIL import Image
@@ -75,17 +76,21 @@ class StandIn:
             return Analysis(0, script, 1.0, (), (), segmentation)
 
         confidence = 0.95 if script in expect else 0.5 if kind == "unsure" else 0.9
+        scripts, regions = _layout(script, kind, confidence, scan.width, words)
         if kind == "full":  # as varied as real ones, which queries at scale have to read
             confidence = round(1 - random.random() ** 16 / 2, 4)
-        shares = {script: 0.97, "Latn": 0.03} if kind == "stamped" else {script: 1.0}
-        lines = [script] * FULL_PAGE_LINES if kind == "full" else list(shares)
+        return Analysis(0, script, confidence, scripts, regions, segmentation)
 
-        def region(level, code, order, parent):
-            box = 0, order, scan.width, 1
-            return Region(level, *box, 0.0, code, confidence, False, "ltr", order, parent)
 
-        regions = [region("block", script, 0, None)]
-        regions += [region("line", code, order, 0) for order, code in enumerate(lines)]
-        regions += [region("word", script, 0, 0)] if words else []
-        scripts = tuple(Share(*pair) for pair in shares.items())
-        return Analysis(0, script, confidence, scripts, tuple(regions), segmentation)
+@cache
+def _layout(script, kind, confidence, width, words):
+    shares = {script: 0.97, "Latn": 0.03} if kind == "stamped" else {script: 1.0}
+    lines = [script] * FULL_PAGE_LINES if kind == "full" else list(shares)
+
+    def region(level, code, order, parent):
+        return Region(level, 0, order, width, 1, 0.0, code, confidence, False, "ltr", order, parent)
+
+    regions = [region("block", script, 0, None)]
+    regions += [region("line", code, order, 0) for order, code in enumerate(lines)]
+    regions += [region("word", script, 0, 0)] if words else []
+    return tuple(Share(*pair) for pair in shares.items()), tuple(regions)

@@ -13,7 +13,6 @@ from typing import Any, BinaryIO, get_args
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from scriptid.archive import filesystem
 from scriptid.cli.arguments import Format
 from scriptid.cli.text import is_share, table
 from scriptid.errors import ScriptidError, UsageError
@@ -74,6 +73,8 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
 
 @contextmanager
 def _output_file(output: str, index: str) -> Iterator[BinaryIO]:
+    from scriptid.archive import filesystem
+
     fs, path = filesystem(output)
     if path.startswith(open_store(index).path("")):
         raise UsageError(f"{output} would become part of the index. Write it elsewhere.")

@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 from scriptid.errors import UsageError
 from scriptid.index.sql import literals
-from scriptid.scripts import parse_scripts, with_variants
+from scriptid.scripts import NO_TEXT, parse_scripts, with_variants
 
 Level = Literal["document", "page", "block", "line", "word"]
 
@@ -65,18 +65,19 @@ def _scripts(filters: Filters, is_region: bool) -> list[str]:
         raise UsageError("Name a script with --script.")
     if not codes:  # the share is then the main script's
         return [f"scripts[1].share >= {float(floor)}"] if floor else []
-    groups = [literals(with_variants(code)) for code in codes]
     either = literals(variant for code in codes for variant in with_variants(code))
     main = [f"script IN {either}"] if is_region or filters.get("main") else []
     if is_region:
         return main
 
-    def has(group: str) -> str:
-        if floor:
-            return f"list_sum([s.share FOR s IN scripts IF s.script IN {group}]) >= {float(floor)}"
-        return f"(script IN {group} OR len([s FOR s IN scripts IF s.script IN {group}]) > 0)"
+    # A condition on one column is applied as the files are read, which is twice as fast.
+    def has(code: str) -> str:
+        found = f"FOR s IN scripts IF s.script IN {literals(with_variants(code))}"
+        if code == NO_TEXT:
+            return f"script = '{NO_TEXT}'"
+        return (
+            f"list_sum([s.share {found}]) >= {float(floor)}" if floor else f"len([s {found}]) > 0"
+        )
 
-    return [
-        *main,
-        f"({(' AND ' if filters.get('all_scripts') else ' OR ').join(map(has, groups))})",
-    ]
+    joint = " AND " if filters.get("all_scripts") else " OR "
+    return [*main, f"({joint.join(map(has, codes))})"]

@@ -30,12 +30,13 @@ def stats(index: Location) -> Stats:
     """Count an index's documents and pages, by script and by model."""
     store, manifest = open_index(index)
     with sql.connect(store) as database:
-        # One pass over the files, which a run may be replacing.
+        table = sql.table(store, "pages")
         database.execute(f"""
             CREATE TEMP TABLE kinds AS
-            SELECT document, status, model, script AS main, count(*) AS pages,
-                list_distinct(list_append([s.script FOR s IN scripts], script)) AS found
-            FROM {sql.table(store, "pages")} GROUP BY ALL
+            SELECT document, status, model, script, count(*) AS pages FROM {table} GROUP BY ALL;
+            CREATE TEMP TABLE found AS
+            SELECT script, count(*) AS pages_with
+            FROM (SELECT unnest(scripts).script AS script FROM {table}) GROUP BY script
         """)
         [(documents, pages, failed)] = database.sql("""
             SELECT count(DISTINCT document), coalesce(sum(pages), 0),
@@ -43,10 +44,11 @@ def stats(index: Location) -> Stats:
             FROM kinds
         """).fetchall()
         scripts = database.sql("""
-            SELECT script, coalesce(sum(pages) FILTER (script = main), 0), sum(pages),
-                count(DISTINCT document) FILTER (script = main)
-            FROM (SELECT *, unnest(found) AS script FROM kinds)
-            GROUP BY script ORDER BY 2 DESC, 3 DESC, script
+            SELECT script, coalesce(pages, 0), coalesce(pages_with, pages), coalesce(documents, 0)
+            FROM found FULL JOIN (
+                SELECT script, sum(pages) AS pages, count(DISTINCT document) AS documents
+                FROM kinds WHERE script NOT NULL GROUP BY script
+            ) USING (script) ORDER BY 2 DESC, 3 DESC, script
         """).fetchall()
         models = database.sql(
             "SELECT model, sum(pages) FROM kinds WHERE model NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"

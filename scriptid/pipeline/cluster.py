@@ -20,8 +20,12 @@ GIB = 2**30
 # A worker needs well under 1 GiB on book pages, but must have room for the rare wall map.
 USUAL_MEMORY, MOST_MEMORY = 1 * GIB, 4 * GIB
 
-# A folder of a million files travels to a worker in one task, as is meant.
-CLIENT_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
+CLIENT_SETTINGS = {
+    # A folder of a million files travels to a worker in one task, as is meant.
+    "distributed.admin.large-graph-warning-threshold": "1 TB",
+    # Dask would keep each connection's last thousand messages, with all the pages in them.
+    "distributed.admin.low-level-log-length": 0,
+}
 LOCAL_SETTINGS = {
     # The run hears of every death at once, and finds out for itself which page is to blame.
     "distributed.scheduler.allowed-failures": 0,

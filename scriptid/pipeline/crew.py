@@ -15,6 +15,7 @@ from distributed import Client, Future, KilledWorker
 from scriptid.errors import ScriptidError
 
 POLL = 0.5  # seconds between looks at who has joined or left
+TIDYING = 30.0  # seconds
 LONGEST_WITHOUT_WORKERS = 600.0  # time for a cloud to replace its machines
 
 
@@ -27,7 +28,7 @@ class Crew:
         self._checked: set[str] = set()
         self._running: dict[Future, tuple[Callable[[Any], None], Callable[[], None]]] = {}
         self._ended: SimpleQueue[Future] = SimpleQueue()
-        self._counted = self._last_staffed = time.monotonic()
+        self._counted = self._last_staffed = self._tidied = time.monotonic()
         self._count()
 
     def submit(
@@ -69,6 +70,8 @@ class Crew:
             workers = set(self.client.nthreads())
             if joined := workers - self._checked:
                 self._check_versions(joined)
+            if time.monotonic() > self._tidied + TIDYING:
+                self._tidy_scheduler()
         except (OSError, AttributeError) as error:  # a closed client has no `scheduler`
             raise ScriptidError(f"The Dask scheduler no longer answers: {error}") from error
         self.size, self._counted = len(workers), time.monotonic()
@@ -76,6 +79,16 @@ class Crew:
             self._last_staffed = self._counted
         elif self._counted > self._last_staffed + LONGEST_WITHOUT_WORKERS:
             raise ScriptidError("The cluster has had no worker for ten minutes. Start one.")
+
+    def _tidy_scheduler(self) -> None:
+        """By default a scheduler keeps each worker's last thousand tasks, pages and all."""
+
+        def forget_messages(dask_scheduler: Any) -> None:  # sent by value: it may lack scriptid
+            for stream in dask_scheduler.stream_comms.values():
+                getattr(stream, "recent_message_log", []).clear()
+
+        self.client.run_on_scheduler(forget_messages)
+        self._tidied = time.monotonic()
 
     def _check_versions(self, workers: set[str]) -> None:
         # The question uses the standard library alone, so any worker can answer it.

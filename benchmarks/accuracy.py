@@ -1,6 +1,6 @@
 """Accuracy on rendered text in font families that training never saw.
 
-python benchmarks/accuracy.py MATERIALS [--model M] [--unknown Gujr,Armn,Khmr]
+python -m benchmarks.accuracy MATERIALS [--model M] [--unknown Gujr,Armn,Khmr]
 """
 
 import argparse
@@ -15,10 +15,11 @@ from scriptid.models import load_model, model_files
 from scriptid.scripts import NO_SCRIPT, SCRIPTS, UNKNOWN, parse_scripts
 from scriptid.training.calibration import ArrayScan
 from scriptid.training.evaluation import Answer, summarise
-from scriptid.training.fonts import Typecase
+from scriptid.training.fonts import Typecase, find_faces
 from scriptid.training.noise import between
 from scriptid.training.pages import Brief, render
 from scriptid.training.stock import open_materials, unseen
+from scriptid.training.texts import Texts
 from scriptid.vision.lines import Line
 
 SHAPE = (700, 800)
@@ -111,10 +112,12 @@ def main():
     parser.add_argument("--unknown", default="", help="scripts that this model was trained without")
     options = parser.parse_args()
     model = load_model(model_files(options.model))
-    faces, texts = open_materials(options.materials)
-    if options.unknown:
-        unknown(model, Typecase(faces, texts), parse_scripts(options.unknown), 3 * options.pages)
+    if scripts := parse_scripts(options.unknown):
+        texts = Texts(options.materials)
+        case = Typecase(find_faces([options.materials], texts, scripts), texts)
+        unknown(model, case, scripts, 3 * options.pages)
     else:
+        faces, texts = open_materials(options.materials)
         case = Typecase(unseen(faces), texts)
         lines(model, case, {face.script for face in faces if face.held_out}, options.pages)
         words(model, case, max(options.pages // 4, 2))

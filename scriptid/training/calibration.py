@@ -19,7 +19,10 @@ from scriptid.vision.verdict import CLUES, Calibration, Verdict
 # A mirrored script is one that no training has seen. These look too much the same in a mirror.
 SYMMETRIC = {*HAN, "Latn", "Cyrl", "Grek", "Copt", "Cher", "Cans", "Ethi", "Mong"}
 MIRRORED_SHARE, STRANGER_SHARE, BLANK_SHARE = 0.1, 0.04, 0.06
-UNFITTED: Calibration = {"blank": [0.5]} | {kind: [0] * n for kind, n in CLUES.items()}
+HAN_PAGES = 60
+UNFITTED: Calibration = {"blank": [0.5, 0.5], "han": [0]} | {
+    kind: [0] * n for kind, n in CLUES.items()
+}
 
 
 @dataclass(frozen=True)
@@ -42,14 +45,14 @@ class ArrayScan:
 
 
 def calibrate(analyser: Analyser, case: Typecase, count: int, seed: int) -> Calibration:
-    weighed, blanks = [], []
+    weighed, blanks = [], (list[bool](), list[bool]())
     for page in trial_pages(case, count, Random(seed)):
-        evidence = analyser.weigh(*analyser.segment(ArrayScan(page.pixels))[:2])[1]
-        if evidence is None:
-            blanks.append(not page.lines)
+        pyramid, lines, _ = analyser.segment(ArrayScan(page.pixels))
+        if (evidence := analyser.weigh(pyramid, lines)[1]) is None:
+            blanks[bool(lines)].append(not page.lines)
         else:
             weighed.append((evidence, _true_scripts(page, evidence)))
-    fitted = {**UNFITTED, "blank": [round((sum(blanks) + 1) / (len(blanks) + 2), 4)]}
+    fitted = {**UNFITTED, "blank": [round((sum(b) + 1) / (len(b) + 2), 4) for b in blanks]}
     # A line's clues include its page's confidence, so pages are fitted first.
     for kind in ("page", "line"):
         rows = []
@@ -64,6 +67,17 @@ def calibrate(analyser: Analyser, case: Typecase, count: int, seed: int) -> Cali
             ]
         fitted[kind] = _logistic_regression(*map(np.array, zip(*rows, strict=True)))
     return fitted
+
+
+def han_middle(analyser: Analyser, case: Typecase, rng: Random) -> float:
+    """`case` should have text faces of both forms, as the few held-out ones may not."""
+    leanings: dict[str, list[float]] = {"Hans": [], "Hant": []}
+    for script in [*leanings] * HAN_PAGES:
+        page = render(case, Brief((script,), (400, 600), between(rng, 22, 40)), rng)
+        if evidence := analyser.weigh(*analyser.segment(ArrayScan(page.pixels))[:2])[1]:
+            leanings[script].append(evidence.variant("Hani", slice(None)))
+    inner = np.quantile(leanings["Hans"], 0.9), np.quantile(leanings["Hant"], 0.1)
+    return round(float(np.mean(inner)), 4)
 
 
 def trial_pages(case: Typecase, count: int, rng: Random) -> Iterator[RenderedPage]:

@@ -15,7 +15,7 @@ import typer
 from scriptid.models import describe, load_model, model_files
 from scriptid.scripts import parse_scripts
 from scriptid.training import crops, materials, memory, windows
-from scriptid.training.calibration import UNFITTED, calibrate
+from scriptid.training.calibration import UNFITTED, calibrate, han_middle
 from scriptid.training.export import export
 from scriptid.training.fitting import Batches, fit
 from scriptid.training.fonts import Typecase
@@ -37,8 +37,8 @@ def rebuild(
     pages: int = 5000,
     lines: int = 300_000,
     detector_steps: int = 12_000,
-    classifier_steps: int = 18_000,
-    calibration_pages: int = 2500,
+    classifier_steps: int = 23_000,
+    calibration_pages: int = 2000,
     only: Annotated[str, typer.Option(help="Train just the `detector` or the `classifier`.")] = "",
     without: Annotated[str, typer.Option(help="Scripts to leave out, for a trial.")] = "",
 ) -> None:
@@ -81,7 +81,8 @@ def rebuild(
     if not only:
         analyser = load_model(label(model, UNFITTED)).analyser
         trial = Typecase([face for face in unseen(faces) if face.script not in left_out], texts)
-        files = label(model, calibrate(analyser, trial, calibration_pages, seed))
+        fitted = calibrate(analyser, trial, calibration_pages, seed)
+        files = label(model, {**fitted, "han": [han_middle(analyser, case, Random(seed))]})
         memory.save(model / memory.FILE, files, [rendered, real], Random(seed))
 
 

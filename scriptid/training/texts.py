@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -114,6 +115,16 @@ class Texts:
                     c + rng.choice(points) * (c.isalpha() and rng.random() < rate) for c in word
                 )
             yield word.upper() if capitals else word
+
+
+def telling(words: Iterator[str], script: str) -> Iterator[str]:
+    """Yield words of only those characters that the other form of Chinese lacks."""
+    other = {"Hans": "big5", "Hant": "gb2312"}[script]
+    characters = (
+        c for word in words for c in word if c.isalpha() and not c.encode(other, "ignore")
+    )
+    while True:
+        yield "".join(islice(characters, 3))
 
 
 def _shelve(shelf: dict[str, list[list[str]]], name: str, words: list[str]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from scriptid.scripts import NO_SCRIPT, SCRIPTS, UNKNOWN
 from scriptid.training.fonts import Typecase, draw_text, ink_rows
 from scriptid.training.hands import Hand
-from scriptid.training.texts import BACKWARDS, HAN, UNSPACED
+from scriptid.training.texts import BACKWARDS, HAN, UNSPACED, telling
 
 LINE_HEIGHT = 42  # pixels of ink: enough to thin and bend, and little enough to keep many lines
 TRIES = 40  # words that a font may fail to cover before another language is tried
@@ -107,6 +107,9 @@ class Setter:
             self.punctuation = 1
         self._texts, self._words = case.texts, case.texts.words(script, rng)
         self._drawn: list[Word] = []
+
+    def keep_to_telling_characters(self) -> None:
+        self._words = telling(self._words, self.script)
 
     def word(self) -> Word:
         if len(self._drawn) >= self.vocabulary:

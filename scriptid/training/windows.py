@@ -35,13 +35,16 @@ WEIGHTS |= {
     "Armn": 1.3,
     "Taml": 1.3,
     "Mlym": 1.3,
-    "Hant": 1.4,
+    "Hans": 3.5,
+    "Hant": 3.5,
     "Beng": 1.3,
     "Thai": 1.3,
 }
 WEIGHTS |= dict.fromkeys(("Olck", "Mtei", "Cher", "Cans", "Thaa", "Mong", "Java", "Bali"), 0.45)
 WEIGHTS |= {"Copt": 0.6, UNKNOWN: 2.2}
 HANDWRITTEN_SHARE = 0.38
+# Most characters are the same in both forms of Chinese, and from those nothing is learnt.
+TELLING_SHARE = 0.65
 LINES_PER_SETTER = 6
 LINE_WIDTH = 9 * LINE_HEIGHT
 SHAPE = (WINDOW_HEIGHT, WINDOW_WIDTH)
@@ -58,6 +61,8 @@ def set_lines(case: Typecase, count: int, rng: Random) -> Iterator[SetLine]:
         script = rng.choice(case.strangers) if script == UNKNOWN else script
         column = script in HAN and rng.random() < 0.4
         setter = Setter(case, script, rng, by_hand, column)
+        if script in ("Hans", "Hant") and rng.random() < TELLING_SHARE:
+            setter.keep_to_telling_characters()
         guest = None
         if not setter.column and not setter.hand and rng.random() < 0.3:
             other = "Latn" if script != "Latn" and rng.random() < 0.7 else rng.choice(hosts)

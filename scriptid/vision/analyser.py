@@ -56,7 +56,9 @@ class Analyser:
         page, lines, segmentation = self.segment(scan, segmentation)
         rotation, evidence = self.weigh(page, lines, expect, words)
         if evidence is None:
-            return Analysis(0, NO_TEXT, self.calibration["blank"][0], (), (), segmentation)
+            return Analysis(
+                0, NO_TEXT, self.calibration["blank"][bool(lines)], (), (), segmentation
+            )
         verdict = Verdict(evidence, self.calibration)
         label, shares = verdict.page()
         numbers = range(len(evidence.readings))

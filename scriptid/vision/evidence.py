@@ -6,17 +6,21 @@ import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS, with_variants
 from scriptid.vision.readings import Reading
+from scriptid.vision.tracing import weighted_quantile
 
 FLOOR = -7.0  # the most that one frame can count against a script
 # Variants that are weighed as one script first, and told apart afterwards
 FAMILIES = {"Hans": "Hani", "Hant": "Hani", "Aran": "Arab"}
 # Japanese and Korean are partly written in Han, which therefore says little against them.
 BORROWS = {"Jpan": ("Hani", 0.3), "Kore": ("Hani", 0.15)}
+KIN = {"Latn": "Latf", "Latf": "Latn", "Jpan": "Hani", "Kore": "Hani", "Hani": "Jpan"}
 EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evidence
 # A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,
 # and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled.
 MARGIN, HAND_MARGIN = 3.5, 5.0
 ENTRY, ENTRY_RATE = 5.0, 0.008
+MISFIT = 1.5  # weight of a script's own doubt: ornaments fit every script badly, but some less so
+RARE_GUEST = 1.5  # times the entry, for any script but Latin, which is by far the commonest guest
 RUN = 3  # frames, about a short word
 SWITCH = 5.0  # log-odds that a change of script inside a line costs
 MOST_SCRIPTS = 8
@@ -67,10 +71,12 @@ class Evidence:
         runs = self._runs()
         margin = HAND_MARGIN if self.handwritten > 0 else MARGIN
         entry = ENTRY + ENTRY_RATE * self.lettered.sum()
+        misfit = MISFIT * (runs - self.prior * self.lettered[:, None])
+        rarity = np.where(np.array(self.scripts) == "Latn", 1, RARE_GUEST)
         found = [int((self.lengths @ self.logs).argmax())]
         while len(found) < MOST_SCRIPTS:
             best = runs[:, found].max(axis=1, keepdims=True)
-            gains = np.maximum(runs - best - margin, 0).sum(axis=0)
+            gains = np.maximum(runs - best - margin + misfit, 0).sum(axis=0) / rarity
             if gains.max() < entry:
                 break
             found.append(int(gains.argmax()))
@@ -98,6 +104,13 @@ class Evidence:
             if np.ptp(path[span]):
                 path[span] = _viterbi(logs[span].tolist())
         return np.array(present)[path]
+
+    def usual_doubt(self, script: int, frames: np.ndarray) -> float:
+        """Return the median frame's chance of being neither in a script nor in its kin."""
+        name = self.scripts[script]
+        kin = [FAMILIES.get(code, code) in (name, KIN.get(name)) for code in self.classes]
+        chances = self.chances[frames][:, kin].sum(axis=1) / self.lettered[frames]
+        return 1 - weighted_quantile(chances.tolist(), self.lettered[frames].tolist(), 0.5)
 
     def variant(self, script: str, frames: slice | np.ndarray) -> float:
         """Return the mean log-odds of Traditional over Simplified, or of Nastaliq over Naskh."""

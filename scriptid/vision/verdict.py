@@ -8,15 +8,21 @@ from math import exp, log
 import numpy as np
 
 from scriptid.records import Share
-from scriptid.scripts import NO_SCRIPT, VARIANTS
+from scriptid.scripts import NO_SCRIPT, UNKNOWN, VARIANTS
 from scriptid.vision.evidence import FAMILIES, Evidence
 
-# Weights of the logistic models that turn `Label.clues` into probabilities, by "page" and "line"
+# Weights of the logistic models that turn `Label.clues` into probabilities, by "page" and "line".
+# "blank" is how often no text is right where no line was found, and where each was then rejected.
+# "han" is the leaning that lies midway between simplified and traditional pages.
 Calibration = Mapping[str, Sequence[float]]
 CLUES = {"page": 5, "line": 7}
 
-HAN_DOUBT = 0.25  # mean log-odds within which Han is neither simplified nor traditional
+HAN_DOUBT = 0.15  # mean log-odds within which Han is neither simplified nor traditional
 CLOSE_SHARES = 0.015  # the error of a share, which makes a near tie for main script a toss-up
+# Print in a known script leaves its usual frame in little doubt. Past this much, it is either badly
+# worn or a look-alike that no training has seen, which the calibration's pages cannot show.
+STRANGE_DOUBT, LOOK_ALIKE = 0.125, 0.45
+LONE_LEAD, LONE_FIT = 14.0, -0.4  # log-odds over a word, and the mean log of its frames
 CLEAREST = 6.0  # log-odds past which a lead says no more
 
 
@@ -37,7 +43,7 @@ class Verdict:
         self._shares = lengths / lengths.sum()
         self._standing = {n: self._stand(n) for n in self._present if self._shares[n]}
         self._leaning = {
-            script: evidence.variant(script, self.path == n)
+            script: self._variant(script, self.path == n)
             for n in self._standing
             if (script := evidence.scripts[n]) in FAMILIES.values()
         }
@@ -70,7 +76,10 @@ class Verdict:
         votes = self._evidence.logs[frames].sum(axis=0) + np.bincount(
             self.path[frames], minlength=len(self._shares)
         ) / len(inside)
-        return self._label(frames, max(self._standing, key=lambda n: votes[n]), span)
+        script, best = max(self._standing, key=lambda n: votes[n]), int(votes.argmax())
+        # One word is too little to list a script for its page, but may be beyond doubt itself.
+        is_clear = votes[best] - votes[script] > LONE_LEAD and votes[best] > LONE_FIT * len(inside)
+        return self._label(frames, best if is_clear else script, span)
 
     def _line(self, span: slice) -> Label:
         script = int(np.bincount(self.path[span], self._evidence.lettered[span]).argmax())
@@ -82,7 +91,7 @@ class Verdict:
             return Label(NO_SCRIPT, float(digits / (digits + letters)))
         own = self.path[frames] == script
         lead, fit, amount = self._clues(frames, own if own.any() else ~own, script)
-        page = self._standing[script].confidence
+        page = self._standing[script].confidence if script in self._standing else 0.5
         odds = min(log(page / (1 - page + 1e-6) + 1e-6), CLEAREST)
         clues = (1, lead, fit, amount, odds, float(self._shares[script]), float(own.mean()))
         return Label(self._name(script, line), self._chance("line", clues), clues)
@@ -91,7 +100,11 @@ class Verdict:
         """Return how well a script fits all the frames that were given to it."""
         lead, fit, amount = self._clues(slice(None), self.path == script, script)
         clues = (1, lead, fit, amount, _logistic(self._evidence.handwritten))
-        return Label(self._evidence.scripts[script], self._chance("page", clues), clues)
+        code, chance = self._evidence.scripts[script], self._chance("page", clues)
+        if self._evidence.handwritten < 0 and code != UNKNOWN:
+            doubt = self._evidence.usual_doubt(script, self.path == script)
+            chance *= LOOK_ALIKE + (1 - LOOK_ALIKE) / (1 + (doubt / STRANGE_DOUBT) ** 8)
+        return Label(code, chance, clues)
 
     def _clues(self, frames: slice, own: np.ndarray, script: int) -> tuple[float, float, float]:
         """Return a script's lead over the next, its own mean log, and the log of the amount."""
@@ -107,12 +120,16 @@ class Verdict:
             sum(w * clue for w, clue in zip(self._calibration[kind], clues, strict=True))
         )
 
+    def _variant(self, script: str, frames: slice | np.ndarray) -> float:
+        middle = self._calibration["han"][0] if script == "Hani" else 0
+        return self._evidence.variant(script, frames) - middle
+
     def _name(self, number: int, line: slice) -> str:
         """Return a script's code. A line takes its page's variant unless it clearly differs."""
         script = self._evidence.scripts[number]
         if script not in self._leaning:
             return script
-        leaning, own = self._leaning[script], self._evidence.variant(script, line)
+        leaning, own = self._leaning[script], self._variant(script, line)
         if abs(own) > 4 and line.stop - line.start >= 8:
             leaning = own
         if script == "Hani" and abs(leaning) < HAN_DOUBT:

@@ -77,3 +77,16 @@ def test_shares_add_up_and_hold_every_lines_script(lines):
     assert page.script == shares[0].script
     assert {line.script for line in verdict.lines} <= {"Zyyy", *(share.script for share in shares)}
     assert all(0 <= label.confidence <= 1 for label in [page, *verdict.lines])
+
+
+def test_print_that_only_resembles_a_script_is_not_given_its_name_with_confidence():
+    resembling = {"Deva": 0.7, "Beng": 0.1, "Guru": 0.1, "Orya": 0.1}
+    label, _ = judge([reading(*[resembling] * 20)] * 20).page()
+    assert (label.script, label.confidence < 0.5) == ("Deva", True)
+
+
+def test_a_lone_word_is_found_though_it_is_too_little_to_list_its_script():
+    mixed = reading(*["Latn"] * 8, *["Grek"] * 4, *["Latn"] * 8)
+    verdict = judge([mixed] + [reading(*["Latn"] * 30)] * 40)
+    assert [share.script for share in verdict.page()[1]] == ["Latn"]
+    assert [verdict.word(0, x, x + 64).script for x in (64, 128)] == ["Latn", "Grek"]

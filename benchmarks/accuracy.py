@@ -9,9 +9,11 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
+import cv2
 import numpy as np
 
 from scriptid.models import load_model, model_files
+from scriptid.records import overlap
 from scriptid.scripts import NO_SCRIPT, SCRIPTS, UNKNOWN, parse_scripts
 from scriptid.training.calibration import ArrayScan
 from scriptid.training.evaluation import Answer, summarise
@@ -45,14 +47,22 @@ def under(point, regions, level):
     )
 
 
-def lines(model, case, spared, count):
+def covering(part, regions):
+    """Return the script of the word that covers most of a part of a line."""
+    box = cv2.boundingRect(part.outline(0.5).astype(np.int32))
+    areas = [(overlap(r.box, box), r.script) for r in regions if r.level == "word"]
+    area, script = max(areas, default=(0, None))
+    return script if area else None
+
+
+def lines(model, case, spared, count, worn):
     """A line that is not found counts as wrong, and so does Hani for Hans or Hant."""
     answers, hands = defaultdict(list), []
     for script in SCRIPTS:
         for number in range(count + count // 4):
             by_hand = number >= count
             page, found = analysed(
-                model, case, (script,), Random(f"{script} {number}"), handwritten=by_hand
+                model, case, (script,), Random(f"{script} {number}"), handwritten=by_hand, worn=worn
             )
             for placed in page.lines:
                 if placed.line.script != NO_SCRIPT:
@@ -78,21 +88,20 @@ def lines(model, case, spared, count):
     print(f"printed or handwritten: {fmean(hands):.1%} of {len(hands)} lines")
 
 
-def words(model, case, count):
+def words(model, case, count, worn):
     right = []
     for script in [script for script in SCRIPTS if script not in ("Latn", "Latf", "Mong")]:
         for number in range(count):
             host, guest = (script, "Latn") if number % 2 else ("Latn", script)
             page, found = analysed(
-                model, case, (host,), Random(f"{script} {number}"), True, guest=guest
+                model, case, (host,), Random(f"{script} {number}"), True, guest=guest, worn=worn
             )
             for placed in page.lines:
                 line, spans = Line(placed.spine, placed.height), placed.line.spans
                 if {host, guest} <= {span[2] for span in spans}:
                     for left, end, true in (span for span in spans if span[2] != NO_SCRIPT):
-                        middle = line.at((left + end) / 2 / spans[-1][1] * line.length)
-                        word = under(middle, found.regions, "word")
-                        right.append(bool(word) and word.script == true)
+                        part = line.part(*(x / spans[-1][1] * line.length for x in (left, end)))
+                        right.append(covering(part, found.regions) == true)
     print(f"words in mixed lines: {np.mean(right):.1%} of {len(right)}")
 
 
@@ -119,8 +128,11 @@ def main():
     else:
         faces, texts = open_materials(options.materials)
         case = Typecase(unseen(faces), texts)
-        lines(model, case, {face.script for face in faces if face.held_out}, options.pages)
-        words(model, case, max(options.pages // 4, 2))
+        spared = {face.script for face in faces if face.held_out}
+        for worn in (False, True):
+            print("Worn pages" if worn else "Clean pages")
+            lines(model, case, spared, options.pages, worn)
+            words(model, case, max(options.pages // 4, 2), worn)
 
 
 if __name__ == "__main__":

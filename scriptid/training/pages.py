@@ -28,6 +28,7 @@ class Brief:
     skew: float = 0
     plain: bool = True  # prose alone
     vocabulary: int = 10_000
+    worn: bool = True  # or else black on white, upright and flat
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ def render(case: Typecase, brief: Brief, rng: Random) -> RenderedPage:
         _stand_up(sheet)
     if brief.scripts[:1] == ("Mong",):  # its columns are read from the left
         sheet.lines.reverse()
+    if not brief.worn:
+        return RenderedPage(255 - np.maximum(sheet.ink, sheet.pictures), sheet.lines)
     ink = wear.press(sheet.ink, rng, brief.height)
     cover = np.maximum(ink, sheet.pictures * np.float32(1 / 255))
     back = None

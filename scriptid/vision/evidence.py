@@ -49,22 +49,22 @@ class Evidence:
         chances = self.chances @ members
         self.lettered = chances.sum(axis=1) + 1e-6  # the chance of letters, not digits or paper
         chances /= self.lettered[:, None]
-        for script, (lender, share) in BORROWS.items():
-            if script in self.scripts and lender in self.scripts:
-                chances[:, self.scripts.index(script)] += (
-                    share * chances[:, self.scripts.index(lender)]
-                )
         favoured = {FAMILIES.get(code, code) for code in self.expected}
         self.prior = EXPECTED * np.array([script in favoured for script in self.scripts], "f4")
-        self.logs = (np.log(chances + np.exp(FLOOR, dtype="f4")) + self.prior) * self.lettered[
-            :, None
-        ]
+        self.strict_logs = self._logs(chances)  # with nothing borrowed
+        for script, (lender, share) in BORROWS.items():
+            if script in self.scripts and lender in self.scripts:
+                lent = chances[:, self.scripts.index(lender)]
+                chances[:, self.scripts.index(script)] += share * lent
+        self.logs = self._logs(chances)
         lengths = np.array([reading.line.length for reading in readings])
-        self.lengths = (lengths / counts)[
-            self.owner
-        ] * self.lettered  # of line that a frame stands for
+        # How much of its line each frame stands for
+        self.lengths = (lengths / counts)[self.owner] * self.lettered
         hands = [reading.handwritten for reading in readings]
         self.handwritten = float(np.average(hands, weights=lengths))
+
+    def _logs(self, chances: np.ndarray) -> np.ndarray:
+        return (np.log(chances + np.exp(FLOOR, dtype="f4")) + self.prior) * self.lettered[:, None]
 
     def present(self) -> list[int]:
         """Return the scripts that are on the page, as columns of `logs`."""

@@ -109,8 +109,8 @@ class Verdict:
     def _clues(self, frames: slice, own: np.ndarray, script: int) -> tuple[float, float, float]:
         """Return a script's lead over the next, its own mean log, and the log of the amount."""
         amount = float(own @ self._evidence.lettered[frames])
-        means = own @ self._evidence.logs[frames] / amount
-        fit = float(means[script])
+        fit = float(own @ self._evidence.logs[frames, script] / amount)
+        means = own @ self._evidence.strict_logs[frames] / amount
         means[script] = -np.inf
         lead = min(fit - float(means.max()), CLEAREST)
         return lead, fit - float(self._evidence.prior[script]), log(1 + min(amount, 200))

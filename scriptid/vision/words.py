@@ -1,6 +1,7 @@
 """Split a line into words at the gaps in its ink."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import ceil
 
 import cv2
@@ -36,7 +37,12 @@ def split_words(page: Pyramid, line: Line, seams: Sequence[float]) -> list[tuple
         away = abs((lefts + rights) / 2 - seam) / line.height
         if not spaces[away < 2 * SEAM_REACH].any() and away.min() < SEAM_REACH:
             spaces[np.where(away < SEAM_REACH, gaps, 0).argmax()] = True
-    return [*zip([edges[0], *rights[spaces]], [*lefts[spaces], edges[-1]], strict=True)]
+    words = []
+    for start, end in zip([edges[0], *rights[spaces]], [*lefts[spaces], edges[-1]], strict=True):
+        # Blur or a rule may have closed the gap.
+        reach = 2 * SEAM_REACH * line.height
+        words += pairwise([start, *(x for x in seams if start + reach < x < end - reach), end])
+    return words
 
 
 def _space(gaps: np.ndarray) -> float:

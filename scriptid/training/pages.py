@@ -50,7 +50,9 @@ def render(case: Typecase, brief: Brief, rng: Random) -> RenderedPage:
     cover = np.maximum(ink, sheet.pictures * np.float32(1 / 255))
     back = None
     if rng.random() < (0.3 if brief.scripts else 0.6):
-        verso = replace(brief, scripts=(rng.choice(case.scripts),), vocabulary=12, plain=True)
+        verso = replace(
+            brief, scripts=(rng.choice(case.scripts or case.strangers),), vocabulary=12, plain=True
+        )
         other = sheet.ink if sheet.lines else _sheet(case, verso, rng, False).ink
         back = np.roll(other[:, ::-1], rng.randint(0, int(brief.height) + 1), 0)
     light = wear.paper(cover, rng, brief.height, back)

@@ -24,6 +24,7 @@ VERSION = 1
 DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
 DISSENT = 2.0  # log-odds against the main script that earn a skimmed line a full reading
 MOST_DOUBTFUL = 24  # lines; more dissent than this on a page of one script is only poor print
+SPECK_HEIGHTS, SPECK_SHARE, SPECK_CHANCE = 3, 0.15, 0.7  # its most length, and its best class
 LEAST_PRINT = 0.5  # of a line's frames that must look like text
 
 
@@ -96,7 +97,9 @@ class Analyser:
             readings = self._finish(page, readings, range(len(readings)))
         blank = self._blankness(readings)
         readings = [r for r, share in zip(readings, blank, strict=True) if share < 1 - LEAST_PRINT]
-        return rotation, Evidence(readings, self.classifier.classes, expect) if readings else None
+        if all(_is_speck(reading, page) for reading in readings):
+            return rotation, None
+        return rotation, Evidence(readings, self.classifier.classes, expect)
 
     def _is_mixed(self, readings: list[Reading], expect: Sequence[str]) -> bool:
         return len(Evidence(readings, self.classifier.classes, expect).present()) > 1
@@ -115,6 +118,15 @@ class Analyser:
         fresh = self.classifier.read(page, [readings[n].line for n in numbers], True)
         replaced = dict(zip(numbers, fresh, strict=True))
         return [replaced.get(n, reading) for n, reading in enumerate(readings)]
+
+
+def _is_speck(reading: Reading, page: Pyramid) -> bool:
+    """Say whether a line is a scrap that would not be taken for text on a page with no other."""
+    line = reading.line
+    is_scrap = line.length < SPECK_HEIGHTS * line.height and line.length < SPECK_SHARE * min(
+        page.size
+    )
+    return is_scrap and reading.chances.mean(axis=0).max() < SPECK_CHANCE
 
 
 def _words(page: Pyramid, evidence: Evidence, verdict: Verdict, number: int) -> list[Word]:

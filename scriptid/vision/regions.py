@@ -13,6 +13,7 @@ from scriptid.vision.readings import Reading
 from scriptid.vision.verdict import Label
 
 PADDING = 0.07  # heights around a line's ink, so that no accent is clipped
+HAND_BIAS = 1.0  # log-odds: a scribe's book hand is more even than the rendered hands of training
 HAND_SWAY = 4.0  # log-odds by which a line must differ from its page to be told from it
 
 Word = tuple[Line, Label]
@@ -26,8 +27,8 @@ def build_regions(
     size: np.ndarray,
 ) -> tuple[Region, ...]:
     lengths = [reading.line.length for reading in readings]
-    page_hand = np.average([reading.handwritten > 0 for reading in readings], weights=lengths)
-    sway = HAND_SWAY * float(page_hand - 0.5) * 2
+    page_hand = np.average([reading.handwritten for reading in readings], weights=lengths)
+    sway = HAND_BIAS + HAND_SWAY * float(np.clip(page_hand + HAND_BIAS, -1, 1))
     found: dict[Level, list[Region]] = {"block": [], "line": [], "word": []}
 
     def add(level: Level, points: np.ndarray, label: Label, like: int, parent: int | None) -> int:

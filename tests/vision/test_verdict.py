@@ -29,7 +29,7 @@ def reading(*frames):
 
 
 def judge(readings, expect=()):
-    return Verdict(Evidence(readings, CLASSES, expect), ABOUT["calibration"])
+    return Verdict(Evidence(readings, CLASSES, expect), ABOUT["calibration"] | {"han": [0]})
 
 
 def test_a_doubtful_line_follows_its_page_and_a_clear_one_does_not():

@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("materials", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--scripts", nargs="+", default=["Tfng", "Glag", "Sylo", "Hano"])
+    parser.add_argument("--scripts", nargs="+", default=["Tfng", "Glag", "Hano", "Cprt"])
     options = parser.parse_args()
     texts, scores = Texts(options.materials), []
     faces = find_faces([options.materials], texts, options.scripts)

@@ -54,6 +54,7 @@ def read(
     first.save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=rest, dpi=(300, 300))
     mode = VERTICAL_BLOCK if vertical else BLOCK
     options = ["stdin", "stdout", "-l", model, "--psm", mode, "-c", "tessedit_create_tsv=1"]
+    options += ["-c", "tessedit_do_invert=0"]  # cuts are dark on light, so spare it the second try
     words: list[list[Word]] = [[] for _ in images]
     for row in _run(options, tiff.getvalue(), seconds).split("\n"):
         cells = row.split("\t", 11)

@@ -37,7 +37,7 @@ def rebuild(
     pages: int = 8000,
     lines: int = 300_000,
     detector_steps: int = 18_000,
-    classifier_steps: int = 23_000,
+    classifier_steps: int = 28_000,
     calibration_pages: int = 2000,
     only: Annotated[str, typer.Option(help="Train just the `detector` or the `classifier`.")] = "",
     without: Annotated[str, typer.Option(help="Scripts to leave out, for a trial.")] = "",

@@ -27,22 +27,12 @@ from scriptid.vision.inputs import (
 CLASSES = (*SCRIPTS, NO_SCRIPT, UNKNOWN, NO_TEXT)
 IGNORE = -100
 # Scripts with many styles or a close relative get more lines, and those with few fonts fewer.
-WEIGHTS = {"Latn": 4.2, "Cyrl": 3.2, "Grek": 2, "Arab": 1.6, "Hebr": 1.8, "Deva": 2, "Latf": 1.3}
-WEIGHTS |= {
-    "Knda": 1.6,
-    "Telu": 1.6,
-    "Jpan": 1.8,
-    "Armn": 1.3,
-    "Taml": 1.3,
-    "Mlym": 1.3,
-    "Hans": 3.5,
-    "Hant": 3.5,
-    "Beng": 1.3,
-    "Thai": 1.3,
-}
+WEIGHTS = {"Latn": 4.2, "Cyrl": 5, "Grek": 2, "Arab": 1.6, "Hebr": 1.8, "Armn": 2, "Thai": 1.8}
+WEIGHTS |= {"Deva": 3, "Guru": 2, "Knda": 4, "Telu": 2.8, "Hans": 4.5, "Hant": 4.5, "Jpan": 1.8}
+WEIGHTS |= dict.fromkeys(("Latf", "Beng", "Taml", "Mlym"), 1.3)
 WEIGHTS |= dict.fromkeys(("Olck", "Mtei", "Cher", "Cans", "Thaa", "Mong", "Java", "Bali"), 0.45)
 WEIGHTS |= {"Copt": 0.6, UNKNOWN: 2.2}
-HANDWRITTEN_SHARE = 0.38
+HANDWRITTEN_SHARE = 0.42
 # Most characters are the same in both forms of Chinese, and from those nothing is learnt.
 TELLING_SHARE = 0.65
 LINES_PER_SETTER = 6

@@ -21,7 +21,7 @@ HAN_DOUBT = 0.15  # mean log-odds within which Han is neither simplified nor tra
 CLOSE_SHARES = 0.015  # the error of a share, which makes a near tie for main script a toss-up
 # Print in a known script leaves its usual frame in little doubt. Past this much, it is either badly
 # worn or a look-alike that no training has seen, which the calibration's pages cannot show.
-STRANGE_DOUBT, LOOK_ALIKE = 0.125, 0.45
+STRANGE_DOUBT, LOOK_ALIKE = 0.11, 0.45
 LONE_LEAD, LONE_FIT = 14.0, -0.4  # log-odds over a word, and the mean log of its frames
 CLEAREST = 6.0  # log-odds past which a lead says no more
 

@@ -23,7 +23,8 @@ VERSION = 1
 
 DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
 DISSENT = 2.0  # log-odds against the main script that earn a skimmed line a full reading
-MOST_DOUBTFUL = 24  # lines; more dissent than this on a page of one script is only poor print
+MOST_DOUBTFUL = 8  # lines; enough to prove a second script, and more is only poor print
+MOST_MIXED = 30  # lines; the others keep the script that most of their skim shows
 SPECK_HEIGHTS, SPECK_SHARE, SPECK_CHANCE = 3, 0.15, 0.7  # its most length, and its best class
 LEAST_PRINT = 0.5  # of a line's frames that must look like text
 
@@ -89,20 +90,23 @@ class Analyser:
         lines = [ln.reversed() if (ln.quarter - rotation // 90) % 4 > 1 else ln for ln in lines]
         readings = self.classifier.read(page, lines, whole)
         evidence = Evidence(readings, self.classifier.classes, expect)
-        present = evidence.present()
-        dissent = evidence.dissent(present[0]) + self._blankness(readings) / LEAST_PRINT * DISSENT
-        doubtful = [n for n in np.argsort(-dissent)[:MOST_DOUBTFUL] if dissent[n] > DISSENT]
-        readings = self._finish(page, readings, doubtful)
-        if len(present) > 1 or (doubtful and self._is_mixed(readings, expect)):
-            readings = self._finish(page, readings, range(len(readings)))
+        blank = self._blankness(readings) / LEAST_PRINT * DISSENT
+        # A skim shows which scripts are there. A line is read in full only to settle its own.
+        dissent = evidence.dissent(evidence.present()[0]) + blank
+        readings = self._finish(page, readings, _most(dissent, MOST_DOUBTFUL))
+        evidence = Evidence(readings, self.classifier.classes, expect)
+        if len(present := evidence.present()) > 1:
+            # Lines that mix scripts come first, then those whose skim may have hit a guest word.
+            odds = evidence.discord(present) + np.minimum(
+                evidence.dissent(present[0]), 1.5 * DISSENT
+            )
+            odds *= [not reading.whole for reading in readings]
+            readings = self._finish(page, readings, _most(odds, MOST_MIXED))
         blank = self._blankness(readings)
         readings = [r for r, share in zip(readings, blank, strict=True) if share < 1 - LEAST_PRINT]
         if all(_is_speck(reading, page) for reading in readings):
             return rotation, None
         return rotation, Evidence(readings, self.classifier.classes, expect)
-
-    def _is_mixed(self, readings: list[Reading], expect: Sequence[str]) -> bool:
-        return len(Evidence(readings, self.classifier.classes, expect).present()) > 1
 
     def _blankness(self, readings: list[Reading]) -> np.ndarray:
         column = self.classifier.classes.index(NO_TEXT)
@@ -118,6 +122,10 @@ class Analyser:
         fresh = self.classifier.read(page, [readings[n].line for n in numbers], True)
         replaced = dict(zip(numbers, fresh, strict=True))
         return [replaced.get(n, reading) for n, reading in enumerate(readings)]
+
+
+def _most(odds: np.ndarray, count: int) -> list[int]:
+    return [n for n in np.argsort(-odds)[:count].tolist() if odds[n] > DISSENT]
 
 
 def _is_speck(reading: Reading, page: Pyramid) -> bool:

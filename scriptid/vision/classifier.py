@@ -25,11 +25,11 @@ Reader = Callable[[np.ndarray], np.ndarray]
 
 LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again
 BATCH = 32  # windows; larger batches fall out of the processor's cache
-PROBES = (6, 40)  # windows that settle the rotation: of a clear page, and of a doubtful one
+PROBES = (4, 12, 40)  # windows that settle the rotation, from a clear page to a doubtful one
 CLEAR_POSE = 3.0  # mean log-odds of the best rotation over the next
 UPRIGHT_PRIOR = 2.5  # log-odds: most pages are stored upright
 STRAY_POSE = 3.0  # log-odds that turn one line against its page
-SKIM_SHARE = 0.3  # of a line's windows
+SKIM_WINDOWS = 60  # for a page, though each line gets at least one
 MARGIN = 0.1  # heights of paper before a line's first letter
 SCANT = 8  # windows; so little text is read from several views, since one may be framed badly
 VIEWS = ((0.8, 0), (1.25, 0), (1.1, -0.12), (1.1, 0.12))  # a window's height and shift, in lines
@@ -82,7 +82,7 @@ class NetworkClassifier:
         tilings = [_starts(line) for line in lines]
         is_scant = sum(map(len, tilings)) <= SCANT
         whole |= is_scant
-        chosen = tilings if whole else [_skim(starts, n) for n, starts in enumerate(tilings)]
+        chosen = tilings if whole else _skim(tilings)
         places = [(ln, start) for ln, starts in zip(lines, chosen, strict=True) for start in starts]
         answers = self._run(_cut(page, places))
         if is_scant:
@@ -133,9 +133,12 @@ def _starts(line: Line) -> list[float]:
     return [n * stride - margin for n in range(count)]
 
 
-def _skim(starts: list[float], number: int) -> list[float]:
-    count = ceil(SKIM_SHARE * len(starts))
-    return [starts[int((n + number * GOLDEN % 1) * len(starts) / count)] for n in range(count)]
+def _skim(tilings: list[list[float]]) -> list[list[float]]:
+    share, chosen = min(SKIM_WINDOWS / sum(map(len, tilings)), 1), []
+    for number, starts in enumerate(tilings):
+        count, stagger = max(round(share * len(starts)), 1), number * GOLDEN % 1
+        chosen.append([starts[int((n + stagger) * len(starts) / count)] for n in range(count)])
+    return chosen
 
 
 def _cut(

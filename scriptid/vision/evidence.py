@@ -18,7 +18,7 @@ EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evi
 # A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,
 # and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled.
 MARGIN, HAND_MARGIN = 3.5, 5.0
-ENTRY, ENTRY_RATE = 5.0, 0.008
+ENTRY, ENTRY_RATE = 9.0, 0.008
 MISFIT = 1.5  # weight of a script's own doubt: ornaments fit every script badly, but some less so
 RARE_GUEST = 1.5  # times the entry, for any script but Latin, which is by far the commonest guest
 RUN = 3  # frames, about a short word
@@ -95,6 +95,11 @@ class Evidence:
         """Return, for each line, the most that a run of it prefers another script to `script`."""
         runs = self._runs()
         return np.maximum.reduceat(runs.max(axis=1) - runs[:, script], self.firsts)
+
+    def discord(self, present: list[int]) -> np.ndarray:
+        """Return, for each line, the least dissent from any one of the `present` scripts."""
+        runs = self._runs()[:, present]
+        return np.maximum.reduceat(runs.max(axis=1, keepdims=True) - runs, self.firsts).min(axis=1)
 
     def paths(self, present: list[int]) -> np.ndarray:
         """Return each frame's script: in each line, the likeliest sequence with few changes."""

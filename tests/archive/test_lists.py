@@ -30,7 +30,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, name, text):
 @pytest.mark.parametrize(
     "data, cause",
     [
-        ("file\na/1.png".encode("utf-16"), "save the list as UTF-8"),
+        ("file\na/1.png".encode("utf-16"), "save the file as UTF-8"),
         ("file\né.png".encode("cp1252"), "line 2 is not UTF-8"),
         ("front,back\na/1.png,a/2.png", "column named file"),
         ("file\na/2, b.png", "more cells than the header"),

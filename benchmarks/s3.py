@@ -47,7 +47,7 @@ class Relay:
 
 
 def main() -> None:
-    options = parser_with_pages(__doc__, 600).parse_args()
+    options = parser_with_pages(__doc__, 1_200).parse_args()
     with TemporaryDirectory() as scratch, Minio(Path(scratch, "minio")) as minio:
         (archive := Path(scratch, "scans")).mkdir()
         for number, image in zip(range(options.pages), cycle(images_in(options.scans))):

@@ -5,7 +5,7 @@ CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v
 
 ARCHIVE ?= samples/archive
 # An index belongs to one archive, so each archive gets its own.
-INDEX ?= build/index-$(shell printf %s "$$ARCHIVE" | cksum | cut -d ' ' -f 1)
+INDEX ?= build/index-$$(printf %s "$$ARCHIVE" | cksum | cut -d ' ' -f 1)
 export ARCHIVE
 
 .PHONY: demo test lint minio programs model

@@ -39,7 +39,8 @@ SPARE = (
 )
 # Fonts that draw something else at a script's code points, or are no text face
 FALSE = "initial|setofont-ex|keyboard|math|symbol|dings|music|emoji|hybrid|hamlet|jessen"
-FALSE += "|lastresort|biolinum_k|haramain|kacsttitlel|ukijtughra|ukij_?mac|ukijelipbe.*chek|busra.*(dot|diag)"
+FALSE += "|lastresort|biolinum_k|haramain|kacsttitlel|ukijtughra|ukij_?mac"
+FALSE += "|ukijelipbe.*chek|busra.*(dot|diag)"
 FALSE_FOR = {"Latn": "ukij|bokor|makabi|uralic", "Thai": "monlam", "Kore": "cwtex"}
 FALSE_FOR |= {"Cyrl": "cwtex|arphic|ipaex|baekmuk|yuji|ukijtug", "Arab": "ukijtug|myanmar"}
 # The faces of books, which count for more than the Latin letters that other fonts throw in

@@ -1,6 +1,6 @@
 """Compare the peak memory of reading a PDF of 200 scanned pages and one of 2,000.
 
-Run `python benchmarks/pdf_memory.py`. It needs 1 GB of temporary disk, and exits 1 if the longer
+Run `python -m benchmarks.pdf_memory`. It needs 1 GB of temporary disk, and exits 1 if the longer
 PDF takes over 20% more memory.
 """
 

@@ -20,8 +20,8 @@ from scriptid.vision.verdict import CLUES, Calibration, Verdict
 SYMMETRIC = {*HAN, "Latn", "Cyrl", "Grek", "Copt", "Cher", "Cans", "Ethi", "Mong"}
 MIRRORED_SHARE, STRANGER_SHARE, BLANK_SHARE = 0.1, 0.04, 0.06
 HAN_PAGES = 60
-UNFITTED: Calibration = {"blank": [0.5, 0.5], "han": [0]} | {
-    kind: [0] * n for kind, n in CLUES.items()
+UNFITTED: Calibration = {"blank": [0.5, 0.5], "han": [0.0]} | {
+    kind: [0.0] * n for kind, n in CLUES.items()
 }
 
 

@@ -37,7 +37,7 @@ def split_words(page: Pyramid, line: Line, seams: Sequence[float]) -> list[tuple
         away = abs((lefts + rights) / 2 - seam) / line.height
         if not spaces[away < 2 * SEAM_REACH].any() and away.min() < SEAM_REACH:
             spaces[np.where(away < SEAM_REACH, gaps, 0).argmax()] = True
-    words = []
+    words: list[tuple[float, float]] = []
     for start, end in zip([edges[0], *rights[spaces]], [*lefts[spaces], edges[-1]], strict=True):
         # Blur or a rule may have closed the gap.
         reach = 2 * SEAM_REACH * line.height

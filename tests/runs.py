@@ -23,7 +23,8 @@ class Command:
 
     def __init__(self, *arguments, constants=(), **environment):
         """`constants` sets the driver's, such as {"index.shards.SHARD_PAGES": 10}."""
-        code = []
+        # A suite that was started in the background has inherited the ignoring of Ctrl-C.
+        code = ["import signal", "signal.signal(signal.SIGINT, signal.default_int_handler)"]
         for name, value in dict(constants).items():
             code += [f"import scriptid.{name.rpartition('.')[0]}", f"scriptid.{name} = {value!r}"]
         code += ["from scriptid.cli import main", "main()"]

@@ -83,7 +83,9 @@ class Command:
 def read_table(index, name):
     """Read every file in a public folder, as a bare glob does."""
     fs, root = fsspec.url_to_fs(str(index), use_listings_cache=False)
-    paths = fs.find(f"{root}/{name}")
+    # s3fs gives the folder itself if its first file appears in the middle of a search.
+    found = fs.find(f"{root}/{name}", detail=True)
+    paths = [path for path, info in found.items() if info["type"] == "file"]
     assert all(path.endswith(".parquet") for path in paths), paths
     tables = [pq.read_table(pa.BufferReader(fs.cat_file(path))) for path in paths]
     return pa.concat_tables(tables).to_pylist() if tables else []

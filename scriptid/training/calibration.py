@@ -75,7 +75,7 @@ def han_middle(analyser: Analyser, case: Typecase, rng: Random) -> float:
     for script in [*leanings] * HAN_PAGES:
         page = render(case, Brief((script,), (400, 600), between(rng, 22, 40)), rng)
         if evidence := analyser.weigh(*analyser.segment(ArrayScan(page.pixels))[:2])[1]:
-            leanings[script].append(evidence.variant("Hani", slice(None)))
+            leanings[script].append(evidence.variant("Hani")[0])
     inner = np.quantile(leanings["Hans"], 0.9), np.quantile(leanings["Hant"], 0.1)
     return round(float(np.mean(inner)), 4)
 

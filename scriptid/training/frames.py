@@ -1,7 +1,7 @@
 """Cut a labelled page into the frames that a lesson is learnt from."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 
 import cv2
@@ -54,7 +54,7 @@ class Cutter:
         cut = []
         for line, pose in zip(lines, poses, strict=True):
             for _ in range(PASSES):
-                loose = replace(line, height=line.height * rng.lognormvariate(0, 0.1))
+                loose = Line(line.spine, line.height * rng.lognormvariate(0, 0.1))
                 windows, places = windows_of(page, loose)
                 cut += [(w, p < line.length, pose) for w, p in zip(windows, places, strict=True)]
         cut = rng.sample(cut, min(len(cut), PASSES * WINDOWS_A_ROW))

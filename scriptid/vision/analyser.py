@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
@@ -90,38 +91,35 @@ class Analyser:
         lines = [ln.reversed() if (ln.quarter - rotation // 90) % 4 > 1 else ln for ln in lines]
         readings = self.classifier.read(page, lines, whole)
         evidence = Evidence(readings, self.classifier.classes, expect)
-        blank = self._blankness(readings) / LEAST_PRINT * DISSENT
+        blank = _blankness(evidence) / LEAST_PRINT * DISSENT
         # A skim shows which scripts are there. A line is read in full only to settle its own.
-        dissent = evidence.dissent(evidence.present()[0]) + blank
-        readings = self._finish(page, readings, _most(dissent, MOST_DOUBTFUL))
-        evidence = Evidence(readings, self.classifier.classes, expect)
-        if len(present := evidence.present()) > 1:
+        dissent = evidence.dissent(evidence.present[0]) + blank
+        evidence = self._finish(page, evidence, _most(dissent, MOST_DOUBTFUL))
+        if len(present := evidence.present) > 1:
             # Lines that mix scripts come first, then those whose skim may have hit a guest word.
             odds = evidence.discord(present) + np.minimum(
                 evidence.dissent(present[0]), 1.5 * DISSENT
             )
-            odds *= [not reading.whole for reading in readings]
-            readings = self._finish(page, readings, _most(odds, MOST_MIXED))
-        blank = self._blankness(readings)
-        readings = [r for r, share in zip(readings, blank, strict=True) if share < 1 - LEAST_PRINT]
+            odds *= [not reading.whole for reading in evidence.readings]
+            evidence = self._finish(page, evidence, _most(odds, MOST_MIXED))
+        readings = [*compress(evidence.readings, _blankness(evidence) < 1 - LEAST_PRINT)]
         if all(_is_speck(reading, page) for reading in readings):
             return rotation, None
-        return rotation, Evidence(readings, self.classifier.classes, expect)
+        return rotation, evidence.of(readings)
 
-    def _blankness(self, readings: list[Reading]) -> np.ndarray:
-        column = self.classifier.classes.index(NO_TEXT)
-        return np.array([r.chances[:, column].sum() / len(r.chances) for r in readings])
+    def _finish(self, page: Pyramid, evidence: Evidence, which: Sequence[int]) -> Evidence:
+        """Return the evidence, with the lines numbered in `which` read in full."""
+        readings = [*evidence.readings]
+        if numbers := [n for n in which if not readings[n].whole]:
+            fresh = self.classifier.read(page, [readings[n].line for n in numbers], True)
+            for number, reading in zip(numbers, fresh, strict=True):
+                readings[number] = reading
+        return evidence.of(readings)
 
-    def _finish(
-        self, page: Pyramid, readings: list[Reading], which: Sequence[int]
-    ) -> list[Reading]:
-        """Return the readings, with those numbered in `which` read in full."""
-        numbers = [n for n in which if not readings[n].whole]
-        if not numbers:
-            return readings
-        fresh = self.classifier.read(page, [readings[n].line for n in numbers], True)
-        replaced = dict(zip(numbers, fresh, strict=True))
-        return [replaced.get(n, reading) for n, reading in enumerate(readings)]
+
+def _blankness(evidence: Evidence) -> np.ndarray:
+    blank = evidence.chances[:, evidence.classes.index(NO_TEXT)]
+    return evidence.lines.sum(blank) / evidence.lines.counts
 
 
 def _most(odds: np.ndarray, count: int) -> list[int]:
@@ -139,7 +137,8 @@ def _is_speck(reading: Reading, page: Pyramid) -> bool:
 
 def _words(page: Pyramid, evidence: Evidence, verdict: Verdict, number: int) -> list[Word]:
     reading = evidence.readings[number]
-    changes = np.flatnonzero(np.diff(verdict.path[evidence.spans[number]]))
+    changes = np.flatnonzero(np.diff(verdict.path[evidence.lines.of(number)]))
     seams = (reading.places[changes] + reading.places[changes + 1]) / 2
     spans = split_words(page, reading.line, seams.tolist())
-    return [(reading.line.part(*span), verdict.word(number, *span)) for span in spans]
+    parts = (reading.line.part(*span) for span in spans)
+    return [*zip(parts, verdict.words(number, spans), strict=True)]

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from scriptid.vision.spans import Spans
+
 LEAST_OVERLAP = 0.5  # of the shorter of two lines in a block
 LARGEST_STEP = 1.45  # from line to line within a block, as a multiple of the page's usual step
 LARGEST_SIZE_RATIO = 1.6
@@ -26,7 +28,8 @@ def group(boxes: np.ndarray, kinds: Sequence[str | None]) -> list[list[int]]:
                 blocks.append([])
             kind = kinds[line] or kind
             blocks[-1].append(line)
-    hulls = np.array([[*boxes[b, :2].min(axis=0), *boxes[b, 2:].max(axis=0)] for b in blocks])
+    spans, members = Spans([*map(len, blocks)]), boxes[[line for b in blocks for line in b]]
+    hulls = np.hstack([spans.min(members[:, :2]), spans.max(members[:, 2:])]).tolist()
     return [blocks[number] for number in _order(hulls, list(range(len(blocks))))]
 
 
@@ -47,16 +50,15 @@ def _followers(boxes: np.ndarray) -> dict[int, int]:
     under = below & (step < (nearest + height / 2)[:, None])
     over = below & (step < step.min(axis=0) + height / 2)
     reach = LARGEST_STEP * usual * np.maximum(height, np.median(height))
-    return {
-        int(a): int(b)
-        for a, b in zip(*np.nonzero(under & over), strict=True)
-        if under[a].sum() == over[:, b].sum() == 1
-        and step[a, b] < reach[a]
-        and max(height[a], height[b]) < LARGEST_SIZE_RATIO * min(height[a], height[b])
-    }
+    a, b = np.nonzero(under & over)
+    joined = (under.sum(axis=1)[a] == 1) & (over.sum(axis=0)[b] == 1) & (step[a, b] < reach[a])
+    joined &= (height[a] < LARGEST_SIZE_RATIO * height[b]) & (
+        height[b] < LARGEST_SIZE_RATIO * height[a]
+    )
+    return dict(zip(a[joined].tolist(), b[joined].tolist(), strict=True))
 
 
-def _order(boxes: np.ndarray, numbers: list[int]) -> list[int]:
+def _order(boxes: list[list[float]], numbers: list[int]) -> list[int]:
     """Cut at gutters first, then into bands, and so on down to single blocks."""
     parts = _cut(boxes, numbers, 0)
     if len(parts) == 1:
@@ -68,17 +70,17 @@ def _order(boxes: np.ndarray, numbers: list[int]) -> list[int]:
             else:
                 parts.append(band)
     if len(parts) == 1:
-        return sorted(numbers, key=lambda number: (boxes[number, 1], boxes[number, 0]))
+        return sorted(numbers, key=lambda number: (boxes[number][1], boxes[number][0]))
     return [number for part in parts for number in _order(boxes, part)]
 
 
-def _cut(boxes: np.ndarray, numbers: list[int], axis: int) -> list[list[int]]:
+def _cut(boxes: list[list[float]], numbers: list[int], axis: int) -> list[list[int]]:
     """Split blocks wherever a gap runs between them all: 0 gives columns, and 1 bands."""
     parts: list[list[int]] = []
     reached = -np.inf
-    for number in sorted(numbers, key=lambda number: boxes[number, axis]):
-        if boxes[number, axis] > reached:
+    for number in sorted(numbers, key=lambda number: boxes[number][axis]):
+        if boxes[number][axis] > reached:
             parts.append([])
         parts[-1].append(number)
-        reached = max(reached, boxes[number, axis + 2])
+        reached = max(reached, boxes[number][axis + 2])
     return parts

@@ -18,7 +18,7 @@ from scriptid.vision.inputs import (
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.readings import Reading
-from scriptid.vision.tracing import weighted_quantile
+from scriptid.vision.spans import Spans, weighted_quantile
 
 # Takes standard windows, and answers by window and frame: classes, then poses, then the hand.
 Reader = Callable[[np.ndarray], np.ndarray]
@@ -90,18 +90,20 @@ class NetworkClassifier:
             answers = np.mean([answers, *views], axis=0)
         answers = answers.reshape(-1, answers.shape[2])
         chances = np.exp(log_softmax(answers[:, : len(self.classes)]))
-        counts = FRAMES * np.array([len(starts) for starts in chosen])
-        firsts = np.cumsum(counts) - counts
-        means = np.add.reduceat(answers[:, len(self.classes) :], firsts) / counts[:, None]
-        readings = []
-        for n, line in enumerate(lines):
-            along = _middles(line, chosen[n]).ravel()
-            order = np.argsort(along)
-            order = order[: max(np.count_nonzero(along < line.length), 1)]
-            column = bool(means[n, Pose.COLUMN] > means[n, Pose.UPRIGHT])
+        frames = Spans([FRAMES * len(starts) for starts in chosen])
+        means = frames.sum(answers[:, len(self.classes) :]) / frames.counts[:, None]
+        along = _middles(places).ravel()
+        order = np.lexsort((along, frames.owner))
+        along, chances = along[order], chances[order]
+        lengths = np.array([line.length for line in lines])
+        ends = frames.firsts + np.maximum(frames.sum(along < lengths[frames.owner]), 1)
+        columns = (means[:, Pose.COLUMN] > means[:, Pose.UPRIGHT]).tolist()
+        hands, readings = means[:, -1].tolist(), []
+        for n, own in enumerate(map(slice, frames.firsts.tolist(), ends.tolist())):
             read_all = len(chosen[n]) == len(tilings[n])
-            frames = chances[firsts[n] + order]
-            readings.append(Reading(line, along[order], frames, means[n, -1], column, read_all))
+            readings.append(
+                Reading(lines[n], along[own], chances[own], hands[n], columns[n], read_all)
+            )
         flipped = means[:, [Pose.FLIPPED, Pose.FLIPPED_COLUMN]].max(axis=1)
         return readings, flipped - means[:, [Pose.UPRIGHT, Pose.COLUMN]].max(axis=1)
 
@@ -112,12 +114,13 @@ class NetworkClassifier:
 
 def windows_of(page: Pyramid, line: Line) -> tuple[np.ndarray, np.ndarray]:
     """Return the windows that tile a line, and how far along it each of their frames lies."""
-    starts = _starts(line)
-    return _cut(page, [(line, start) for start in starts]), _middles(line, starts)
+    places = [(line, start) for start in _starts(line)]
+    return _cut(page, places), _middles(places)
 
 
-def _middles(line: Line, starts: list[float]) -> np.ndarray:
-    return np.add.outer(starts, (np.arange(FRAMES) + 0.5) * FRAME_WIDTH * _step(line))
+def _middles(places: list[tuple[Line, float]]) -> np.ndarray:
+    starts, steps = np.array([(start, _step(line)) for line, start in places]).T[:, :, None]
+    return starts + (np.arange(FRAMES) + 0.5) * FRAME_WIDTH * steps
 
 
 def _step(line: Line) -> float:
@@ -152,7 +155,7 @@ def _cut(
     if shape[0] != WINDOW_HEIGHT:
         views = (window[abs(down) + down :][:rows] for window in windows)
         windows = [cv2.resize(view, (WINDOW_WIDTH, WINDOW_HEIGHT)) for view in views]
-    return np.stack(windows)
+    return np.array(windows)
 
 
 def log_softmax(logits: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Weigh a page's readings together: which scripts are really there, and which frame is in which."""
 
 from collections.abc import Sequence
+from functools import cache, cached_property
 
 import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS, with_variants
 from scriptid.vision.readings import Reading
-from scriptid.vision.tracing import weighted_quantile
+from scriptid.vision.spans import Spans, weighted_quantile
 
 FLOOR = -7.0  # the most that one frame can count against a script
 # Variants that are weighed as one script first, and told apart afterwards
@@ -30,22 +31,14 @@ class Evidence:
     """Log-probabilities of each script for the frames of a page's lines, laid end to end."""
 
     def __init__(
-        self, readings: Sequence[Reading], classes: Sequence[str], expect: Sequence[str]
+        self, readings: Sequence[Reading], classes: tuple[str, ...], expect: Sequence[str]
     ) -> None:
         self.readings, self.classes = readings, classes
-        codes = [code for code in classes if code not in (NO_SCRIPT, NO_TEXT)]
-        self.scripts = [*dict.fromkeys(FAMILIES.get(code, code) for code in codes)]
+        self.scripts, members = _families(classes)
         self.expected = {variant for code in expect for variant in with_variants(code)}
         self.chances = np.concatenate([reading.chances for reading in readings])
-        counts = np.array([len(reading.chances) for reading in readings])
-        ends = np.cumsum(counts)
-        self.firsts = ends - counts
-        self.spans = [
-            slice(*span) for span in zip(self.firsts.tolist(), ends.tolist(), strict=True)
-        ]
-        self.owner = np.repeat(np.arange(len(readings)), counts)
+        self.lines = Spans([len(reading.chances) for reading in readings])
 
-        members = np.array([[FAMILIES.get(c, c) == s for s in self.scripts] for c in classes], "f4")
         chances = self.chances @ members
         self.lettered = chances.sum(axis=1) + 1e-6  # the chance of letters, not digits or paper
         chances /= self.lettered[:, None]
@@ -59,16 +52,22 @@ class Evidence:
         self.logs = self._logs(chances)
         lengths = np.array([reading.line.length for reading in readings])
         # How much of its line each frame stands for
-        self.lengths = (lengths / counts)[self.owner] * self.lettered
+        self.lengths = (lengths / self.lines.counts)[self.lines.owner] * self.lettered
         hands = [reading.handwritten for reading in readings]
         self.handwritten = float(np.average(hands, weights=lengths))
+
+    def of(self, readings: list[Reading]) -> "Evidence":
+        """Return the evidence of other readings of the same page."""
+        is_same = readings == self.readings
+        return self if is_same else Evidence(readings, self.classes, [*self.expected])
 
     def _logs(self, chances: np.ndarray) -> np.ndarray:
         return (np.log(chances + np.exp(FLOOR, dtype="f4")) + self.prior) * self.lettered[:, None]
 
+    @cached_property
     def present(self) -> list[int]:
-        """Return the scripts that are on the page, as columns of `logs`."""
-        runs = self._runs()
+        """The scripts that are on the page, as columns of `logs`."""
+        runs = self._runs
         margin = HAND_MARGIN if self.handwritten > 0 else MARGIN
         entry = ENTRY + ENTRY_RATE * self.lettered.sum()
         misfit = MISFIT * (runs - self.prior * self.lettered[:, None])
@@ -82,32 +81,32 @@ class Evidence:
             found.append(int(gains.argmax()))
         return found
 
+    @cached_property
     def _runs(self) -> np.ndarray:
-        """Return each frame's logs, averaged with its neighbours in the line."""
+        """Each frame's logs, averaged with its neighbours in the line."""
         total = self.logs.copy()
         for shift in range(1, RUN // 2 + 1):
-            same = (self.owner[shift:] == self.owner[:-shift])[:, None]
+            same = (self.lines.owner[shift:] == self.lines.owner[:-shift])[:, None]
             total[shift:] += self.logs[:-shift] * same
             total[:-shift] += self.logs[shift:] * same
         return total / RUN
 
     def dissent(self, script: int) -> np.ndarray:
         """Return, for each line, the most that a run of it prefers another script to `script`."""
-        runs = self._runs()
-        return np.maximum.reduceat(runs.max(axis=1) - runs[:, script], self.firsts)
+        return self.lines.max(self._runs.max(axis=1) - self._runs[:, script])
 
     def discord(self, present: list[int]) -> np.ndarray:
         """Return, for each line, the least dissent from any one of the `present` scripts."""
-        runs = self._runs()[:, present]
-        return np.maximum.reduceat(runs.max(axis=1, keepdims=True) - runs, self.firsts).min(axis=1)
+        runs = self._runs[:, present]
+        return self.lines.max(runs.max(axis=1, keepdims=True) - runs).min(axis=1)
 
     def paths(self, present: list[int]) -> np.ndarray:
         """Return each frame's script: in each line, the likeliest sequence with few changes."""
         logs = self.logs[:, present]
         path = logs.argmax(axis=1)
-        for span in self.spans if len(present) > 1 else ():
-            if np.ptp(path[span]):
-                path[span] = _viterbi(logs[span].tolist())
+        for line in np.flatnonzero(self.lines.max(path) > self.lines.min(path)):
+            span = self.lines.of(line)
+            path[span] = _viterbi(logs[span].tolist())
         return np.array(present)[path]
 
     def usual_doubt(self, script: int, frames: np.ndarray) -> float:
@@ -115,14 +114,27 @@ class Evidence:
         name = self.scripts[script]
         kin = [FAMILIES.get(code, code) in (name, KIN.get(name)) for code in self.classes]
         chances = self.chances[frames][:, kin].sum(axis=1) / self.lettered[frames]
-        return 1 - weighted_quantile(chances.tolist(), self.lettered[frames].tolist(), 0.5)
+        return 1 - weighted_quantile(chances, self.lettered[frames], 0.5)
 
-    def variant(self, script: str, frames: slice | np.ndarray) -> float:
-        """Return the mean log-odds of Traditional over Simplified, or of Nastaliq over Naskh."""
+    def variant(self, script: str, own: np.ndarray | bool = True) -> tuple[float, np.ndarray]:
+        """Return the mean log-odds of Traditional over Simplified, or of Nastaliq over Naskh.
+
+        The first is over the script's `own` frames, and the others over each line.
+        """
         first, second = (script, *VARIANTS[script])[-2:]
-        a, b = (self.chances[frames, self.classes.index(code)] + 1e-4 for code in (first, second))
+        a, b = (self.chances[:, self.classes.index(code)] + 1e-4 for code in (first, second))
         prior = EXPECTED / 2 * ((second in self.expected) - (first in self.expected))
-        return float((a + b) @ np.log(b / a) / (a + b).sum()) + prior
+        odds, weights = np.log(b / a) + prior, a + b
+        page = float(np.average(odds, weights=weights * own))
+        return page, self.lines.sum(weights * odds) / self.lines.sum(weights)
+
+
+@cache
+def _families(classes: tuple[str, ...]) -> tuple[list[str], np.ndarray]:
+    """Return the scripts that are weighed, and which of the classes belong to each."""
+    codes = [code for code in classes if code not in (NO_SCRIPT, NO_TEXT)]
+    scripts = [*dict.fromkeys(FAMILIES.get(code, code) for code in codes)]
+    return scripts, np.array([[FAMILIES.get(c, c) == s for s in scripts] for c in classes], "f4")
 
 
 def _viterbi(logs: list[list[float]]) -> list[int]:

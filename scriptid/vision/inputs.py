@@ -1,7 +1,8 @@
-"""What the two networks are fed and what they answer. Training and inference share this."""
+"""What the networks are fed and what they answer. Training and inference share this."""
 
 from enum import IntEnum
 
+import cv2
 import numpy as np
 
 # The classifier reads windows of a straightened line, and answers for each frame of a window.
@@ -51,6 +52,5 @@ def standard_windows(windows: np.ndarray) -> np.ndarray:
 def standard_page(pixels: np.ndarray) -> np.ndarray:
     """Return a page from -1 for black to 0 for its whites. Faint ink stays faint."""
     white = max(float(np.percentile(pixels[::7, ::7], 98)), 96)
-    page = pixels * np.float32(1 / white)
-    page -= 1
-    return np.minimum(page, 0.5, out=page)
+    shades = np.arange(256, dtype=np.float32) * np.float32(1 / white) - 1
+    return cv2.LUT(pixels, np.minimum(shades, 0.5))

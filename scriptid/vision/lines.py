@@ -1,7 +1,5 @@
 """The shape of a text line, and how to cut it straight out of its page."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
 from math import atan2, degrees, hypot
 
 import cv2
@@ -10,22 +8,17 @@ import numpy as np
 from scriptid.vision.pyramid import Pyramid
 
 
-@dataclass(frozen=True, eq=False)
 class Line:
     """A line in the page's pixels. Its spine is evenly spaced points (x, y) along its middle."""
 
-    spine: np.ndarray
-    height: float
+    __slots__ = ("_points", "angle", "height", "length", "spine")
 
-    @cached_property
-    def length(self) -> float:
-        return hypot(*(self.spine[-1] - self.spine[0]).tolist())
-
-    @cached_property
-    def angle(self) -> float:
-        """Degrees clockwise from running left to right."""
-        dx, dy = (self.spine[-1] - self.spine[0]).tolist()
-        return degrees(atan2(dy, dx))
+    def __init__(self, spine: np.ndarray, height: float) -> None:
+        self.spine, self.height = spine, height
+        self._points: list[list[float]] = spine.tolist()  # far quicker for one point at a time
+        (x, y), (end_x, end_y) = self._points[0], self._points[-1]
+        self.length = hypot(end_x - x, end_y - y)
+        self.angle = degrees(atan2(end_y - y, end_x - x))  # clockwise from running rightwards
 
     @property
     def quarter(self) -> int:
@@ -33,13 +26,14 @@ class Line:
         return round(self.angle / 90) % 4
 
     def reversed(self) -> "Line":
-        return replace(self, spine=self.spine[::-1])
+        return Line(self.spine[::-1], self.height)
 
-    def at(self, distance: float) -> np.ndarray:
+    def at(self, distance: float) -> tuple[float, float]:
         """Return the point `distance` along the spine, which goes straight on past its ends."""
-        place = distance / self.length * (len(self.spine) - 1)
-        number = min(max(int(place), 0), len(self.spine) - 2)
-        return self.spine[number] + (place - number) * (self.spine[number + 1] - self.spine[number])
+        place = distance / self.length * (len(self._points) - 1)
+        number = min(max(int(place), 0), len(self._points) - 2)
+        (x, y), (next_x, next_y) = self._points[number : number + 2]
+        return x + (place - number) * (next_x - x), y + (place - number) * (next_y - y)
 
     def part(self, start: float, end: float) -> "Line":
         return Line(np.array([self.at(start), self.at(end)]), self.height)
@@ -52,10 +46,10 @@ class Line:
     def cut(self, page: Pyramid, start: float, step: float, shape: tuple[int, int]) -> np.ndarray:
         """Return a straight strip that begins `start` along the line, at `step` a pixel."""
         rows, columns = shape
-        (x, y), (end_x, end_y) = self.at(start).tolist(), self.at(start + columns * step).tolist()
+        (x, y), (end_x, end_y) = self.at(start), self.at(start + columns * step)
         dx, dy = (end_x - x) / columns, (end_y - y) / columns
         rise = (rows - 1) / 2
-        pixels, (sx, sy) = page.near(1 / step)
+        pixels, sx, sy = page.near(1 / step)
         to_page = np.array(
             [
                 [dx * sx, -dy * sx, (x + dx / 2 + dy * rise) * sx - 0.5],

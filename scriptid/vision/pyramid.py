@@ -21,10 +21,10 @@ class Pyramid:
         if min(scale, 1) > max(self.scale, self._levels[0].shape[1] / self.size[0]):
             self._decode(scale)
 
-    def near(self, scale: float) -> tuple[np.ndarray, np.ndarray]:
+    def near(self, scale: float) -> tuple[np.ndarray, float, float]:
         """Return pixels to sample at `scale` without aliasing, and their x and y scales."""
-        number = 0
-        while (level := self._levels[number]).shape[1] > 1.8 * scale * self.size[0]:
+        number, (width, height) = 0, self.size.tolist()
+        while (level := self._levels[number]).shape[1] > 1.8 * scale * width:
             if min(level.shape) < 4:
                 break
             number += 1
@@ -32,7 +32,7 @@ class Pyramid:
                 rows, columns = (n // 2 for n in level.shape)
                 even = level[: 2 * rows, : 2 * columns]
                 self._levels.append(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
-        return level, level.shape[::-1] / self.size
+        return level, level.shape[1] / width, level.shape[0] / height
 
     def resized(self, scale: float) -> np.ndarray:
         columns, rows = np.maximum(np.rint(self.size * scale), 1).astype(int).tolist()

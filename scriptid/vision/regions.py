@@ -10,6 +10,7 @@ from scriptid.scripts import NO_SCRIPT, is_right_to_left
 from scriptid.vision.blocks import group
 from scriptid.vision.lines import Line
 from scriptid.vision.readings import Reading
+from scriptid.vision.spans import Spans
 from scriptid.vision.verdict import Label
 
 PADDING = 0.07  # heights around a line's ink, so that no accent is clipped
@@ -17,6 +18,7 @@ HAND_BIAS = 1.0  # log-odds: a scribe's book hand is more even than the rendered
 HAND_SWAY = 4.0  # log-odds by which a line must differ from its page to be told from it
 
 Word = tuple[Line, Label]
+Edges = Sequence[int]
 
 
 def build_regions(
@@ -31,10 +33,8 @@ def build_regions(
     sway = HAND_BIAS + HAND_SWAY * float(np.clip(page_hand + HAND_BIAS, -1, 1))
     found: dict[Level, list[Region]] = {"block": [], "line": [], "word": []}
 
-    def add(level: Level, points: np.ndarray, label: Label, like: int, parent: int | None) -> int:
-        reading = readings[like]
-        x, y = np.minimum(np.maximum(points.min(axis=0), 0), size - 1).astype(int).tolist()
-        right, bottom = np.minimum(np.ceil(points.max(axis=0)), size).astype(int).tolist()
+    def add(level: Level, edges: Edges, label: Label, like: int, parent: int | None) -> int:
+        reading, (x, y, right, bottom) = readings[like], edges
         # A column runs downwards when it is upright.
         angle = round((reading.line.angle - 90 * reading.column + 45) % 360 - 45, 1)
         script = main if label.script == NO_SCRIPT else label.script
@@ -42,14 +42,15 @@ def build_regions(
             "ttb" if reading.column else "rtl" if is_right_to_left(script) else "ltr"
         )
         box = (x, y, max(right - x, 1), max(bottom - y, 1))
-        by_hand, order = bool(reading.handwritten + sway > 0), len(found[level])
+        by_hand, order = reading.handwritten + sway > 0, len(found[level])
         confidence = round(label.confidence, 4)
         found[level].append(
             Region(level, *box, angle, label.script, confidence, by_hand, direction, order, parent)
         )
         return order
 
-    outlines = [_padded(reading.line) for reading in readings]
+    shapes = [reading.line for reading in readings] + [word for own in words for word, _ in own]
+    edges = dict(zip(shapes, _edges(shapes, size), strict=True))
     for block in _blocks(readings, labels, main):
         lettered = [n for n in block if labels[n].script != NO_SCRIPT] or block
         totals = defaultdict[str, float](float)
@@ -58,24 +59,28 @@ def build_regions(
         script = max(totals, key=totals.__getitem__)
         own = [n for n in lettered if labels[n].script == script]
         chance = sum(labels[n].confidence * lengths[n] for n in own) / totals[script]
-        hull, longest = (
-            np.concatenate([outlines[n] for n in block]),
-            max(own, key=lengths.__getitem__),
-        )
-        parent = add("block", hull, Label(script, chance), longest, None)
+        lefts, tops, rights, bottoms = zip(*(edges[shapes[n]] for n in block), strict=True)
+        hull = min(lefts), min(tops), max(rights), max(bottoms)
+        parent = add("block", hull, Label(script, chance), max(own, key=lengths.__getitem__), None)
         for n in block:
-            line = add("line", outlines[n], labels[n], n, parent)
+            line = add("line", edges[shapes[n]], labels[n], n, parent)
             for word, label in _in_reading_order(words[n], found["line"][-1].direction):
-                add("word", _padded(word), label, n, line)
+                add("word", edges[word], label, n, line)
     return (*found["block"], *found["line"], *found["word"])
 
 
-def _padded(line: Line) -> np.ndarray:
-    ends = line.spine.copy()
-    reach = (ends[-1] - ends[0]) * (PADDING * line.height / line.length)
-    ends[0] -= reach
-    ends[-1] += reach
-    return Line(ends, line.height).outline(1 + 2 * PADDING)
+def _edges(lines: Sequence[Line], size: np.ndarray) -> list[Edges]:
+    """Return each line's left, top, right and bottom on the page, with padding."""
+    spines = Spans([len(line.spine) for line in lines])
+    points, lasts = np.concatenate([line.spine for line in lines]), np.cumsum(spines.counts) - 1
+    slimness = np.array([line.height / line.length for line in lines])
+    ways = (points[lasts] - points[spines.firsts]) * slimness[:, None]  # one height long
+    points[spines.firsts] -= PADDING * ways
+    points[lasts] += PADDING * ways
+    across = abs(ways[:, ::-1]) * (0.5 + PADDING)
+    low = np.clip(spines.min(points) - across, 0, size - 1)
+    high = np.minimum(np.ceil(spines.max(points) + across), size)
+    return np.hstack([low, high]).astype(int).tolist()
 
 
 def _in_reading_order(words: Sequence[Word], direction: Direction) -> list[Word]:
@@ -101,7 +106,7 @@ def _blocks(readings: Sequence[Reading], labels: Sequence[Label], main: str) -> 
         ways.setdefault(reading.line.quarter, []).append(number)
     blocks = []
     for way in sorted(ways.values(), key=lambda ns: -sum(readings[n].line.length for n in ns)):
-        ends = np.array([readings[n].line.spine[[0, -1]] for n in way])
+        ends = np.array([(readings[n].line.spine[0], readings[n].line.spine[-1]) for n in way])
         along = (ends[:, 1] - ends[:, 0]).sum(axis=0)
         along /= np.hypot(*along)
         # Mongolian columns follow each other rightwards, against all other scripts' lines.

@@ -11,8 +11,8 @@ STEP = 0.25  # pixels; finer places would change no label, and would not compres
 
 def pack(scale: float, lines: Sequence[Line]) -> bytes:
     """`scale` is the one that the page was decoded at, since its pixels depend on that."""
-    numbers = [[len(line.spine), line.height, *line.spine.ravel()] for line in lines]
-    steps = np.rint(np.concatenate([[], *numbers]) / STEP)
+    numbers = [n for ln in lines for n in (len(ln.spine), ln.height, *ln.spine.ravel().tolist())]
+    steps = np.rint(np.array(numbers) / STEP)
     return np.array(scale, "<f8").tobytes() + steps.astype("<i4").tobytes()
 
 

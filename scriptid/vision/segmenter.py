@@ -80,19 +80,17 @@ class NetworkSegmenter:
 
     def _lines(self, look: _Look, page: Pyramid) -> list[Line]:
         across, down = (np.count_nonzero(look.maps[m] > 0) for m in (Map.ACROSS, Map.DOWN))
+        zoom = page.size / look.pixels.shape[::-1]
         if down < max(DOWN_SHARE * across, LEAST_TEXT):
-            lines = trace(look.maps)
-        else:
-            # The detector draws cores only across, so columns are found in the mirrored page.
-            turned = self._look(cv2.transpose(look.pixels))
-            votes = _leaning(look.maps) - _leaning(turned.maps).T
-            side = int((look.text_height() or 0) * 1.5) | 1  # a block runs one way throughout
-            runs_across = cv2.blur(votes, (side, side)) > 0
-            columns = trace(turned.maps, ~runs_across.T)
-            lines = trace(look.maps, runs_across)
-            lines += [Line(line.spine[:, ::-1], line.height) for line in columns]
-        to_page = page.size / look.pixels.shape[::-1]
-        return [Line(line.spine * to_page, line.height * float(to_page.mean())) for line in lines]
+            return trace(look.maps, zoom)
+        # The detector draws cores only across, so columns are found in the mirrored page.
+        turned = self._look(cv2.transpose(look.pixels))
+        votes = _leaning(look.maps) - _leaning(turned.maps).T
+        side = int((look.text_height() or 0) * 1.5) | 1  # a block runs one way throughout
+        runs_across = cv2.blur(votes, (side, side)) > 0
+        columns = trace(turned.maps, zoom[::-1], ~runs_across.T)
+        lines = trace(look.maps, zoom, runs_across)
+        return lines + [Line(line.spine[:, ::-1], line.height) for line in columns]
 
 
 def _leaning(maps: np.ndarray) -> np.ndarray:
@@ -104,7 +102,7 @@ def _outside(lines: list[Line], others: list[Line]) -> list[Line]:
     outlines = [other.outline().astype(np.float32) for other in others]
 
     def is_free(line: Line) -> bool:
-        middle = line.at(line.length / 2).tolist()
+        middle = line.at(line.length / 2)
         return all(cv2.pointPolygonTest(outline, middle, False) < 0 for outline in outlines)
 
     return [*filter(is_free, lines)] if others else lines
@@ -115,17 +113,16 @@ def _without_marks(lines: list[Line]) -> list[Line]:
     short = [line for line in lines if line.length < MARK_LENGTH * line.height]
     if not short:
         return lines
-    ends = np.array([line.spine[[0, -1]] for line in lines])
+    starts, ends = (np.array([complex(*line.spine[n]) for line in lines]) for n in (0, -1))
     lengths, heights = np.array([(line.length, line.height) for line in lines]).T
-    ways = (ends[:, 1] - ends[:, 0]) / lengths[:, None]
+    backs = (ends - starts).conj() / lengths  # multiplying by these turns each line level
 
     def is_mark(line: Line) -> bool:
-        x, y = (line.spine.mean(axis=0) - ends[:, 0]).T
-        along, across = x * ways[:, 0] + y * ways[:, 1], abs(y * ways[:, 0] - x * ways[:, 1])
-        beside = (along > 0) & (along < lengths) & (across < MARK_REACH * heights)
+        seen = (complex(*line.at(line.length / 2)) - starts) * backs
+        beside = (seen.real > 0) & (seen.real < lengths) & (abs(seen.imag) < MARK_REACH * heights)
         return bool((beside & (lengths > 2 * line.length) & (line.height < 1.2 * heights)).any())
 
-    marks = [line for line in short if is_mark(line)]
+    marks = {line for line in short if is_mark(line)}
     return [line for line in lines if line not in marks]
 
 

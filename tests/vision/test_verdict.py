@@ -14,7 +14,7 @@ from scriptid.vision.readings import Reading
 from scriptid.vision.verdict import Verdict
 
 ABOUT = json.loads(model_files()["model.json"])
-CLASSES = ABOUT["classes"]
+CLASSES = tuple(ABOUT["classes"])
 
 
 def reading(*frames):
@@ -89,4 +89,4 @@ def test_a_lone_word_is_found_though_it_is_too_little_to_list_its_script():
     mixed = reading(*["Latn"] * 8, *["Grek"] * 4, *["Latn"] * 8)
     verdict = judge([mixed] + [reading(*["Latn"] * 30)] * 40)
     assert [share.script for share in verdict.page()[1]] == ["Latn"]
-    assert [verdict.word(0, x, x + 64).script for x in (64, 128)] == ["Latn", "Grek"]
+    assert [word.script for word in verdict.words(0, [(64, 128), (128, 192)])] == ["Latn", "Grek"]

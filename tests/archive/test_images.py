@@ -154,6 +154,18 @@ def test_jpeg_2000_reduces_at_every_size(direct, monkeypatch):
         assert scan.pixels(0.5**halvings).shape[1] == math.ceil(size[0] / 2**halvings)
 
 
+@pytest.mark.parametrize("lossy", [True, False])
+def test_a_reduced_jpeg_2000_drops_only_faint_detail_and_a_full_one_none(lossy, monkeypatch):
+    grain = np.random.default_rng(0).normal(0, 8, (320, 240))
+    page = np.clip(np.asarray(corner((240, 320))) * 0.7 + 40 + grain, 0, 255).astype(np.uint8)
+    data = saved(Image.fromarray(page), "JPEG2000", irreversible=lossy)
+    assert abs(scan_of(data).pixels(1) - page.astype(int)).max() <= 2 * lossy
+    coarse = scan_of(data).pixels(0.5).astype(int)
+    monkeypatch.setattr("scriptid.archive.decoders.jpeg_2000._COARSE_EXPONENT", 31)
+    error = np.std(coarse - scan_of(data).pixels(0.5))
+    assert 0.5 < error < 4 if lossy else error == 0
+
+
 def test_red_ink_is_as_dark_in_jpeg_2000_as_anywhere():
     red = Image.new("RGB", (64, 64), "red")
     for transform in (0, 1):

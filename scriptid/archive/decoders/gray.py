@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -41,14 +42,12 @@ def from_deep(samples: NDArray[Any]) -> Gray:
 def from_bits(bits: Gray, scale: float, set_is_black: bool) -> Gray:
     """Reduce zeros and ones by the mean of each square, which keeps the thinnest stroke."""
     cell = reduction(scale, _WIDEST_CELL)
-    counts = _sum_rows(_sum_rows(bits, cell).T, cell).T
-    shades = np.linspace(0, 255, cell * cell + 1).round().astype(np.uint8)
-    table = (shades[::-1] if set_is_black else shades).tobytes().ljust(256)
-    return np.frombuffer(counts.tobytes().translate(table), np.uint8).reshape(counts.shape)
+    counts = cv2.transpose(_sum_rows(cv2.transpose(_sum_rows(bits, cell)), cell))
+    return np.asarray(cv2.convertScaleAbs(counts, None, 255 / cell**2, -255 * set_is_black))
 
 
-def _sum_rows(counts: Gray, cell: int) -> Gray:
-    sums = counts[::cell].copy(order="K")
+def _sum_rows(counts: NDArray[Any], cell: int) -> Gray:
+    sums = counts[::cell].copy()
     for offset in range(1, cell):
         rows = counts[offset::cell]
         sums[: len(rows)] += rows

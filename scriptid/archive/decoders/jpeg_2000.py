@@ -1,8 +1,9 @@
-"""Decodes only the resolution levels of a JPEG 2000 image that a scale needs."""
+"""Decodes only the resolution levels and bit planes of a JPEG 2000 image that a scale needs."""
 
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from scriptid.archive.decoders import gray, openjpeg
@@ -12,7 +13,9 @@ if TYPE_CHECKING:
     from scriptid.records import Gray
 
 _CODESTREAM = b"\xff\x4f\xff\x51"
-_CODING_STYLE, _COMPONENT_STYLE, _FIRST_TILE = 0xFF52, 0xFF53, 0xFF90
+_CODING_STYLE, _COMPONENT_STYLE, _QUANTISATION, _FIRST_TILE = 0xFF52, 0xFF53, 0xFF5C, 0xFF90
+_LISTED_STEPS, _HIGH_THROUGHPUT = 2, 0x40
+_COARSE_EXPONENT = 6  # of the finest band's step, at eight bits: costs about two gray levels
 
 
 def decode(data: bytes, image: Any, scale: float) -> Gray:
@@ -26,7 +29,8 @@ def decode(data: bytes, image: Any, scale: float) -> Gray:
     # After the colour transform, the first component is the luminance.
     first_is_gray = image.mode in {"L", "I;16"} or (image.mode == "RGB" and transformed)
     if first_is_gray and openjpeg.library() and b"pclr" not in data[:start]:
-        return openjpeg.first_component(memoryview(data)[start:], dropped)
+        codestream = _coarsened(data, start, levels - dropped) if scale < 1 else data[start:]
+        return openjpeg.first_component(codestream, dropped)
     # Pillow's `reduce` rounds the size to nearest where OpenJPEG rounds up, and then fails.
     width, height = image._size = tuple(-(-side >> dropped) for side in image.size)
     tile = image.tile[0]
@@ -49,14 +53,40 @@ def _codestream(data: bytes) -> int:
     return at
 
 
+def _segments(data: bytes, start: int) -> Iterator[tuple[int, int, int]]:
+    """Yield each marker of the main header, and where its parameters start and end."""
+    at = start + 2
+    while (segment := struct.unpack_from(">HH", data, at))[0] != _FIRST_TILE:
+        yield segment[0], at + 4, (at := at + 2 + segment[1])
+
+
 def _coding_style(data: bytes, start: int) -> tuple[int, bool]:
     """Return how often every component can be halved, and whether colours are transformed."""
-    at, levels, transformed = start + 2, [], False
-    while (segment := struct.unpack_from(">HH", data, at))[0] != _FIRST_TILE:
-        if segment[0] == _CODING_STYLE:
-            transformed = data[at + 8] == 1
-            levels.append(data[at + 9])
-        elif segment[0] == _COMPONENT_STYLE:
-            levels.append(data[at + 6])
-        at += 2 + segment[1]
+    levels, transformed = [], False
+    for marker, at, _ in _segments(data, start):
+        if marker == _CODING_STYLE:
+            transformed = data[at + 4] == 1
+            levels.append(data[at + 5])
+        elif marker == _COMPONENT_STYLE:
+            levels.append(data[at + 2])
     return min(levels), transformed
+
+
+def _coarsened(data: bytes, start: int, finest: int) -> bytearray:
+    """Return the codestream, restated so that OpenJPEG leaves out its faintest bit planes.
+
+    A band's exponent sets both its step and its number of planes. One less doubles the step and
+    ends the decoding a plane sooner, which is the same image with less precision. Lossless files
+    have no step to make up for the lost plane, and stay as they are.
+    """
+    patched = bytearray(memoryview(data)[start:])
+    if data[start + 6] & _HIGH_THROUGHPUT:  # its blocks are not coded plane by plane
+        return patched
+    deeper = max((data[start + 42] & 0x7F) + 1 - 8, 0)
+    for marker, first, end in _segments(data, start):
+        if marker == _QUANTISATION and data[first] & 0x1F == _LISTED_STEPS:
+            for band, at in enumerate(range(first + 1, end - 1, 2)):
+                # An error in a coarser band spreads over more pixels.
+                most = _COARSE_EXPONENT + deeper + max(finest - (band + 2) // 3, 0) + (not band)
+                patched[at - start] = min(data[at] >> 3, most) << 3 | data[at] & 7
+    return patched

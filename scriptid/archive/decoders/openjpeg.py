@@ -54,7 +54,7 @@ def library() -> c.CDLL | None:
     return found
 
 
-def first_component(codestream: memoryview, halvings: int) -> Gray:
+def first_component(codestream: bytes | bytearray, halvings: int) -> Gray:
     opj = library()
     assert opj
     source, errors = io.BytesIO(codestream), []

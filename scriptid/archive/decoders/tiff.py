@@ -5,7 +5,8 @@ from __future__ import annotations
 import logging
 import re
 import threading
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,18 +34,18 @@ def open_tiff(blob: Blob, offsets: tuple[int, ...]) -> Raster:
         full = copies[0]
         dpi = header(full.alone(pixels=False), "TIFF").info.get("dpi")
         dpi = dpi and (float(dpi[0]), float(dpi[1]))
-        return Raster(
-            "TIFF", partial(_decode, copies), full.size, dpi, full.number(tags.ORIENTATION)
-        )
+        # Bits are decoded at full size whatever the scale, so a second look need not do it again.
+        decode = partial(_decode, copies, cache(_bits))
+        return Raster("TIFF", decode, full.size, dpi, full.number(tags.ORIENTATION))
 
 
-def _decode(copies: list[Directory], scale: float) -> Gray:
+def _decode(copies: list[Directory], bits_of: Callable[[Directory], Gray], scale: float) -> Gray:
     width = copies[0].size[0] * scale
     copy = min((each for each in copies if each.size[0] >= width), key=lambda each: each.size)
     inverted = copy.number(tags.PHOTOMETRIC) == _WHITE_IS_ZERO
     bits = copy.number(tags.BITS, 1) * copy.number(tags.SAMPLES, 1)
     if bits == 1 and copy.number(tags.PHOTOMETRIC) <= 1:
-        return gray.from_bits(_bits(copy), width / copy.size[0], inverted)
+        return gray.from_bits(bits_of(copy), width / copy.size[0], inverted)
     image = header(copy.alone(), "TIFF")
     pixels = gray.from_image(image)
     return ~pixels if inverted and image.mode.startswith("I") else pixels  # Pillow inverts the rest

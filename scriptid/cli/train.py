@@ -2,17 +2,22 @@ import json
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import scriptid
 from scriptid.cli.arguments import Json, Labels
 from scriptid.cli.text import print_table, printable, say
+from scriptid.methods import METHODS
 from scriptid.scripts import script_name
 
 
 def train(
     labels: Labels,
     model: Annotated[str, Argument(metavar="MODEL", help="A new folder for the taught model.")],
+    method: Annotated[
+        str | None,
+        Option(metavar="NAME", help=f"Train a published method instead: {', '.join(METHODS)}."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Teach the shipped model your labelled pages or lines, in known scripts or new ones.
@@ -20,8 +25,9 @@ def train(
     \b
     Example:
       scriptid train labels.csv our-model/
+      scriptid train labels.csv gabor-model/ --method gabor
     """
-    found = scriptid.train(labels, model)
+    found = scriptid.train(labels, model, method=method)
     for unused in found.unused:
         say(f"Not used: {unused}")
     if as_json:
@@ -29,10 +35,10 @@ def train(
         return
     print(printable(f"Model {found.fingerprint} is in {model}, taught from {found.rows:,} rows."))
     if not (found.before and found.after):
-        print("No script has two pages, so none could be held back to measure it on.")
+        print("No script has a page to spare, so none could be held back to measure it on.")
         return
     print("\nRight on the pages that were held back:")
     pairs = [(script_name(s), t, found.after.scripts[s]) for s, t in found.before.scripts.items()]
     pairs += [("All", found.before.overall, found.after.overall)]
     rows = ((name, a.count, f"{a.accuracy:.0%}", f"{b.accuracy:.0%}") for name, a, b in pairs)
-    print_table(("script", "rows", "before", "after"), rows)
+    print_table(("script", "rows", *(("shipped", method) if method else ("before", "after"))), rows)

@@ -1,6 +1,7 @@
-"""Load models and name them by fingerprint. A model is a folder of data: two networks and JSON."""
+"""Load models and name them by fingerprint. A model is a folder of data, never of code."""
 
 import hashlib
+import io
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,17 +10,18 @@ from typing import Any
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from scriptid.errors import ScriptidError
+from scriptid.models.runtime import frame_network, network
 from scriptid.records import Analysis, Scan
-from scriptid.vision.analyser import VERSION, Analyser
+from scriptid.vision.analyser import VERSION, Analyser, Classifier
 from scriptid.vision.classifier import NetworkClassifier
 from scriptid.vision.lesson import Lesson
 from scriptid.vision.segmenter import NetworkSegmenter
 
 FORMAT = 1
-FILES = ("model.json", "detector.onnx", "classifier.onnx")
+ABOUT = "model.json"  # lists the other files, with their checksums
+PARTS = ("detector.onnx", "classifier.onnx", "scout.onnx", "method.npz")
 SHIPPED = Path(__file__).with_name("default")
 
 
@@ -44,19 +46,25 @@ class Model:
 def model_files(name: str = "default") -> dict[str, bytes]:
     """Return the files of the shipped model, or of the one in a folder or at a URL."""
     if name == "default":
-        return {file: (SHIPPED / file).read_bytes() for file in FILES}
+        return _listed(lambda file: (SHIPPED / file).read_bytes())
     from fsspec.core import url_to_fs  # slow to import, and the shipped model does without
 
     storage, folder = url_to_fs(name)
     try:
-        return {file: storage.cat_file(f"{folder}/{file}") for file in FILES}
+        return _listed(lambda file: storage.cat_file(f"{folder}/{file}"))
     except (FileNotFoundError, NotADirectoryError) as error:
         raise ScriptidError(
-            f"There is no model at {folder}. Name a folder that holds {', '.join(FILES)}, "
-            "or `default`."
+            f"There is no model at {folder}. Name `default`, or a folder that holds {ABOUT} "
+            "and the files that it lists."
         ) from error
     except OSError as error:
         raise ScriptidError(f"The model at {folder} cannot be read: {error}") from error
+
+
+def _listed(read: Callable[[str], bytes]) -> dict[str, bytes]:
+    about = read(ABOUT)
+    # Damage and a newer format are for `load_model` to report.
+    return {ABOUT: about} | {name: read(name) for name in PARTS if f'"{name}"'.encode() in about}
 
 
 def fingerprint(files: Mapping[str, bytes]) -> str:
@@ -75,15 +83,15 @@ def describe(networks: Mapping[str, bytes], about: dict[str, Any]) -> bytes:
 
 def _digests(files: Mapping[str, bytes], about: dict[str, Any]) -> dict[str, str]:
     said = json.dumps({key: about[key] for key in about.keys() - {"sha256"}}, sort_keys=True)
-    contents = {**files, "model.json": said.encode()}
-    return {name: hashlib.sha256(contents[name]).hexdigest() for name in FILES}
+    contents = {**files, ABOUT: said.encode()}
+    return {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
 
 
 def load_model(files: Mapping[str, bytes]) -> Model:
     """Make a model ready to run on one thread, which is what a worker has."""
     cv2.setNumThreads(1)
     try:
-        about = json.loads(files["model.json"])
+        about = json.loads(files[ABOUT])
         if about["format"] > FORMAT:
             raise ScriptidError(
                 f"The model has format {about['format']}, and this release reads up to {FORMAT}. "
@@ -95,7 +103,10 @@ def load_model(files: Mapping[str, bytes]) -> Model:
         detector = {"detector.onnx": files["detector.onnx"]}
         detect = network(files["detector.onnx"])
         segmenter = NetworkSegmenter(lambda page: detect(page)[0])
-        analyser = Analyser(segmenter, _classifier(files, about), about["calibration"])
+        classifier: Classifier = _classifier(files, about)
+        if "method" in about:
+            classifier = _method(about["method"], files["method.npz"], classifier)
+        analyser = Analyser(segmenter, classifier, about["calibration"])
         return Model(fingerprint(files), fingerprint(detector), analyser)
     except (KeyError, TypeError, ValueError) as error:
         raise ScriptidError(
@@ -103,27 +114,24 @@ def load_model(files: Mapping[str, bytes]) -> Model:
         ) from error
 
 
-def network(weights: bytes) -> Callable[[np.ndarray], list[np.ndarray]]:
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False  # no two pages have the same shape
-    session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-    return lambda pixels: session.run(None, {"pixels": pixels})
-
-
-def frame_network(files: Mapping[str, bytes]) -> Callable[[np.ndarray], list[np.ndarray]]:
-    """Return what gives standard windows their answers and features, by window and frame."""
-    run = network(files["classifier.onnx"])
-    return lambda windows: [output[:, :, 0].transpose(0, 2, 1) for output in run(windows)]
-
-
 def _classifier(files: Mapping[str, bytes], about: dict[str, Any]) -> NetworkClassifier:
-    run, known = frame_network(files), about["classes"]
+    run, known = frame_network(files["classifier.onnx"]), about["classes"]
     lesson = Lesson.parse(about["lesson"]) if "lesson" in about else None
 
     def reader(windows: np.ndarray) -> np.ndarray:
         answers, features = run(windows)
         return lesson.amend(answers, features, known) if lesson else answers
 
-    return NetworkClassifier(reader, lesson.classes(known) if lesson else known)
+    classes = lesson.classes(known) if lesson else known
+    if "scout.onnx" not in files:
+        return NetworkClassifier(reader, classes)
+    scout = frame_network(files["scout.onnx"])
+    return NetworkClassifier(reader, classes, lambda windows: scout(windows)[0])
+
+
+def _method(name: str, arrays: bytes, network: Classifier) -> Classifier:
+    from scriptid.methods import method_named  # the shipped model does without
+    from scriptid.methods.classifier import MethodClassifier
+
+    learnt = dict(np.load(io.BytesIO(arrays), allow_pickle=False))
+    return MethodClassifier(method_named(name), learnt, network)

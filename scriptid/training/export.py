@@ -11,6 +11,7 @@ import torch
 from onnxruntime import quantization
 
 from scriptid.training.networks import Classifier, Detector
+from scriptid.training.rewriting import rewrite
 
 
 class _Samples(quantization.CalibrationDataReader):
@@ -59,3 +60,6 @@ def export(
             activation_type=quantization.QuantType.QUInt8,
             nodes_to_exclude=convolutions[-1:],
         )
+    model = onnx.load(file)
+    rewrite(model.graph)
+    onnx.save(model, file)

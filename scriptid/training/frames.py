@@ -1,20 +1,19 @@
 """Cut a labelled page into the frames that a lesson is learnt from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
 
 import cv2
 import numpy as np
 
-from scriptid.models import frame_network, load_model
-from scriptid.records import Scan
+from scriptid.models.runtime import frame_network
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, with_variants
-from scriptid.training.labels import Labelled
-from scriptid.vision.classifier import log_softmax, windows_of
-from scriptid.vision.inputs import WINDOW_HEIGHT, WINDOW_WIDTH, Pose, standard_windows
+from scriptid.training.marking import Marked
+from scriptid.vision.classifier import windows_of
+from scriptid.vision.inputs import WINDOW_HEIGHT, WINDOW_WIDTH, Pose, log_softmax, standard_windows
 from scriptid.vision.lines import Line
-from scriptid.vision.pyramid import Pyramid
 
 WINDOWS_A_ROW = 40  # so that a dense page does not drown a single line
 PASSES = 4  # over a row's lines, each as if in another typeface
@@ -22,7 +21,6 @@ PASSES = 4  # over a row's lines, each as if in another typeface
 
 @dataclass(frozen=True)
 class Frames:
-    row: Labelled
     script: str  # the row's, or the variant of it that the frames show
     features: np.ndarray
     poses: np.ndarray
@@ -30,29 +28,13 @@ class Frames:
 
 class Cutter:
     def __init__(self, files: Mapping[str, bytes]) -> None:
-        self.model, self._run = load_model(files), frame_network(files)
-        self._classes = self.model.analyser.classifier.classes
+        self._run = frame_network(files["classifier.onnx"])
+        self._classes = json.loads(files["model.json"])["classes"]
 
-    def frames(self, scan: Scan, rows: Sequence[Labelled], rng: Random) -> Iterator[Frames]:
-        """Yield the frames of each row that has any."""
-        analyser = self.model.analyser
-        page, lines, segmentation = analyser.segment(scan)
-        found = self.model.analyse(scan, segmentation=segmentation)
-        # A model that misreads a page cannot tell which way up it is either.
-        is_read = any(found.script in with_variants(row.script) for row in rows)
-        turns = found.rotation // 90 * is_read
-        lines = [line.reversed() if (line.quarter - turns) % 4 > 1 else line for line in lines]
-        for row in rows:
-            own = _inside(lines, row.box) if row.box else lines
-            poses = [Pose.COLUMN if (line.quarter - turns) % 2 else Pose.UPRIGHT for line in own]
-            if own and (frames := self._of_lines(page, own, poses, row, rng)):
-                yield frames
-
-    def _of_lines(
-        self, page: Pyramid, lines: list[Line], poses: list[Pose], row: Labelled, rng: Random
-    ) -> Frames | None:
-        cut = []
-        for line, pose in zip(lines, poses, strict=True):
+    def frames(self, marked: Marked, rng: Random) -> Frames | None:
+        row, page, cut = marked.row, marked.page, []
+        for line in marked.lines:
+            pose = Pose.COLUMN if (line.quarter - marked.turns) % 2 else Pose.UPRIGHT
             for _ in range(PASSES):
                 loose = Line(line.spine, line.height * rng.lognormvariate(0, 0.1))
                 windows, places = windows_of(page, loose)
@@ -72,22 +54,7 @@ class Cutter:
         stances = np.broadcast_to([[pose] for *_, pose in cut], keep.shape)[keep]
         flipped = self._run(standard_windows(windows[:, ::-1, ::-1]))[1][:, ::-1]
         both = np.concatenate([features[keep], flipped[keep]])
-        return Frames(row, script, both, np.concatenate([stances, (stances + 2) % 4]))
-
-
-def _inside(lines: list[Line], box: Sequence[int]) -> list[Line]:
-    """Return the parts of lines in a box. Where none was found, the box itself is the line."""
-    corner, size = np.array(box[:2]), np.array(box[2:])
-    parts = []
-    for line in lines:
-        steps = np.linspace(0, line.length, 50)
-        within = [s for s in steps if (abs(line.at(s) - corner - size / 2) <= size / 2).all()]
-        if len(within) > 1:
-            parts.append(line.part(within[0], within[-1]))
-    if parts or not size.all():
-        return parts
-    half = size / 2 * (np.arange(2) == size.argmax())
-    return [Line(corner + size / 2 + np.array([-half, half]), float(size.min()))]
+        return Frames(script, both, np.concatenate([stances, (stances + 2) % 4]))
 
 
 def _restyled(window: np.ndarray, rng: Random) -> np.ndarray:

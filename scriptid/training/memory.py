@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from scriptid.models import frame_network
+from scriptid.models.runtime import frame_network
 from scriptid.training.typeset import SetLine
 from scriptid.training.windows import CLASSES, IGNORE, example
 from scriptid.vision.inputs import FRAMES, standard_windows
@@ -22,7 +22,7 @@ LEVELS = 15  # of a stored feature. More would gain nothing, and take megabytes
 def save(
     file: Path, model: Mapping[str, bytes], banks: Sequence[Sequence[SetLine]], rng: Random
 ) -> None:
-    run, features, scripts = frame_network(model), [], []
+    run, features, scripts = frame_network(model["classifier.onnx"]), [], []
     for bank, count in zip(banks, FRAMES_A_BANK, strict=True):
         taken = Counter[int]()
         while taken.total() < count:

@@ -1,4 +1,4 @@
-"""The two networks and their losses. They use only layers that run fast at 8 bits."""
+"""The three networks and their losses. They use only layers that run fast at 8 bits."""
 
 import torch
 from torch import Tensor, nn
@@ -59,17 +59,17 @@ class Classifier(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.letters = nn.Sequential(
-            _layer(1, 32, 4, 2, 1),
-            _layer(32, 64, stride=2),
-            _layer(64, 64),
-            _layer(64, 128, stride=2),
-            _layer(128, 128),
-            _layer(128, 256, (4, 2), (4, 2), 0),
-        )
-        self.near = _layer(256, 256, (1, 3), pad=(0, 1))
-        self.far = _layer(256, 256, (1, 5), pad=(0, 2))
-        self.head = nn.Conv2d(256, len(CLASSES) + len(Pose) + 1, 1)
+        strokes, width = self.strokes()
+        self.letters = nn.Sequential(*strokes, _layer(width // 2, width, (4, 2), (4, 2), 0))
+        self.near = _layer(width, width, (1, 3), pad=(0, 1))
+        self.far = _layer(width, width, (1, 5), pad=(0, 2))
+        self.head = nn.Conv2d(width, len(CLASSES) + len(Pose) + 1, 1)
+
+    @staticmethod
+    def strokes() -> tuple[list[nn.Module], int]:
+        """Return the layers that reduce a window eightfold, and the width of those after them."""
+        fine = [_layer(1, 32, 4, 2, 1), _layer(32, 64, stride=2), _layer(64, 64)]
+        return [*fine, _layer(64, 128, stride=2), _layer(128, 128)], 256
 
     def forward(self, windows: Tensor) -> Tensor:
         return self.outputs(windows)["answers"]
@@ -93,3 +93,14 @@ class Classifier(nn.Module):
             + 0.2
             * F.binary_cross_entropy_with_logits(hands.mean((1, 2))[known], hand[known].float())
         )
+
+
+class Scout(Classifier):
+    """A classifier at a sixth of the cost, good enough to confirm what the larger one found."""
+
+    @staticmethod
+    def strokes() -> tuple[list[nn.Module], int]:
+        return [_layer(1, 32, 6, 4, 1), _layer(32, 64, stride=2), _layer(64, 64)], 128
+
+    def outputs(self, windows: Tensor) -> dict[str, Tensor]:
+        return {"answers": super().outputs(windows)["answers"]}

@@ -19,8 +19,9 @@ from scriptid.training.calibration import UNFITTED, calibrate, han_middle
 from scriptid.training.export import export
 from scriptid.training.fitting import Batches, fit
 from scriptid.training.fonts import Typecase
-from scriptid.training.networks import Classifier, Detector
+from scriptid.training.networks import Classifier, Detector, Scout
 from scriptid.training.stock import open_materials, unseen
+from scriptid.training.typeset import SetLine
 from scriptid.vision.inputs import standard_windows
 from scriptid.vision.verdict import Calibration
 
@@ -38,11 +39,12 @@ def rebuild(
     lines: int = 300_000,
     detector_steps: int = 18_000,
     classifier_steps: int = 28_000,
+    scout_steps: int = 40_000,
     calibration_pages: int = 2000,
-    only: Annotated[str, typer.Option(help="Train just the `detector` or the `classifier`.")] = "",
+    only: Annotated[str, typer.Option(help="Train just `detector`, `classifier` or `scout`.")] = "",
     without: Annotated[str, typer.Option(help="Scripts to leave out, for a trial.")] = "",
 ) -> None:
-    """Fetch fonts and text, render examples, and train both networks. A stopped run resumes."""
+    """Fetch fonts and text, render examples, and train the networks. A stopped run resumes."""
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("scriptid").setLevel(logging.INFO)
     cv2.setNumThreads(1)
@@ -58,7 +60,7 @@ def rebuild(
         samples = [batches(Random(number))[0] for number in range(8)]
         export(network, samples, [0, 2, 3] if name == "detector" else [0], model / f"{name}.onnx")
 
-    if only != "classifier":
+    if only in ("", "detector"):
         rng = Random(seed)
         marked = _kept(work / "pages", lambda: [crops.marked_page(case, rng) for _ in range(pages)])
 
@@ -70,14 +72,12 @@ def rebuild(
         rendered = _kept(work / "lines", lambda: [*windows.set_lines(case, lines, Random(seed))])
         real = [*windows.scanned_lines(scanned)] if scanned else rendered
 
-        def window_batch(rng: Random) -> list[np.ndarray]:
-            banks = (
-                real if rng.random() < SCANNED_SHARE else rendered for _ in range(WINDOWS_PER_STEP)
-            )
-            pixels, *labels = _stack([windows.example(bank, rng) for bank in banks])
-            return [standard_windows(pixels), *labels]
-
-        train("classifier", Classifier(), window_batch, classifier_steps)
+        if only != "scout":
+            train("classifier", Classifier(), _window_batches(rendered, real), classifier_steps)
+        if only != "classifier":
+            # It only confirms print, and needs just enough handwriting to know it by.
+            mostly_print = [x for n, x in enumerate(rendered) if not x.handwritten or n % 8 == 0]
+            train("scout", Scout(), _window_batches(mostly_print, real), scout_steps)
     if not only:
         analyser = load_model(label(model, UNFITTED)).analyser
         trial = Typecase([face for face in unseen(faces) if face.script not in left_out], texts)
@@ -92,6 +92,17 @@ def label(model: Path, calibration: Calibration) -> dict[str, bytes]:
     about = {"classes": windows.CLASSES, "calibration": calibration}
     (model / "model.json").write_bytes(describe(networks, about))
     return model_files(str(model))
+
+
+def _window_batches(rendered: list[SetLine], real: list[SetLine]) -> Batches:
+    def batch(rng: Random) -> list[np.ndarray]:
+        banks = (
+            real if rng.random() < SCANNED_SHARE else rendered for _ in range(WINDOWS_PER_STEP)
+        )
+        pixels, *labels = _stack([windows.example(bank, rng) for bank in banks])
+        return [standard_windows(pixels), *labels]
+
+    return batch
 
 
 def _stack(examples: list[tuple]) -> list[np.ndarray]:

@@ -20,7 +20,7 @@ from scriptid.vision.verdict import Calibration, Verdict
 from scriptid.vision.words import split_words
 
 # Part of every model's fingerprint. Raise it with any change to this package that changes results.
-VERSION = 1
+VERSION = 2
 
 DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
 DISSENT = 2.0  # log-odds against the main script that earn a skimmed line a full reading
@@ -43,8 +43,13 @@ class Classifier(Protocol):
     def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
         """Return how far clockwise the page is turned, in degrees."""
 
-    def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[Reading]:
-        """Read each line: all of it if `whole`, or else as little as will do."""
+    def read(
+        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: Evidence | None = None
+    ) -> list[Reading]:
+        """Read each line: all of it if `whole`, or else as little as will do.
+
+        `so_far` is what an earlier reading of the page found, which may save work.
+        """
 
 
 @dataclass(frozen=True)
@@ -87,8 +92,7 @@ class Analyser:
         if not lines:
             return 0, None
         rotation = self.classifier.rotation(page, lines)
-        # Lines must run rightwards or downwards on the upright page.
-        lines = [ln.reversed() if (ln.quarter - rotation // 90) % 4 > 1 else ln for ln in lines]
+        lines = [line.upright(rotation // 90) for line in lines]
         readings = self.classifier.read(page, lines, whole)
         evidence = Evidence(readings, self.classifier.classes, expect)
         blank = _blankness(evidence) / LEAST_PRINT * DISSENT
@@ -111,7 +115,7 @@ class Analyser:
         """Return the evidence, with the lines numbered in `which` read in full."""
         readings = [*evidence.readings]
         if numbers := [n for n in which if not readings[n].whole]:
-            fresh = self.classifier.read(page, [readings[n].line for n in numbers], True)
+            fresh = self.classifier.read(page, [readings[n].line for n in numbers], True, evidence)
             for number, reading in zip(numbers, fresh, strict=True):
                 readings[number] = reading
         return evidence.of(readings)

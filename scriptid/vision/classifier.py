@@ -1,11 +1,12 @@
 """Read lines with the classifier network: first which way up they are, then their scripts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import ceil
 
 import cv2
 import numpy as np
 
+from scriptid.vision.evidence import Evidence
 from scriptid.vision.inputs import (
     FRAME_WIDTH,
     FRAMES,
@@ -13,18 +14,15 @@ from scriptid.vision.inputs import (
     WINDOW_HEIGHT,
     WINDOW_WIDTH,
     Pose,
-    standard_windows,
+    log_softmax,
 )
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.readings import Reading
+from scriptid.vision.scouting import Reader, Scout, run
 from scriptid.vision.spans import Spans, weighted_quantile
 
-# Takes standard windows, and answers by window and frame: classes, then poses, then the hand.
-Reader = Callable[[np.ndarray], np.ndarray]
-
 LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again
-BATCH = 32  # windows; larger batches fall out of the processor's cache
 PROBES = (4, 12, 40)  # windows that settle the rotation, from a clear page to a doubtful one
 CLEAR_POSE = 3.0  # mean log-odds of the best rotation over the next
 UPRIGHT_PRIOR = 2.5  # log-odds: most pages are stored upright
@@ -37,9 +35,9 @@ GOLDEN = 0.618  # staggers samples, so that they do not line up under each other
 
 
 class NetworkClassifier:
-    def __init__(self, reader: Reader, classes: Sequence[str]) -> None:
-        self._reader = reader
-        self.classes = tuple(classes)
+    def __init__(self, reader: Reader, classes: Sequence[str], scout: Reader | None = None) -> None:
+        self._reader, self.classes = reader, tuple(classes)
+        self._scout = scout and Scout(scout, reader, self.classes)
 
     def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
         """Return how far clockwise the page is turned, in degrees."""
@@ -50,7 +48,10 @@ class NetworkClassifier:
             count = min(most, len(places))
             probes = [places[int((n + 0.5) * len(places) / count)] for n in range(count)]
             windows = _cut(page, probes)
-            answers = self._run(np.concatenate([windows, windows[:, ::-1, ::-1]]))
+            is_level = count == PROBES[0] and not any(line.quarter for line, _ in probes)
+            if is_level and self._scout and self._scout.is_upright(windows):
+                return 0
+            answers = run(self._reader, np.concatenate([windows, windows[:, ::-1, ::-1]]))
             poses = log_softmax(answers[:, :, len(self.classes) : -1].mean(axis=1))
             poses = (poses[:count] + np.roll(poses[count:], 2, axis=1)) / 2
             # A short line is mostly paper, and digits look much the same either way up.
@@ -64,19 +65,21 @@ class NetworkClassifier:
         scores[0] += UPRIGHT_PRIOR / sum(weights) ** 0.5
         return 90 * int(scores.argmax())
 
-    def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[Reading]:
+    def read(
+        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: Evidence | None = None
+    ) -> list[Reading]:
         """Read all of each line, or else samples. A line found to be upside down is turned."""
-        readings, flipped = self._read(page, lines, whole)
+        readings, flipped = self._read(page, lines, whole, so_far)
         strays = np.flatnonzero(flipped > STRAY_POSE).tolist()
         if strays:
-            turned, still = self._read(page, [lines[n].reversed() for n in strays], whole)
+            turned, still = self._read(page, [lines[n].reversed() for n in strays], whole, so_far)
             for number, reading, odds in zip(strays, turned, still, strict=True):
                 if odds < -STRAY_POSE:
                     readings[number] = reading
         return readings
 
     def _read(
-        self, page: Pyramid, lines: Sequence[Line], whole: bool
+        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: Evidence | None
     ) -> tuple[list[Reading], np.ndarray]:
         """Return readings, and the log-odds that each line is upside down."""
         tilings = [_starts(line) for line in lines]
@@ -84,9 +87,13 @@ class NetworkClassifier:
         whole |= is_scant
         chosen = tilings if whole else _skim(tilings)
         places = [(ln, start) for ln, starts in zip(lines, chosen, strict=True) for start in starts]
-        answers = self._run(_cut(page, places))
+        windows = _cut(page, places)
+        if self._scout and not is_scant:
+            answers = self._scout.answer(windows, so_far)
+        else:
+            answers = run(self._reader, windows)
         if is_scant:
-            views = [self._run(_cut(page, places, *view)) for view in VIEWS]
+            views = [run(self._reader, _cut(page, places, *view)) for view in VIEWS]
             answers = np.mean([answers, *views], axis=0)
         answers = answers.reshape(-1, answers.shape[2])
         chances = np.exp(log_softmax(answers[:, : len(self.classes)]))
@@ -106,10 +113,6 @@ class NetworkClassifier:
             )
         flipped = means[:, [Pose.FLIPPED, Pose.FLIPPED_COLUMN]].max(axis=1)
         return readings, flipped - means[:, [Pose.UPRIGHT, Pose.COLUMN]].max(axis=1)
-
-    def _run(self, windows: np.ndarray) -> np.ndarray:
-        batches = (windows[n : n + BATCH] for n in range(0, len(windows), BATCH))
-        return np.concatenate([self._reader(standard_windows(batch)) for batch in batches])
 
 
 def windows_of(page: Pyramid, line: Line) -> tuple[np.ndarray, np.ndarray]:
@@ -156,8 +159,3 @@ def _cut(
         views = (window[abs(down) + down :][:rows] for window in windows)
         windows = [cv2.resize(view, (WINDOW_WIDTH, WINDOW_HEIGHT)) for view in views]
     return np.array(windows)
-
-
-def log_softmax(logits: np.ndarray) -> np.ndarray:
-    shifted = logits - logits.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))

@@ -34,7 +34,7 @@ class Evidence:
         self, readings: Sequence[Reading], classes: tuple[str, ...], expect: Sequence[str]
     ) -> None:
         self.readings, self.classes = readings, classes
-        self.scripts, members = _families(classes)
+        self.scripts, members = families(classes)
         self.expected = {variant for code in expect for variant in with_variants(code)}
         self.chances = np.concatenate([reading.chances for reading in readings])
         self.lines = Spans([len(reading.chances) for reading in readings])
@@ -104,7 +104,7 @@ class Evidence:
         """Return each frame's script: in each line, the likeliest sequence with few changes."""
         logs = self.logs[:, present]
         path = logs.argmax(axis=1)
-        for line in np.flatnonzero(self.lines.max(path) > self.lines.min(path)):
+        for line in np.flatnonzero(self.lines.max(path) > self.lines.min(path)).tolist():
             span = self.lines.of(line)
             path[span] = _viterbi(logs[span].tolist())
         return np.array(present)[path]
@@ -130,7 +130,7 @@ class Evidence:
 
 
 @cache
-def _families(classes: tuple[str, ...]) -> tuple[list[str], np.ndarray]:
+def families(classes: tuple[str, ...]) -> tuple[list[str], np.ndarray]:
     """Return the scripts that are weighed, and which of the classes belong to each."""
     codes = [code for code in classes if code not in (NO_SCRIPT, NO_TEXT)]
     scripts = [*dict.fromkeys(FAMILIES.get(code, code) for code in codes)]

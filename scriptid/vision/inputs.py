@@ -42,15 +42,20 @@ class Pose(IntEnum):
 
 def standard_windows(windows: np.ndarray) -> np.ndarray:
     """Return gray windows as a batch, each with a mean of 0 and a spread near 1."""
-    batch = windows.astype(np.float32)[:, None]
-    batch -= batch.mean(axis=(2, 3), keepdims=True)
-    spread = np.sqrt(np.einsum("nchw,nchw->n", batch, batch) / batch[0].size)
-    batch /= (spread + FLAT_SPREAD)[:, None, None, None]
-    return np.clip(batch, -4, 4, out=batch)
+    batch = windows.reshape(len(windows), -1).astype(np.float32)
+    batch -= (batch @ np.full(batch.shape[1], 1 / batch.shape[1], np.float32))[:, None]
+    batch /= np.sqrt(np.vecdot(batch, batch) / batch.shape[1])[:, None] + FLAT_SPREAD
+    return np.clip(batch, -4, 4, out=batch).reshape(len(windows), 1, *windows.shape[1:])
 
 
 def standard_page(pixels: np.ndarray) -> np.ndarray:
     """Return a page from -1 for black to 0 for its whites. Faint ink stays faint."""
-    white = max(float(np.percentile(pixels[::7, ::7], 98)), 96)
+    darker = np.cumsum(np.bincount(pixels[::7, ::7].ravel()))
+    white = max(int(np.searchsorted(darker, 0.98 * darker[-1])), 96)
     shades = np.arange(256, dtype=np.float32) * np.float32(1 / white) - 1
     return cv2.LUT(pixels, np.minimum(shades, 0.5))
+
+
+def log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))

@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from scriptid.vision.classifier import log_softmax
-from scriptid.vision.inputs import Pose
+from scriptid.vision.inputs import Pose, log_softmax
 
 
 @dataclass(frozen=True, eq=False)

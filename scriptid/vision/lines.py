@@ -1,11 +1,13 @@
 """The shape of a text line, and how to cut it straight out of its page."""
 
-from math import atan2, degrees, hypot
+from math import atan2, ceil, degrees, hypot
 
 import cv2
 import numpy as np
 
 from scriptid.vision.pyramid import Pyramid
+
+PIECE = 128  # columns of a strip, over which a line is taken to be straight
 
 
 class Line:
@@ -28,6 +30,10 @@ class Line:
     def reversed(self) -> "Line":
         return Line(self.spine[::-1], self.height)
 
+    def upright(self, turns: int) -> "Line":
+        """Return it running rightwards or downwards, on a page that is `turns` quarters turned."""
+        return self.reversed() if (self.quarter - turns) % 4 > 1 else self
+
     def at(self, distance: float) -> tuple[float, float]:
         """Return the point `distance` along the spine, which goes straight on past its ends."""
         place = distance / self.length * (len(self._points) - 1)
@@ -42,6 +48,12 @@ class Line:
         """Return a polygon around the middle `share` of its height."""
         dx, dy = (self.spine[-1] - self.spine[0]) * (share * self.height / 2 / self.length)
         return np.concatenate([self.spine + (-dy, dx), self.spine[::-1] + (dy, -dx)])
+
+    def strip(self, page: Pyramid, step: float, rows: int) -> np.ndarray:
+        """Return the whole line, straightened piece by piece."""
+        columns = ceil(self.length / step)
+        pieces = [self.cut(page, x * step, step, (rows, PIECE)) for x in range(0, columns, PIECE)]
+        return np.hstack(pieces)[:, :columns]
 
     def cut(self, page: Pyramid, start: float, step: float, shape: tuple[int, int]) -> np.ndarray:
         """Return a straight strip that begins `start` along the line, at `step` a pixel."""

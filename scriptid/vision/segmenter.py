@@ -17,6 +17,8 @@ FIRST_PIXELS = 600_000  # shows the lines of most books at a good height
 MOST_PIXELS = 20_000_000
 LARGEST_SCALE = 2.5
 GOOD_HEIGHTS = (10, 36)  # in the detector's pixels; outside these it looks again
+# Small text is then brought to this height. That of tiny text is overrated, so it aims higher.
+ENOUGH_HEIGHT, TINY_HEIGHT = 13, 6
 HEADLINE = 50  # a line that would be this high at a finer look is kept from the coarser one
 LEAST_TEXT = 6  # cells
 DOWN_SHARE = 0.04  # of the text that must run down the page to earn a look of its own
@@ -59,8 +61,7 @@ class NetworkSegmenter:
             height = look.text_height()
             if height and GOOD_HEIGHTS[0] <= height <= GOOD_HEIGHTS[1]:
                 break
-            # Text may go unseen because it is huge, as in a picture of one word.
-            better = min(scale * USUAL_HEIGHT / height, largest) if height else scale / 2.5
+            better = min(_better(scale, height), largest)
             if not remaining or abs(better / scale - 1) < 0.1 or min(page.size) * better < 12:
                 break
             if better > scale:
@@ -91,6 +92,13 @@ class NetworkSegmenter:
         columns = trace(turned.maps, zoom[::-1], ~runs_across.T)
         lines = trace(look.maps, zoom, runs_across)
         return lines + [Line(line.spine[:, ::-1], line.height) for line in columns]
+
+
+def _better(scale: float, height: float | None) -> float:
+    if height is None:  # text may go unseen because it is huge, as in a picture of one word
+        return scale / 2.5
+    is_small = TINY_HEIGHT < height < GOOD_HEIGHTS[0]
+    return scale * (ENOUGH_HEIGHT if is_small else USUAL_HEIGHT) / height
 
 
 def _leaning(maps: np.ndarray) -> np.ndarray:

@@ -35,4 +35,7 @@ class Spans:
 def weighted_quantile(
     values: Sequence[float] | np.ndarray, weights: Sequence[float] | np.ndarray, q: float
 ) -> float:
-    return float(np.quantile(values, q, weights=weights, method="inverted_cdf"))
+    """As NumPy's with the inverted distribution, which takes ten times as long on a page."""
+    order = np.argsort(values)
+    below = np.cumsum(np.take(weights, order))
+    return float(values[order[np.searchsorted(below, q * below[-1])]])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import ceil
 
 import cv2
 import numpy as np
@@ -11,7 +10,6 @@ from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 
 ROWS = 32  # of the strip that gaps are measured in
-PIECE = 128
 GAP_LIMITS = (0.13, 0.36)  # heights: any gap below the first is no space, any above the second is
 SEAM_REACH = 0.5  # heights that a change of script may lie from the gap that it is moved to
 
@@ -22,9 +20,7 @@ def split_words(page: Pyramid, line: Line, seams: Sequence[float]) -> list[tuple
     `seams` are places where the script changes. They part words that no space does, as in Chinese.
     """
     step = line.height / ROWS
-    columns = ceil(line.length / step)
-    pieces = [line.cut(page, x * step, step, (ROWS, PIECE)) for x in range(0, columns, PIECE)]
-    strip = np.hstack(pieces)[2:-4, :columns]
+    strip = line.strip(page, step, ROWS)[2:-4]
     dark = cv2.threshold(strip, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     inked = (dark if dark.mean() < 0.55 else 1 - dark).any(axis=0)
     edges = np.flatnonzero(np.diff(inked, prepend=False, append=False)) * step

@@ -1,0 +1,52 @@
+"""Two methods beside variants of themselves."""
+
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from scriptid.methods import em_neural, profile
+from scriptid.models import load_model, model_files
+from scriptid.training.labels import read_labels
+from scriptid.training.published import MethodTeacher, flatten
+from scriptid.training.teaching import examples_of
+
+SEEDS = 5
+NETWORKS = {
+    "em-neural": {},
+    "em-neural without the penalty": {"penalty": 0},
+    "one network of the same size": {
+        "networks": 1,
+        "hidden": em_neural.NETWORKS * em_neural.HIDDEN,
+    },
+}
+
+
+def ensembles(taught: Path, tried: Path) -> dict[str, list[float]]:
+    """Return each variant's share of blocks right, for each seed."""
+    learning, (samples, truth) = (_samples("em-neural", labels) for labels in (taught, tried))
+
+    def share(**settings: float) -> float:
+        return _right(em_neural.score(em_neural.fit(*learning, **settings), samples), truth)
+
+    return {name: [share(seed=n, **own) for n in range(SEEDS)] for name, own in NETWORKS.items()}
+
+
+def harmonics_alone(taught: Path, tried: Path) -> float:
+    """Return the share of lines right by the only features behind Chaudhury and Sheth's figure."""
+    (learning, labels), (samples, truth) = (_samples("profile", each) for each in (taught, tried))
+    learnt = profile.fit(learning[:, : profile.HARMONICS], labels)
+    return _right(profile.score(learnt, samples[:, : profile.HARMONICS]), truth)
+
+
+def _samples(method: str, labels: Path) -> tuple[np.ndarray, np.ndarray]:
+    base, rows = model_files(), read_labels(str(labels))
+    examples = examples_of(
+        MethodTeacher(base, method, len(rows), Random(0)), load_model(base), rows
+    )
+    samples, truth = flatten([*examples.values()], sorted({row.script for row in rows}))
+    return np.array(samples), truth
+
+
+def _right(scores: np.ndarray, truth: np.ndarray) -> float:
+    return float(np.mean(scores.argmax(axis=1) == truth))

@@ -1,0 +1,62 @@
+"""A published method behind the classifier protocol."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from scriptid.methods import Method
+from scriptid.methods.learners import Arrays
+from scriptid.methods.ribbons import passages
+from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS
+from scriptid.vision.analyser import Classifier
+from scriptid.vision.evidence import Evidence
+from scriptid.vision.inputs import log_softmax
+from scriptid.vision.lines import Line
+from scriptid.vision.pyramid import Pyramid
+from scriptid.vision.readings import Reading
+
+
+class MethodClassifier:
+    """The method alone tells scripts apart.
+
+    The papers take for granted that a line is upright and is text, so the `network` still says
+    which way up it is, whether it is digits or a picture, and whether it is handwritten.
+    """
+
+    def __init__(self, method: Method, learnt: Arrays, network: Classifier) -> None:
+        self._method, self._learnt, self._network = method, learnt, network
+        # Han of either form is an even chance of each.
+        named = [VARIANTS[s] if s == "Hani" else (s,) for s in learnt["scripts"].tolist()]
+        self.classes = tuple(dict.fromkeys([*network.classes, *(s for own in named for s in own)]))
+        self._spread = np.array([[(c in own) / len(own) for c in self.classes] for own in named])
+        self._knows_ways_up = self.classes == network.classes
+
+    def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
+        return self._network.rotation(page, lines) if self._knows_ways_up else 0
+
+    def read(
+        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: Evidence | None = None
+    ) -> list[Reading]:
+        readings = self._network.read(page, lines, whole)
+        if self._knows_ways_up:
+            lines = [reading.line for reading in readings]
+        neutral = [self.classes.index(code) for code in (NO_SCRIPT, NO_TEXT)]
+        for number, scripts in enumerate(self.chances(page, lines) @ self._spread):
+            unlettered = readings[number].chances[:, neutral]
+            chances = np.outer(np.maximum(1 - unlettered.sum(axis=1), 0), scripts).astype("f4")
+            chances[:, neutral] = unlettered
+            readings[number] = replace(
+                readings[number], line=lines[number], chances=chances, whole=True
+            )
+        return readings
+
+    def chances(self, page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
+        """Return the method's own answer, by line and by script."""
+        method, scores = self._method, np.zeros((len(lines), len(self._spread)))
+        found = passages(page, lines, method.LENGTH, method.JOINS_LINES)
+        samples = [method.describe(sample) for _, own in found for sample in own]
+        judged = iter(method.score(self._learnt, samples) if samples else ())
+        for numbers, own in found:
+            scores[numbers] = np.mean([next(judged) for _ in own], axis=0)
+        return np.exp(log_softmax(scores * self._learnt["sharpness"]))

@@ -82,7 +82,9 @@ def _output_file(output: str, index: str) -> Iterator[BinaryIO]:
         with fs.open(path, "wb") as file:
             yield file
     except OSError as error:
-        raise ScriptidError(f"Cannot write {output}: {error.strerror or error}") from error
+        raise ScriptidError(
+            f"Cannot write {output} ({error.strerror or error}). Give --output another place."
+        ) from error
 
 
 def _csv_cell(value: Any) -> Any:

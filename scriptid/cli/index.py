@@ -128,11 +128,9 @@ def _report_trouble(summary: Summary) -> None:
     if summary.pages_failed > len(summary.first_failures):
         say("`scriptid query INDEX --failed` lists all failed pages.")
     if summary.documents_unopened:
-        say(f"{summary.documents_unopened:,} documents would not open, and keep their old pages.")
+        say(f"Documents that would not open, and keep their pages: {summary.documents_unopened:,}.")
     if changed := summary.corrected_but_changed:
-        say(
-            f"{changed:,} pages have changed since they were corrected: see `scriptid corrections`."
-        )
+        say(f"Pages changed since they were corrected: {changed:,}. See `scriptid corrections`.")
     if summary.files_skipped:
         say(f"Files skipped: {summary.files_skipped:,}. `scriptid query INDEX --skipped` says why.")
 

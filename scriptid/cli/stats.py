@@ -22,7 +22,7 @@ def stats(index: Index, as_json: Json = False) -> None:
     print(f"Documents: {found.documents:,}")
     print(f"Pages: {found.pages:,} ({found.pages_failed:,} failed)")
     for model, pages in found.models.items():
-        print(printable(f"Model {model}: {pages:,} pages"))
+        print(printable(f"Pages by model {model}: {pages:,}"))
     print()
     print_table(
         ("script", "main script of pages", "found on pages", "documents"),

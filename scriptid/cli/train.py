@@ -33,7 +33,7 @@ def train(
     if as_json:
         print(json.dumps(asdict(found)))
         return
-    print(printable(f"Model {found.fingerprint} is in {model}, taught from {found.rows:,} rows."))
+    print(printable(f"Model {found.fingerprint} is in {model}. Rows used: {found.rows:,}."))
     if not (found.before and found.after):
         print("No script has a page to spare, so none could be held back to measure it on.")
         return

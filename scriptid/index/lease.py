@@ -50,7 +50,10 @@ def require_holder(store: Store, run: str) -> str | None:
     """Return the lock's tag, provided that this run holds it."""
     data, tag = store.read_tagged(LOCK)
     if Lock.parse(data).run != run:
-        raise ScriptidError(f"This run has lost its lock on {store.url}, so it writes no more.")
+        raise ScriptidError(
+            f"This run has lost its lock on {store.url}, so it writes no more. "
+            "Let the other run end, and then run this one again."
+        )
     return tag
 
 

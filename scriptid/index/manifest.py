@@ -56,7 +56,8 @@ class Manifest:
             return cls(**fields | {"settings": Settings(**settings)})
         except (ValueError, KeyError, TypeError) as error:
             raise ScriptidError(
-                f"{store.url}/{MANIFEST} is damaged, or is not scriptid's: {error}"
+                f"{store.url}/{MANIFEST} is damaged, or is not scriptid's ({error}). "
+                "Restore it from a backup, or index into a new folder."
             ) from error
 
     @classmethod

@@ -85,7 +85,10 @@ class Store(ABC):
         except Conflict:
             # A request that is sent again conflicts with its own first attempt.
             if self.read(name) != data:
-                raise ScriptidError(f"Something else is writing to {self.url}/{name}.") from None
+                raise ScriptidError(
+                    f"Something else is writing to {self.url}/{name}. "
+                    "Stop that, and run the same command again."
+                ) from None
 
     @abstractmethod
     def sweep(self) -> None:

@@ -58,7 +58,10 @@ def model_files(name: str = "default") -> dict[str, bytes]:
             "and the files that it lists."
         ) from error
     except OSError as error:
-        raise ScriptidError(f"The model at {folder} cannot be read: {error}") from error
+        raise ScriptidError(
+            f"The model at {folder} cannot be read ({error}). "
+            "Check its permissions, or name a copy of it."
+        ) from error
 
 
 def _listed(read: Callable[[str], bytes]) -> dict[str, bytes]:

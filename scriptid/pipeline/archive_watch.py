@@ -31,7 +31,10 @@ class ArchiveWatch:
         self._down_since = self._down_since or time.monotonic()
         if time.monotonic() > self._down_since + outages.PATIENCE:
             if loss:
-                raise ScriptidError(f"The archive has stopped answering: {loss}")
+                raise ScriptidError(
+                    f"The archive has stopped answering ({loss}). "
+                    "When it is back, run the same command to go on."
+                )
             # The archive is there, and one server that it names must not hold up the rest.
             self._has_waited_in_vain = True
         return True

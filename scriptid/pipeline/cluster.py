@@ -53,7 +53,10 @@ def _remote(scheduler: str) -> Iterator[Client]:
     try:
         client = Client(scheduler, set_as_default=False)  # Dask reads its own TLS settings
     except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise ScriptidError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
+        raise ScriptidError(
+            f"Cannot reach a Dask scheduler at {scheduler} ({error}). "
+            "Start one with `dask scheduler`, or leave --scheduler out."
+        ) from error
     try:
         yield client
     finally:

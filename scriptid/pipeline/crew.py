@@ -51,7 +51,10 @@ class Crew:
                 if time.monotonic() > self._counted + POLL:
                     self._count()
             except CancelledError as error:
-                raise ScriptidError(f"The Dask scheduler dropped this run: {error}") from error
+                raise ScriptidError(
+                    f"The Dask scheduler dropped this run ({error}). "
+                    "Run the same command again to go on."
+                ) from error
 
     def _collect(self, future: Future) -> None:
         on_result, on_death = self._running.pop(future)
@@ -73,7 +76,10 @@ class Crew:
             if time.monotonic() > self._tidied + TIDYING:
                 self._tidy_scheduler()
         except (OSError, AttributeError) as error:  # a closed client has no `scheduler`
-            raise ScriptidError(f"The Dask scheduler no longer answers: {error}") from error
+            raise ScriptidError(
+                f"The Dask scheduler no longer answers ({error}). "
+                "Start it again, and run the same command to go on."
+            ) from error
         self.size, self._counted = len(workers), time.monotonic()
         if workers:
             self._last_staffed = self._counted

@@ -40,4 +40,6 @@ def load_engine(name: str) -> Engine:
     try:
         return cast(Engine, import_module(name))
     except ImportError as error:
-        raise ScriptidError(f"Cannot import the engine {name}: {error}") from error
+        raise ScriptidError(
+            f"Cannot import the engine {name} ({error}). Unset SCRIPTID_ENGINE."
+        ) from error

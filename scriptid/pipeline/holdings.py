@@ -14,7 +14,7 @@ class Holdings:
     """An origin is settled if its rows are exactly what opening it gave, and none needs work."""
 
     def __init__(self, job: Job, database: sql.Database, is_thorough: bool) -> None:
-        self._job, self._database = job, database
+        self._database = database
         store, has_findings = job.store, {OPENED_FILE, SKIPPED_FILE} <= {*job.store.names()}
         for name, schema in {"state": STATE, "opened": OPENED, "skipped": SKIPPED}.items():
             database.register(f"no_{name}", schema.empty_table())

@@ -76,4 +76,7 @@ class _Gallery:
         try:
             self.folder.write(f"{name}.jpg", picture)
         except OSError as error:
-            raise ScriptidError(f"Cannot write a picture to {self.folder.root}: {error}") from error
+            raise ScriptidError(
+                f"Cannot write a picture to {self.folder.root} ({error}). "
+                "Give --draw another folder."
+            ) from error

@@ -37,7 +37,10 @@ class Job:
         exclude = _patterns(options.exclude, kept.exclude)
         archive = Archive.at(options.archive, include, exclude, [store.url], options.rate)
         if manifest.archive is None and (options.is_partial or options.moved):
-            raise ScriptidError(f"There is no index at {store.url} yet to rerun or to move.")
+            raise ScriptidError(
+                f"There is no index at {store.url} yet to rerun or to move. "
+                "Make one without --only-* and --moved."
+            )
         if manifest.archive not in {None, archive.url} and not options.moved:
             raise ScriptidError(
                 f"The index at {store.url} is of another archive, {manifest.archive}. "

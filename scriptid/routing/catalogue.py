@@ -59,7 +59,8 @@ def _read(location: Location) -> dict[str, list[tuple[str, bool]]]:
         raise ScriptidError(f"{location}: {error}") from error
     if not claims:
         raise ScriptidError(
-            f"{location} has no rows under a header with document or item, and language or script."
+            f"{location} has no rows under a header with document or item, and language or script. "
+            "Name its columns in its first line."
         )
     return claims
 

@@ -52,7 +52,10 @@ class RouteTable:
                 raise ValueError("review_below must be a number from 0 to 1")
             routes = tuple(_route(number, entry) for number, entry in enumerate(listed, 1))
         except (ValueError, ScriptidError) as error:
-            raise ScriptidError(f"The route table {location} is not valid: {error}") from error
+            raise ScriptidError(
+                f"The route table {location} is not valid ({error}). "
+                "Mend it, or leave --routes out."
+            ) from error
         return cls(text, below, routes)
 
     def find(self, script: str, handwritten: bool, vertical: bool) -> Route:

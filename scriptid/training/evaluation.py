@@ -68,7 +68,10 @@ def judge(model: Model, labels: Sequence[Labelled]) -> Evaluation:
         else:
             answers += [Answer(r.file, r.page, r.script, *_answer(found, r.box)) for r in rows]
     if not answers:
-        raise ScriptidError(f"No labelled page could be read. The first is {failures[0]}")
+        raise ScriptidError(
+            f"No labelled page could be read. The first is {failures[0]}. "
+            "Files are relative to the labels file."
+        )
     return summarise(answers, failures)
 
 

@@ -38,7 +38,10 @@ def read_labels(location: str) -> list[Labelled]:
     except (ValueError, UsageError) as error:
         raise ScriptidError(f"{location}, line {number}: {error}") from error
     if not labels:
-        raise ScriptidError(f"{location} has no rows under a header with file and script.")
+        raise ScriptidError(
+            f"{location} has no rows under a header with file and script. "
+            "Start it with the line `file,script`."
+        )
     return labels
 
 

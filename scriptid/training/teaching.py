@@ -78,7 +78,9 @@ def examples_of(teacher: Teacher, shipped: Model, rows: Sequence[Labelled]) -> d
                 raise scan
             examples |= {each.row: teacher.example(each) for each in mark(shipped, scan, own)}
         except ScriptidError as error:
-            raise ScriptidError(f"{own[0].file}, page {own[0].page}: {error}") from error
+            raise ScriptidError(
+                f"{own[0].file}, page {own[0].page}: {error}. Mend or remove its row."
+            ) from error
     return {row: example for row, example in examples.items() if example}
 
 

@@ -13,7 +13,7 @@ def read_bytes(location: str | os.PathLike[str], kind: str) -> bytes:
     try:
         return storage.cat_file(path)
     except (FileNotFoundError, IsADirectoryError) as error:
-        raise ScriptidError(f"There is no {kind} at {path}.") from error
+        raise ScriptidError(f"There is no {kind} at {path}. Check the path.") from error
 
 
 class OutputFolder:

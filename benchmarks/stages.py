@@ -1,0 +1,148 @@
+"""Where a page's time goes, beside bare decoding and Tesseract: python -m benchmarks.stages
+
+Each scan is saved 3,000 pixels high in colour, and 5,000 high in black and white. Figures are
+milliseconds of CPU a page. "Bare decoding" is Pillow's or PDFium's, of the whole page in gray.
+"""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import wraps
+from pathlib import Path
+from random import Random
+from statistics import geometric_mean
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
+
+import cv2
+import numpy as np
+import pypdfium2
+from PIL import Image
+
+import scriptid
+from benchmarks import peer
+from benchmarks.measuring import images_in, parser_with_pages
+from scriptid.archive.decoders.raster import Raster
+from scriptid.records import fields_of
+from scriptid.vision.analyser import Analyser
+from scriptid.vision.classifier import NetworkClassifier
+from scriptid.vision.segmenter import NetworkSegmenter
+
+FORMATS, HEIGHT, TARGET = ("jpg", "tif", "jp2", "pdf"), 3000, 8
+STAGES = {
+    "decode": (Raster, "pixels"),
+    "detect": (NetworkSegmenter, "_look"),
+    "trace": (Analyser, "segment"),
+    "turn": (NetworkClassifier, "rotation"),
+    "read": (NetworkClassifier, "read"),
+    "label": (Analyser, "analyse"),
+}
+
+
+class Clock:
+    """Charges CPU time to the innermost stage that is running."""
+
+    def __init__(self) -> None:
+        self.seconds, self._stack, self._last = Counter[str](), ["other"], time.process_time()
+
+    def settle(self) -> None:
+        now = time.process_time()
+        self.seconds[self._stack[-1]] += now - self._last
+        self._last = now
+
+    def timed(self, stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(function)
+        def charged(*arguments: Any) -> Any:
+            self.settle()
+            self._stack.append(stage)
+            result = function(*arguments)
+            self.settle()
+            self._stack.pop()
+            return result
+
+        return charged
+
+
+@contextmanager
+def clocking() -> Iterator[Clock]:
+    with ExitStack() as patches:
+        clock = Clock()
+        for stage, (owner, name) in STAGES.items():
+            patches.enter_context(
+                patch.object(owner, name, clock.timed(stage, getattr(owner, name)))
+            )
+        yield clock
+        clock.settle()
+
+
+def save_masters(scan: Path, stem: Path) -> None:
+    page = Image.open(scan).convert("RGB")
+    colour = page.resize((page.width * HEIGHT // page.height, HEIGHT))
+    colour.save(f"{stem}.jpg", quality=85)
+    colour.save(f"{stem}.pdf", resolution=300)
+    colour.save(f"{stem}.jp2", irreversible=True, mct=1, quality_layers=[30])
+    fine = np.asarray(page.convert("L").resize([side * 5 // 3 for side in colour.size]))
+    is_paper = fine > cv2.threshold(fine, 0, 1, cv2.THRESH_OTSU)[0]
+    Image.fromarray(is_paper).save(f"{stem}.tif", compression="group4", dpi=(500, 500))
+
+
+def decode(file: Path) -> np.ndarray:
+    if file.suffix == ".pdf":
+        return pypdfium2.PdfDocument(file)[0].render(300 / 72, grayscale=True).to_numpy().copy()
+    image = Image.open(file)
+    image.draft("L", None)
+    return np.asarray(image.convert("L"))
+
+
+def tesseract(file: Path) -> None:
+    peer.script_of(str(file) if file.suffix == ".tif" else decode(file))
+
+
+def seconds_for(work: Callable[[Path], object], files: list[Path]) -> float:
+    work(files[0])
+    started = time.process_time()
+    for file in files:
+        work(file)
+    return time.process_time() - started
+
+
+def main() -> None:
+    options, ratios = parser_with_pages(__doc__, 40).parse_args(), []
+    scans = [scan for scan in images_in(options.scans) if np.less(*Image.open(scan).size)]
+    scans = Random(1).sample(scans, min(options.pages, len(scans)))
+    print(
+        "",
+        "",
+        *STAGES,
+        "other",
+        "all",
+        "bare decoding",
+        "Tesseract",
+        "times as fast",
+        "",
+        sep=" | ",
+    )
+    with TemporaryDirectory() as scratch:
+        for number, scan in enumerate(scans):
+            save_masters(scan, Path(scratch, str(number)))
+        for suffix in FORMATS:
+            files = sorted(Path(scratch).glob(f"*.{suffix}"))
+            pages = scriptid.identify([files[0], *files])
+            next(pages)  # loads the model and the decoder
+            with clocking() as clock:
+                for page in pages:
+                    json.dumps(page, default=fields_of)
+            ours = [*(clock.seconds[stage] for stage in (*STAGES, "other")), clock.seconds.total()]
+            others = [seconds_for(work, files) for work in (decode, tesseract)]
+            ratios.append(others[1] / ours[-1])
+            cells = (f"{1000 * seconds / len(files):.1f}" for seconds in (*ours, *others))
+            print("", suffix, *cells, f"{ratios[-1]:.1f}", "", sep=" | ", flush=True)
+    print(f"{geometric_mean(ratios):.1f} times as fast as Tesseract, over {len(scans)} pages")
+    raise SystemExit(geometric_mean(ratios) < TARGET)
+
+
+if __name__ == "__main__":
+    main()

@@ -31,12 +31,13 @@ PAPERS = {
     "templates": Paper(HOCHBERG, 0.96, "page"),
     "structural": Paper("Latn Hant Arab Deva Beng", 0.973, "line"),
     "components": Paper("Arab Hant Cyrl Deva Jpan Latn", 0.88, "page", handwritten=True),
+    "components in print": Paper("Arab Hant Cyrl Deva Jpan Latn", 0.88, "page"),
 }
 WHOLE_LINE = 10  # heights; the papers' samples are full lines, not the ends of paragraphs
 
 
 def reproduce(method: str, taught: Path, trial: Path, folder: Path) -> float:
-    scriptid.train(taught, folder, method=method)
+    scriptid.train(taught, folder, method=method.split()[0])
     if PAPERS[method].unit == "page":
         return scriptid.evaluate(trial, model=folder).overall.accuracy
     # The method's own answers, before a page's lines are weighed together

@@ -7,7 +7,7 @@ from scriptid.methods import learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 
 LENGTH, JOINS_LINES = 100, True
-LEAST_AREA = 20
+LEAST_AREA, LONGEST = 20, 6 * ribbons.ROWS  # less is a speck, and more a ruled line
 
 
 def describe(ribbon: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ def describe(ribbon: np.ndarray) -> np.ndarray:
     middles = (centroids + 0.5 - boxes[:, :2]) / sizes
     sphericity = 4 * np.pi * areas / (perimeters + 4) ** 2
     features = np.column_stack([middles, holes, sphericity, np.log(sizes[:, 0] / sizes[:, 1])])
-    kept = features[areas >= LEAST_AREA]
+    kept = features[(areas >= LEAST_AREA) & (sizes[:, 0] < LONGEST)]
     return ribbons.moments(kept if len(kept) else np.zeros((1, 5)))[:3].ravel()
 
 

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from scriptid.errors import ScriptidError
-from scriptid.models.runtime import frame_network, network
+from scriptid.models.runtime import frame_network, network, prepare_process
 from scriptid.records import Analysis, Scan
 from scriptid.vision.analyser import VERSION, Analyser, Classifier
 from scriptid.vision.classifier import NetworkClassifier
@@ -92,7 +91,7 @@ def _digests(files: Mapping[str, bytes], about: dict[str, Any]) -> dict[str, str
 
 def load_model(files: Mapping[str, bytes]) -> Model:
     """Make a model ready to run on one thread, which is what a worker has."""
-    cv2.setNumThreads(1)
+    prepare_process()
     try:
         about = json.loads(files[ABOUT])
         if about["format"] > FORMAT:

@@ -1,15 +1,30 @@
 """Run a network with ONNX Runtime: on one thread, which is what a worker has, or on a GPU."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Callable
 
+import cv2
 import numpy as np
 import onnxruntime
 
 from scriptid.errors import ScriptidError, UsageError
 
 Network = Callable[[np.ndarray], list[np.ndarray]]
+KEPT_BYTES = {-1: 128 << 20, -3: 32 << 20}  # by M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+
+def prepare_process() -> None:
+    """Keep OpenCV to one thread, and have glibc keep freed arrays for the next page.
+
+    Memory that goes back to the system must be faulted in again, at a tenth of a page's time.
+    """
+    cv2.setNumThreads(1)
+    if platform.libc_ver()[0] == "glibc":
+        for setting, size in KEPT_BYTES.items():
+            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def network(weights: bytes) -> Network:

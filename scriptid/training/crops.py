@@ -10,7 +10,7 @@ from scriptid.training.fonts import Typecase
 from scriptid.training.noise import between
 from scriptid.training.pages import Brief, RenderedPage, outline, render
 from scriptid.training.texts import HAN
-from scriptid.vision.inputs import CELL, CORE_SHARE, USUAL_HEIGHT, Map, standard_page
+from scriptid.vision.inputs import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, Map, whitened
 
 CROP = 320
 FIXED_POINT = 4  # bits of a polygon's corners that lie below the pixel
@@ -80,7 +80,7 @@ def example(
     cells = CROP // CELL
     y, x = (rng.randint(0, n - cells) for n in maps.shape[1:])
     gamma = (255 * np.linspace(0, 1, 256) ** between(rng, 0.7, 1.4)).astype(np.uint8)
-    page = standard_page(cv2.LUT(pixels, gamma))
+    page = whitened(cv2.LUT(pixels, gamma)) / np.float32(WHITE) - 1
     crop = page[y * CELL : y * CELL + CROP, x * CELL : x * CELL + CROP]
     target = maps[:, y : y + cells, x : x + cells].astype(np.float32)
     if rng.random() < 0.3:

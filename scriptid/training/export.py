@@ -11,7 +11,8 @@ import torch
 from onnxruntime import quantization
 
 from scriptid.training.networks import Classifier, Detector
-from scriptid.training.rewriting import rewrite
+from scriptid.training.rewriting import rewrite, take_bytes
+from scriptid.vision.inputs import WHITE
 
 
 class _Samples(quantization.CalibrationDataReader):
@@ -36,6 +37,8 @@ def export(
     network: Detector | Classifier, samples: list[np.ndarray], free: list[int], file: Path
 ) -> None:
     """`samples` set the ranges of the 8-bit values. The input's `free` axes may have any length."""
+    if isinstance(network, Detector):  # so that the input's 256 steps are those of a byte
+        samples[0].flat[:2] = -1, 255 / WHITE - 1
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         exact, example = Path(scratch, "exact.onnx"), torch.from_numpy(samples[0])
         torch.onnx.export(
@@ -62,4 +65,6 @@ def export(
         )
     model = onnx.load(file)
     rewrite(model.graph)
+    if isinstance(network, Detector):
+        take_bytes(model.graph)
     onnx.save(model, file)

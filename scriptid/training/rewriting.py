@@ -3,10 +3,9 @@
 from itertools import count
 
 import numpy as np
-from onnx import GraphProto, NodeProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 
 CHANNELS_LAST, CHANNELS_FIRST = (0, 2, 3, 1), (0, 3, 1, 2)
-LANES = 4  # the fewest input channels that the vector kernels take
 
 
 def rewrite(graph: GraphProto) -> None:
@@ -16,12 +15,36 @@ def rewrite(graph: GraphProto) -> None:
         _double_by_copying(editor, resize)
 
 
+def take_bytes(graph: GraphProto) -> None:
+    """Leave the input's rounding to the caller, who has the page as bytes anyway."""
+    (pixels,) = graph.input
+    quantise = _Editor(graph).reader(pixels.name)
+    quantise.CopyFrom(helper.make_node("Identity", [pixels.name], quantise.output))
+    pixels.type.tensor_type.elem_type = TensorProto.UINT8
+
+
 class _Editor:
     def __init__(self, graph: GraphProto) -> None:
         self.graph, self._names = graph, (f"rewritten{n}" for n in count())
+        self._stored = {each.name: each for each in graph.initializer}
 
     def source(self, name: str) -> NodeProto:
         return next(node for node in self.graph.node if name in node.output)
+
+    def reader(self, name: str) -> NodeProto:
+        return next(node for node in self.graph.node if name in node.input)
+
+    def values(self, name: str) -> np.ndarray:
+        return numpy_helper.to_array(self._stored[name])
+
+    def store(self, name: str, values: np.ndarray) -> None:
+        self._stored[name].CopyFrom(numpy_helper.from_array(values, name))
+
+    def regroup(self, node: NodeProto, channels: int) -> None:
+        """Give a node the same rows of bytes, counted off into pixels of so many channels."""
+        last = self.add(node, "Transpose", node.input[0], perm=CHANNELS_LAST)
+        shaped = self.add(node, "Reshape", last, self.constant([0, 0, -1, channels]))
+        node.input[0] = self.add(node, "Transpose", shaped, perm=CHANNELS_FIRST)
 
     def constant(self, values: np.ndarray | list[int]) -> str:
         self.graph.initializer.append(numpy_helper.from_array(np.array(values), next(self._names)))
@@ -34,36 +57,22 @@ class _Editor:
 
 
 def _fold_columns(editor: _Editor, first: NodeProto) -> None:
-    """Read four pixels of a row as four channels. A layer on one channel takes a slow path."""
-    pixels, weights = (editor.source(name) for name in first.input[:2])
-    stored = next(each for each in editor.graph.initializer if each.name == weights.input[0])
-    kernel = numpy_helper.to_array(stored)[:, 0]
+    """Make two outputs at a time from a run of pixels, which are read as that many channels.
+
+    A layer on one channel, or with few outputs, leaves most of the processor's vectors empty.
+    """
+    pixels, weights, biases = map(editor.source, first.input)
     attributes = {each.name: each.ints for each in first.attribute}
     stride, pad = attributes["strides"][1], attributes["pads"][1]
-    # A stride of two makes two outputs from each group of four: they become twice the channels.
-    shifts = range(0, LANES, stride)
-    room = 2 * LANES + pad - kernel.shape[2]
-    wide = np.concatenate(
-        [np.pad(kernel, ((0, 0), (0, 0), (LANES - pad + s, room - s))) for s in shifts]
-    )
-    folded = wide.reshape(len(wide), -1, 3, LANES).transpose(CHANNELS_FIRST)
-    stored.CopyFrom(numpy_helper.from_array(folded, stored.name))
-    attributes["kernel_shape"][1], attributes["strides"][1] = 3, 1
-
-    rows = editor.add(pixels, "Transpose", pixels.input[0], perm=CHANNELS_LAST)
-    groups = editor.add(pixels, "Reshape", rows, editor.constant([0, 0, -1, LANES]))
-    pixels.input[0] = editor.add(pixels, "Transpose", groups, perm=CHANNELS_FIRST)
-    if len(shifts) > 1:
-        for name in (*weights.input[1:], *editor.source(first.input[2]).input):
-            each = next(each for each in editor.graph.initializer if each.name == name)
-            each.CopyFrom(
-                numpy_helper.from_array(np.tile(numpy_helper.to_array(each), len(shifts)), name)
-            )
-        quantise = next(node for node in editor.graph.node if first.output[0] in node.input)
-        after = next(node for node in editor.graph.node if quantise.output[0] in node.input)
-        last = editor.add(after, "Transpose", after.input[0], perm=CHANNELS_LAST)
-        apart = editor.add(after, "Reshape", last, editor.constant([0, 0, -1, len(kernel)]))
-        after.input[0] = editor.add(after, "Transpose", apart, perm=CHANNELS_FIRST)
+    attributes["kernel_shape"][1], attributes["strides"][1], lanes = 3, 1, 2 * stride
+    kernel = editor.values(weights.input[0])[:, 0]
+    margins = [(n * stride - pad, (6 - n) * stride + pad - kernel.shape[2]) for n in (2, 3)]
+    wide = np.concatenate([np.pad(kernel, ((0, 0), (0, 0), sides)) for sides in margins])
+    editor.store(weights.input[0], wide.reshape(len(wide), -1, 3, lanes).transpose(CHANNELS_FIRST))
+    for name in (*weights.input[1:], *biases.input):
+        editor.store(name, np.tile(editor.values(name), 2))
+    editor.regroup(pixels, lanes)
+    editor.regroup(editor.reader(editor.reader(first.output[0]).output[0]), len(kernel))
     del editor.graph.value_info[:]
 
 

@@ -48,7 +48,7 @@ class Classifier(Protocol):
     ) -> list[Reading]:
         """Read each line: all of it if `whole`, or else as little as will do.
 
-        `so_far` is what an earlier reading of the page found, which may save work.
+        `so_far` is given once the page's scripts are settled, which may save work.
         """
 
 
@@ -98,24 +98,26 @@ class Analyser:
         blank = _blankness(evidence) / LEAST_PRINT * DISSENT
         # A skim shows which scripts are there. A line is read in full only to settle its own.
         dissent = evidence.dissent(evidence.present[0]) + blank
-        evidence = self._finish(page, evidence, _most(dissent, MOST_DOUBTFUL))
+        evidence = self._finish(page, evidence, _most(dissent, MOST_DOUBTFUL), None)
         if len(present := evidence.present) > 1:
             # Lines that mix scripts come first, then those whose skim may have hit a guest word.
             odds = evidence.discord(present) + np.minimum(
                 evidence.dissent(present[0]), 1.5 * DISSENT
             )
             odds *= [not reading.whole for reading in evidence.readings]
-            evidence = self._finish(page, evidence, _most(odds, MOST_MIXED))
+            evidence = self._finish(page, evidence, _most(odds, MOST_MIXED), evidence)
         readings = [*compress(evidence.readings, _blankness(evidence) < 1 - LEAST_PRINT)]
         if all(_is_speck(reading, page) for reading in readings):
             return rotation, None
         return rotation, evidence.of(readings)
 
-    def _finish(self, page: Pyramid, evidence: Evidence, which: Sequence[int]) -> Evidence:
+    def _finish(
+        self, page: Pyramid, evidence: Evidence, which: Sequence[int], so_far: Evidence | None
+    ) -> Evidence:
         """Return the evidence, with the lines numbered in `which` read in full."""
         readings = [*evidence.readings]
         if numbers := [n for n in which if not readings[n].whole]:
-            fresh = self.classifier.read(page, [readings[n].line for n in numbers], True, evidence)
+            fresh = self.classifier.read(page, [readings[n].line for n in numbers], True, so_far)
             for number, reading in zip(numbers, fresh, strict=True):
                 readings[number] = reading
         return evidence.of(readings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -15,12 +16,15 @@ from scriptid.vision.inputs import (
     WINDOW_WIDTH,
     Pose,
     log_softmax,
+    softmax,
 )
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.readings import Reading
 from scriptid.vision.scouting import Reader, Scout, run
 from scriptid.vision.spans import Spans, weighted_quantile
+
+Place = tuple[Line, float]  # a window's line, and how far along it the window starts
 
 LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again
 PROBES = (4, 12, 40)  # windows that settle the rotation, from a clear page to a doubtful one
@@ -30,7 +34,7 @@ STRAY_POSE = 3.0  # log-odds that turn one line against its page
 SKIM_WINDOWS = 60  # for a page, though each line gets at least one
 MARGIN = 0.1  # heights of paper before a line's first letter
 SCANT = 8  # windows; so little text is read from several views, since one may be framed badly
-VIEWS = ((0.8, 0), (1.25, 0), (1.1, -0.12), (1.1, 0.12))  # a window's height and shift, in lines
+VIEWS = ((1, 0), (0.8, 0), (1.25, 0), (1.1, -0.12), (1.1, 0.12))  # height and shift, in lines
 GOLDEN = 0.618  # staggers samples, so that they do not line up under each other
 
 
@@ -38,6 +42,7 @@ class NetworkClassifier:
     def __init__(self, reader: Reader, classes: Sequence[str], scout: Reader | None = None) -> None:
         self._reader, self.classes = reader, tuple(classes)
         self._scout = scout and Scout(scout, reader, self.classes)
+        self._answered = WeakKeyDictionary[Pyramid, dict[Place, np.ndarray]]()
 
     def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
         """Return how far clockwise the page is turned, in degrees."""
@@ -87,16 +92,12 @@ class NetworkClassifier:
         whole |= is_scant
         chosen = tilings if whole else _skim(tilings)
         places = [(ln, start) for ln, starts in zip(lines, chosen, strict=True) for start in starts]
-        windows = _cut(page, places)
-        if self._scout and not is_scant:
-            answers = self._scout.answer(windows, so_far)
-        else:
-            answers = run(self._reader, windows)
         if is_scant:
-            views = [run(self._reader, _cut(page, places, *view)) for view in VIEWS]
-            answers = np.mean([answers, *views], axis=0)
+            answers = np.mean([run(self._reader, _cut(page, places, *view)) for view in VIEWS], 0)
+        else:
+            answers = self._answers(page, places, whole, so_far)
         answers = answers.reshape(-1, answers.shape[2])
-        chances = np.exp(log_softmax(answers[:, : len(self.classes)]))
+        chances = softmax(answers[:, : len(self.classes)])
         frames = Spans([FRAMES * len(starts) for starts in chosen])
         means = frames.sum(answers[:, len(self.classes) :]) / frames.counts[:, None]
         along = _middles(places).ravel()
@@ -114,6 +115,20 @@ class NetworkClassifier:
         flipped = means[:, [Pose.FLIPPED, Pose.FLIPPED_COLUMN]].max(axis=1)
         return readings, flipped - means[:, [Pose.UPRIGHT, Pose.COLUMN]].max(axis=1)
 
+    def _answers(
+        self, page: Pyramid, places: list[Place], whole: bool, so_far: Evidence | None
+    ) -> np.ndarray:
+        """Answer for windows, without reading again those that a skim of the page has read."""
+        known = self._answered.setdefault(page, {})
+        if fresh := [place for place in places if place not in known]:
+            windows = _cut(page, fresh)
+            # The search for a second script goes without the scout, which may overlook a word.
+            if self._scout and (so_far or not whole):
+                known |= zip(fresh, self._scout.answer(windows, so_far), strict=True)
+            else:
+                known |= zip(fresh, run(self._reader, windows), strict=True)
+        return np.array([known[place] for place in places])
+
 
 def windows_of(page: Pyramid, line: Line) -> tuple[np.ndarray, np.ndarray]:
     """Return the windows that tile a line, and how far along it each of their frames lies."""
@@ -121,7 +136,7 @@ def windows_of(page: Pyramid, line: Line) -> tuple[np.ndarray, np.ndarray]:
     return _cut(page, places), _middles(places)
 
 
-def _middles(places: list[tuple[Line, float]]) -> np.ndarray:
+def _middles(places: list[Place]) -> np.ndarray:
     starts, steps = np.array([(start, _step(line)) for line, start in places]).T[:, :, None]
     return starts + (np.arange(FRAMES) + 0.5) * FRAME_WIDTH * steps
 
@@ -147,9 +162,7 @@ def _skim(tilings: list[list[float]]) -> list[list[float]]:
     return chosen
 
 
-def _cut(
-    page: Pyramid, places: list[tuple[Line, float]], height: float = 1, shift: float = 0
-) -> np.ndarray:
+def _cut(page: Pyramid, places: list[Place], height: float = 1, shift: float = 0) -> np.ndarray:
     """Another `height` or `shift` leaves each frame at its place along the line."""
     rows = round(WINDOW_HEIGHT * height)
     down = round(INK_HEIGHT * shift)

@@ -14,6 +14,7 @@ FLAT_SPREAD = 4  # gray levels: keeps the grain of blank paper from being raised
 # The detector answers for cells of a page. Line cores have two rows a cell, to part dense lines.
 CELL = 4
 CORE_SHARE = 0.4  # of a line's height
+WHITE = 170  # in its input of bytes, which it learnt as -1 for black and 0 for this
 PAGE_MULTIPLE = 32
 USUAL_HEIGHT = 16  # heights are given as logarithms of their ratio to this
 
@@ -44,16 +45,22 @@ def standard_windows(windows: np.ndarray) -> np.ndarray:
     """Return gray windows as a batch, each with a mean of 0 and a spread near 1."""
     batch = windows.reshape(len(windows), -1).astype(np.float32)
     batch -= (batch @ np.full(batch.shape[1], 1 / batch.shape[1], np.float32))[:, None]
-    batch /= np.sqrt(np.vecdot(batch, batch) / batch.shape[1])[:, None] + FLAT_SPREAD
+    batch *= 1 / (np.sqrt(np.vecdot(batch, batch) / batch.shape[1])[:, None] + FLAT_SPREAD)
     return np.clip(batch, -4, 4, out=batch).reshape(len(windows), 1, *windows.shape[1:])
 
 
-def standard_page(pixels: np.ndarray) -> np.ndarray:
-    """Return a page from -1 for black to 0 for its whites. Faint ink stays faint."""
+def whitened(pixels: np.ndarray) -> np.ndarray:
+    """Return a page with its whites at `WHITE`. Faint ink stays faint."""
     darker = np.cumsum(np.bincount(pixels[::7, ::7].ravel()))
     white = max(int(np.searchsorted(darker, 0.98 * darker[-1])), 96)
-    shades = np.arange(256, dtype=np.float32) * np.float32(1 / white) - 1
-    return cv2.LUT(pixels, np.minimum(shades, 0.5))
+    return cv2.convertScaleAbs(pixels, alpha=WHITE / white)
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """For a network's logits, which are small. It takes a third of `log_softmax`'s time."""
+    odds = np.exp(np.minimum(logits, 80))
+    odds /= (odds @ np.ones(odds.shape[-1], odds.dtype))[..., None]
+    return odds
 
 
 def log_softmax(logits: np.ndarray) -> np.ndarray:

@@ -13,12 +13,12 @@ PIECE = 128  # columns of a strip, over which a line is taken to be straight
 class Line:
     """A line in the page's pixels. Its spine is evenly spaced points (x, y) along its middle."""
 
-    __slots__ = ("_points", "angle", "height", "length", "spine")
+    __slots__ = ("angle", "height", "length", "points", "spine")
 
     def __init__(self, spine: np.ndarray, height: float) -> None:
         self.spine, self.height = spine, height
-        self._points: list[list[float]] = spine.tolist()  # far quicker for one point at a time
-        (x, y), (end_x, end_y) = self._points[0], self._points[-1]
+        self.points: list[list[float]] = spine.tolist()  # far quicker for one point at a time
+        (x, y), (end_x, end_y) = self.points[0], self.points[-1]
         self.length = hypot(end_x - x, end_y - y)
         self.angle = degrees(atan2(end_y - y, end_x - x))  # clockwise from running rightwards
 
@@ -36,9 +36,9 @@ class Line:
 
     def at(self, distance: float) -> tuple[float, float]:
         """Return the point `distance` along the spine, which goes straight on past its ends."""
-        place = distance / self.length * (len(self._points) - 1)
-        number = min(max(int(place), 0), len(self._points) - 2)
-        (x, y), (next_x, next_y) = self._points[number : number + 2]
+        place = distance / self.length * (len(self.points) - 1)
+        number = min(max(int(place), 0), len(self.points) - 2)
+        (x, y), (next_x, next_y) = self.points[number : number + 2]
         return x + (place - number) * (next_x - x), y + (place - number) * (next_y - y)
 
     def part(self, start: float, end: float) -> "Line":

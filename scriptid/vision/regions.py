@@ -106,7 +106,7 @@ def _blocks(readings: Sequence[Reading], labels: Sequence[Label], main: str) -> 
         ways.setdefault(reading.line.quarter, []).append(number)
     blocks = []
     for way in sorted(ways.values(), key=lambda ns: -sum(readings[n].line.length for n in ns)):
-        ends = np.array([(readings[n].line.spine[0], readings[n].line.spine[-1]) for n in way])
+        ends = np.array([(readings[n].line.points[0], readings[n].line.points[-1]) for n in way])
         along = (ends[:, 1] - ends[:, 0]).sum(axis=0)
         along /= np.hypot(*along)
         # Mongolian columns follow each other rightwards, against all other scripts' lines.

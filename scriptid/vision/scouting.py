@@ -3,27 +3,53 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from scriptid.vision.evidence import Evidence, families
-from scriptid.vision.inputs import Pose, log_softmax, standard_windows
+from scriptid.vision.evidence import FLOOR, RUN, Evidence, families
+from scriptid.vision.inputs import FRAMES, Pose, softmax, standard_windows
 from scriptid.vision.spans import weighted_quantile
 
 # Takes standard windows, and answers by window and frame: classes, then poses, then the hand.
 Reader = Callable[[np.ndarray], np.ndarray]
 
 BATCH = 32  # windows; larger batches fall out of the processor's cache
-SAMPLE, HAN_SAMPLE = 6, 48  # windows. The form of Han shows only in a few of its characters
-SAMPLE_DOUBT = 0.07  # of its median frame: well below where the verdict suspects a look-alike
+# A sample is enlarged for Han, whose form shows in few characters, and where its doubt comes near
+# to what makes the verdict suspect a look-alike. Past the last doubt the scout would confirm little.
+SAMPLE, LARGE_SAMPLE = 6, 48  # windows
+SMALL_DOUBT, MOST_DOUBT = 0.08, 0.5
 SURE, SURE_FRAMES = 0.8, 5  # the chance and the number of frames that show a script in a sample
-# In a confirmed window: the most chance of any one other script in a frame, and of all on average
-RIVAL, DOUBT = 0.3, 0.25
+# The least mean log of a known script, over any run of frames in a confirmed window. On rendered
+# mixed pages this confirms four windows in five, and one in 400 of those with a guest word.
+LEAST_FIT = -1.2
 LEAST_LETTERS = 1.5  # frames
 SURE_UPRIGHT = 0.8
 
 
-class Scout:
-    """Poor print, handwriting and unknown scripts give no clear sample, and go without it."""
+class _Sample:
+    """Frames that the reader has read: the scripts that they show, and how clearly."""
 
+    def __init__(
+        self, chances: np.ndarray, members: np.ndarray, hand: float, known: Sequence[int] = ()
+    ) -> None:
+        self._chances, self._members, self.hand = chances, members, hand
+        self._scripts = scripts = chances @ members
+        self.known = [*known] or np.flatnonzero(
+            (scripts > SURE).sum(axis=0) >= SURE_FRAMES
+        ).tolist()
+        letters, best = scripts.sum(axis=1) + 1e-6, scripts[:, self.known].max(axis=1, initial=0)
+        self.doubt = 1 - weighted_quantile(best / letters, letters, 0.5)
+
+    def usual(self) -> np.ndarray:
+        """Return a typical frame's chances for each known script, with the sample's own doubt."""
+        weights = self._scripts[:, self.known].T ** 2
+        mean = np.exp(weights @ np.log(self._chances + 1e-9) / weights.sum(axis=1, keepdims=True))
+        own = mean * self._members[:, self.known].T
+        others = mean * self._members.any(axis=1) - own
+        own, others = (part / part.sum(axis=1, keepdims=True) for part in (own, others))
+        return (1 - self.doubt) * own + self.doubt * others
+
+
+class Scout:
     def __init__(self, scout: Reader, reader: Reader, classes: tuple[str, ...]) -> None:
         self._scout, self._reader, self._count = scout, reader, len(classes)
         self._scripts, self._members = families(classes)
@@ -32,62 +58,54 @@ class Scout:
     def is_upright(self, windows: np.ndarray) -> bool:
         """Say whether the windows are all print that is plainly the right way up."""
         means = run(self._scout, windows)[..., self._count :].mean(axis=1)
-        upright = np.exp(log_softmax(means[:, :-1])[:, Pose.UPRIGHT])
+        upright = softmax(means[:, :-1])[:, Pose.UPRIGHT]
         return bool((upright > SURE_UPRIGHT).all() and (means[:, -1] < 0).all())
 
     def answer(self, windows: np.ndarray, so_far: Evidence | None) -> np.ndarray:
         """Answer as the reader would. Without evidence `so_far`, the reader takes a sample."""
         if so_far:
-            return self._confirm(windows, so_far.chances, so_far.handwritten, so_far.present)
+            sample = _Sample(so_far.chances, self._members, so_far.handwritten, so_far.present)
+            return self._confirm(windows, sample)
         if len(windows) < 3 * SAMPLE:
             return run(self._reader, windows)
-        sampled = _spread(np.arange(len(windows)), SAMPLE)
-        sample = run(self._reader, windows[sampled])
-        rest = np.delete(np.arange(len(windows)), sampled)
-        if self._scripts.index("Hani") in self._shown(sample):
-            more = _spread(rest, HAN_SAMPLE)
-            sample = np.concatenate([sample, run(self._reader, windows[more])])
-            sampled, rest = np.append(sampled, more), np.setdiff1d(rest, more)
-        answers = np.empty((len(windows), *sample.shape[1:]), sample.dtype)
-        answers[sampled] = sample
-        if len(rest):
-            frames, hand = self._chances(sample).reshape(-1, self._count), sample[..., -1].mean()
-            answers[rest] = self._confirm(windows[rest], frames, hand, self._shown(sample))
+        answers = np.empty((len(windows), FRAMES, self._count + len(Pose) + 1), np.float32)
+        unread = np.ones(len(windows), bool)
+        for size in (SAMPLE, LARGE_SAMPLE):
+            chosen = _spread(np.flatnonzero(unread), size)
+            answers[chosen], unread[chosen] = run(self._reader, windows[chosen]), False
+            read = answers[~unread].reshape(-1, answers.shape[2])
+            sample = _Sample(softmax(read[:, : self._count]), self._members, read[:, -1].mean())
+            if sample.doubt < SMALL_DOUBT and self._scripts.index("Hani") not in sample.known:
+                break
+        if unread.any():
+            answers[unread] = self._confirm(windows[unread], sample)
         return answers
 
-    def _confirm(
-        self, windows: np.ndarray, sample: np.ndarray, hand: float, known: Sequence[int]
-    ) -> np.ndarray:
-        """Have the scout read the windows, and the reader those not clearly in `known` scripts."""
-        scripts = sample @ self._members
-        letters = scripts.sum(axis=1) + 1e-6
-        doubt = 1 - weighted_quantile(scripts.max(axis=1) / letters, letters, 0.5)
-        if hand > 0 or doubt > SAMPLE_DOUBT or not known:
+    def _confirm(self, windows: np.ndarray, sample: _Sample) -> np.ndarray:
+        """Have the scout read the windows, and the reader those not clearly in a known script."""
+        if sample.hand > 0 or sample.doubt > MOST_DOUBT:
             return run(self._reader, windows)
         answers = run(self._scout, windows)
-        chances, means = self._chances(answers), answers[..., self._count :].mean(axis=1)
-        others = chances @ self._members
-        own, others[..., known] = others[..., known] + 1e-9, 0
-        amount, poses = own.sum(axis=(1, 2)), means[:, :-1].argmax(axis=1)
-        is_clear = (others.max(axis=(1, 2)) < RIVAL) & (others.sum(axis=(1, 2)) < DOUBT * amount)
-        is_clear &= (amount > LEAST_LETTERS) & (means[:, -1] < 0)
+        chances, means = (
+            softmax(answers[..., : self._count]),
+            answers[..., self._count :].mean(axis=1),
+        )
+        own, lettered = (
+            chances @ self._members[:, sample.known] + 1e-9,
+            chances @ self._is_script + 1e-6,
+        )
+        fits = lettered * np.log(own.max(axis=2) / lettered + np.exp(FLOOR))
+        runs = sliding_window_view(fits, RUN, axis=1).mean(axis=2)
+        poses = means[:, :-1].argmax(axis=1)
+        is_clear = (runs.min(axis=1) > LEAST_FIT) & (lettered.sum(axis=1) > LEAST_LETTERS)
+        is_clear &= means[:, -1] < 0
         is_clear &= (poses == Pose.UPRIGHT) | (poses == Pose.COLUMN)
         # Letters take the sample's usual chances, so confidences and variants are the reader's.
-        weights = scripts[:, known].T ** 4
-        usual = np.exp(weights @ np.log(sample + 1e-9) / weights.sum(axis=1, keepdims=True))
-        mixed = own @ (usual * self._is_script)
-        mixed *= ((chances @ self._is_script) / mixed.sum(axis=2))[..., None]
+        mixed = own * (lettered / own.sum(axis=2))[..., None] @ sample.usual()
         answers[..., : self._count] = np.log(np.where(self._is_script, mixed, chances) + 1e-9)
         if not is_clear.all():
             answers[~is_clear] = run(self._reader, windows[~is_clear])
         return answers
-
-    def _shown(self, answers: np.ndarray) -> list[int]:
-        sure = (self._chances(answers) @ self._members > SURE).sum(axis=(0, 1))
-        return np.flatnonzero(sure >= SURE_FRAMES).tolist()
-
-    def _chances(self, answers: np.ndarray) -> np.ndarray:
-        return np.exp(log_softmax(answers[..., : self._count]))
 
 
 def run(reader: Reader, windows: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A page's lines as bytes, which an index keeps so that a new classifier can reuse them."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,7 @@ STEP = 0.25  # pixels; finer places would change no label, and would not compres
 
 def pack(scale: float, lines: Sequence[Line]) -> bytes:
     """`scale` is the one that the page was decoded at, since its pixels depend on that."""
-    numbers = [n for ln in lines for n in (len(ln.spine), ln.height, *ln.spine.ravel().tolist())]
+    numbers = [n for ln in lines for n in (len(ln.spine), ln.height, *chain(*ln.points))]
     steps = np.rint(np.array(numbers) / STEP)
     return np.array(scale, "<f8").tobytes() + steps.astype("<i4").tobytes()
 

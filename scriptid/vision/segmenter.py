@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from scriptid.vision.inputs import CELL, PAGE_MULTIPLE, USUAL_HEIGHT, Map, standard_page
+from scriptid.vision.inputs import CELL, PAGE_MULTIPLE, USUAL_HEIGHT, Map, whitened
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.tracing import trace
@@ -17,8 +17,7 @@ FIRST_PIXELS = 600_000  # shows the lines of most books at a good height
 MOST_PIXELS = 20_000_000
 LARGEST_SCALE = 2.5
 GOOD_HEIGHTS = (10, 36)  # in the detector's pixels; outside these it looks again
-# Small text is then brought to this height. That of tiny text is overrated, so it aims higher.
-ENOUGH_HEIGHT, TINY_HEIGHT = 13, 6
+ENOUGH_HEIGHT, LEAST_HEIGHT = 13, 9  # that it aims at for small text, and then settles for
 HEADLINE = 50  # a line that would be this high at a finer look is kept from the coarser one
 LEAST_TEXT = 6  # cells
 DOWN_SHARE = 0.04  # of the text that must run down the page to earn a look of its own
@@ -54,20 +53,20 @@ class NetworkSegmenter:
         """Return lines that run rightwards or downwards, whichever way up their letters are."""
         scale = first_scale(*page.size)
         largest = min((MOST_PIXELS / page.size.prod(dtype=float)) ** 0.5, LARGEST_SCALE)
-        headlines: list[Line] = []
+        headlines, least = list[Line](), GOOD_HEIGHTS[0]
         for remaining in reversed(range(MOST_LOOKS)):
             page.need(0.8 * scale)
             look = self._look(page.resized(scale))
             height = look.text_height()
-            if height and GOOD_HEIGHTS[0] <= height <= GOOD_HEIGHTS[1]:
+            if height and least <= height <= GOOD_HEIGHTS[1]:
                 break
             better = min(_better(scale, height), largest)
             if not remaining or abs(better / scale - 1) < 0.1 or min(page.size) * better < 12:
                 break
             if better > scale:
-                found = self._lines(look, page)
-                headlines = [line for line in found if line.height * better > HEADLINE]
-            scale = better
+                large = [ln for ln in self._lines(look, page) if ln.height * better > HEADLINE]
+                headlines += _outside(large, headlines)
+            scale, least = better, LEAST_HEIGHT
         lines = headlines + _outside(self._lines(look, page), headlines)
         return _without_marks(lines) if lines else _as_one_line(page)
 
@@ -76,7 +75,7 @@ class NetworkSegmenter:
         padding = (0, -rows % PAGE_MULTIPLE, 0, -columns % PAGE_MULTIPLE)
         ground = float(np.median(pixels[-1:, ::4])) / 2 + float(np.median(pixels[::4, -1:])) / 2
         padded = cv2.copyMakeBorder(pixels, *padding, cv2.BORDER_CONSTANT, value=[ground])
-        maps = self._network(standard_page(padded)[None, None])[0]
+        maps = self._network(whitened(padded)[None, None])[0]
         return _Look(pixels, maps[:, : -(-rows // CELL), : -(-columns // CELL)])
 
     def _lines(self, look: _Look, page: Pyramid) -> list[Line]:
@@ -97,8 +96,7 @@ class NetworkSegmenter:
 def _better(scale: float, height: float | None) -> float:
     if height is None:  # text may go unseen because it is huge, as in a picture of one word
         return scale / 2.5
-    is_small = TINY_HEIGHT < height < GOOD_HEIGHTS[0]
-    return scale * (ENOUGH_HEIGHT if is_small else USUAL_HEIGHT) / height
+    return scale * (ENOUGH_HEIGHT if height < GOOD_HEIGHTS[0] else USUAL_HEIGHT) / height
 
 
 def _leaning(maps: np.ndarray) -> np.ndarray:
@@ -121,7 +119,7 @@ def _without_marks(lines: list[Line]) -> list[Line]:
     short = [line for line in lines if line.length < MARK_LENGTH * line.height]
     if not short:
         return lines
-    starts, ends = (np.array([complex(*line.spine[n]) for line in lines]) for n in (0, -1))
+    starts, ends = (np.array([complex(*line.points[n]) for line in lines]) for n in (0, -1))
     lengths, heights = np.array([(line.length, line.height) for line in lines]).T
     backs = (ends - starts).conj() / lengths  # multiplying by these turns each line level
 

@@ -21,14 +21,16 @@ def trace(maps: np.ndarray, zoom: np.ndarray, allowed: np.ndarray | None = None)
     `zoom` is how many pixels of the page one of the detector's covers, across and down.
     """
     logits = maps[: Map.ACROSS].transpose(1, 0, 2).reshape(-1, maps.shape[2])
-    core = 1 / (1 + np.exp(-np.maximum(logits, -20)))
-    ridge = RIDGE_LEVEL * cv2.dilate(core, np.ones((5, 1), np.uint8))
-    mask = core > np.maximum(ridge, CORE_LEVEL)
-    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    points = np.flatnonzero(logits > np.log(CORE_LEVEL / (1 - CORE_LEVEL), dtype="f4"))
+    nearby = cv2.dilate(logits, np.ones((5, 1), np.uint8))
+    weights, best = (1 / (1 + np.exp(-each.take(points))) for each in (logits, nearby))
+    on_ridge = weights > RIDGE_LEVEL * best
+    points, weights, mask = points[on_ridge], weights[on_ridge], np.zeros(logits.shape, np.uint8)
+    mask.ravel()[points] = 1
+    count, labels = cv2.connectedComponents(mask, connectivity=4)
     if count == 1:
         return []
-    points = np.flatnonzero(mask)
-    owner, weights = labels.ravel()[points].astype(int) - 1, core.ravel()[points]
+    owner = labels.take(points).astype(int) - 1
     rows, columns = np.divmod(points, mask.shape[1])
     cells = rows // 2, columns
     lefts, rights = np.full(count - 1, mask.shape[1]), np.zeros(count - 1, int)

@@ -24,7 +24,7 @@ def test_a_copy_has_the_same_fingerprint_and_any_change_another(tmp_path):
     )
 
 
-@pytest.mark.parametrize("name", ["model.json", "detector.onnx", "classifier.onnx"])
+@pytest.mark.parametrize("name", ["model.json", "detector.onnx", "classifier.onnx", "scout.onnx"])
 def test_a_damaged_model_is_refused_by_name(name):
     files = model_files()
     with pytest.raises(ScriptidError, match=f"{name} is damaged"):
@@ -39,3 +39,13 @@ def test_a_newer_model_is_refused():
 def test_a_missing_model_says_what_is_needed(tmp_path):
     with pytest.raises(ScriptidError, match="no model at"):
         model_files(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("device", "advice"), [("cuda", "onnxruntime-gpu"), ("gpu", "cpu or cuda")]
+)
+def test_a_device_that_is_not_there_is_refused(monkeypatch, device, advice):
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CPUExecutionProvider"])
+    monkeypatch.setenv("SCRIPTID_DEVICE", device)
+    with pytest.raises(ScriptidError, match=advice):
+        load_model(model_files())

@@ -47,9 +47,11 @@ def from_bits(bits: Gray, scale: float, set_is_black: bool) -> Gray:
 
 
 def _sum_rows(counts: NDArray[Any], cell: int) -> Gray:
-    sums = counts[::cell].copy()
-    for offset in range(1, cell):
-        rows = counts[offset::cell]
-        sums[: len(rows)] += rows
-        sums[len(rows) :] += counts[-1]  # the last row fills a cell that the page leaves short
+    whole, short = divmod(len(counts), cell)
+    sums = np.empty((whole + bool(short), counts.shape[1]), np.uint8)
+    np.einsum(
+        "ijk->ik", counts[: whole * cell].reshape(whole, cell, sums.shape[1]), out=sums[:whole]
+    )
+    if short:  # the last row fills a cell that the page leaves short
+        sums[-1] = counts[-short:].sum(axis=0) + (cell - short) * counts[-1]
     return sums

@@ -14,7 +14,7 @@ Reader = Callable[[np.ndarray], np.ndarray]
 
 BATCH = 32  # windows; larger batches fall out of the processor's cache
 # A sample is enlarged for Han, whose form shows in few characters, and where its doubt comes near
-# to what makes the verdict suspect a look-alike. Past the last doubt the scout would confirm little.
+# to what makes the verdict suspect a look-alike. Past `MOST_DOUBT` it is no guide at all.
 SAMPLE, LARGE_SAMPLE = 6, 48  # windows
 SMALL_DOUBT, MOST_DOUBT = 0.08, 0.5
 SURE, SURE_FRAMES = 0.8, 5  # the chance and the number of frames that show a script in a sample
@@ -33,9 +33,8 @@ class _Sample:
     ) -> None:
         self._chances, self._members, self.hand = chances, members, hand
         self._scripts = scripts = chances @ members
-        self.known = [*known] or np.flatnonzero(
-            (scripts > SURE).sum(axis=0) >= SURE_FRAMES
-        ).tolist()
+        is_shown = (scripts > SURE).sum(axis=0) >= SURE_FRAMES
+        self.known = [*known] or np.flatnonzero(is_shown).tolist()
         letters, best = scripts.sum(axis=1) + 1e-6, scripts[:, self.known].max(axis=1, initial=0)
         self.doubt = 1 - weighted_quantile(best / letters, letters, 0.5)
 
@@ -86,14 +85,10 @@ class Scout:
         if sample.hand > 0 or sample.doubt > MOST_DOUBT:
             return run(self._reader, windows)
         answers = run(self._scout, windows)
-        chances, means = (
-            softmax(answers[..., : self._count]),
-            answers[..., self._count :].mean(axis=1),
-        )
-        own, lettered = (
-            chances @ self._members[:, sample.known] + 1e-9,
-            chances @ self._is_script + 1e-6,
-        )
+        chances = softmax(answers[..., : self._count])
+        means = answers[..., self._count :].mean(axis=1)
+        own = chances @ self._members[:, sample.known] + 1e-9
+        lettered = chances @ self._is_script + 1e-6
         fits = lettered * np.log(own.max(axis=2) / lettered + np.exp(FLOOR))
         runs = sliding_window_view(fits, RUN, axis=1).mean(axis=2)
         poses = means[:, :-1].argmax(axis=1)

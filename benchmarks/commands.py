@@ -3,13 +3,11 @@
 Seconds are on the clock, with start-up. Memory is the peak of the command's largest process.
 """
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
@@ -21,15 +19,20 @@ GROWTH, TARGET = 10, 12
 Job = tuple[str, list[object]]
 
 
+# A process inherits its parent's peak memory, so a small one stands in between.
+LAUNCHER = """import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
 def cost(arguments: list[object]) -> tuple[float, float]:
-    started, command = time.perf_counter(), [sys.executable, "-m", "scriptid", *map(str, arguments)]
-    with TemporaryFile("w+") as errors:
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            errors.seek(0)
-            raise SystemExit(f"{arguments[0]}: {errors.read()}")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / MB
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "scriptid", *arguments]
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    seconds, kibibytes = map(float, done.stdout.split())
+    return seconds, kibibytes * 1024 / MB
 
 
 def unusual_inputs(scans: Path, count: int, folder: Path) -> None:

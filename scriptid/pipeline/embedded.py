@@ -8,13 +8,15 @@ parent.
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from urllib.request import getproxies
 
 from scriptid.errors import ScriptidError
@@ -25,6 +27,7 @@ QUIET = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
 }
+DATABASE = "prefect.db"  # in the server's own home
 SERVER_SETTINGS = {
     "PREFECT__SERVER_EPHEMERAL": "1",
     "PREFECT__SERVER_FINAL": "1",
@@ -104,17 +107,38 @@ def _main() -> None:
 
 
 def _serve() -> None:
+    import prefect
     import uvicorn
+    from platformdirs import user_cache_path
     from prefect.server.api.server import create_app
 
+    # Migrating a new database takes half of the start-up, so an empty one is kept for next time.
+    empty = user_cache_path("scriptid") / f"prefect-{prefect.__version__}.db"
+    with suppress(OSError):
+        shutil.copyfile(empty, DATABASE)
     listener = socket.create_server(("127.0.0.1", 0))
 
     class Server(uvicorn.Server):
         async def main_loop(self) -> None:
+            with suppress(OSError, sqlite3.Error):
+                if not empty.exists():
+                    _keep_copy(empty)
             print(listener.getsockname()[1], flush=True)
             await super().main_loop()
 
     Server(uvicorn.Config(create_app(), log_level="error")).run([listener])
+
+
+def _keep_copy(place: Path) -> None:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(dir=place.parent) as scratch,
+        closing(sqlite3.connect(DATABASE)) as database,
+    ):
+        database.execute("VACUUM INTO ?", [f"{scratch}/copy"])
+        with Path(scratch, "copy").open("rb+") as copy:
+            os.fsync(copy.fileno())
+        Path(copy.name).replace(place)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 import json
 import os
 import signal
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -37,6 +38,16 @@ def test_a_run_with_prefect_stays_on_loopback_and_stops_on_ctrl_c(archive, index
     assert not list(scratch.iterdir())
     [record] = index.glob("runs/*.json")
     assert json.loads(record.read_text())["outcome"] == "interrupted"
+
+
+def test_the_kept_prefect_database_serves_the_next_run_and_holds_no_run(archive, index, tmp_path):
+    write_pages(archive, 2)
+    for _ in range(2):
+        with Command("index", archive, index, XDG_CACHE_HOME=str(tmp_path / "cache")) as command:
+            assert command.wait() == 0, command.err
+    [kept] = tmp_path.glob("cache/scriptid/*")
+    with closing(sqlite3.connect(kept)) as database:
+        assert database.execute("SELECT count(*) FROM flow_run").fetchone() == (0,)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -41,6 +40,8 @@ def from_deep(samples: NDArray[Any]) -> Gray:
 
 def from_bits(bits: Gray, scale: float, set_is_black: bool) -> Gray:
     """Reduce zeros and ones by the mean of each square, which keeps the thinnest stroke."""
+    import cv2  # no other format needs it
+
     cell = reduction(scale, _WIDEST_CELL)
     counts = cv2.transpose(_sum_rows(cv2.transpose(_sum_rows(bits, cell)), cell))
     return np.asarray(cv2.convertScaleAbs(counts, None, 255 / cell**2, -255 * set_is_black))

@@ -6,6 +6,7 @@ and never a lost page.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from scriptid.archive import names
@@ -56,11 +57,11 @@ def probed(opener: Opener, files: Sequence[File]) -> Iterator[tuple[File, Probe]
 
 def _any_has_pages(opener: Opener, files: Sequence[File]) -> bool:
     tiffs = [file for file in files if names.suffix_of(file.path) in names.TIFFS]
-    allowed = SAMPLED_SHARE * sum(file.size for file in files)
+    allowed, sample = SAMPLED_SHARE * sum(file.size for file in files), []
     for file in sorted(tiffs, key=lambda file: -file.size)[:SAMPLED]:
-        if len(probe(opener, file).frames) > 1:
-            return True
+        sample.append(file)
         allowed -= file.size
         if allowed < file.size:
             break
-    return False
+    probes = [*in_threads(partial(probe, opener), sample)]
+    return any(len(found.frames) > 1 for _, found in probes)

@@ -22,6 +22,8 @@ def identify(
 ) -> None:
     """Label the pages of some files, with no index.
 
+    SCRIPTID_DEVICE=cuda runs the model on a GPU.
+
     \b
     Example:
       scriptid identify page.jpg book.pdf --draw pictures/

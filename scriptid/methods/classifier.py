@@ -17,6 +17,11 @@ from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.readings import Reading
 
 
+def neutral_columns(classes: Sequence[str]) -> list[int]:
+    """Return where the chances of digits and of no text stand, which are the network's to give."""
+    return [classes.index(code) for code in (NO_SCRIPT, NO_TEXT)]
+
+
 class MethodClassifier:
     """The method alone tells scripts apart.
 
@@ -41,7 +46,7 @@ class MethodClassifier:
         readings = self._network.read(page, lines, whole)
         if self._knows_ways_up:
             lines = [reading.line for reading in readings]
-        neutral = [self.classes.index(code) for code in (NO_SCRIPT, NO_TEXT)]
+        neutral = neutral_columns(self.classes)
         for number, scripts in enumerate(self.chances(page, lines) @ self._spread):
             unlettered = readings[number].chances[:, neutral]
             chances = np.outer(np.maximum(1 - unlettered.sum(axis=1), 0), scripts).astype("f4")

@@ -10,6 +10,7 @@ import numpy as np
 
 from scriptid.errors import ScriptidError
 from scriptid.methods import method_named
+from scriptid.methods.classifier import neutral_columns
 from scriptid.methods.learners import Arrays
 from scriptid.methods.ribbons import ROWS, passages
 from scriptid.models import describe, load_model
@@ -39,7 +40,7 @@ class MethodTeacher:
         self._most = min(max(MOST_SAMPLES // rows, 1), MOST_A_ROW)
 
     def example(self, marked: Marked) -> Example | None:
-        neutral = [self._network.classes.index(code) for code in (NO_SCRIPT, NO_TEXT)]
+        neutral = neutral_columns(self._network.classes)
         readings = self._network.read(marked.page, marked.lines, False)
         blanks = [reading.chances[:, neutral].sum(axis=1).mean() for reading in readings]
         lines = [line for line, blank in zip(marked.lines, blanks, strict=True) if blank < 0.5]

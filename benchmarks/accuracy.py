@@ -12,23 +12,23 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from scriptid.models import load_model, model_files
+from scriptid.models import model_files, model_from_files
 from scriptid.records import overlap
 from scriptid.scripts import NO_SCRIPT, SCRIPTS, UNKNOWN, parse_scripts
-from scriptid.training.calibration import ArrayScan
-from scriptid.training.evaluation import Answer, summarise
-from scriptid.training.fonts import Typecase, find_faces
-from scriptid.training.noise import between
-from scriptid.training.pages import Brief, render
-from scriptid.training.stock import open_materials, unseen
-from scriptid.training.texts import Texts
+from scriptid.training.evaluation.metrics import Answer, summarise
+from scriptid.training.networks.calibration import ArrayScan
+from scriptid.training.synthesis.assets import open_materials, unseen
+from scriptid.training.synthesis.fonts import FontSet, find_faces
+from scriptid.training.synthesis.noise import between
+from scriptid.training.synthesis.pages import PageSpec, render
+from scriptid.training.synthesis.texts import Texts
 from scriptid.vision.lines import Line
 
 SHAPE = (700, 800)
 
 
 def analysed(model, case, scripts, rng, words=False, **brief):
-    page = render(case, Brief(scripts, SHAPE, between(rng, 22, 40), **brief), rng)
+    page = render(case, PageSpec(scripts, SHAPE, between(rng, 22, 40), **brief), rng)
     return page, model.analyse(ArrayScan(page.pixels), words=words)
 
 
@@ -66,7 +66,7 @@ def lines(model, case, spared, count, worn):
             )
             for placed in page.lines:
                 if placed.line.script != NO_SCRIPT:
-                    line = under(placed.spine.mean(axis=0), found.regions, "line")
+                    line = under(placed.centerline.mean(axis=0), found.regions, "line")
                     said = (line.script, line.confidence) if line else ("none", 0)
                     answers[by_hand].append(Answer("", 0, script, *said))
                     hands += [line.handwritten == by_hand] if line else []
@@ -97,7 +97,7 @@ def words(model, case, count, worn):
                 model, case, (host,), Random(f"{script} {number}"), True, guest=guest, worn=worn
             )
             for placed in page.lines:
-                line, spans = Line(placed.spine, placed.height), placed.line.spans
+                line, spans = Line(placed.centerline, placed.height), placed.line.spans
                 if {host, guest} <= {span[2] for span in spans}:
                     for left, end, true in (span for span in spans if span[2] != NO_SCRIPT):
                         part = line.part(*(x / spans[-1][1] * line.length for x in (left, end)))
@@ -120,14 +120,14 @@ def main():
     parser.add_argument("--pages", type=int, default=16, help="printed pages for each script")
     parser.add_argument("--unknown", default="", help="scripts that this model was trained without")
     options = parser.parse_args()
-    model = load_model(model_files(options.model))
+    model = model_from_files(model_files(options.model))
     if scripts := parse_scripts(options.unknown):
         texts = Texts(options.materials)
-        case = Typecase(find_faces([options.materials], texts, scripts), texts)
+        case = FontSet(find_faces([options.materials], texts, scripts), texts)
         unknown(model, case, scripts, 3 * options.pages)
     else:
         faces, texts = open_materials(options.materials)
-        case = Typecase(unseen(faces), texts)
+        case = FontSet(unseen(faces), texts)
         spared = {face.script for face in faces if face.held_out}
         for worn in (False, True):
             print("Worn pages" if worn else "Clean pages")

@@ -16,7 +16,7 @@ import scriptid
 from benchmarks.measuring import MB, images_in, parser_with_pages, repeat_pages
 
 GROWTH, TARGET = 10, 12
-Job = tuple[str, list[object]]
+RunContext = tuple[str, list[object]]
 
 
 # A process inherits its parent's peak memory, so a small one stands in between.
@@ -50,7 +50,7 @@ def unusual_inputs(scans: Path, count: int, folder: Path) -> None:
     Image.fromarray(np.hstack(columns)).save(folder / "newspaper.jpg")
 
 
-def jobs(scans: Path, count: int, folder: Path) -> Iterator[Job]:
+def jobs(scans: Path, count: int, folder: Path) -> Iterator[RunContext]:
     archive, index, model = repeat_pages(scans, count, folder), folder / "index", folder / "model"
     unusual_inputs(scans, count, folder)
     few, quick = sorted(archive.glob("*/*"))[: count // 5], "--no-prefect"

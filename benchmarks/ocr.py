@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.measuring import children_cpu, clocked
-from tests.routing.render_page import LANGUAGES, book_faces, mixed_page
+from tests.recognition.render_page import LANGUAGES, book_faces, mixed_page
 
 ALL_MODELS = "Latin+Devanagari+Bengali+Gujarati+Tamil+Arabic"
 TARGET = 2

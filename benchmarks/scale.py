@@ -19,10 +19,10 @@ from scriptid.index.changes import Changes
 from scriptid.index.lease import Lease
 from scriptid.index.manifest import create
 from scriptid.index.schema import PLACE, from_parquet
-from scriptid.pipeline.job import Job
-from scriptid.pipeline.listing import LISTED, expand_batch
-from scriptid.pipeline.options import Options
-from scriptid.pipeline.work import analyse_batch
+from scriptid.pipeline.context import RunContext
+from scriptid.pipeline.options import IndexOptions
+from scriptid.pipeline.planning.listing import LISTED, expand_batch
+from scriptid.pipeline.stages.analysis import analyse_batch
 from scriptid.scripts import SCRIPTS
 from tests.standin import page
 
@@ -54,22 +54,22 @@ def make_archive(folder: Path, pages: int, is_loose: bool) -> Path:
 
 def write_directly(archive: Path, index: Path) -> None:
     """Write the index that a run over the ZIPs would, analysing one page of each book."""
-    job = Job.prepare(Options(str(archive), str(index)))
-    create(job.store)
-    job.remember()
-    books = [found for found in discover(job.archive) if isinstance(found, Document)]
+    context = RunContext.prepare(IndexOptions(str(archive), str(index)))
+    create(context.store)
+    context.remember()
+    books = [found for found in discover(context.archive) if isinstance(found, Document)]
     step = shards.SHARD_PAGES // BOOK_PAGES
-    with Lease(job.store, "benchmark") as lease:
+    with Lease(context.store, "benchmark") as lease:
         for shard, start in enumerate(range(0, len(books), step)):
-            chunk = expand_batch(60, job.archive, books[start : start + step]).result
+            chunk = expand_batch(60, context.archive, books[start : start + step]).result
             listing = from_parquet(chunk.files["pages"], LISTED)
             firsts = listing.filter(pc.field("page") == 1).to_pylist()
             firsts = [row | {"is_segmented": False} for row in firsts]
-            results = analyse_batch(job.method, job.archive, firsts).result
+            results = analyse_batch(context.method, context.archive, firsts).result
             results = results.take(pc.index_in(listing["origin"], results["origin"]))
             for name in PLACE.names:
                 results = results.set_column(PLACE.get_field_index(name), name, listing[name])
-            shards.commit(job.store, lease.run, shard, Changes(results))
+            shards.commit(context.store, lease.run, shard, Changes(results))
 
 
 def main() -> None:

@@ -25,11 +25,11 @@ from PIL import Image
 import scriptid
 from benchmarks import peer
 from benchmarks.measuring import images_in, parser_with_pages
-from scriptid.archive.decoders.raster import Raster
+from scriptid.archive.formats.raster import Raster
 from scriptid.records import fields_of
 from scriptid.vision.analyser import Analyser
-from scriptid.vision.classifier import NetworkClassifier
-from scriptid.vision.segmenter import NetworkSegmenter
+from scriptid.vision.classification.classifier import NetworkClassifier
+from scriptid.vision.detection.segmenter import NetworkSegmenter
 
 FORMATS, HEIGHT, TARGET = ("jpg", "tif", "jp2", "pdf"), 3000, 8
 STAGES = {

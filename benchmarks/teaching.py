@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 import scriptid
-from scriptid.training.fonts import find_faces
-from scriptid.training.texts import Texts
+from scriptid.training.synthesis.fonts import find_faces
+from scriptid.training.synthesis.texts import Texts
 from tests.training.lessons import write_lesson
 
 TARGET = 0.95

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Level = Literal["block", "line", "word"]
 Direction = Literal["ltr", "rtl", "ttb"]
+Points = tuple[tuple[int, int], ...]  # each is x and y, in the page's pixels
 
 
 class Scan(Protocol):
@@ -60,6 +61,8 @@ class Region:
     direction: Direction
     order: int  # place in reading among the page's regions of this level, from 0
     parent: int | None  # the `order` of the enclosing region, one level up
+    baseline: Points | None = None  # of a line, from left to right as its letters stand
+    polygon: Points | None = None  # around a line's ink
 
     @property
     def box(self) -> tuple[int, int, int, int]:
@@ -76,6 +79,7 @@ class Analysis:
     scripts: tuple[Share, ...]
     regions: tuple[Region, ...]
     segmentation: bytes = b""  # its lines, in a form that a model with the same segmenter can reuse
+    handwritten_confidence: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,6 +93,8 @@ class Page:
     label: str | None = None
     canvas: str | None = None
     source: str
+    time: float | None = None  # seconds into a video at which this frame's text appears
+    until: float | None = None
     status: Literal["ok", "failed"] = "ok"
     error: str | None = None
     width: int | None = None
@@ -99,6 +105,7 @@ class Page:
     confidence: float | None = None
     scripts: tuple[Share, ...] = ()
     handwritten: bool | None = None  # most of its line length is
+    handwritten_confidence: float | None = None  # the probability that `handwritten` is right
     model: str | None = None
     corrected: bool = False
     regions: tuple[Region, ...] = ()

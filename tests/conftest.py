@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import scriptid
 from scriptid.cli import main
+from scriptid.storage.store import open_store
 from tests.programs import require
 from tests.servers import MINIO, Minio
 from tests.standin import HOSTILE, page, write_pages
@@ -57,7 +58,7 @@ def standin(monkeypatch):
 @pytest.fixture(scope="session")
 def cluster(request):
     """A client of two worker processes that tests share, to spare each the start-up."""
-    from scriptid.pipeline.cluster import open_client
+    from scriptid.execution.cluster import open_client
 
     if MINIO:
         request.getfixturevalue("minio")  # workers inherit its settings
@@ -109,3 +110,9 @@ def library(cluster, tmp_path_factory):
         patch.setenv("SCRIPTID_ENGINE", "tests.standin")
         scriptid.index_archive(scans, index, prefect=False, scheduler=cluster.scheduler.address)
     return index
+
+
+@pytest.fixture(params=["disk", "s3"])
+def store(request, tmp_path):
+    place = tmp_path if request.param == "disk" else request.getfixturevalue("bucket")
+    return open_store(f"{place}/index")

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from scriptid.routing import tesseract
+from scriptid.recognition.engines import tesseract
 
 
 def require(is_there, reason):

@@ -46,7 +46,7 @@ def model_files(name):
     return {"name.txt": name.encode()}
 
 
-def load_model(files):
+def model_from_files(files):
     if files["name.txt"] == b"damaged":
         raise ScriptidError("The model is damaged.")
     name = files["name.txt"].decode()

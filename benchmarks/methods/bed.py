@@ -10,9 +10,9 @@ from random import Random
 from benchmarks.methods import pages
 from benchmarks.methods.pages import SCRIPTS, SWEEPS, Row
 from benchmarks.methods.papers import PAPERS
-from scriptid.training.fonts import Face
-from scriptid.training.stock import open_materials
-from scriptid.training.texts import Texts
+from scriptid.training.synthesis.assets import open_materials
+from scriptid.training.synthesis.fonts import Face
+from scriptid.training.synthesis.texts import Texts
 
 SEEN_FAMILIES, TAUGHT, TRIED, SWEPT = 4, 12, 8, 2  # the last three are pages a script
 PAPER_FAMILIES, PAPER_TAUGHT, PAPER_TRIED = (2, 6), 24, 12

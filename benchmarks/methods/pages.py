@@ -9,10 +9,10 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.training.fonts import Face, Typecase
-from scriptid.training.noise import between
-from scriptid.training.pages import Brief, RenderedPage, outline, render
-from scriptid.training.texts import Texts
+from scriptid.training.synthesis.fonts import Face, FontSet
+from scriptid.training.synthesis.noise import between
+from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
+from scriptid.training.synthesis.texts import Texts
 
 # Those that have both a font family which the shipped model has not seen, and real pages
 SCRIPTS = (
@@ -43,8 +43,8 @@ def usual_faces(faces: Sequence[Face], script: str, count: int) -> list[Face]:
 
 def set_page(face: Face, texts: Texts, rng: Random, worn: bool, hand: bool = False) -> RenderedPage:
     height = between(rng, 26, 44) if worn else CLEAN_HEIGHT * rng.uniform(0.9, 1.1)
-    brief = Brief((face.script,), SHAPE, height, worn=worn, handwritten=hand)
-    page = render(Typecase([face], texts), brief, rng)
+    brief = PageSpec((face.script,), SHAPE, height, worn=worn, handwritten=hand)
+    page = render(FontSet([face], texts), brief, rng)
     # Even a good scan is a little soft and grainy.
     soft = page.pixels if worn else _noisy(cv2.GaussianBlur(page.pixels, (0, 0), 0.7), 6)
     return RenderedPage(soft, page.lines)

@@ -24,8 +24,8 @@ from scriptid.archive.expansion import expand
 from scriptid.archive.reading import read
 from scriptid.archive.references import Archive, Document, PageRef, Skipped
 from scriptid.archive.single_file import read_file
-from scriptid.archive.storage.filesystems import filesystem
-from scriptid.archive.storage.named import OutputFolder, read_bytes
+from scriptid.storage.filesystems import filesystem
+from scriptid.storage.named import OutputFolder, read_bytes
 
 __all__ = [
     "Archive",

@@ -14,9 +14,9 @@ from typing import Any
 from scriptid.archive import limits
 from scriptid.archive.errors import CHANGED, Unavailable, parsing
 from scriptid.archive.references import File
-from scriptid.archive.storage.ahead import buffered
-from scriptid.archive.storage.blobs import CHUNK, Blob, Slice, Streamed, Tailed
 from scriptid.errors import UnreadablePage
+from scriptid.storage.blobs import CHUNK, Blob, Slice, Streamed, Tailed
+from scriptid.storage.prefetch import buffered
 
 _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800  # a ZIP member's flags
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # signature, and the lengths of name and extra field

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scriptid.archive import layouts, names
-from scriptid.archive.decoders import BOOK_KINDS, open_book, tiff_directories
+from scriptid.archive.formats import BOOK_KINDS, open_book, tiff_directories
 from scriptid.archive.layouts.plain import NOT_A_PAGE
 from scriptid.archive.opener import Opener
 from scriptid.archive.probing import probed

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scriptid.archive import names
-from scriptid.archive.catalogues import links, lists
 from scriptid.archive.layouts.plain import NOT_A_PAGE
+from scriptid.archive.manifests import links, lists
 from scriptid.archive.named_file import contents
 from scriptid.archive.names import parent_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, Document, File, Found, Skipped
-from scriptid.archive.storage import urls
-from scriptid.archive.storage.ahead import in_threads
-from scriptid.archive.storage.filesystems import Missing
 from scriptid.archive.trees import EXCLUDED, StoredTree
 from scriptid.archive.walking import walk
 from scriptid.errors import UnreadablePage
 from scriptid.patterns import matches
+from scriptid.storage import urls
+from scriptid.storage.filesystems import Missing
+from scriptid.storage.prefetch import in_threads
 
 
 def listed(opener: Opener, rows: list[lists.Row]) -> Iterator[Found]:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from scriptid.archive import names
-from scriptid.archive.catalogues import iiif, links, mets
 from scriptid.archive.layouts.copies import COLOUR_CARD, best_link
+from scriptid.archive.manifests import iiif, links, mets
 from scriptid.archive.names import parent_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, Document, File, Found, Skipped
 from scriptid.archive.signatures import IMAGE_KINDS, kind_of
-from scriptid.archive.storage import urls
 from scriptid.archive.trees import Folder, ListedTree
 from scriptid.archive.walking import claim
 from scriptid.errors import UnreadablePage
+from scriptid.storage import urls
 
 
 def contents(opener: Opener, file: File) -> Iterator[Found | File]:

@@ -11,8 +11,8 @@ from scriptid.archive.containers import Tar, Zip
 from scriptid.archive.names import suffix_of
 from scriptid.archive.references import Archive, File
 from scriptid.archive.signatures import kind_of
-from scriptid.archive.storage.blobs import Blob, blob_at
 from scriptid.errors import UnreadablePage
+from scriptid.storage.blobs import Blob, blob_at
 
 KEPT = limits.NESTING + 1  # a PDF, and the containers that it lies in
 

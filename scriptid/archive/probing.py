@@ -10,14 +10,14 @@ from functools import partial
 from typing import NamedTuple
 
 from scriptid.archive import names
-from scriptid.archive.decoders import tiff_directories
 from scriptid.archive.errors import StorageDown, Unavailable
+from scriptid.archive.formats import tiff_directories
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import File
 from scriptid.archive.signatures import kind_of
-from scriptid.archive.storage.ahead import in_threads
-from scriptid.archive.storage.urls import is_web, protocol_of
 from scriptid.errors import UnreadablePage
+from scriptid.storage.prefetch import in_threads
+from scriptid.storage.urls import is_web, protocol_of
 
 # Looking into a compressed member means fetching it. So in a remote container the largest TIFFs
 # are tried first, up to this many and this share of the bytes, and the rest if one has more pages.

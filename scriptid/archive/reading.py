@@ -6,17 +6,17 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import lru_cache, partial
 
-from scriptid.archive.decoders import Book, open_book, open_page
 from scriptid.archive.errors import CHANGED, StorageDown, Unavailable
+from scriptid.archive.formats import Book, open_book, open_page
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, File, PageRef
-from scriptid.archive.storage import urls
-from scriptid.archive.storage.ahead import THREADS, ahead, buffered, threads
-from scriptid.archive.storage.blobs import Blob, Memory
-from scriptid.archive.storage.filesystems import Missing
-from scriptid.archive.storage.listing import look_up
 from scriptid.errors import UnreadablePage
 from scriptid.records import Scan
+from scriptid.storage import urls
+from scriptid.storage.blobs import Blob, Memory
+from scriptid.storage.filesystems import Missing
+from scriptid.storage.listing import look_up
+from scriptid.storage.prefetch import THREADS, ahead, buffered, threads
 
 Opened = tuple[PageRef, Scan | UnreadablePage | Unavailable]
 Fetched = Callable[[], Scan]  # the rest of opening a page, which is left to the caller's thread
@@ -90,7 +90,7 @@ class _Reader:
         if file.error:
             raise UnreadablePage(file.error)
         if file.detail[:1] == ("iiif",):
-            from scriptid.archive.decoders import iiif_image
+            from scriptid.archive.formats import iiif_image
 
             scan = iiif_image.fetch(file, self._opener.archive.rate)
             return lambda: scan
@@ -98,7 +98,7 @@ class _Reader:
             return partial(open_page, Memory(self._opener.blob(file).whole()))
         blob = self._opener.kept((file.steps, file.stored), partial(self._book_bytes, file))
         if file.detail:
-            from scriptid.archive.decoders.tiff import open_tiff
+            from scriptid.archive.formats.tiff import open_tiff
 
             return partial(open_tiff, blob, file.detail[1:])
         return partial(self._in_book, blob, frame)

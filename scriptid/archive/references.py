@@ -9,10 +9,10 @@ from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
 from scriptid.archive.names import printable
-from scriptid.archive.storage import urls, web
-from scriptid.archive.storage.listing import look_up
 from scriptid.errors import UsageError
 from scriptid.patterns import matches
+from scriptid.storage import urls, web
+from scriptid.storage.listing import look_up
 
 # Raise this when a change to the layouts finds other pages, so that documents are expanded again.
 RULES = 1

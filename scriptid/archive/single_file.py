@@ -5,14 +5,14 @@ from collections.abc import Generator, Iterable
 from dataclasses import replace
 
 from scriptid.archive import names
-from scriptid.archive.catalogues.links import file_at
 from scriptid.archive.discovery import discover
 from scriptid.archive.errors import Unavailable
 from scriptid.archive.expansion import expand
+from scriptid.archive.manifests.links import file_at
 from scriptid.archive.reading import Opened, read
 from scriptid.archive.references import Archive, Document, PageRef
-from scriptid.archive.storage import urls
 from scriptid.errors import UnreadablePage
+from scriptid.storage import urls
 
 
 def read_file(place: object) -> Generator[Opened, None, None]:

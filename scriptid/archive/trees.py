@@ -12,9 +12,9 @@ from scriptid.archive import names
 from scriptid.archive.names import join, name_of, natural, parent_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import File, Skipped
-from scriptid.archive.storage.listing import entries
-from scriptid.archive.storage.urls import protocol_of
 from scriptid.patterns import matches
+from scriptid.storage.listing import entries
+from scriptid.storage.urls import protocol_of
 
 CLUTTER = "left by an operating system"
 EXCLUDED = "left out by --exclude"

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from scriptid.archive import layouts
 from scriptid.archive.references import Document, Found, Skipped
-from scriptid.archive.storage.ahead import THREADS, threads
 from scriptid.archive.trees import NOT_INCLUDED, Folder, Tree
 from scriptid.patterns import may_match_inside
+from scriptid.storage.prefetch import THREADS, threads
 
 Visit = tuple[Folder, list[Document]]
 

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from scriptid.cli.arguments import Format
 from scriptid.cli.text import is_share, table
 from scriptid.errors import ScriptidError, UsageError
-from scriptid.index.store import open_store
+from scriptid.storage.store import open_store
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")

@@ -11,7 +11,7 @@ import scriptid
 from scriptid.cli.arguments import SOME_FAILED, Expect, Index, Json, Scheduler, Workers
 from scriptid.cli.text import print_table, say
 from scriptid.errors import ScriptidError
-from scriptid.pipeline.options import Choices, Options
+from scriptid.pipeline.options import Choices, IndexOptions
 from scriptid.scripts import script_name
 
 if TYPE_CHECKING:
@@ -71,10 +71,10 @@ def index(
     ] = None,
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="The longest that one page may take.")
-    ] = Options.timeout,
+    ] = IndexOptions.timeout,
     rate: Annotated[
         float, Option(metavar="N", help="The most requests a second to one web server.")
-    ] = Options.rate,
+    ] = IndexOptions.rate,
 ) -> None:
     """Label every page of an archive, into a Parquet index.
 

@@ -9,7 +9,7 @@ from scriptid.cli.text import say
 from scriptid.errors import UsageError
 
 if TYPE_CHECKING:
-    from scriptid.index.filters import Filters
+    from scriptid.index.queries.filters import Filters
 
 
 def query(

@@ -12,12 +12,12 @@ from scriptid.errors import ScriptidError, UsageError
 from scriptid.explorer import images, views
 from scriptid.explorer.guards import guard
 from scriptid.explorer.palette import choices_for, colour
-from scriptid.index.filters import Filters
 from scriptid.index.manifest import open_index
-from scriptid.index.store import Location
+from scriptid.index.queries.filters import Filters
 from scriptid.pipeline.correcting import correct
 from scriptid.pipeline.sources import archive_of
 from scriptid.scripts import NAMES, english_name
+from scriptid.storage.store import Location
 
 HERE = Path(__file__).parent
 KINDS: dict[str, Filters] = {

@@ -12,8 +12,8 @@ from scriptid.archive import Archive, PageRef, read
 from scriptid.errors import UsageError
 from scriptid.index import shards
 from scriptid.index.schema import PLACE, from_parquet
-from scriptid.index.store import Store
 from scriptid.pipeline.sources import ref_of
+from scriptid.storage.store import Store
 
 SIDES = {"thumbnail": 320, "page": 1800}
 _PLACES = pa.schema([*PLACE, ("current", pa.bool_()), ("error", pa.string())])

@@ -7,7 +7,7 @@ import uvicorn
 
 from scriptid.errors import ScriptidError
 from scriptid.explorer.app import create_app
-from scriptid.index.store import Location
+from scriptid.storage.store import Location
 
 
 def serve(index: Location, *, port: int = 8765, on_ready: Callable[[str], None] = print) -> None:

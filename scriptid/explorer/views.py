@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from scriptid.errors import UsageError
 from scriptid.index import shards, sql
-from scriptid.index.filters import SURE, Filters, conditions
-from scriptid.index.store import Store
+from scriptid.index.queries.filters import SURE, Filters, conditions
+from scriptid.storage.store import Store
 
 Row = dict[str, Any]
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from scriptid.errors import ScriptidError
-from scriptid.index import corrections, sql
+from scriptid.index import sql
+from scriptid.index.corrections import log as corrections
 from scriptid.index.projection import project
 from scriptid.index.shards import SCHEMAS, file_name, parse, shards_in
-from scriptid.index.store import Store
+from scriptid.storage.store import Store
 
 
 def faults(store: Store) -> Iterator[str]:

@@ -12,8 +12,8 @@ from typing import Self
 import psutil
 
 from scriptid.errors import ScriptidError
-from scriptid.index.outages import patiently
-from scriptid.index.store import Conflict, Store
+from scriptid.storage.retries import retry_on_outage
+from scriptid.storage.store import Conflict, Store
 
 LOCK = "lock.json"
 LEASE = 60.0  # seconds after its last renewal at which a run on another host counts as dead
@@ -91,7 +91,7 @@ class Lease:
         """Note a commit before it starts, so that the next run can fence it off."""
         if shard not in self.writing:
             self.writing.add(shard)
-            patiently(lambda: self._renew(self.run))
+            retry_on_outage(lambda: self._renew(self.run))
 
     def settle(self, shard: int) -> None:
         self.writing.discard(shard)

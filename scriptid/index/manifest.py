@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from scriptid.errors import ScriptidError
 from scriptid.index.schema import FORMAT
-from scriptid.index.store import Conflict, Location, Store, open_store
+from scriptid.storage.store import Conflict, Location, Store, open_store
 
 MANIFEST = "index.json"
 

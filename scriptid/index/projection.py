@@ -5,7 +5,7 @@ from collections import defaultdict
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.index.overruling import overrule
+from scriptid.index.corrections.overlay import overrule
 from scriptid.index.schema import OWNER, PAGES, REGION, REGIONS
 
 _REGION = pa.struct([*REGION, ("corrected", pa.bool_())])

@@ -8,7 +8,7 @@ from scriptid.index import shards, sql
 from scriptid.index.changes import Changes
 from scriptid.index.lease import Lease
 from scriptid.index.manifest import Manifest, open_index
-from scriptid.index.store import Location
+from scriptid.storage.store import Location
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ import uuid
 import pyarrow as pa
 
 from scriptid.errors import ScriptidError
-from scriptid.index import corrections
 from scriptid.index.changes import Changes, apply
+from scriptid.index.corrections import log as corrections
 from scriptid.index.lease import Lease, require_holder
 from scriptid.index.projection import project
 from scriptid.index.schema import PAGES, REGIONS, STATE, from_parquet, to_parquet
-from scriptid.index.store import Store, until_unopposed
+from scriptid.storage.store import Store, retry_on_conflict
 
 # Five million pages then lie in a thousand files, which a query scans in a fraction of a second.
 SHARD_PAGES = 5_000
@@ -37,7 +37,7 @@ def commit(store: Store, run: str, shard: int, changes: Changes) -> None:
         state = apply(parse(store, "state", shard, data), changes)
         _replace(store, shard, {"state": state, **project(state, corrections.load(store))}, tags)
 
-    until_unopposed(attempt)
+    retry_on_conflict(attempt)
 
 
 def commit_here(lease: Lease, shard: int, changes: Changes) -> None:
@@ -54,7 +54,7 @@ def publish(store: Store, shard: int) -> None:
         tags = _tags(store, shard)
         _replace(store, shard, project(read(store, "state", shard), corrections.load(store)), tags)
 
-    until_unopposed(attempt)
+    retry_on_conflict(attempt)
 
 
 def recover(lease: Lease) -> None:

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from scriptid.errors import ScriptidError
-from scriptid.index.store import S3Store, Store
 from scriptid.patterns import matches
+from scriptid.storage.store import S3Store, Store
 
 Database = duckdb.DuckDBPyConnection
 FEW_DOCUMENTS = 100

@@ -10,11 +10,11 @@ from scriptid.methods.learners import Arrays
 from scriptid.methods.ribbons import passages
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS
 from scriptid.vision.analyser import Classifier
-from scriptid.vision.evidence import Evidence
+from scriptid.vision.classification.predictions import LinePrediction
+from scriptid.vision.classification.scores import PageScores
 from scriptid.vision.inputs import log_softmax
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
-from scriptid.vision.readings import Reading
 
 
 def neutral_columns(classes: Sequence[str]) -> list[int]:
@@ -41,22 +41,24 @@ class MethodClassifier:
         return self._network.rotation(page, lines) if self._knows_ways_up else 0
 
     def read(
-        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: Evidence | None = None
-    ) -> list[Reading]:
+        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: PageScores | None = None
+    ) -> list[LinePrediction]:
         readings = self._network.read(page, lines, whole)
         if self._knows_ways_up:
             lines = [reading.line for reading in readings]
         neutral = neutral_columns(self.classes)
-        for number, scripts in enumerate(self.chances(page, lines) @ self._spread):
-            unlettered = readings[number].chances[:, neutral]
-            chances = np.outer(np.maximum(1 - unlettered.sum(axis=1), 0), scripts).astype("f4")
-            chances[:, neutral] = unlettered
+        for number, scripts in enumerate(self.probabilities(page, lines) @ self._spread):
+            unlettered = readings[number].probabilities[:, neutral]
+            probabilities = np.outer(np.maximum(1 - unlettered.sum(axis=1), 0), scripts).astype(
+                "f4"
+            )
+            probabilities[:, neutral] = unlettered
             readings[number] = replace(
-                readings[number], line=lines[number], chances=chances, whole=True
+                readings[number], line=lines[number], probabilities=probabilities, whole=True
             )
         return readings
 
-    def chances(self, page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
+    def probabilities(self, page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
         """Return the method's own answer, by line and by script."""
         method, scores = self._method, np.zeros((len(lines), len(self._spread)))
         found = passages(page, lines, method.LENGTH, method.JOINS_LINES)

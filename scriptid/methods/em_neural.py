@@ -73,8 +73,8 @@ def gradients(
     learnt: Arrays, points: np.ndarray, truth: np.ndarray, shares: np.ndarray, penalty: float
 ) -> list[np.ndarray]:
     """Return the slopes of the weighted cross-entropies, and of cos² between each two networks."""
-    hidden, chances = _forward(learnt, points)
-    errors = (chances - truth) * shares[..., None] / len(points)
+    hidden, probabilities = _forward(learnt, points)
+    errors = (probabilities - truth) * shares[..., None] / len(points)
     back = errors @ learnt["outer"][:, :-1].mT * (1 - hidden**2)
     slopes = [_with_ones(points).T @ back, _with_ones(hidden).mT @ errors]
     # Hidden units can swap places, so networks are compared by their map from features to scripts.
@@ -100,5 +100,5 @@ def _with_ones(values: np.ndarray) -> np.ndarray:
 
 
 def score(learnt: Arrays, samples: Samples) -> np.ndarray:
-    chances = _forward(learnt, learners.project(learnt, samples))[1]
-    return np.log(np.tensordot(learnt["priors"], chances, 1) + 1e-9)
+    probabilities = _forward(learnt, learners.project(learnt, samples))[1]
+    return np.log(np.tensordot(learnt["priors"], probabilities, 1) + 1e-9)

@@ -32,9 +32,9 @@ def score(learnt: Arrays, samples: Samples) -> np.ndarray:
     points, labels, groups = learnt["points"], learnt["labels"], learnt["groups"]
     asked = learners.project(learnt, samples)
     coarse = learners.shares(points[:, :ORIENTATIONS], groups[labels], asked[:, :ORIENTATIONS])
-    chances = coarse[:, groups]
+    probabilities = coarse[:, groups]
     for group in np.unique(groups):
         own = groups[labels] == group
         members, within = np.unique(labels[own], return_inverse=True)
-        chances[:, members] *= learners.shares(points[own], within, asked)
-    return np.log(chances)
+        probabilities[:, members] *= learners.shares(points[own], within, asked)
+    return np.log(probabilities)

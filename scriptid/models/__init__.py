@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +15,9 @@ from scriptid.errors import ScriptidError
 from scriptid.models.runtime import frame_network, network, prepare_process
 from scriptid.records import Analysis, Scan
 from scriptid.vision.analyser import VERSION, Analyser, Classifier
-from scriptid.vision.classifier import NetworkClassifier
-from scriptid.vision.lesson import Lesson
-from scriptid.vision.segmenter import NetworkSegmenter
+from scriptid.vision.classification.adapter import AdapterHead
+from scriptid.vision.classification.classifier import NetworkClassifier
+from scriptid.vision.detection.segmenter import NetworkSegmenter
 
 FORMAT = 1
 ABOUT = "model.json"  # lists the other files, with their checksums
@@ -42,6 +43,11 @@ class Model:
         return self.analyser.analyse(scan, expect, words, segmentation)
 
 
+def load_model(name: str | os.PathLike[str] = "default") -> Model:
+    """Return the shipped model, or the one in a folder or at a URL. Load once, and use often."""
+    return model_from_files(model_files(os.fspath(name)))
+
+
 def model_files(name: str = "default") -> dict[str, bytes]:
     """Return the files of the shipped model, or of the one in a folder or at a URL."""
     if name == "default":
@@ -65,7 +71,7 @@ def model_files(name: str = "default") -> dict[str, bytes]:
 
 def _listed(read: Callable[[str], bytes]) -> dict[str, bytes]:
     about = read(ABOUT)
-    # Damage and a newer format are for `load_model` to report.
+    # Damage and a newer format are for `model_from_files` to report.
     return {ABOUT: about} | {name: read(name) for name in PARTS if f'"{name}"'.encode() in about}
 
 
@@ -89,7 +95,7 @@ def _digests(files: Mapping[str, bytes], about: dict[str, Any]) -> dict[str, str
     return {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
 
 
-def load_model(files: Mapping[str, bytes]) -> Model:
+def model_from_files(files: Mapping[str, bytes]) -> Model:
     """Make a model ready to run on one thread, which is what a worker has."""
     prepare_process()
     try:
@@ -118,7 +124,7 @@ def load_model(files: Mapping[str, bytes]) -> Model:
 
 def _classifier(files: Mapping[str, bytes], about: dict[str, Any]) -> NetworkClassifier:
     run, known = frame_network(files["classifier.onnx"]), about["classes"]
-    lesson = Lesson.parse(about["lesson"]) if "lesson" in about else None
+    lesson = AdapterHead.parse(about["lesson"]) if "lesson" in about else None
 
     def reader(windows: np.ndarray) -> np.ndarray:
         answers, features = run(windows)

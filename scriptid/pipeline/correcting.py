@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError, UsageError
-from scriptid.index import corrections as stored
 from scriptid.index import shards, sql
+from scriptid.index.corrections import log as stored
+from scriptid.index.corrections.overlay import Row
 from scriptid.index.manifest import open_index
-from scriptid.index.overruling import Row
 from scriptid.index.schema import BOX
-from scriptid.index.store import Location, Store
 from scriptid.pipeline.sources import archive_of
 from scriptid.scripts import parse_script
+from scriptid.storage.store import Location, Store
 
 
 def correct(

@@ -9,7 +9,7 @@ from functools import partial
 from scriptid.archive import OutputFolder, PageRef, Unavailable, read_file
 from scriptid.errors import ScriptidError
 from scriptid.pipeline.engine import Location, engine_name, load_engine
-from scriptid.pipeline.pages import failed_page, label_page
+from scriptid.pipeline.stages.pages import failed_page, label_page
 from scriptid.records import Page, Scan
 from scriptid.scripts import parse_scripts
 
@@ -31,7 +31,7 @@ def identify(
     """
     codes = parse_scripts(expect)
     engine = load_engine(engine_name())
-    analyser = engine.load_model(engine.model_files(os.fspath(model)))
+    analyser = engine.model_from_files(engine.model_files(os.fspath(model)))
     analyse = partial(analyser.analyse, expect=codes, words=words)
     gallery = _Gallery(os.fspath(draw)) if draw is not None else None
 

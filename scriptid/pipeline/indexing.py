@@ -2,10 +2,10 @@
 
 from typing import Unpack
 
-from scriptid.pipeline.embedded import prefect_api
+from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.engine import Location
-from scriptid.pipeline.job import Job
-from scriptid.pipeline.options import Choices, Options
+from scriptid.pipeline.flows.server import prefect_api
+from scriptid.pipeline.options import Choices, IndexOptions
 from scriptid.pipeline.run import run_index
 from scriptid.pipeline.summary import Summary
 
@@ -17,11 +17,11 @@ def index_archive(
 
     A local cluster starts new Python processes, so call this under `if __name__ == "__main__":`.
     """
-    options = Options.of(archive, index, choices)
+    options = IndexOptions.of(archive, index, choices)
     if not prefect:
         return run_index(options)
-    Job.prepare(options)  # a mistake should not have to wait for Prefect to start
+    RunContext.prepare(options)  # a mistake should not have to wait for Prefect to start
     with prefect_api():
-        from scriptid.pipeline.flow import index_flow
+        from scriptid.pipeline.flows.index import index_flow
 
         return index_flow(options)

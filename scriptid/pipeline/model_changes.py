@@ -3,14 +3,14 @@
 import os
 
 from scriptid.errors import ScriptidError
-from scriptid.index.comparison import Diff, compare
 from scriptid.index.manifest import open_index
+from scriptid.index.queries.comparison import Diff, compare
 from scriptid.pipeline.engine import Location, engine_name, load_engine
 
 
 def fingerprint_of(model: Location = "default") -> str:
     engine = load_engine(engine_name())
-    return engine.load_model(engine.model_files(os.fspath(model))).fingerprint
+    return engine.model_from_files(engine.model_files(os.fspath(model))).fingerprint
 
 
 def diff(index: Location, old: Location, new: Location) -> Diff:

@@ -39,7 +39,7 @@ class Choices(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Options:
+class IndexOptions:
     """For the five settings that an index remembers, None keeps what it has."""
 
     archive: str

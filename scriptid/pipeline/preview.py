@@ -8,13 +8,13 @@ from typing import Unpack
 import pyarrow as pa
 
 from scriptid.errors import ScriptidError
-from scriptid.pipeline.batches import Batches
-from scriptid.pipeline.crew import Crew
+from scriptid.execution.batching import Batches
+from scriptid.execution.pool import Pool
+from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.engine import Location
-from scriptid.pipeline.job import Job
-from scriptid.pipeline.options import Choices, Options
-from scriptid.pipeline.survey import surveyed
-from scriptid.pipeline.work import Outcome, Row, analyse_batch
+from scriptid.pipeline.options import Choices, IndexOptions
+from scriptid.pipeline.planning.discovery import surveyed
+from scriptid.pipeline.stages.analysis import Outcome, Row, analyse_batch
 
 SAMPLE_PAGES = 24  # about a second's work, and good to within a quarter on most archives
 
@@ -40,15 +40,15 @@ class Preview:
 
 def dry_run(archive: Location, index: Location, **choices: Unpack[Choices]) -> Preview:
     """Say what `index_archive` would do with the same arguments."""
-    job = Job.prepare(Options.of(archive, index, choices))
-    with surveyed(job) as (crew, plan, counts):
+    context = RunContext.prepare(IndexOptions.of(archive, index, choices))
+    with surveyed(context) as (pool, plan, counts):
         try:
             plan.refuse_accidents(counts)
             refusal = None
         except ScriptidError as error:
             refusal = str(error)
-        seconds = counts.to_analyse * _seconds_a_page(job, crew, plan.sample(SAMPLE_PAGES))
-        workers = max(crew.size, 1)
+        seconds = counts.to_analyse * _seconds_a_page(context, pool, plan.sample(SAMPLE_PAGES))
+        workers = max(pool.size, 1)
         return Preview(
             documents=counts.documents,
             pages=counts.pages,
@@ -61,12 +61,12 @@ def dry_run(archive: Location, index: Location, **choices: Unpack[Choices]) -> P
         )
 
 
-def _seconds_a_page(job: Job, crew: Crew, rows: list[Row]) -> float:
+def _seconds_a_page(context: RunContext, pool: Pool, rows: list[Row]) -> float:
     seconds = []
 
     def on_result(_: Sequence[Row], outcome: Outcome[pa.Table]) -> None:
         seconds.append(outcome.seconds)
 
-    work = partial(analyse_batch, replace(job.method, model_files=job.model_files))
-    Batches(job, crew, iter(rows), work, on_result, lambda *_: None, len(rows)).run()
+    work = partial(analyse_batch, replace(context.method, model_files=context.model_files))
+    Batches(context, pool, iter(rows), work, on_result, lambda *_: None, len(rows)).run()
     return sum(seconds) / max(len(rows), 1)

@@ -7,20 +7,20 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from scriptid.errors import ScriptidError
-from scriptid.pipeline.job import Job
+from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.summary import Summary
 
 
 @contextmanager
-def recorded(job: Job, summary: Summary) -> Iterator[None]:
+def recorded(context: RunContext, summary: Summary) -> Iterator[None]:
     """Write the record at the start, where it stays if the run is killed, and at the end."""
     started = _now()
 
     def write(outcome: str, **more: str | None) -> None:
-        settings = asdict(job.method.settings)
+        settings = asdict(context.method.settings)
         record = {"outcome": outcome, "started": started, **more, "settings": settings}
         text = json.dumps(record | asdict(summary), indent=2)
-        job.store.write(f"runs/{summary.run}.json", text.encode())
+        context.store.write(f"runs/{summary.run}.json", text.encode())
 
     write("unfinished")
     outcome, cause = "interrupted", None

@@ -11,24 +11,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError
+from scriptid.execution.batching import Batches
+from scriptid.execution.cluster import open_client
+from scriptid.execution.pool import Pool
+from scriptid.execution.progress import Listener, Progress, on_console
 from scriptid.index import shards
 from scriptid.index.lease import Lease
 from scriptid.index.manifest import create
-from scriptid.index.outages import patiently
-from scriptid.index.statistics import tally
-from scriptid.pipeline.batches import Batches
-from scriptid.pipeline.cluster import open_client
-from scriptid.pipeline.commits import Commits
-from scriptid.pipeline.crew import Crew
-from scriptid.pipeline.job import Job
-from scriptid.pipeline.options import Options
-from scriptid.pipeline.plan import Plan
-from scriptid.pipeline.progress import Listener, Progress, on_console
+from scriptid.index.queries.statistics import tally
+from scriptid.pipeline.context import RunContext
+from scriptid.pipeline.options import IndexOptions
+from scriptid.pipeline.planning.discovery import list_archive, open_plan
+from scriptid.pipeline.planning.maintenance import pruning, restamping
+from scriptid.pipeline.planning.plan import Plan
 from scriptid.pipeline.record import recorded
+from scriptid.pipeline.stages.analysis import Outcome, Row, analyse_batch, failure
+from scriptid.pipeline.stages.commits import Commits
 from scriptid.pipeline.summary import Failure, Summary
-from scriptid.pipeline.survey import list_archive, open_plan
-from scriptid.pipeline.upkeep import pruning, restamping
-from scriptid.pipeline.work import Outcome, Row, analyse_batch, failure
+from scriptid.storage.retries import retry_on_outage
 
 Step = Callable[[], None]
 
@@ -38,22 +38,24 @@ LONGEST_STREAK = 500
 
 
 def run_index(
-    options: Options, perform: Callable[[Step], None] = lambda step: step(), *listeners: Listener
+    options: IndexOptions,
+    perform: Callable[[Step], None] = lambda step: step(),
+    *listeners: Listener,
 ) -> Summary:
     """Bring an index up to date with its archive. `perform` calls each step."""
-    job = Job.prepare(options)
+    context = RunContext.prepare(options)
     name = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"
-    if job.manifest.archive is None:
-        create(job.store)
+    if context.manifest.archive is None:
+        create(context.store)
     with ExitStack() as stack:
         progress = Progress(stack.enter_context(on_console(options.progress)), *listeners)
-        lease = stack.enter_context(Lease(job.store, name))
-        job = job.refreshed()
-        summary = Summary(name, job.method.fingerprint)
-        stack.enter_context(recorded(job, summary))
+        lease = stack.enter_context(Lease(context.store, name))
+        context = context.refreshed()
+        summary = Summary(name, context.method.fingerprint)
+        stack.enter_context(recorded(context, summary))
         shards.recover(lease)
-        crew = Crew(stack.enter_context(open_client(options.workers, options.scheduler)))
-        run = _Run(job, lease, crew, stack.enter_context(open_plan(job)), progress, summary)
+        pool = Pool(stack.enter_context(open_client(options.workers, options.scheduler)))
+        run = _Run(context, lease, pool, stack.enter_context(open_plan(context)), progress, summary)
         for step in (run.discover, run.plan, run.process, run.finish):
             started = time.monotonic()
             perform(step)
@@ -63,26 +65,32 @@ def run_index(
 
 class _Run:
     def __init__(
-        self, job: Job, lease: Lease, crew: Crew, plan: Plan, progress: Progress, summary: Summary
+        self,
+        context: RunContext,
+        lease: Lease,
+        pool: Pool,
+        plan: Plan,
+        progress: Progress,
+        summary: Summary,
     ) -> None:
-        self.job, self.lease, self.crew, self._plan = job, lease, crew, plan
+        self.context, self.lease, self.pool, self._plan = context, lease, pool, plan
         self.progress, self.summary = progress, summary
         self._streak = 0
         self._analysing = 0.0
 
     def discover(self) -> None:
-        list_archive(self.job, self.crew, self._plan, self.progress)
+        list_archive(self.context, self.pool, self._plan, self.progress)
 
     def plan(self) -> None:
         self.progress.start("Planning")
         self.counts = counts = self._plan.make()
         for name, data in self._plan.findings().items():
-            patiently(partial(self.job.store.write, name, data))
+            retry_on_outage(partial(self.context.store.write, name, data))
         self._plan.refuse_accidents(counts)
-        self.commits = Commits(self.lease, self.crew)
-        if self.job.options.moved:
-            self.commits.run(restamping(self.job.store, self._plan.database))
-        patiently(self.job.remember)
+        self.commits = Commits(self.lease, self.pool)
+        if self.context.options.moved:
+            self.commits.run(restamping(self.context.store, self._plan.database))
+        retry_on_outage(self.context.remember)
         self.summary.pages_unchanged = counts.pages - counts.to_analyse
         self.summary.documents_unopened = counts.kept_unopened
         self.summary.files_skipped = counts.skipped
@@ -91,9 +99,9 @@ class _Run:
         total = self.counts.to_analyse
         self.progress.start("Analysing", total)
         commits = self.commits
-        work, rows = partial(analyse_batch, self.job.method), self._plan.to_analyse()
-        batches = Batches(self.job, self.crew, rows, work, self._analysed, self._failed, total)
-        self.crew.work(
+        work, rows = partial(analyse_batch, self.context.method), self._plan.to_analyse()
+        batches = Batches(self.context, self.pool, rows, work, self._analysed, self._failed, total)
+        self.pool.work(
             lambda: commits.feed(at_once=batches.is_finished()) or batches.feed(),
             lambda: batches.is_finished() and commits.is_finished(),
         )
@@ -101,13 +109,15 @@ class _Run:
     def finish(self) -> None:
         self.progress.start("Finishing")
         self.commits.run(self._plan.rearrangements())
-        if self.job.options.prune:
-            self.commits.run(pruning(self.job.store, self._plan.database))
+        if self.context.options.prune:
+            self.commits.run(pruning(self.context.store, self._plan.database))
         summary = self.summary
         summary.pages_removed = self.counts.to_remove
         seconds = {"analyse": self._analysing, "commit": self.commits.seconds}
         summary.worker_seconds = {name: round(value, 2) for name, value in seconds.items()}
-        summary.scripts, summary.corrected_but_changed = patiently(lambda: tally(self.job.store))
+        summary.scripts, summary.corrected_but_changed = retry_on_outage(
+            lambda: tally(self.context.store)
+        )
 
     def _analysed(self, rows: Sequence[Row], outcome: Outcome[pa.Table]) -> None:
         self._streak = 0
@@ -121,7 +131,7 @@ class _Run:
                 f"{LONGEST_STREAK} pages failed in a row, so the run has stopped. "
                 f"The next was {row['source']}: {cause}"
             )
-        self._keep([row], failure(self.job.method, row, cause, may_pass))
+        self._keep([row], failure(self.context.method, row, cause, may_pass))
 
     def _keep(self, rows: Sequence[Row], results: pa.Table) -> None:
         homes = pa.array([row["shard"] for row in rows])

@@ -4,10 +4,10 @@ from scriptid.errors import ScriptidError
 from scriptid.index.checks import faults
 from scriptid.index.lease import LOCK, Lock
 from scriptid.index.manifest import open_index
+from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.engine import Location
-from scriptid.pipeline.job import Job
-from scriptid.pipeline.options import Options
-from scriptid.pipeline.survey import surveyed
+from scriptid.pipeline.options import IndexOptions
+from scriptid.pipeline.planning.discovery import surveyed
 
 
 def verify(
@@ -26,10 +26,10 @@ def verify(
     if problems := list(faults(store)):
         return problems  # the comparison with the archive would rest on damaged files
 
-    options = Options(
+    options = IndexOptions(
         manifest.archive, store.url, workers=workers, scheduler=scheduler, progress=progress
     )
-    with surveyed(Job.prepare(options), is_thorough=True) as (_, _, counts):
+    with surveyed(RunContext.prepare(options), is_thorough=True) as (_, _, counts):
         findings = {
             "pages of the archive are new, changed, unfinished or due a retry": counts.to_analyse,
             "pages show an old number, label or result": counts.to_show,

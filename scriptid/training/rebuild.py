@@ -12,18 +12,20 @@ import numpy as np
 import torch
 import typer
 
-from scriptid.models import describe, load_model, model_files
+from scriptid.models import describe, model_files, model_from_files
 from scriptid.scripts import parse_scripts
-from scriptid.training import crops, materials, memory, windows
-from scriptid.training.calibration import UNFITTED, calibrate, han_middle
-from scriptid.training.export import export
-from scriptid.training.fitting import Batches, fit
-from scriptid.training.fonts import Typecase
-from scriptid.training.networks import Classifier, Detector, Scout
-from scriptid.training.stock import open_materials, unseen
-from scriptid.training.typeset import SetLine
+from scriptid.training.networks import crops, windows
+from scriptid.training.networks import replay_buffer as memory
+from scriptid.training.networks.architectures import Cascade, Classifier, Detector
+from scriptid.training.networks.calibration import UNFITTED, calibrate, han_middle
+from scriptid.training.networks.export import export
+from scriptid.training.networks.fitting import Batches, fit
+from scriptid.training.synthesis import downloads as materials
+from scriptid.training.synthesis.assets import open_materials, unseen
+from scriptid.training.synthesis.fonts import FontSet
+from scriptid.training.synthesis.typeset import SetLine
+from scriptid.vision.classification.decoder import Calibration
 from scriptid.vision.inputs import standard_windows
-from scriptid.vision.verdict import Calibration
 
 T = TypeVar("T")
 WINDOWS_PER_STEP, CROPS_PER_STEP = 192, 8
@@ -52,7 +54,7 @@ def rebuild(
     materials.fetch(work / "materials")
     faces, texts = open_materials(work / "materials")
     left_out = parse_scripts(without)
-    case = Typecase([f for f in faces if not f.held_out and f.script not in left_out], texts)
+    case = FontSet([f for f in faces if not f.held_out and f.script not in left_out], texts)
     model.mkdir(parents=True, exist_ok=True)
 
     def train(name: str, network: Detector | Classifier, batches: Batches, steps: int) -> None:
@@ -77,10 +79,10 @@ def rebuild(
         if only != "classifier":
             # It only confirms print, and needs just enough handwriting to know it by.
             mostly_print = [x for n, x in enumerate(rendered) if not x.handwritten or n % 8 == 0]
-            train("scout", Scout(), _window_batches(mostly_print, real), scout_steps)
+            train("scout", Cascade(), _window_batches(mostly_print, real), scout_steps)
     if not only:
-        analyser = load_model(label(model, UNFITTED)).analyser
-        trial = Typecase([face for face in unseen(faces) if face.script not in left_out], texts)
+        analyser = model_from_files(label(model, UNFITTED)).analyser
+        trial = FontSet([face for face in unseen(faces) if face.script not in left_out], texts)
         fitted = calibrate(analyser, trial, calibration_pages, seed)
         files = label(model, {**fitted, "han": [han_middle(analyser, case, Random(seed))]})
         memory.save(model / memory.FILE, files, [rendered, real], Random(seed))

@@ -9,15 +9,15 @@ import numpy as np
 
 from scriptid.records import Analysis, Scan
 from scriptid.scripts import NO_TEXT
-from scriptid.vision.evidence import Evidence
+from scriptid.vision.classification.decoder import Calibration, Decoder
+from scriptid.vision.classification.predictions import LinePrediction
+from scriptid.vision.classification.scores import PageScores
+from scriptid.vision.detection.segmentation import pack, unpack
+from scriptid.vision.detection.segmenter import first_scale
+from scriptid.vision.layout.regions import Word, build_regions
+from scriptid.vision.layout.words import split_words
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
-from scriptid.vision.readings import Reading
-from scriptid.vision.regions import Word, build_regions
-from scriptid.vision.segmentation import pack, unpack
-from scriptid.vision.segmenter import first_scale
-from scriptid.vision.verdict import Calibration, Verdict
-from scriptid.vision.words import split_words
 
 # Part of every model's fingerprint. Raise it with any change to this package that changes results.
 VERSION = 2
@@ -44,8 +44,8 @@ class Classifier(Protocol):
         """Return how far clockwise the page is turned, in degrees."""
 
     def read(
-        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: Evidence | None = None
-    ) -> list[Reading]:
+        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: PageScores | None = None
+    ) -> list[LinePrediction]:
         """Read each line: all of it if `whole`, or else as little as will do.
 
         `so_far` is given once the page's scripts are settled, which may save work.
@@ -67,7 +67,7 @@ class Analyser:
             return Analysis(
                 0, NO_TEXT, self.calibration["blank"][bool(lines)], (), (), segmentation
             )
-        verdict = Verdict(evidence, self.calibration)
+        verdict = Decoder(evidence, self.calibration)
         label, shares = verdict.page()
         numbers = range(len(evidence.readings))
         parts = [_words(page, evidence, verdict, n) if words else [] for n in numbers]
@@ -87,14 +87,14 @@ class Analyser:
 
     def weigh(
         self, page: Pyramid, lines: list[Line], expect: Sequence[str] = (), whole: bool = False
-    ) -> tuple[int, Evidence | None]:
+    ) -> tuple[int, PageScores | None]:
         """Return the page's rotation and its evidence, which is None if it has no text."""
         if not lines:
             return 0, None
         rotation = self.classifier.rotation(page, lines)
         lines = [line.upright(rotation // 90) for line in lines]
         readings = self.classifier.read(page, lines, whole)
-        evidence = Evidence(readings, self.classifier.classes, expect)
+        evidence = PageScores(readings, self.classifier.classes, expect)
         blank = _blankness(evidence) / LEAST_PRINT * DISSENT
         # A skim shows which scripts are there. A line is read in full only to settle its own.
         dissent = evidence.dissent(evidence.present[0]) + blank
@@ -112,8 +112,8 @@ class Analyser:
         return rotation, evidence.of(readings)
 
     def _finish(
-        self, page: Pyramid, evidence: Evidence, which: Sequence[int], so_far: Evidence | None
-    ) -> Evidence:
+        self, page: Pyramid, evidence: PageScores, which: Sequence[int], so_far: PageScores | None
+    ) -> PageScores:
         """Return the evidence, with the lines numbered in `which` read in full."""
         readings = [*evidence.readings]
         if numbers := [n for n in which if not readings[n].whole]:
@@ -123,8 +123,8 @@ class Analyser:
         return evidence.of(readings)
 
 
-def _blankness(evidence: Evidence) -> np.ndarray:
-    blank = evidence.chances[:, evidence.classes.index(NO_TEXT)]
+def _blankness(evidence: PageScores) -> np.ndarray:
+    blank = evidence.probabilities[:, evidence.classes.index(NO_TEXT)]
     return evidence.lines.sum(blank) / evidence.lines.counts
 
 
@@ -132,16 +132,16 @@ def _most(odds: np.ndarray, count: int) -> list[int]:
     return [n for n in np.argsort(-odds)[:count].tolist() if odds[n] > DISSENT]
 
 
-def _is_speck(reading: Reading, page: Pyramid) -> bool:
+def _is_speck(reading: LinePrediction, page: Pyramid) -> bool:
     """Say whether a line is a scrap that would not be taken for text on a page with no other."""
     line = reading.line
     is_scrap = line.length < SPECK_HEIGHTS * line.height and line.length < SPECK_SHARE * min(
         page.size
     )
-    return is_scrap and reading.chances.mean(axis=0).max() < SPECK_CHANCE
+    return is_scrap and reading.probabilities.mean(axis=0).max() < SPECK_CHANCE
 
 
-def _words(page: Pyramid, evidence: Evidence, verdict: Verdict, number: int) -> list[Word]:
+def _words(page: Pyramid, evidence: PageScores, verdict: Decoder, number: int) -> list[Word]:
     reading = evidence.readings[number]
     changes = np.flatnonzero(np.diff(verdict.path[evidence.lines.of(number)]))
     seams = (reading.places[changes] + reading.places[changes + 1]) / 2

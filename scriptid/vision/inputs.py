@@ -29,7 +29,7 @@ class Map(IntEnum):
     HEIGHT = 4
 
 
-class Pose(IntEnum):
+class Orientation(IntEnum):
     """How the letters stand in a window, in quarter turns clockwise.
 
     A column of Chinese or Mongolian is `COLUMN` when its top is at the window's left.

@@ -13,11 +13,11 @@ PIECE = 128  # columns of a strip, over which a line is taken to be straight
 class Line:
     """A line in the page's pixels. Its spine is evenly spaced points (x, y) along its middle."""
 
-    __slots__ = ("angle", "height", "length", "points", "spine")
+    __slots__ = ("angle", "centerline", "height", "length", "points")
 
-    def __init__(self, spine: np.ndarray, height: float) -> None:
-        self.spine, self.height = spine, height
-        self.points: list[list[float]] = spine.tolist()  # far quicker for one point at a time
+    def __init__(self, centerline: np.ndarray, height: float) -> None:
+        self.centerline, self.height = centerline, height
+        self.points: list[list[float]] = centerline.tolist()  # far quicker for one point at a time
         (x, y), (end_x, end_y) = self.points[0], self.points[-1]
         self.length = hypot(end_x - x, end_y - y)
         self.angle = degrees(atan2(end_y - y, end_x - x))  # clockwise from running rightwards
@@ -28,7 +28,7 @@ class Line:
         return round(self.angle / 90) % 4
 
     def reversed(self) -> "Line":
-        return Line(self.spine[::-1], self.height)
+        return Line(self.centerline[::-1], self.height)
 
     def upright(self, turns: int) -> "Line":
         """Return it running rightwards or downwards, on a page that is `turns` quarters turned."""
@@ -46,8 +46,10 @@ class Line:
 
     def outline(self, share: float = 1) -> np.ndarray:
         """Return a polygon around the middle `share` of its height."""
-        dx, dy = (self.spine[-1] - self.spine[0]) * (share * self.height / 2 / self.length)
-        return np.concatenate([self.spine + (-dy, dx), self.spine[::-1] + (dy, -dx)])
+        dx, dy = (self.centerline[-1] - self.centerline[0]) * (
+            share * self.height / 2 / self.length
+        )
+        return np.concatenate([self.centerline + (-dy, dx), self.centerline[::-1] + (dy, -dx)])
 
     def strip(self, page: Pyramid, step: float, rows: int) -> np.ndarray:
         """Return the whole line, straightened piece by piece."""

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scriptid.archive import Unavailable
-from scriptid.archive.storage import ahead
-from scriptid.archive.storage.blobs import Memory
 from scriptid.errors import UnreadablePage
+from scriptid.storage import prefetch as ahead
+from scriptid.storage.blobs import Memory
 from tests.archive.builders import Survey, page, pages, tarred, write, zipped
 
 PACKS = {

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from scriptid.archive import StorageDown, Unavailable, read
-from scriptid.archive.storage import web
 from scriptid.errors import ScriptidError
+from scriptid.storage import web
 from tests.archive.builders import Survey, page, write
 
 WIDTH, HEIGHT = 3000, 4000

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from scriptid.archive.decoders import gray, open_page, openjpeg
-from scriptid.archive.storage.blobs import Memory
+from scriptid.archive.formats import gray, open_page, openjpeg
 from scriptid.errors import UnreadablePage
+from scriptid.storage.blobs import Memory
 from tests.archive.builders import Survey, assert_shows, corner, noise, pages, saved, write
 
 WHITE = np.asarray(corner())
@@ -161,7 +161,7 @@ def test_a_reduced_jpeg_2000_drops_only_faint_detail_and_a_full_one_none(lossy, 
     data = saved(Image.fromarray(page), "JPEG2000", irreversible=lossy)
     assert abs(scan_of(data).pixels(1) - page.astype(int)).max() <= 2 * lossy
     coarse = scan_of(data).pixels(0.5).astype(int)
-    monkeypatch.setattr("scriptid.archive.decoders.jpeg_2000._COARSE_EXPONENT", 31)
+    monkeypatch.setattr("scriptid.archive.formats.jpeg_2000._COARSE_EXPONENT", 31)
     error = np.std(coarse - scan_of(data).pixels(0.5))
     assert 0.5 < error < 4 if lossy else error == 0
 

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from scriptid.archive import Unavailable, read_file
-from scriptid.archive.decoders import open_page, pdf, pdf_file
-from scriptid.archive.storage.blobs import Memory
+from scriptid.archive.formats import open_page, pdf, pdf_file
 from scriptid.errors import UnreadablePage
+from scriptid.storage.blobs import Memory
 from tests.archive.builders import (
     Survey,
     assert_shows,

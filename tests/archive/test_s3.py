@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from scriptid.archive import StorageDown, Unavailable, discover, read, reading
-from scriptid.archive.storage.blobs import Remote
 from scriptid.errors import ScriptidError
+from scriptid.storage.blobs import Remote
 from tests.archive.builders import Survey, noise, page, pages, saved, tarred, write, zipped
 from tests.servers import Minio
 

@@ -48,8 +48,8 @@ def test_a_line_is_matched_again_and_a_changed_source_is_flagged(run, archive, i
 
 
 def test_corrections_made_during_a_run_all_count(run, archive, index, monkeypatch):
-    monkeypatch.setattr("scriptid.pipeline.batches.BATCH_SECONDS", 0.1)
-    monkeypatch.setattr("scriptid.pipeline.commits.LONGEST_WAIT", 0)
+    monkeypatch.setattr("scriptid.execution.batching.BATCH_SECONDS", 0.1)
+    monkeypatch.setattr("scriptid.pipeline.stages.commits.LONGEST_WAIT", 0)
     write_pages(archive, 100, kind="slow")
     with ThreadPoolExecutor(4) as pool:
         running = pool.submit(run, archive, index)

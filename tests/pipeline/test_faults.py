@@ -26,8 +26,8 @@ def midway(run, archive, index, **options):
 
 @pytest.fixture
 def slow_archive(archive, monkeypatch):
-    monkeypatch.setattr("scriptid.pipeline.batches.BATCH_SECONDS", 0.2)
-    monkeypatch.setattr("scriptid.pipeline.commits.LONGEST_WAIT", 0.1)
+    monkeypatch.setattr("scriptid.execution.batching.BATCH_SECONDS", 0.2)
+    monkeypatch.setattr("scriptid.pipeline.stages.commits.LONGEST_WAIT", 0.1)
     write_pages(archive, 150, kind="slow")
     return archive
 
@@ -39,7 +39,7 @@ def slow_archive(archive, monkeypatch):
 def test_a_bad_page_is_failed_alone_and_once(
     run, archive, index, monkeypatch, kind, timeout, cause
 ):
-    monkeypatch.setattr("scriptid.pipeline.batches.TRIES", 2)
+    monkeypatch.setattr("scriptid.execution.batching.TRIES", 2)
     write_pages(archive, 12)
     (archive / "3.png").write_bytes(page(kind=kind))
 
@@ -70,7 +70,7 @@ def test_a_file_that_is_away_is_tried_again_by_the_next_run(run, slow_archive, i
 def test_a_mount_lost_in_mid_run_stops_it_and_fails_no_page(
     run, slow_archive, index, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("scriptid.index.outages.PATIENCE", 0.5)
+    monkeypatch.setattr("scriptid.storage.retries.PATIENCE", 0.5)
     with midway(run, slow_archive, index) as first:
         slow_archive.rename(tmp_path / "away")
         slow_archive.mkdir()

@@ -6,12 +6,14 @@ from contextlib import suppress
 
 import pytest
 
-from scriptid.pipeline.commits import Commits
+from scriptid.pipeline.stages.commits import Commits
 from tests.runs import contents, read_table
 from tests.servers import wait_for
-from tests.standin import load_model, model_files, page
+from tests.standin import model_files, model_from_files, page
 
-MODELS = {name: load_model(model_files(name)).fingerprint for name in ("one", "one+Beng", "two")}
+MODELS = {
+    name: model_from_files(model_files(name)).fingerprint for name in ("one", "one+Beng", "two")
+}
 
 
 def version(path):

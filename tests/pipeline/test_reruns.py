@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import scriptid
 from scriptid.index.shards import SHARD_PAGES
-from scriptid.pipeline.placement import openings
+from scriptid.pipeline.planning.sharding import openings
 from tests import standin as engine
 from tests.runs import by_source, counts, read_table
 from tests.standin import page, write_pages

@@ -17,7 +17,7 @@ import scriptid
 from tests.loopback import confine, hosts_asked_for
 from tests.runs import ROOT
 from tests.servers import free_port, is_listening, wait_for
-from tests.standin import load_model, model_files, page
+from tests.standin import model_files, model_from_files, page
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -110,7 +110,7 @@ def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_
     assert minio.environment["AWS_SECRET_ACCESS_KEY"] not in str([ended, post("logs/filter")])
 
     assert scriptid.stats(f"{bucket}/index").models == {
-        load_model(model_files("next")).fingerprint: 20
+        model_from_files(model_files("next")).fingerprint: 20
     }
     with Client(scheduler, security=tls, set_as_default=False) as client:
         [has_prefect] = client.run(eval, "'prefect' in __import__('sys').modules").values()

@@ -4,9 +4,9 @@ from random import Random
 
 from PIL import Image
 
-from scriptid.training.fonts import Typecase
-from scriptid.training.noise import between
-from scriptid.training.pages import Brief, render
+from scriptid.training.synthesis.fonts import FontSet
+from scriptid.training.synthesis.noise import between
+from scriptid.training.synthesis.pages import PageSpec, render
 
 
 def write_lesson(folder, face, texts, count, turned=False):
@@ -14,8 +14,8 @@ def write_lesson(folder, face, texts, count, turned=False):
     folder.mkdir(parents=True)
     for number in range(count):
         rng, rotation = Random(f"{face.path.name} {number}"), 180 * (turned and number % 4 == 3)
-        brief = Brief((face.script,), (600, 640), between(rng, 22, 40), rotation=rotation)
-        page = render(Typecase([face], texts), brief, rng)
+        brief = PageSpec((face.script,), (600, 640), between(rng, 22, 40), rotation=rotation)
+        page = render(FontSet([face], texts), brief, rng)
         Image.fromarray(page.pixels).save(folder / f"{number}.jpg", quality=85)
     rows = "".join(f"{number}.jpg,{face.script}\n" for number in range(count))
     (folder / "labels.csv").write_text(f"file,script\n{rows}")

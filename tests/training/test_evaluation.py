@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import scriptid
 from scriptid.cli import app
-from scriptid.training.evaluation import Answer, summarise
+from scriptid.training.evaluation.metrics import Answer, summarise
 
 PAGES = Path(__file__).parents[1] / "vision/pages"
 

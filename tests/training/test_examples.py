@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scriptid.training import crops, windows
-from scriptid.training.fonts import Typecase
-from scriptid.training.hands import thin
-from scriptid.training.pages import Brief, outline, render
-from scriptid.training.stock import open_materials
-from scriptid.vision.inputs import FRAMES, Map, Pose
+from scriptid.training.networks import crops, windows
+from scriptid.training.synthesis.assets import open_materials
+from scriptid.training.synthesis.fonts import FontSet
+from scriptid.training.synthesis.handwriting import thin
+from scriptid.training.synthesis.pages import PageSpec, outline, render
+from scriptid.vision.inputs import FRAMES, Map, Orientation
 
 
 @pytest.fixture(scope="module")
@@ -32,20 +32,20 @@ def test_no_family_is_on_both_sides_of_the_split(stock):
 
 def test_a_window_has_a_script_only_when_it_is_the_right_way_up(stock):
     rng = Random(0)
-    lines = list(windows.set_lines(Typecase(*stock), 60, rng))
+    lines = list(windows.set_lines(FontSet(*stock), 60, rng))
     examples = [windows.example(lines, rng) for _ in range(200)]
-    assert {pose for *_, pose, _ in examples} >= {Pose.UPRIGHT, Pose.FLIPPED}
+    assert {pose for *_, pose, _ in examples} >= {Orientation.UPRIGHT, Orientation.FLIPPED}
     for window, frames, _, pose, _ in examples:
         assert window.shape == windows.SHAPE
         if pose != windows.IGNORE:
-            flipped = pose in (Pose.FLIPPED, Pose.FLIPPED_COLUMN)
+            flipped = pose in (Orientation.FLIPPED, Orientation.FLIPPED_COLUMN)
             assert frames.count(windows.IGNORE) == FRAMES * flipped
 
 
 @settings(max_examples=15)
 @given(st.integers(0, 10**6))
 def test_line_cores_lie_inside_their_lines(stock, seed):
-    pixels, maps = crops.marked_page(Typecase(*stock), Random(seed))
+    pixels, maps = crops.marked_page(FontSet(*stock), Random(seed))
     assert maps.shape[1:] == (pixels.shape[0] // 4, pixels.shape[1] // 4)
     assert not (maps[Map.UPPER_CORE] > 200)[maps[Map.ACROSS] == 0].any()
 
@@ -53,7 +53,7 @@ def test_line_cores_lie_inside_their_lines(stock, seed):
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
 def test_outlines_turn_with_their_page(stock, rotation):
     upright, turned = (
-        render(Typecase(*stock), Brief(("Latn",), (400, 300), rotation=r), Random(1))
+        render(FontSet(*stock), PageSpec(("Latn",), (400, 300), rotation=r), Random(1))
         for r in (0, rotation)
     )
     for a, b in zip(upright.lines, turned.lines, strict=True):

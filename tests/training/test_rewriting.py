@@ -5,7 +5,7 @@ from onnx import numpy_helper, parser
 from onnxruntime import quantization
 
 from scriptid.models.runtime import network
-from scriptid.training.rewriting import rewrite
+from scriptid.training.networks.rewriting import rewrite
 
 GRAPH = """<ir_version: 8, opset_import: ["" : 17]>
 net (float[n, 1, h, w] pixels) => (float[n, 16, rows, columns] maps) {

@@ -11,14 +11,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from scriptid.training.fonts import Typecase
-from scriptid.training.layout import Sheet
-from scriptid.training.noise import field
-from scriptid.training.pages import Brief, RenderedPage, render
-from scriptid.training.pictures import picture
-from scriptid.training.stock import open_materials
-from scriptid.training.synthesis import as_labels, truth
-from scriptid.training.typeset import Setter
+from scriptid.training.synthesis.assets import open_materials
+from scriptid.training.synthesis.fonts import FontSet
+from scriptid.training.synthesis.layout import Sheet
+from scriptid.training.synthesis.noise import field
+from scriptid.training.synthesis.output import as_labels, truth
+from scriptid.training.synthesis.pages import PageSpec, RenderedPage, render
+from scriptid.training.synthesis.pictures import picture
+from scriptid.training.synthesis.typeset import Setter
 
 FOLDER = Path(__file__).with_name("pages")
 SHAPE = (760, 640)
@@ -43,18 +43,18 @@ def retouched(page, change):
 def pages(case):
     rng = Random(0)
     for name, brief in {
-        "latin": Brief(("Latn",), SHAPE),
-        "cyrillic": Brief(("Cyrl",), SHAPE),
-        "fraktur": Brief(("Latf",), SHAPE),
-        "naskh": Brief(("Arab",), SHAPE, 32),
-        "nastaliq": Brief(("Aran",), SHAPE, 40),
-        "simplified": Brief(("Hans",), SHAPE),
-        "traditional": Brief(("Hant",), SHAPE),
-        "vertical-japanese": Brief(("Jpan",), SHAPE, vertical=True),
-        "mongolian": Brief(("Mong",), SHAPE),
-        "skewed": Brief(("Deva",), SHAPE, 30, skew=14),
-        "handwritten": Brief(("Latn",), SHAPE, 34, handwritten=True),
-        "unknown": Brief(("Tfng",), SHAPE),
+        "latin": PageSpec(("Latn",), SHAPE),
+        "cyrillic": PageSpec(("Cyrl",), SHAPE),
+        "fraktur": PageSpec(("Latf",), SHAPE),
+        "naskh": PageSpec(("Arab",), SHAPE, 32),
+        "nastaliq": PageSpec(("Aran",), SHAPE, 40),
+        "simplified": PageSpec(("Hans",), SHAPE),
+        "traditional": PageSpec(("Hant",), SHAPE),
+        "vertical-japanese": PageSpec(("Jpan",), SHAPE, vertical=True),
+        "mongolian": PageSpec(("Mong",), SHAPE),
+        "skewed": PageSpec(("Deva",), SHAPE, 30, skew=14),
+        "handwritten": PageSpec(("Latn",), SHAPE, 34, handwritten=True),
+        "unknown": PageSpec(("Tfng",), SHAPE),
     }.items():
         yield name, render(case, brief, Random(name))
     yield "alternating", clean(case, "alternating", ["Deva", "Latn", "Taml"] * 5)
@@ -81,11 +81,11 @@ def pages(case):
 
 
 def main():
-    case, rows = Typecase(*open_materials(Path(sys.argv[1]))), []
+    case, rows = FontSet(*open_materials(Path(sys.argv[1]))), []
     FOLDER.mkdir(exist_ok=True)
     for name, page in pages(case):
         Image.fromarray(page.pixels).save(FOLDER / f"{name}.webp", quality=60)
-        rows.append(truth(f"{name}.webp", Brief((), handwritten=name == "handwritten"), page))
+        rows.append(truth(f"{name}.webp", PageSpec((), handwritten=name == "handwritten"), page))
     (FOLDER / "labels.jsonl").write_bytes(as_labels(rows))
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from scriptid.models import load_model, model_files
+from scriptid.models import model_files, model_from_files
 from scriptid.records import overlap
-from scriptid.training.calibration import ArrayScan
+from scriptid.training.networks.calibration import ArrayScan
 from scriptid.vision.drawing import draw
 
 FOLDER = Path(__file__).with_name("pages")
@@ -24,7 +24,7 @@ def pixels(name):
 
 @pytest.fixture(scope="module")
 def analyse():
-    model = load_model(model_files())
+    model = model_from_files(model_files())
 
     def run(page, **options):
         gray = pixels(page) if isinstance(page, str) else np.ascontiguousarray(page)

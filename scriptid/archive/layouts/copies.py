@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from scriptid.archive import names
-from scriptid.archive.catalogues.mets import Link
 from scriptid.archive.layouts.plain import NOT_A_PAGE
+from scriptid.archive.manifests.mets import Link
 from scriptid.archive.names import name_of, natural, parent_of, stem_of, suffix_of
 from scriptid.archive.references import Document, File, Skipped
 from scriptid.archive.trees import CLUTTER, Folder, Tree

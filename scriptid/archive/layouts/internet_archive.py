@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from scriptid.archive.catalogues.xml import parse
 from scriptid.archive.layouts.copies import THUMBNAIL, best_copies, copy_of
 from scriptid.archive.layouts.ordering import Leaf, ordered
+from scriptid.archive.manifests.xml import parse
 from scriptid.archive.names import BOOKS, PACKS, name_of, stem_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, File, Found, Skipped

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from scriptid.archive.catalogues import mets
 from scriptid.archive.layouts.copies import (
     COLOUR_CARD,
     best_link,
@@ -15,6 +14,7 @@ from scriptid.archive.layouts.copies import (
     worth_of,
 )
 from scriptid.archive.layouts.ordering import missing
+from scriptid.archive.manifests import mets
 from scriptid.archive.names import join, name_of, parent_of, stem_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, File, Found, Skipped

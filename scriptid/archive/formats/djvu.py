@@ -1,0 +1,82 @@
+"""Reads the pages of a DjVu file from its chunks, and has DjVuLibre draw them."""
+
+from __future__ import annotations
+
+import shutil
+import struct
+import subprocess
+from collections.abc import Iterator
+from functools import cached_property, partial
+from tempfile import NamedTemporaryFile
+from typing import IO, TYPE_CHECKING
+
+from scriptid.archive.errors import Unavailable, parsing
+from scriptid.archive.formats import gray
+from scriptid.archive.formats.images import header
+from scriptid.archive.formats.raster import Raster, reduction
+from scriptid.storage.blobs import Blob, Local, spill
+
+if TYPE_CHECKING:
+    from scriptid.records import Gray
+
+NOT_INSTALLED = (
+    "DjVu needs DjVuLibre's ddjvu, which is not installed: "
+    "`apt install djvulibre-bin` or `brew install djvulibre`"
+)
+_MOST_SUBSAMPLING = 12  # that ddjvu takes
+_QUARTER_TURNS = {5, 6}  # in the INFO chunk's flags
+_SECONDS = 120  # a page takes well under one
+
+
+class DjVu:
+    def __init__(self, blob: Blob) -> None:
+        self._blob, self._stream = blob, blob.stream()
+        with parsing("DjVu"):
+            self._pages = list(self._find_pages(4, blob.size, outermost=True))
+
+    def labels(self) -> list[str | None]:
+        return [None] * len(self._pages)
+
+    def scan(self, index: int) -> Raster:
+        with parsing("DjVu"):
+            at = self._pages[index]
+            name, width, height, dpi, flags = struct.unpack(">4s4xHH2x2sxB", self._read(at, 18))
+            if name != b"INFO":
+                raise ValueError("a page does not state its size")
+        size = (height, width) if flags & 7 in _QUARTER_TURNS else (width, height)
+        dpi = int.from_bytes(dpi, "little")
+        return Raster("DjVu", partial(self._draw, index), size, (dpi, dpi))
+
+    def _find_pages(self, at: int, end: int, outermost: bool = False) -> Iterator[int]:
+        while at + 12 <= end:
+            name, length, form = struct.unpack(">4sI4s", self._read(at, 12))
+            if at + 8 + length > end or not name.isalnum():
+                raise ValueError("a part of it is missing")
+            if name == b"FORM" and form == b"DJVU":
+                yield at + 12
+            if outermost:
+                if form == b"DJVM":
+                    yield from self._find_pages(at + 12, at + 8 + length)
+                return
+            at += 8 + length + length % 2
+
+    @cached_property
+    def _copy(self) -> IO[bytes]:
+        return spill(self._blob.chunks(), NamedTemporaryFile)
+
+    def _read(self, at: int, length: int) -> bytes:
+        self._stream.seek(at)
+        return bytes(self._stream.read(length))
+
+    def _draw(self, index: int, scale: float) -> Gray:
+        program = shutil.which("ddjvu")
+        if not program:
+            raise Unavailable(NOT_INSTALLED)
+        options = ["-format=pgm", f"-page={index + 1}"]
+        options.append(f"-subsample={reduction(scale, _MOST_SUBSAMPLING)}")
+        path = self._blob.path if isinstance(self._blob, Local) else self._copy.name
+        command = [program, *options, path]
+        done = subprocess.run(command, capture_output=True, timeout=_SECONDS, check=False)
+        if done.returncode or not done.stdout:
+            raise ValueError(done.stderr.decode(errors="replace").strip().partition("\n")[0])
+        return gray.from_image(header(done.stdout, "PPM"))

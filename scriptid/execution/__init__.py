@@ -1,0 +1,1 @@
+"""Runs any function over pages on Dask. It knows no model and no index."""

@@ -1,0 +1,84 @@
+"""How far a run has come, told to whoever listens, and no more often than they care to hear."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn
+from rich.progress import Progress as Bar
+
+LOG_INTERVAL = 15.0  # seconds between lines, where there is no terminal to redraw
+
+
+@dataclass(frozen=True)
+class Status:
+    stage: str
+    total: int | None = None
+    done: int = 0
+    failed: int = 0
+    started: float = field(default_factory=time.monotonic)
+
+    def __str__(self) -> str:
+        if self.total is None:
+            return f"{self.stage}: {self.done:,} pages" if self.done else self.stage
+        text = f"{self.stage}: {self.done:,} of {self.total:,} pages"
+        if self.done:
+            rate = self.done / max(time.monotonic() - self.started, 1e-3)
+            left = timedelta(seconds=round((self.total - self.done) / rate))
+            text += f", {rate:,.1f} a second, {left} left, {self.failed:,} failed"
+        return text
+
+
+Listener = Callable[[Status], None]
+
+
+class Progress:
+    def __init__(self, *listeners: Listener) -> None:
+        self.listeners = listeners
+        self.status = Status("Starting")
+
+    def start(self, stage: str, total: int | None = None) -> None:
+        self._tell(Status(stage, total))
+
+    def advance(self, done: int, failed: int = 0) -> None:
+        now = self.status
+        self._tell(replace(now, done=now.done + done, failed=now.failed + failed))
+
+    def _tell(self, status: Status) -> None:
+        self.status = status
+        for listener in self.listeners:
+            listener(status)
+
+
+def throttle(listener: Listener, interval: float) -> Listener:
+    """Pass on the start and end of each stage, and between them one status an interval."""
+    last = 0.0
+
+    def listen(status: Status) -> None:
+        nonlocal last
+        if status.done in {0, status.total} or time.monotonic() > last + interval:
+            last = time.monotonic()
+            listener(status)
+
+    return listen
+
+
+@contextmanager
+def on_console(is_wanted: bool) -> Iterator[Listener]:
+    """Give a listener that draws a bar on standard error, or logs lines where that is a file."""
+    console = Console(stderr=True)
+    if not is_wanted:
+        yield lambda _: None
+    elif not console.is_terminal:
+        yield throttle(lambda status: print(status, file=sys.stderr, flush=True), LOG_INTERVAL)
+    else:
+        columns = BarColumn(20), TextColumn("{task.description}")
+        with Bar(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+            task = bar.add_task("Starting", total=None)
+            yield lambda now: bar.update(
+                task, description=str(now), total=now.total, completed=now.done if now.total else 0
+            )

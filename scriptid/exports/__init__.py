@@ -1,0 +1,1 @@
+"""Files for other systems: page formats and catalogue records."""

@@ -1,0 +1,1 @@
+"""Compares catalogue records with what the pages show."""

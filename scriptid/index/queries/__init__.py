@@ -1,0 +1,1 @@
+"""Reads an index: rows, counts and comparisons."""

@@ -1,0 +1,1 @@
+"""The Prefect flows, and a server for users who have none."""

@@ -1,0 +1,1 @@
+"""What a run does to pages: analyse them and commit the results."""

@@ -1,0 +1,1 @@
+"""OCR: routes pages to engines by script, and runs them."""

@@ -1,0 +1,58 @@
+"""Writes a JSON Lines work list for each OCR engine and model."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any, BinaryIO
+
+from scriptid.archive import Archive, OutputFolder
+from scriptid.exports.pages import Indexed, Patterns, indexed_pages
+from scriptid.index.manifest import open_index
+from scriptid.pipeline.sources import archive_of
+from scriptid.recognition.passages import Passage, passages_of, whole_page_route
+from scriptid.recognition.routes import DEFAULT, Route, RouteTable
+from scriptid.storage.store import Location
+
+_OF_PAGE = "page_id", "document", "page", "source", "rotation", "script", "confidence", "error"
+_OF_REGION = "order", "x", "y", "width", "height", "angle", "script", "direction"
+
+
+def route(
+    index: Location, out: Location, *, routes: Location | None = None, document: Patterns = None
+) -> dict[str, int]:
+    """Fill the new folder `out`, and return the number of pages in each of its lists.
+
+    A mixed page is in the list of each of its models, with the regions for that model.
+    """
+    table, (store, manifest) = RouteTable.load(routes), open_index(index)
+    (folder := OutputFolder(out)).require_empty()
+    archive, counts, files = archive_of(manifest), Counter[str](), dict[str, BinaryIO]()
+    with ExitStack() as stack:
+        for found in indexed_pages(store, document):
+            for name, entry in _entries(found, table, archive):
+                if name not in files:
+                    files[name] = stack.enter_context(folder.open(name))
+                files[name].write(json.dumps(entry).encode() + b"\n")
+                counts[name] += 1
+    folder.write(DEFAULT.name, table.text.encode())
+    return dict(counts.most_common())
+
+
+def _entries(found: Indexed, table: RouteTable, archive: Archive) -> Iterator[tuple[str, Any]]:
+    page, by_list = found.page, defaultdict[str, list[Passage]](list)
+    entry = {name: getattr(page, name) for name in _OF_PAGE}
+    entry |= {"file": archive.url_of(page.source), "page_in_file": max(found.ref.frame, 1)}
+
+    def for_list(way: Route, regions: list[dict[str, Any]] | None) -> tuple[str, Any]:
+        model = {"model": next(iter(way.model), None), "model_names": way.model}
+        return f"{way.list_name}.jsonl", entry | {"engine": way.engine, **model, "regions": regions}
+
+    if whole := whole_page_route(page, table):
+        yield for_list(whole, None)
+        return
+    for passage in passages_of(page, found.blocks(), table):
+        by_list[passage.route.list_name].append(passage)
+    for own in by_list.values():
+        regions = [{name: getattr(p.region, name) for name in _OF_REGION} for p in own]
+        yield for_list(own[0].route, regions if len(by_list) > 1 else None)

@@ -1,0 +1,114 @@
+"""Measure a model against labels: accuracy by script, confusions and calibration."""
+
+import os
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from scriptid.errors import ScriptidError
+from scriptid.models import Model, model_files, model_from_files
+from scriptid.records import Analysis, overlap
+from scriptid.scripts import NO_TEXT, with_variants
+from scriptid.training.labels import Labelled, read_labels, scans_of
+
+BIN_EDGES = (0, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
+
+
+@dataclass(frozen=True)
+class Answer:
+    file: str
+    page: int
+    truth: str
+    script: str
+    confidence: float
+
+    @property
+    def right(self) -> bool:
+        """A label accepts its variants, as a query does: `Hani` accepts `Hans`."""
+        return self.script in with_variants(self.truth)
+
+
+@dataclass(frozen=True)
+class Tally:
+    count: int
+    accuracy: float
+    confidence: float  # the mean; when calibrated, it is close to the accuracy
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    overall: Tally
+    scripts: dict[str, Tally]
+    confusion: dict[str, dict[str, int]]  # by true script, then by answer
+    calibration: dict[str, Tally]  # by range of confidence
+    calibration_error: float  # the mean gap between confidence and accuracy, over those ranges
+    misses: list[Answer]
+    failures: list[str]  # labelled pages that could not be read, and are not counted
+
+
+def evaluate(
+    labels: str | os.PathLike[str], *, model: str | os.PathLike[str] = "default"
+) -> Evaluation:
+    """Label the pages of a LABELS file, and compare. A row with a box is judged by its lines."""
+    rows, loaded = read_labels(os.fspath(labels)), model_from_files(model_files(os.fspath(model)))
+    return judge(loaded, rows)
+
+
+def judge(model: Model, labels: Sequence[Labelled]) -> Evaluation:
+    answers, failures = [], []
+    for rows, scan in scans_of(labels):
+        try:
+            if isinstance(scan, Exception):
+                raise scan
+            found = model.analyse(scan)
+        except ScriptidError as error:
+            failures.append(f"{rows[0].file}, page {rows[0].page}: {error}")
+        else:
+            answers += [Answer(r.file, r.page, r.script, *_answer(found, r.box)) for r in rows]
+    if not answers:
+        raise ScriptidError(
+            f"No labelled page could be read. The first is {failures[0]}. "
+            "Files are relative to the labels file."
+        )
+    return summarise(answers, failures)
+
+
+def _answer(page: Analysis, box: Sequence[int] | None) -> tuple[str, float]:
+    if box is None:
+        return page.script, page.confidence
+    lines = [region for region in page.regions if region.level == "line"]
+    areas = Counter[str]()
+    for line in lines:
+        areas[line.script] += overlap(line.box, box)
+    if not areas.total():
+        return NO_TEXT, 0
+    script = areas.most_common(1)[0][0]
+    weighted = sum(ln.confidence * overlap(ln.box, box) for ln in lines if ln.script == script)
+    return script, weighted / areas[script]
+
+
+def summarise(answers: Sequence[Answer], failures: Sequence[str] = ()) -> Evaluation:
+    by_script, by_bin = defaultdict(list), defaultdict(list)
+    for answer in sorted(answers, key=lambda answer: answer.confidence):
+        by_script[answer.truth].append(answer)
+        upper = min(bisect(BIN_EDGES, answer.confidence), len(BIN_EDGES) - 1)
+        by_bin[f"{BIN_EDGES[upper - 1]}-{BIN_EDGES[upper]}"].append(answer)
+    bins = {name: _tally(group) for name, group in by_bin.items()}
+    scripts = dict(sorted(by_script.items()))
+    return Evaluation(
+        _tally(answers),
+        {script: _tally(group) for script, group in scripts.items()},
+        {s: dict(Counter(a.script for a in group).most_common()) for s, group in scripts.items()},
+        bins,
+        sum(t.count * abs(t.accuracy - t.confidence) for t in bins.values()) / len(answers),
+        [answer for answer in answers if not answer.right],
+        list(failures),
+    )
+
+
+def _tally(answers: Sequence[Answer]) -> Tally:
+    return Tally(
+        len(answers), fmean(a.right for a in answers), fmean(a.confidence for a in answers)
+    )

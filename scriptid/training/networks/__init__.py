@@ -1,0 +1,1 @@
+"""Trains, calibrates and exports the shipped networks, with PyTorch."""

@@ -1,0 +1,126 @@
+"""Fit the model's confidences to how often it is right, on pages in fonts that it has not seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from random import Random
+
+import cv2
+import numpy as np
+
+from scriptid.scripts import NO_SCRIPT, UNKNOWN
+from scriptid.training.synthesis.fonts import FontSet
+from scriptid.training.synthesis.noise import between
+from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
+from scriptid.training.synthesis.texts import HAN
+from scriptid.vision.analyser import Analyser
+from scriptid.vision.classification.decoder import FEATURES, Calibration, Decoder
+from scriptid.vision.classification.scores import FAMILIES, PageScores
+
+# A mirrored script is one that no training has seen. These look too much the same in a mirror.
+SYMMETRIC = {*HAN, "Latn", "Cyrl", "Grek", "Copt", "Cher", "Cans", "Ethi", "Mong"}
+MIRRORED_SHARE, STRANGER_SHARE, BLANK_SHARE = 0.1, 0.04, 0.06
+HAN_PAGES = 60
+UNFITTED: Calibration = {"blank": [0.5, 0.5], "han": [0.0]} | {
+    kind: [0.0] * n for kind, n in FEATURES.items()
+}
+
+
+@dataclass(frozen=True)
+class ArrayScan:
+    """Pixels in memory, as a scan."""
+
+    gray: np.ndarray
+    dpi: float | None = None
+
+    @property
+    def width(self) -> int:
+        return self.gray.shape[1]
+
+    @property
+    def height(self) -> int:
+        return self.gray.shape[0]
+
+    def pixels(self, scale: float) -> np.ndarray:
+        return self.gray
+
+
+def calibrate(analyser: Analyser, case: FontSet, count: int, seed: int) -> Calibration:
+    weighed, blanks = [], (list[bool](), list[bool]())
+    for page in trial_pages(case, count, Random(seed)):
+        pyramid, lines, _ = analyser.segment(ArrayScan(page.pixels))
+        if (evidence := analyser.weigh(pyramid, lines)[1]) is None:
+            blanks[bool(lines)].append(not page.lines)
+        else:
+            weighed.append((evidence, _true_scripts(page, evidence)))
+    fitted = {**UNFITTED, "blank": [round((sum(b) + 1) / (len(b) + 2), 4) for b in blanks]}
+    # A line's clues include its page's confidence, so pages are fitted first.
+    for kind in ("page", "line"):
+        rows = []
+        for evidence, scripts in weighed:
+            verdict = Decoder(evidence, fitted)
+            if kind == "page":
+                pairs = [(verdict.page()[0], {*scripts})]
+            else:
+                pairs = [(label, {s}) for label, s in zip(verdict.lines, scripts, strict=True)]
+            rows += [
+                (x.features, FAMILIES.get(x.script, x.script) in true)
+                for x, true in pairs
+                if x.features
+            ]
+        fitted[kind] = _logistic_regression(*map(np.array, zip(*rows, strict=True)))
+    return fitted
+
+
+def han_middle(analyser: Analyser, case: FontSet, rng: Random) -> float:
+    """`case` should have text faces of both forms, as the few held-out ones may not."""
+    leanings: dict[str, list[float]] = {"Hans": [], "Hant": []}
+    for script in [*leanings] * HAN_PAGES:
+        page = render(case, PageSpec((script,), (400, 600), between(rng, 22, 40)), rng)
+        if evidence := analyser.weigh(*analyser.segment(ArrayScan(page.pixels))[:2])[1]:
+            leanings[script].append(evidence.variant("Hani")[0])
+    inner = np.quantile(leanings["Hans"], 0.9), np.quantile(leanings["Hant"], 0.1)
+    return round(float(np.mean(inner)), 4)
+
+
+def trial_pages(case: FontSet, count: int, rng: Random) -> Iterator[RenderedPage]:
+    """Yield pages from easy to illegible, and from a single word to full columns."""
+    for _ in range(count):
+        script = rng.choice(case.strangers if rng.random() < STRANGER_SHARE else case.scripts)
+        height = between(rng, 9, 36)
+        shape = (int(height * between(rng, 1.5, 40)), int(height * between(rng, 6, 30)))
+        vertical = script == "Mong" or (script in HAN and rng.random() < 0.3)
+        brief = PageSpec((script,), shape[::-1] if vertical else shape, height, vocabulary=60)
+        brief = replace(brief, vertical=vertical, handwritten=rng.random() < 0.35)
+        page = render(case, PageSpec((), (600, 400)) if rng.random() < BLANK_SHARE else brief, rng)
+        if script not in SYMMETRIC and rng.random() < MIRRORED_SHARE:
+            lines = [
+                replace(
+                    p,
+                    centerline=p.centerline * (-1, 1) + (shape[1], 0),
+                    line=replace(p.line, script=UNKNOWN),
+                )
+                for p in page.lines
+            ]
+            page = RenderedPage(cv2.flip(page.pixels, 1), lines)
+        yield page
+
+
+def _true_scripts(page: RenderedPage, evidence: PageScores) -> list[str]:
+    """Return the script that lies under the middle of each line that was found."""
+    owners = np.zeros(page.pixels.shape, np.int32)
+    for number, placed in enumerate(page.lines, 1):
+        cv2.fillPoly(owners, [outline(placed, 1.3).astype(np.int32)], number)
+    scripts = [NO_SCRIPT, *(FAMILIES.get(p.line.script, p.line.script) for p in page.lines)]
+    middles = np.array([r.line.at(r.line.length / 2) for r in evidence.readings])
+    x, y = np.clip(middles, 0, np.array(owners.shape[::-1]) - 1).astype(int).T
+    return [scripts[number] for number in owners[y, x]]
+
+
+def _logistic_regression(features: np.ndarray, right: np.ndarray) -> list[float]:
+    """Return weights by Newton's method, with a light pull towards zero."""
+    weights, pull = np.zeros(features.shape[1]), 0.3 * np.eye(features.shape[1])
+    for _ in range(30):
+        chance = 1 / (1 + np.exp(-features @ weights))
+        curvature = features.T * (chance * (1 - chance)) @ features + pull
+        weights += np.linalg.solve(curvature, features.T @ (right - chance) - pull @ weights)
+    return weights.round(4).tolist()

@@ -1,0 +1,1 @@
+"""Renders labelled lines and pages from fonts and text."""

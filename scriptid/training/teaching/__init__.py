@@ -1,0 +1,1 @@
+"""Adapts a model to a user's labelled pages, without PyTorch."""

@@ -1,0 +1,1 @@
+"""Gives lines their script, orientation and kind of writing."""

@@ -1,0 +1,153 @@
+"""Label a page, its lines and their words from the evidence, each with a probability."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scriptid.records import Share
+from scriptid.scripts import NO_SCRIPT, UNKNOWN, VARIANTS
+from scriptid.vision.classification.scores import FAMILIES, PageScores
+from scriptid.vision.spans import Spans
+
+# Weights of the logistic models that turn `Label.clues` into probabilities, by "page" and "line".
+# "blank" is how often no text is right where no line was found, and where each was then rejected.
+# "han" is the leaning that lies midway between simplified and traditional pages.
+Calibration = Mapping[str, Sequence[float]]
+FEATURES = {"page": 5, "line": 7}
+
+HAN_DOUBT = 0.15  # mean log-odds within which Han is neither simplified nor traditional
+OWN_VARIANT, OWN_FRAMES = 4, 8  # log-odds and frames by which a line differs from its page
+CLOSE_SHARES = 0.015  # the error of a share, which makes a near tie for main script a toss-up
+# Print in a known script leaves its usual frame in little doubt. Past this much, it is either badly
+# worn or a look-alike that no training has seen, which the calibration's pages cannot show.
+STRANGE_DOUBT, LOOK_ALIKE = 0.11, 0.45
+LONE_LEAD, LONE_FIT = 14.0, -0.4  # log-odds over a word, and the mean log of its frames
+CLEAREST = 6.0  # log-odds past which a lead says no more
+
+
+class Label(NamedTuple):
+    script: str
+    confidence: float
+    features: Sequence[float] = ()  # what the confidence was made from
+
+
+class Decoder:
+    def __init__(self, evidence: PageScores, calibration: Calibration) -> None:
+        self._evidence, self._calibration = evidence, calibration
+        self.path = evidence.paths(evidence.present)
+        lengths = np.bincount(self.path, evidence.lengths, len(evidence.scripts))
+        self._shares = lengths / lengths.sum()
+        self._standing = {n: self._stand(n) for n in evidence.present if self._shares[n]}
+        self._names = {n: self._names_by_line(n) for n in self._standing}
+        scripts = self._by_script(evidence.lines, self.path, evidence.lettered).argmax(axis=1)
+        self.lines = self._labels(evidence.lines, np.arange(len(self.path)), scripts)
+
+    def page(self) -> tuple[Label, tuple[Share, ...]]:
+        evidence, lengths = self._evidence, defaultdict[str, float](float)
+        table = self._by_script(evidence.lines, self.path, evidence.lengths)
+        for n, names in self._names.items():
+            for name, label, length in zip(names, self.lines, table[:, n].tolist(), strict=True):
+                if length and label.script != NO_SCRIPT:
+                    lengths[name] += length
+        if not lengths:
+            return max(self.lines, key=lambda label: label.confidence), (Share(NO_SCRIPT, 1.0),)
+        total, ranked = sum(lengths.values()), sorted(lengths.items(), key=lambda pair: -pair[1])
+        shares = tuple(Share(script, round(n / total, 4)) for script, n in ranked)
+        main = shares[0].script
+        standing = self._standing[evidence.scripts.index(FAMILIES.get(main, main))]
+        lead = shares[0].share - (shares[1].share if shares[1:] else 0)
+        confidence = standing.confidence * float(_logistic(lead / CLOSE_SHARES))
+        return Label(main, confidence, standing.features), shares
+
+    def words(self, line: int, stretches: Sequence[tuple[float, float]]) -> list[Label]:
+        """Label stretches of a line by the frames that lie in each, or else by the nearest."""
+        evidence, (starts, ends) = self._evidence, np.array(stretches).T[:, :, None]
+        places = evidence.readings[line].places
+        outside = np.maximum(np.maximum(starts - places, places - ends), 0)
+        inside = outside == outside.min(axis=1, keepdims=True)
+        words, frames = Spans(inside.sum(axis=1)), inside.nonzero()[1] + evidence.lines.firsts[line]
+        # The line's path speaks for words too short to speak for themselves.
+        votes = self._by_script(words, self.path[frames], 1 / words.counts[words.owner])
+        votes += words.sum(evidence.logs[frames])
+        listed, best = np.array([*self._standing]), votes.max(axis=1)
+        # One word is too little to list a script for its page, but may be beyond doubt itself.
+        lead = best - votes[:, listed].max(axis=1)
+        is_clear = (lead > LONE_LEAD) & (best > LONE_FIT * words.counts)
+        scripts = np.where(is_clear, votes.argmax(axis=1), listed[votes[:, listed].argmax(axis=1)])
+        return self._labels(words, frames, scripts)
+
+    def _by_script(self, spans: Spans, path: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the weights of frames, summed by span and by the script that each was given."""
+        count = len(self._evidence.scripts)
+        sums = np.bincount(spans.owner * count + path, weights, len(spans.counts) * count)
+        return sums.reshape(-1, count)
+
+    def _labels(self, spans: Spans, frames: np.ndarray, scripts: np.ndarray) -> list[Label]:
+        evidence = self._evidence
+        letters = spans.sum(evidence.lettered[frames])
+        digits = spans.sum(evidence.probabilities[frames, evidence.classes.index(NO_SCRIPT)])
+        own = self.path[frames] == scripts[spans.owner]
+        purity = spans.sum(own) / spans.counts
+        page = np.full(len(evidence.scripts), 0.5)
+        page[[*self._standing]] = [label.confidence for label in self._standing.values()]
+        odds = np.minimum(np.log(page / (1 - page + 1e-6) + 1e-6), CLEAREST)
+        measured = self._clues(spans, frames, own | (purity == 0)[spans.owner], scripts)
+        features = np.column_stack([measured, odds[scripts], self._shares[scripts], purity])
+        probabilities = _logistic(features @ self._calibration["line"]).tolist()
+        lines = evidence.lines.owner[frames[spans.firsts]].tolist()
+        names = [
+            self._names[script][line] if script in self._names else evidence.scripts[script]
+            for script, line in zip(scripts.tolist(), lines, strict=True)
+        ]
+        labels = [*map(Label, names, probabilities, features.tolist())]
+        for n in np.flatnonzero((digits > letters) & (letters < 3)):
+            labels[n] = Label(NO_SCRIPT, float(digits[n] / (digits[n] + letters[n])))
+        return labels
+
+    def _stand(self, script: int) -> Label:
+        """Return how well a script fits all the frames that were given to it."""
+        evidence, own = self._evidence, self.path == script
+        measured = self._clues(Spans([len(own)]), np.arange(len(own)), own, np.array([script]))
+        features = [*measured[0].tolist(), float(_logistic(evidence.handwritten))]
+        code, chance = (
+            evidence.scripts[script],
+            _logistic(np.dot(features, self._calibration["page"])),
+        )
+        if evidence.handwritten < 0 and code != UNKNOWN:
+            doubt = evidence.usual_doubt(script, own)
+            chance *= LOOK_ALIKE + (1 - LOOK_ALIKE) / (1 + (doubt / STRANGE_DOUBT) ** 8)
+        return Label(code, float(chance), features)
+
+    def _clues(
+        self, spans: Spans, frames: np.ndarray, own: np.ndarray, scripts: np.ndarray
+    ) -> np.ndarray:
+        """Return for each span 1, its script's lead, its mean log, and the log of its amount."""
+        evidence = self._evidence
+        amount = spans.sum(own * evidence.lettered[frames])
+        fit = spans.sum(own * evidence.logs[frames, scripts[spans.owner]]) / amount
+        means = spans.sum(own[:, None] * evidence.strict_logs[frames]) / amount[:, None]
+        means[np.arange(len(scripts)), scripts] = -np.inf
+        lead = np.minimum(fit - means.max(axis=1), CLEAREST)
+        fit -= evidence.prior[scripts]
+        return np.column_stack([np.ones(len(fit)), lead, fit, np.log1p(np.minimum(amount, 200))])
+
+    def _names_by_line(self, number: int) -> list[str]:
+        """Return a script's code. A line takes its page's variant unless it clearly differs."""
+        evidence, script = self._evidence, self._evidence.scripts[number]
+        if script not in FAMILIES.values():
+            return [script] * len(evidence.readings)
+        middle = self._calibration["han"][0] if script == "Hani" else 0
+        page, lines = evidence.variant(script, self.path == number)
+        differs = (abs(lines - middle) > OWN_VARIANT) & (evidence.lines.counts >= OWN_FRAMES)
+        first, second = (script, *VARIANTS[script])[-2:]
+        doubt = HAN_DOUBT if script == "Hani" else 0
+        return [
+            script if abs(leaning) < doubt else second if leaning > 0 else first
+            for leaning in (np.where(differs, lines, page) - middle).tolist()
+        ]
+
+
+def _logistic(odds: Any) -> Any:
+    return 1 / (1 + np.exp(-np.maximum(odds, -30)))

@@ -1,0 +1,19 @@
+"""What a classifier reports: evidence for each script, frame by frame along each line."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scriptid.vision.lines import Line
+
+
+@dataclass(frozen=True, eq=False)
+class LinePrediction:
+    """One line, turned so that its letters stand up, with the frames of it that were read."""
+
+    line: Line
+    places: np.ndarray  # of each frame's middle, along the line
+    probabilities: np.ndarray  # frames by the classifier's classes
+    handwritten: float  # log-odds
+    column: bool  # Chinese or Mongolian, written downwards
+    whole: bool  # no part of the line was skipped

@@ -1,0 +1,153 @@
+"""Weigh a page's readings together: which scripts are really there, and which frame is in which."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+import numpy as np
+
+from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS, with_variants
+from scriptid.vision.classification.predictions import LinePrediction
+from scriptid.vision.spans import Spans, weighted_quantile
+
+FLOOR = -7.0  # the most that one frame can count against a script
+# Variants that are weighed as one script first, and told apart afterwards
+FAMILIES = {"Hans": "Hani", "Hant": "Hani", "Aran": "Arab"}
+# Japanese and Korean are partly written in Han, which therefore says little against them.
+BORROWS = {"Jpan": ("Hani", 0.3), "Kore": ("Hani", 0.15)}
+KIN = {"Latn": "Latf", "Latf": "Latn", "Jpan": "Hani", "Kore": "Hani", "Hani": "Jpan"}
+EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evidence
+# A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,
+# and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled.
+MARGIN, HAND_MARGIN = 3.5, 5.0
+ENTRY, ENTRY_RATE = 9.0, 0.008
+MISFIT = 1.5  # weight of a script's own doubt: ornaments fit every script badly, but some less so
+RARE_GUEST = 1.5  # times the entry, for any script but Latin, which is by far the commonest guest
+RUN = 3  # frames, about a short word
+SWITCH = 5.0  # log-odds that a change of script inside a line costs
+MOST_SCRIPTS = 8
+
+
+class PageScores:
+    """Log-probabilities of each script for the frames of a page's lines, laid end to end."""
+
+    def __init__(
+        self, readings: Sequence[LinePrediction], classes: tuple[str, ...], expect: Sequence[str]
+    ) -> None:
+        self.readings, self.classes = readings, classes
+        self.scripts, members = families(classes)
+        self.expected = {variant for code in expect for variant in with_variants(code)}
+        self.probabilities = np.concatenate([reading.probabilities for reading in readings])
+        self.lines = Spans([len(reading.probabilities) for reading in readings])
+
+        probabilities = self.probabilities @ members
+        self.lettered = (
+            probabilities.sum(axis=1) + 1e-6
+        )  # the chance of letters, not digits or paper
+        probabilities /= self.lettered[:, None]
+        favoured = {FAMILIES.get(code, code) for code in self.expected}
+        self.prior = EXPECTED * np.array([script in favoured for script in self.scripts], "f4")
+        self.strict_logs = self._logs(probabilities)  # with nothing borrowed
+        for script, (lender, share) in BORROWS.items():
+            if script in self.scripts and lender in self.scripts:
+                lent = probabilities[:, self.scripts.index(lender)]
+                probabilities[:, self.scripts.index(script)] += share * lent
+        self.logs = self._logs(probabilities)
+        lengths = np.array([reading.line.length for reading in readings])
+        # How much of its line each frame stands for
+        self.lengths = (lengths / self.lines.counts)[self.lines.owner] * self.lettered
+        hands = [reading.handwritten for reading in readings]
+        self.handwritten = float(np.average(hands, weights=lengths))
+
+    def of(self, readings: list[LinePrediction]) -> "PageScores":
+        """Return the evidence of other readings of the same page."""
+        is_same = readings == self.readings
+        return self if is_same else PageScores(readings, self.classes, [*self.expected])
+
+    def _logs(self, probabilities: np.ndarray) -> np.ndarray:
+        return (np.log(probabilities + np.exp(FLOOR, dtype="f4")) + self.prior) * self.lettered[
+            :, None
+        ]
+
+    @cached_property
+    def present(self) -> list[int]:
+        """The scripts that are on the page, as columns of `logs`."""
+        runs = self._runs
+        margin = HAND_MARGIN if self.handwritten > 0 else MARGIN
+        entry = ENTRY + ENTRY_RATE * self.lettered.sum()
+        misfit = MISFIT * (runs - self.prior * self.lettered[:, None])
+        rarity = np.where(np.array(self.scripts) == "Latn", 1, RARE_GUEST)
+        found = [int((self.lengths @ self.logs).argmax())]
+        while len(found) < MOST_SCRIPTS:
+            best = runs[:, found].max(axis=1, keepdims=True)
+            gains = np.maximum(runs - best - margin + misfit, 0).sum(axis=0) / rarity
+            if gains.max() < entry:
+                break
+            found.append(int(gains.argmax()))
+        return found
+
+    @cached_property
+    def _runs(self) -> np.ndarray:
+        """Each frame's logs, averaged with its neighbours in the line."""
+        total = self.logs.copy()
+        for shift in range(1, RUN // 2 + 1):
+            same = (self.lines.owner[shift:] == self.lines.owner[:-shift])[:, None]
+            total[shift:] += self.logs[:-shift] * same
+            total[:-shift] += self.logs[shift:] * same
+        return total / RUN
+
+    def dissent(self, script: int) -> np.ndarray:
+        """Return, for each line, the most that a run of it prefers another script to `script`."""
+        return self.lines.max(self._runs.max(axis=1) - self._runs[:, script])
+
+    def discord(self, present: list[int]) -> np.ndarray:
+        """Return, for each line, the least dissent from any one of the `present` scripts."""
+        runs = self._runs[:, present]
+        return self.lines.max(runs.max(axis=1, keepdims=True) - runs).min(axis=1)
+
+    def paths(self, present: list[int]) -> np.ndarray:
+        """Return each frame's script: in each line, the likeliest sequence with few changes."""
+        logs = self.logs[:, present]
+        path = logs.argmax(axis=1)
+        for line in np.flatnonzero(self.lines.max(path) > self.lines.min(path)).tolist():
+            span = self.lines.of(line)
+            path[span] = _viterbi(logs[span].tolist())
+        return np.array(present)[path]
+
+    def usual_doubt(self, script: int, frames: np.ndarray) -> float:
+        """Return the median frame's chance of being neither in a script nor in its kin."""
+        name = self.scripts[script]
+        kin = [FAMILIES.get(code, code) in (name, KIN.get(name)) for code in self.classes]
+        probabilities = self.probabilities[frames][:, kin].sum(axis=1) / self.lettered[frames]
+        return 1 - weighted_quantile(probabilities, self.lettered[frames], 0.5)
+
+    def variant(self, script: str, own: np.ndarray | bool = True) -> tuple[float, np.ndarray]:
+        """Return the mean log-odds of Traditional over Simplified, or of Nastaliq over Naskh.
+
+        The first is over the script's `own` frames, and the others over each line.
+        """
+        first, second = (script, *VARIANTS[script])[-2:]
+        a, b = (self.probabilities[:, self.classes.index(code)] + 1e-4 for code in (first, second))
+        prior = EXPECTED / 2 * ((second in self.expected) - (first in self.expected))
+        odds, weights = np.log(b / a) + prior, a + b
+        page = float(np.average(odds, weights=weights * own))
+        return page, self.lines.sum(weights * odds) / self.lines.sum(weights)
+
+
+@cache
+def families(classes: tuple[str, ...]) -> tuple[list[str], np.ndarray]:
+    """Return the scripts that are weighed, and which of the classes belong to each."""
+    codes = [code for code in classes if code not in (NO_SCRIPT, NO_TEXT)]
+    scripts = [*dict.fromkeys(FAMILIES.get(code, code) for code in codes)]
+    return scripts, np.array([[FAMILIES.get(c, c) == s for s in scripts] for c in classes], "f4")
+
+
+def _viterbi(logs: list[list[float]]) -> list[int]:
+    scores = [logs[0]]
+    for frame in logs[1:]:
+        switched = max(scores[-1]) - SWITCH
+        scores.append([max(s, switched) + log for s, log in zip(scores[-1], frame, strict=True)])
+    path = [scores[-1].index(max(scores[-1]))]
+    for score in scores[-2::-1]:
+        stays = score[path[-1]] >= max(score) - SWITCH
+        path.append(path[-1] if stays else score.index(max(score)))
+    return path[::-1]

@@ -1,0 +1,1 @@
+"""Finds a page's text lines."""

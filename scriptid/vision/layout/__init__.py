@@ -1,0 +1,1 @@
+"""Arranges lines into blocks, words and reading order."""

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 import scriptid
 from scriptid.cli.arguments import SOME_FAILED, Documents, Index, Json, Scheduler, Workers
+from scriptid.cli.export import export as export
 from scriptid.cli.text import print_table, say
 
 Out = Annotated[str, Argument(metavar="OUT", help="A new folder, or an s3:// URL.")]
@@ -64,23 +65,3 @@ def ocr(
             print(f"Not for Tesseract, wholly or in part: {pages:,} in `route`'s list {name}")
     if done.pages_failed:
         raise Exit(SOME_FAILED)
-
-
-def export(
-    index: Index,
-    out: Out,
-    format: Annotated[
-        Literal["page", "alto", "hocr", "mods", "iiif"], Option(help="The format to write.")
-    ],
-    document: Documents = None,
-) -> None:
-    """Write PAGE XML, ALTO, hOCR or IIIF annotations for each page, or MODS for each document.
-
-    \b
-    Example:
-      scriptid export scans-index/ page-xml/ --format page
-    """
-    done = scriptid.export(index, out, format=format, document=document or None)
-    print(f"Files written: {done.files:,}")
-    if done.pages_failed:
-        say(f"{done.pages_failed:,} failed pages have no file. `query --failed` lists them.")

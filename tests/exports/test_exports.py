@@ -4,8 +4,9 @@ import pytest
 from lxml import etree
 
 import scriptid
-from scriptid.exports.formats.page_xml import script_entry
+from scriptid.exports.formats.page import script_entry
 from scriptid.scripts import NAMES
+from tests.plugins import added_module
 from tests.runs import ROOT
 from tests.standin import HOSTILE, page
 
@@ -72,3 +73,17 @@ def test_annotations_are_in_the_canvas_s_units(run, tmp_path):
     [note] = json.loads((tmp_path / "out/m.json/0001.json").read_text())["items"]
     assert note["target"] == "https://example.org/c1#xywh=0,0,800,50"
     assert note["body"]["value"] == "Latin (Latn)"
+
+
+def test_a_new_format_is_one_new_file(library, cli, tmp_path):
+    source = """
+        from scriptid.exports.run import PageFormat
+
+        FORMAT = PageFormat("code", lambda page, blocks, archive: page.script.encode())
+    """
+    with added_module("scriptid.exports.formats", "code", source, tmp_path / "formats"):
+        assert cli("export", library, tmp_path / "out", "--format", "code")[0] == 0
+        status, _, message = cli("export", library, tmp_path / "other", "--format", "cod")
+    assert (tmp_path / "out/hindi/0001.code").read_text() == "Deva"
+    assert status == 2
+    assert "alto, code, hocr" in message

@@ -3,8 +3,9 @@
 from xml.etree.ElementTree import Element
 
 from scriptid.archive import Archive
-from scriptid.exports.formats.markup import RELEASE, SOFTWARE, add, serialise
+from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
 from scriptid.exports.pages import Node
+from scriptid.exports.run import PageFormat
 from scriptid.records import Page, Region
 
 
@@ -44,3 +45,6 @@ def alto(page: Page, blocks: list[Node], archive: Archive) -> bytes:
 def _of(region: Region) -> dict[str, object]:
     box = zip(("HPOS", "VPOS", "WIDTH", "HEIGHT"), region.box, strict=True)
     return {**dict(box), "LANG": f"und-{region.script}"}
+
+
+FORMAT = PageFormat("xml", alto)

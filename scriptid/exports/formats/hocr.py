@@ -3,8 +3,9 @@
 from xml.etree.ElementTree import Element
 
 from scriptid.archive import Archive
-from scriptid.exports.formats.markup import RELEASE, SOFTWARE, add, serialise
+from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
 from scriptid.exports.pages import Node
+from scriptid.exports.run import PageFormat
 from scriptid.records import Page, Region
 
 
@@ -40,3 +41,6 @@ def _of(region: Region, more: str = "") -> dict[str, str | None]:
     box = f"bbox {region.x} {region.y} {region.x + region.width} {region.y + region.height}"
     direction = "rtl" if region.direction == "rtl" else None
     return {"title": box + more, "lang": f"und-{region.script}", "dir": direction}
+
+
+FORMAT = PageFormat("hocr", hocr)

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from scriptid.archive import Archive
 from scriptid.exports.pages import Node
+from scriptid.exports.run import PageFormat
 from scriptid.records import Page
 from scriptid.scripts import script_name
 
@@ -37,3 +38,6 @@ def annotations(page: Page, blocks: list[Node], archive: Archive) -> bytes:
     context = "http://iiif.io/api/presentation/3/context.json"
     whole_page = {"@context": context, "id": name, "type": "AnnotationPage", "items": items}
     return json.dumps(whole_page, indent=1).encode()
+
+
+FORMAT = PageFormat("json", annotations)

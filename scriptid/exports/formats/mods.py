@@ -3,7 +3,10 @@
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from scriptid.exports.formats.markup import RELEASE, SOFTWARE, add, serialise
+from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
+from scriptid.exports.pages import folder_of
+from scriptid.exports.run import Export
+from scriptid.index.queries.rows import stream
 from scriptid.scripts import english_name
 
 
@@ -20,3 +23,12 @@ def mods(document: dict[str, Any]) -> bytes:
         add(language, "scriptTerm", english_name(code), type="text")
     add(add(root, "recordInfo"), "recordOrigin", f"Scripts identified by {SOFTWARE} {RELEASE}")
     return serialise(root)
+
+
+def write_records(export: Export) -> None:
+    with stream(export.index, level="document", document=export.patterns) as batches:
+        for row in (row for batch in batches for row in batch.to_pylist()):
+            export.write(f"{folder_of(row['document'])}mods.xml", mods(row))
+
+
+FORMAT = write_records

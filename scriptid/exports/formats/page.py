@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 from xml.etree.ElementTree import Element
 
 from scriptid.archive import Archive
-from scriptid.exports.formats.markup import RELEASE, SOFTWARE, add, serialise
+from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
 from scriptid.exports.pages import Node
+from scriptid.exports.run import PageFormat
 from scriptid.records import Page, Region
 from scriptid.scripts import NAMES, english_name
 
@@ -89,3 +90,6 @@ def _add(parent: Element, tag: str, name: str, region: Region) -> Element:
     left, top, right, bottom = region.x, region.y, region.x + region.width, region.y + region.height
     add(element, "Coords", points=f"{left},{top} {right},{top} {right},{bottom} {left},{bottom}")
     return element
+
+
+FORMAT = PageFormat("xml", page_xml)

@@ -1,10 +1,12 @@
 """The command line. Each command is a thin call of a public function, imported when it runs."""
 
+import logging
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
+from typer.core import TyperGroup
 
 from scriptid.cli.catalogue import catalogue
 from scriptid.cli.correct import correct, corrections
@@ -18,7 +20,7 @@ from scriptid.cli.query import query
 from scriptid.cli.serve import serve
 from scriptid.cli.stats import stats
 from scriptid.cli.synth import synth
-from scriptid.cli.text import say
+from scriptid.cli.text import say, show_log
 from scriptid.cli.train import train
 from scriptid.cli.verify import verify
 from scriptid.errors import ScriptidError
@@ -52,6 +54,12 @@ def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
+    verbose: Annotated[
+        bool,
+        typer.Option(
+            "--verbose", "-v", callback=show_log, expose_value=False, help="Log what is being done."
+        ),
+    ] = False,
 ) -> None:
     """Find the writing system of every page, block and line in an archive of scans.
 
@@ -64,8 +72,12 @@ def _root(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
+    root = cast(TyperGroup, typer.main.get_command(app))
+    for command in root.commands.values():  # --verbose may stand before or after the command
+        command.params += [option for option in root.params if option.name == "verbose"]
     try:
-        app(prog_name="scriptid")
+        root(prog_name="scriptid")
     except (ScriptidError, OSError) as error:
+        logging.getLogger(__name__).debug("The command stopped.", exc_info=True)
         say(f"Error: {error}")
         sys.exit(getattr(error, "exit_status", 1))

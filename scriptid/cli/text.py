@@ -1,5 +1,6 @@
 """Text for people. File names come from the archive, so nothing in them may drive the terminal."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +20,21 @@ def printable(text: str) -> str:
 def say(message: str) -> None:
     """Print a message on standard error."""
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+class _LogPrinter(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record))
+
+
+def show_log(verbose: bool) -> None:
+    """Print scriptid's log on standard error. Other libraries' logs may hold credentials."""
+    log = logging.getLogger("scriptid")
+    if verbose and log.level != logging.DEBUG:
+        printer = _LogPrinter()
+        printer.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+        log.addHandler(printer)
+        log.setLevel(logging.DEBUG)
 
 
 def is_share(value: object) -> bool:

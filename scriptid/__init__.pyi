@@ -1,0 +1,33 @@
+"""The public interface. `__init__.py` imports each name when it is first used."""
+
+from .errors import ScriptidError as ScriptidError
+from .explorer.server import serve as serve
+from .exports.catalogue.check import check_catalogue as check_catalogue
+from .exports.run import export as export
+from .index.queries.rows import count as count
+from .index.queries.rows import query as query
+from .index.queries.rows import skipped as skipped
+from .index.queries.rows import stream as stream
+from .index.queries.rows import stream_sql as stream_sql
+from .index.queries.statistics import stats as stats
+from .index.results import drop_model as drop_model
+from .index.results import list_models as list_models
+from .models import Model as Model
+from .models import load_model as load_model
+from .pipeline.correcting import correct as correct
+from .pipeline.correcting import corrections as corrections
+from .pipeline.identification import identify as identify
+from .pipeline.indexing import index_archive as index_archive
+from .pipeline.model_changes import diff as diff
+from .pipeline.model_changes import fingerprint_of as fingerprint_of
+from .pipeline.preview import dry_run as dry_run
+from .pipeline.verification import verify as verify
+from .recognition.run import ocr as ocr
+from .recognition.work_lists import route as route
+from .records import Page as Page
+from .records import Region as Region
+from .records import Share as Share
+from .training.evaluation.charts import save_charts as save_charts
+from .training.evaluation.metrics import evaluate as evaluate
+from .training.synthesis.output import synth as synth
+from .training.teaching.train import train as train

@@ -11,7 +11,7 @@ PIECE = 128  # columns of a strip, over which a line is taken to be straight
 
 
 class Line:
-    """A line in the page's pixels. Its spine is evenly spaced points (x, y) along its middle."""
+    """A line in the page's pixels. Its centerline is evenly spaced points (x, y)."""
 
     __slots__ = ("angle", "centerline", "height", "length", "points")
 
@@ -35,7 +35,7 @@ class Line:
         return self.reversed() if (self.quarter - turns) % 4 > 1 else self
 
     def at(self, distance: float) -> tuple[float, float]:
-        """Return the point `distance` along the spine, which goes straight on past its ends."""
+        """Return the point `distance` along the centerline, continued straight past its ends."""
         place = distance / self.length * (len(self.points) - 1)
         number = min(max(int(place), 0), len(self.points) - 2)
         (x, y), (next_x, next_y) = self.points[number : number + 2]

@@ -10,16 +10,16 @@ from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
 from scriptid.training.synthesis.texts import HAN
-from scriptid.vision.inputs import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, Map, whitened
+from scriptid.vision.detection.maps import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, Map, whitened
 
 CROP = 320
 FIXED_POINT = 4  # bits of a polygon's corners that lie below the pixel
 
 
-def any_brief(case: FontSet, rng: Random) -> PageSpec:
+def random_spec(fonts: FontSet, rng: Random) -> PageSpec:
     """Return a page that the detector might meet, at any of the scales that it is shown."""
-    common = [s for s in ("Latn", "Latn", "Latn", "Arab", "Deva", *HAN) if s in case.scripts]
-    pool = [*case.scripts, *common * 2]
+    common = [s for s in ("Latn", "Latn", "Latn", "Arab", "Deva", *HAN) if s in fonts.scripts]
+    pool = [*fonts.scripts, *common * 2]
     scripts = tuple(rng.choices(pool, k=rng.choices((0, 1, 2), (9, 80, 11))[0]))
     scripts = scripts[:1] if "Mong" in scripts else scripts
     height = between(rng, *rng.choices(((8, 30), (3, 8), (30, 110)), (76, 6, 18))[0])
@@ -44,9 +44,9 @@ def any_brief(case: FontSet, rng: Random) -> PageSpec:
     )
 
 
-def marked_page(case: FontSet, rng: Random) -> tuple[np.ndarray, np.ndarray]:
+def marked_page(fonts: FontSet, rng: Random) -> tuple[np.ndarray, np.ndarray]:
     """Return a page at least a crop in size, and its maps."""
-    page = render(case, any_brief(case, rng), rng)
+    page = render(fonts, random_spec(fonts, rng), rng)
     rows, columns = (max(CROP, -(-n // CELL) * CELL) - n for n in page.pixels.shape)
     ground = int(np.median(page.pixels))
     pixels = np.pad(page.pixels, ((0, rows), (0, columns)), constant_values=ground)

@@ -11,12 +11,12 @@ from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pictures import picture
 from scriptid.training.synthesis.typeset import LINE_HEIGHT, SetLine, Setter, paste, scaled
 
-SPINE_POINTS = 9
+CENTERLINE_POINTS = 9
 
 
 @dataclass(frozen=True)
 class PlacedLine:
-    """A line on a page. Its spine is points (x, y) along its middle."""
+    """A line on a page. Its centerline is points (x, y) along its middle."""
 
     centerline: np.ndarray
     height: float
@@ -60,7 +60,7 @@ class Sheet:
         ink = scaled(line.ink, across, down)
         x = left + align * (width - ink.shape[1])
         paste(self.ink, ink, round(x), round(middle - (line.top + line.bottom) / 2 * down))
-        centerline = np.linspace((x, middle), (x + ink.shape[1], middle), SPINE_POINTS)
+        centerline = np.linspace((x, middle), (x + ink.shape[1], middle), CENTERLINE_POINTS)
         self.lines.append(PlacedLine(centerline, (line.bottom - line.top) * down, line))
         return x + ink.shape[1]
 
@@ -122,13 +122,13 @@ class Sheet:
         rng = self.rng
         x, y, width, bottom = box
         kinds = ("prose", "verse", "heading", "picture", "table", "contents", "space")
-        habits = (
+        weights = (
             (10, 1, 1, 0, 0, 0, 0) if plain else [n * rng.random() for n in (14, 3, 3, 3, 2, 1, 2)]
         )
         turn, lined = 0, rng.random() < (0.35 if setters[0].hand or setters[0].column else 0.03)
         tone = rng.randint(50, 255)
         while y + self.height < bottom:
-            kind, setter = rng.choices(kinds, habits)[0], setters[turn % len(setters)]
+            kind, setter = rng.choices(kinds, weights)[0], setters[turn % len(setters)]
             turn += 1
             if kind in {"picture", "space"}:
                 depth = min(between(rng, 1.5, 25) * self.height, bottom - y)

@@ -58,28 +58,28 @@ def synth(
     """
     wanted = [s for code in parse_scripts(scripts) for s in (HAN[:2] if code == "Hani" else [code])]
     (folder := OutputFolder(out)).require_empty()
-    case = FontSet(*open_materials(Path(materials) if materials else None))
-    if (missing := {*wanted} - {*case.scripts, NO_TEXT}) or not case.scripts:
+    fonts = FontSet(*open_materials(Path(materials) if materials else None))
+    if (missing := {*wanted} - {*fonts.scripts, NO_TEXT}) or not fonts.scripts:
         names = ", ".join(sorted(missing)) or "any script"
         raise ScriptidError(
             f"No font was found for {names}. Install the Noto fonts, or name a folder of fonts "
             "with --materials."
         )
-    wanted, rows = wanted or case.scripts, []
+    wanted, rows = wanted or fonts.scripts, []
     for number in range(count):
         rng = Random(f"{seed} {number}")
-        brief = library_brief(wanted[number % len(wanted)], case, rng)
-        page = render(case, brief, rng)
-        rows.append(truth(f"{number + 1:05}.jpg", brief, page))
+        spec = library_spec(wanted[number % len(wanted)], fonts, rng)
+        page = render(fonts, spec, rng)
+        rows.append(truth(f"{number + 1:05}.jpg", spec, page))
         folder.write(rows[-1].file, jpeg(page.pixels))
     folder.write(LABELS, as_labels(rows))
     return rows
 
 
-def library_brief(script: str, case: FontSet, rng: Random) -> PageSpec:
+def library_spec(script: str, fonts: FontSet, rng: Random) -> PageSpec:
     """Return a page such as a library might hold."""
     vertical = script in HAN and rng.random() < 0.4
-    foreign = "Latn" in case.scripts and script not in ("Latn", "Mong") and not vertical
+    foreign = "Latn" in fonts.scripts and script not in ("Latn", "Mong") and not vertical
     return PageSpec(
         scripts=() if script == NO_TEXT else (script,),
         height=between(rng, 20, 44),
@@ -92,7 +92,7 @@ def library_brief(script: str, case: FontSet, rng: Random) -> PageSpec:
     )
 
 
-def truth(file: str, brief: PageSpec, page: RenderedPage) -> TruePage:
+def truth(file: str, spec: PageSpec, page: RenderedPage) -> TruePage:
     lengths: dict[str, float] = {}
     lines = []
     for placed in page.lines:
@@ -105,7 +105,7 @@ def truth(file: str, brief: PageSpec, page: RenderedPage) -> TruePage:
     lengths.pop(NO_SCRIPT, None)
     scripts = tuple(sorted(lengths, key=lambda script: -lengths[script]))
     main = scripts[0] if scripts else NO_SCRIPT if lines else NO_TEXT
-    return TruePage(file, main, scripts, brief.rotation, brief.handwritten, tuple(lines))
+    return TruePage(file, main, scripts, spec.rotation, spec.handwritten, tuple(lines))
 
 
 def jpeg(pixels: np.ndarray, quality: int = 85) -> bytes:

@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.training.synthesis import degradation as wear
+from scriptid.training.synthesis import degradation
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.layout import PlacedLine, Sheet
 from scriptid.training.synthesis.noise import between, clouds, field, grid
@@ -16,7 +16,7 @@ from scriptid.training.synthesis.typeset import Setter, paste
 
 @dataclass(frozen=True)
 class PageSpec:
-    """What a page should hold. All that it leaves open is drawn by chance."""
+    """What a page should hold. All that it leaves open is random."""
 
     scripts: tuple[str, ...]  # none for a page without text
     shape: tuple[int, int] = (1500, 1050)
@@ -37,38 +37,38 @@ class RenderedPage:
     lines: list[PlacedLine]
 
 
-def render(case: FontSet, brief: PageSpec, rng: Random) -> RenderedPage:
-    vertical = brief.vertical or brief.scripts[:1] == ("Mong",)
-    sheet = _sheet(case, brief, rng, vertical)
+def render(fonts: FontSet, spec: PageSpec, rng: Random) -> RenderedPage:
+    vertical = spec.vertical or spec.scripts[:1] == ("Mong",)
+    sheet = _sheet(fonts, spec, rng, vertical)
     if vertical:
         _stand_up(sheet)
-    if brief.scripts[:1] == ("Mong",):  # its columns are read from the left
+    if spec.scripts[:1] == ("Mong",):  # its columns are read from the left
         sheet.lines.reverse()
-    if not brief.worn:
+    if not spec.worn:
         return RenderedPage(255 - np.maximum(sheet.ink, sheet.pictures), sheet.lines)
-    ink = wear.press(sheet.ink, rng, brief.height)
+    ink = degradation.press(sheet.ink, rng, spec.height)
     cover = np.maximum(ink, sheet.pictures * np.float32(1 / 255))
     back = None
-    if rng.random() < (0.3 if brief.scripts else 0.6):
+    if rng.random() < (0.3 if spec.scripts else 0.6):
         verso = replace(
-            brief, scripts=(rng.choice(case.scripts or case.strangers),), vocabulary=12, plain=True
+            spec, scripts=(rng.choice(fonts.scripts or fonts.strangers),), vocabulary=12, plain=True
         )
-        other = sheet.ink if sheet.lines else _sheet(case, verso, rng, False).ink
-        back = np.roll(other[:, ::-1], rng.randint(0, int(brief.height) + 1), 0)
-    light = wear.paper(cover, rng, brief.height, back)
-    light, lines = _photograph(light, sheet.lines, brief, rng)
-    pixels = wear.camera(light, rng, brief.height, lowest=14)
-    for _ in range(brief.rotation // 90):
+        other = sheet.ink if sheet.lines else _sheet(fonts, verso, rng, False).ink
+        back = np.roll(other[:, ::-1], rng.randint(0, int(spec.height) + 1), 0)
+    light = degradation.paper(cover, rng, spec.height, back)
+    light, lines = _photograph(light, sheet.lines, spec, rng)
+    pixels = degradation.camera(light, rng, spec.height, lowest=14)
+    for _ in range(spec.rotation // 90):
         pixels, lines = _turn(pixels, lines)
     return RenderedPage(np.ascontiguousarray(pixels), lines)
 
 
-def _sheet(case: FontSet, brief: PageSpec, rng: Random, vertical: bool) -> Sheet:
-    rows, columns = brief.shape
-    sheet = Sheet((columns, rows) if vertical else brief.shape, rng, brief.height)
+def _sheet(fonts: FontSet, spec: PageSpec, rng: Random, vertical: bool) -> Sheet:
+    rows, columns = spec.shape
+    sheet = Sheet((columns, rows) if vertical else spec.shape, rng, spec.height)
     setters = [
-        Setter(case, script, rng, brief.handwritten, vertical, brief.vocabulary)
-        for script in brief.scripts
+        Setter(fonts, script, rng, spec.handwritten, vertical, spec.vocabulary)
+        for script in spec.scripts
     ]
     if vertical:
         sheet.leading = max(sheet.leading, 1.2 + setters[0].tracking / 30)
@@ -77,12 +77,12 @@ def _sheet(case: FontSet, brief: PageSpec, rng: Random, vertical: bool) -> Sheet
             share = rng.choice((1, rng.uniform(0.3, 0.9)))
             art = picture(rng, (int(rows * share), int(columns * share)))
             paste(sheet.pictures, art, (columns - art.shape[1]) // 2, (rows - len(art)) // 2)
-    elif len(sheet.ink) < 4 * brief.height:  # an image of a single line or word
+    elif len(sheet.ink) < 4 * spec.height:  # an image of a single line or word
         depth, length = sheet.ink.shape
-        sheet.put(setters[0], (length * 0.02, depth / 2, length * 0.96), brief.height, rng.random())
+        sheet.put(setters[0], (length * 0.02, depth / 2, length * 0.96), spec.height, rng.random())
     else:
-        guest = setters[0].guest(case, brief.guest) if brief.guest else None
-        sheet.fill(setters, guest, brief.plain)
+        guest = setters[0].guest(fonts, spec.guest) if spec.guest else None
+        sheet.fill(setters, guest, spec.plain)
     return sheet
 
 
@@ -102,20 +102,20 @@ def _turn(pixels: np.ndarray, lines: list[PlacedLine]) -> tuple[np.ndarray, list
 
 
 def _photograph(
-    light: np.ndarray, lines: list[PlacedLine], brief: PageSpec, rng: Random
+    light: np.ndarray, lines: list[PlacedLine], spec: PageSpec, rng: Random
 ) -> tuple[np.ndarray, list[PlacedLine]]:
     """Curl the leaf, skew it, lay it on a ground, and light it unevenly."""
     shape = rows, columns = light.shape
     x, y = grid(shape)
-    curled = rng.random() < (0.7 if brief.handwritten else 0.2)
+    curled = rng.random() < (0.7 if spec.handwritten else 0.2)
     curl = (
-        curled * 0.3 * min(brief.height, 25) * field(rng, (1, columns), 1, max(columns / 3, 150))[0]
+        curled * 0.3 * min(spec.height, 25) * field(rng, (1, columns), 1, max(columns / 3, 150))[0]
     )
     framed = rng.random() < 0.35
-    turn = np.radians(abs(brief.skew))
+    turn = np.radians(abs(spec.skew))
     fit = 1 / (np.cos(turn) + 0.8 * np.sin(turn) * max(shape) / min(shape))
     scale = fit * (rng.uniform(0.78, 0.97) if framed else 1)
-    forward = cv2.getRotationMatrix2D((columns / 2, rows / 2), -brief.skew, scale)
+    forward = cv2.getRotationMatrix2D((columns / 2, rows / 2), -spec.skew, scale)
     (a, b, c), (d, e, f) = cv2.invertAffineTransform(forward).tolist()
     from_x = a * x + b * y + c
     from_y = d * x + e * y + f - curl[np.clip(from_x, 0, columns - 1).astype(int)]

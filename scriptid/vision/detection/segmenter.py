@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from scriptid.vision.detection.maps import CELL, PAGE_MULTIPLE, USUAL_HEIGHT, Map, whitened
 from scriptid.vision.detection.tracing import trace
-from scriptid.vision.inputs import CELL, PAGE_MULTIPLE, USUAL_HEIGHT, Map, whitened
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 
@@ -16,12 +16,12 @@ Network = Callable[[np.ndarray], np.ndarray]
 FIRST_PIXELS = 600_000  # shows the lines of most books at a good height
 MOST_PIXELS = 20_000_000
 LARGEST_SCALE = 2.5
-GOOD_HEIGHTS = (10, 36)  # in the detector's pixels; outside these it looks again
+GOOD_HEIGHTS = (10, 36)  # in the detector's pixels; outside these it runs again
 ENOUGH_HEIGHT, LEAST_HEIGHT = 13, 9  # that it aims at for small text, and then settles for
-HEADLINE = 50  # a line that would be this high at a finer look is kept from the coarser one
+HEADLINE = 50  # a line that would be this high at a finer pass is kept from the coarser one
 LEAST_TEXT = 6  # cells
-DOWN_SHARE = 0.04  # of the text that must run down the page to earn a look of its own
-MOST_LOOKS = 3
+DOWN_SHARE = 0.04  # of the text that must run down the page to get a pass of its own
+MOST_PASSES = 3
 MARK_LENGTH, MARK_REACH = 4, 0.72  # heights: of a mark, and from the middle of its line
 SNIPPET_HEIGHTS = (12, 320)
 
@@ -31,7 +31,7 @@ def first_scale(width: int, height: int) -> float:
 
 
 @dataclass(frozen=True)
-class _Look:
+class _Pass:
     pixels: np.ndarray
     maps: np.ndarray
 
@@ -54,52 +54,52 @@ class NetworkSegmenter:
         scale = first_scale(*page.size)
         largest = min((MOST_PIXELS / page.size.prod(dtype=float)) ** 0.5, LARGEST_SCALE)
         headlines, least = list[Line](), GOOD_HEIGHTS[0]
-        for remaining in reversed(range(MOST_LOOKS)):
+        for remaining in reversed(range(MOST_PASSES)):
             page.need(0.8 * scale)
-            look = self._look(page.resized(scale))
-            height = look.text_height()
+            result = self._run(page.resized(scale))
+            height = result.text_height()
             if height and least <= height <= GOOD_HEIGHTS[1]:
                 break
-            better = min(_better(scale, height), largest)
+            better = min(_better_scale(scale, height), largest)
             if not remaining or abs(better / scale - 1) < 0.1 or min(page.size) * better < 12:
                 break
             if better > scale:
-                large = [ln for ln in self._lines(look, page) if ln.height * better > HEADLINE]
+                large = [ln for ln in self._lines(result, page) if ln.height * better > HEADLINE]
                 headlines += _outside(large, headlines)
             scale, least = better, LEAST_HEIGHT
-        lines = headlines + _outside(self._lines(look, page), headlines)
+        lines = headlines + _outside(self._lines(result, page), headlines)
         return _without_marks(lines) if lines else _as_one_line(page)
 
-    def _look(self, pixels: np.ndarray) -> _Look:
+    def _run(self, pixels: np.ndarray) -> _Pass:
         rows, columns = pixels.shape
         padding = (0, -rows % PAGE_MULTIPLE, 0, -columns % PAGE_MULTIPLE)
         ground = float(np.median(pixels[-1:, ::4])) / 2 + float(np.median(pixels[::4, -1:])) / 2
         padded = cv2.copyMakeBorder(pixels, *padding, cv2.BORDER_CONSTANT, value=[ground])
         maps = self._network(whitened(padded)[None, None])[0]
-        return _Look(pixels, maps[:, : -(-rows // CELL), : -(-columns // CELL)])
+        return _Pass(pixels, maps[:, : -(-rows // CELL), : -(-columns // CELL)])
 
-    def _lines(self, look: _Look, page: Pyramid) -> list[Line]:
-        across, down = (np.count_nonzero(look.maps[m] > 0) for m in (Map.ACROSS, Map.DOWN))
-        zoom = page.size / look.pixels.shape[::-1]
+    def _lines(self, result: _Pass, page: Pyramid) -> list[Line]:
+        across, down = (np.count_nonzero(result.maps[m] > 0) for m in (Map.ACROSS, Map.DOWN))
+        zoom = page.size / result.pixels.shape[::-1]
         if down < max(DOWN_SHARE * across, LEAST_TEXT):
-            return trace(look.maps, zoom)
+            return trace(result.maps, zoom)
         # The detector draws cores only across, so columns are found in the mirrored page.
-        turned = self._look(cv2.transpose(look.pixels))
-        votes = _leaning(look.maps) - _leaning(turned.maps).T
-        side = int((look.text_height() or 0) * 1.5) | 1  # a block runs one way throughout
+        turned = self._run(cv2.transpose(result.pixels))
+        votes = _across_minus_down(result.maps) - _across_minus_down(turned.maps).T
+        side = int((result.text_height() or 0) * 1.5) | 1  # a block runs one way throughout
         runs_across = cv2.blur(votes, (side, side)) > 0
         columns = trace(turned.maps, zoom[::-1], ~runs_across.T)
-        lines = trace(look.maps, zoom, runs_across)
+        lines = trace(result.maps, zoom, runs_across)
         return lines + [Line(line.centerline[:, ::-1], line.height) for line in columns]
 
 
-def _better(scale: float, height: float | None) -> float:
+def _better_scale(scale: float, height: float | None) -> float:
     if height is None:  # text may go unseen because it is huge, as in a picture of one word
         return scale / 2.5
     return scale * (ENOUGH_HEIGHT if height < GOOD_HEIGHTS[0] else USUAL_HEIGHT) / height
 
 
-def _leaning(maps: np.ndarray) -> np.ndarray:
+def _across_minus_down(maps: np.ndarray) -> np.ndarray:
     """Return how much more each cell looks like text across than like text down."""
     return np.tanh(maps[Map.ACROSS] / 2) - np.tanh(maps[Map.DOWN] / 2)
 

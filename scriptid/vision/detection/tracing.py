@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from scriptid.vision.inputs import CELL, USUAL_HEIGHT, Map
+from scriptid.vision.detection.maps import CELL, USUAL_HEIGHT, Map
 from scriptid.vision.lines import Line
 from scriptid.vision.spans import Spans, weighted_quantile
 
@@ -11,7 +11,7 @@ ROW = CELL / 2  # pixels in a row of the core map
 CORE_LEVEL = 0.4  # below a half, since a line broken in two costs more than a faint one kept
 SURE_LEVEL = 0.55  # the mean that a core needs
 RIDGE_LEVEL = 0.75  # of the best core nearby: cuts the weak bridges between lines that touch
-SPINE_STEP = 5  # heights between a spine's points
+POINT_SPACING = 5  # heights between a centerline's points
 STEEPEST = 0.6
 
 
@@ -46,13 +46,13 @@ def trace(maps: np.ndarray, zoom: np.ndarray, allowed: np.ndarray | None = None)
     cores = Spans(widths)
     slots = (cores.firsts - lefts)[owner] + columns
     centres = np.bincount(slots, weights * rows) / np.bincount(slots, weights) + 0.5
-    centerlines, xs, ys = _spines(Spans(widths[keep]), centres[keep[cores.owner]], heights[keep])
+    centerlines, xs, ys = _smooth(Spans(widths[keep]), centres[keep[cores.owner]], heights[keep])
     placed = np.stack([(xs + lefts[keep][centerlines.owner]) * CELL, ys * ROW], 1) * zoom
     sizes = (heights[keep] * zoom.mean()).tolist()
     return [Line(placed[own], size) for own, size in zip(centerlines.slices(), sizes, strict=True)]
 
 
-def _spines(
+def _smooth(
     cores: Spans, centres: np.ndarray, heights: np.ndarray
 ) -> tuple[Spans, np.ndarray, np.ndarray]:
     """Return evenly spaced points along cores, given the core's row in each of its columns."""
@@ -63,7 +63,7 @@ def _spines(
     # A short core says little about its own slope.
     slopes += (weighted_quantile(slopes, widths**2, 0.5) - slopes) / (1 + (lengths / 5) ** 4)
     wobble = centres - slopes[cores.owner] * along
-    pieces = np.minimum((lengths / SPINE_STEP).astype(int) + 1, widths // 2)
+    pieces = np.minimum((lengths / POINT_SPACING).astype(int) + 1, widths // 2)
     centerlines = Spans(pieces + 1)
     strides = (widths / pieces)[centerlines.owner]
     xs = centerlines.places() * strides

@@ -14,54 +14,54 @@ from scriptid.vision.lines import Line
 from scriptid.vision.spans import Spans
 
 PADDING = 0.07  # heights around a line's ink, so that no accent is clipped
-HAND_BIAS = 1.0  # log-odds: a scribe's book hand is more even than the rendered hands of training
-HAND_SWAY = 4.0  # log-odds by which a line must differ from its page to be told from it
+HANDWRITING_BIAS = 1.0  # log-odds: a book hand is more even than rendered handwriting
+PAGE_WEIGHT = 4.0  # log-odds by which a line must differ from its page to be told from it
 
 Word = tuple[Line, Label]
 Edges = Sequence[int]
 
 
 def build_regions(
-    readings: Sequence[LinePrediction],
+    predictions: Sequence[LinePrediction],
     labels: Sequence[Label],
     words: Sequence[Sequence[Word]],
     main: str,
     size: np.ndarray,
 ) -> tuple[Region, ...]:
-    lengths = [reading.line.length for reading in readings]
-    page_hand = np.average([reading.handwritten for reading in readings], weights=lengths)
-    sway = HAND_BIAS + HAND_SWAY * float(np.clip(page_hand + HAND_BIAS, -1, 1))
+    lengths = [prediction.line.length for prediction in predictions]
+    page_odds = np.average([prediction.handwritten for prediction in predictions], weights=lengths)
+    prior = HANDWRITING_BIAS + PAGE_WEIGHT * float(np.clip(page_odds + HANDWRITING_BIAS, -1, 1))
     found: dict[Level, list[Region]] = {"block": [], "line": [], "word": []}
 
     def add(level: Level, edges: Edges, label: Label, like: int, parent: int | None) -> int:
-        reading, (x, y, right, bottom) = readings[like], edges
+        prediction, (x, y, right, bottom) = predictions[like], edges
         # A column runs downwards when it is upright.
-        angle = round((reading.line.angle - 90 * reading.column + 45) % 360 - 45, 1)
+        angle = round((prediction.line.angle - 90 * prediction.column + 45) % 360 - 45, 1)
         script = main if label.script == NO_SCRIPT else label.script
         direction: Direction = (
-            "ttb" if reading.column else "rtl" if is_right_to_left(script) else "ltr"
+            "ttb" if prediction.column else "rtl" if is_right_to_left(script) else "ltr"
         )
         box = (x, y, max(right - x, 1), max(bottom - y, 1))
-        by_hand, order = reading.handwritten + sway > 0, len(found[level])
+        by_hand, order = prediction.handwritten + prior > 0, len(found[level])
         confidence = round(label.confidence, 4)
         found[level].append(
             Region(level, *box, angle, label.script, confidence, by_hand, direction, order, parent)
         )
         return order
 
-    shapes = [reading.line for reading in readings] + [word for own in words for word, _ in own]
+    shapes = [each.line for each in predictions] + [word for own in words for word, _ in own]
     edges = dict(zip(shapes, _edges(shapes, size), strict=True))
-    for block in _blocks(readings, labels, main):
+    for block in _blocks(predictions, labels, main):
         lettered = [n for n in block if labels[n].script != NO_SCRIPT] or block
         totals = defaultdict[str, float](float)
         for n in lettered:
             totals[labels[n].script] += lengths[n]
         script = max(totals, key=totals.__getitem__)
         own = [n for n in lettered if labels[n].script == script]
-        chance = sum(labels[n].confidence * lengths[n] for n in own) / totals[script]
+        mean = sum(labels[n].confidence * lengths[n] for n in own) / totals[script]
         lefts, tops, rights, bottoms = zip(*(edges[shapes[n]] for n in block), strict=True)
         hull = min(lefts), min(tops), max(rights), max(bottoms)
-        parent = add("block", hull, Label(script, chance), max(own, key=lengths.__getitem__), None)
+        parent = add("block", hull, Label(script, mean), max(own, key=lengths.__getitem__), None)
         for n in block:
             line = add("line", edges[shapes[n]], labels[n], n, parent)
             for word, label in _in_reading_order(words[n], found["line"][-1].direction):
@@ -103,21 +103,21 @@ def _in_reading_order(words: Sequence[Word], direction: Direction) -> list[Word]
 
 
 def _blocks(
-    readings: Sequence[LinePrediction], labels: Sequence[Label], main: str
+    predictions: Sequence[LinePrediction], labels: Sequence[Label], main: str
 ) -> list[list[int]]:
     """Group the lines that run each way in a frame of their own, the commonest way first."""
     ways: dict[int, list[int]] = {}
-    for number, reading in enumerate(readings):
-        ways.setdefault(reading.line.quarter, []).append(number)
+    for number, prediction in enumerate(predictions):
+        ways.setdefault(prediction.line.quarter, []).append(number)
     blocks = []
-    for way in sorted(ways.values(), key=lambda ns: -sum(readings[n].line.length for n in ns)):
-        ends = np.array([(readings[n].line.points[0], readings[n].line.points[-1]) for n in way])
+    for way in sorted(ways.values(), key=lambda ns: -sum(predictions[n].line.length for n in ns)):
+        ends = np.array([predictions[n].line.centerline[[0, -1]] for n in way])
         along = (ends[:, 1] - ends[:, 0]).sum(axis=0)
         along /= np.hypot(*along)
         # Mongolian columns follow each other rightwards, against all other scripts' lines.
         down = along[::-1] * ((1, -1) if main == "Mong" else (-1, 1))
         x, y = ends @ (-along if is_right_to_left(main) else along), (ends @ down).mean(axis=1)
-        half = np.array([readings[n].line.height for n in way]) / 2
+        half = np.array([predictions[n].line.height for n in way]) / 2
         boxes = np.stack([x.min(axis=1), y - half, x.max(axis=1), y + half], axis=1)
         kinds = [None if labels[n].script == NO_SCRIPT else labels[n].script for n in way]
         blocks += [[way[n] for n in block] for block in group(boxes, kinds)]

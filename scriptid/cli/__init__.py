@@ -12,10 +12,11 @@ from scriptid.cli.catalogue import catalogue
 from scriptid.cli.correct import correct, corrections
 from scriptid.cli.diff import diff
 from scriptid.cli.evaluate import evaluate
+from scriptid.cli.export import export
 from scriptid.cli.identify import identify
 from scriptid.cli.index import index
 from scriptid.cli.models import models
-from scriptid.cli.outputs import export, ocr, route
+from scriptid.cli.outputs import ocr, route
 from scriptid.cli.query import query
 from scriptid.cli.serve import serve
 from scriptid.cli.stats import stats

@@ -19,13 +19,14 @@ any of them.
 """
 
 from scriptid.archive.discovery import discover
-from scriptid.archive.errors import StorageDown, Unavailable
 from scriptid.archive.expansion import expand
+from scriptid.archive.formats.images import scan_of_image
 from scriptid.archive.reading import read
 from scriptid.archive.references import Archive, Document, PageRef, Skipped
 from scriptid.archive.single_file import read_file
+from scriptid.errors import StorageDown, Unavailable
+from scriptid.storage.files import OutputFolder, read_bytes
 from scriptid.storage.filesystems import filesystem
-from scriptid.storage.named import OutputFolder, read_bytes
 
 __all__ = [
     "Archive",
@@ -41,4 +42,5 @@ __all__ = [
     "read",
     "read_bytes",
     "read_file",
+    "scan_of_image",
 ]

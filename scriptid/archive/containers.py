@@ -11,10 +11,9 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
-from scriptid.archive import limits
-from scriptid.archive.errors import CHANGED, Unavailable, parsing
+from scriptid import limits
 from scriptid.archive.references import File
-from scriptid.errors import UnreadablePage
+from scriptid.errors import CHANGED, Unavailable, UnreadablePage, parsing
 from scriptid.storage.blobs import CHUNK, Blob, Slice, Streamed, Tailed
 from scriptid.storage.prefetch import buffered
 

@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from scriptid.archive import limits
-from scriptid.archive.errors import parsing
+from scriptid import limits
 from scriptid.archive.listed_files import listed
 from scriptid.archive.manifests import links, lists
 from scriptid.archive.named_file import contents
-from scriptid.archive.names import parent_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, Document, File, Found
 from scriptid.archive.trees import StoredTree
 from scriptid.archive.walking import walk
-from scriptid.errors import ScriptidError, UnreadablePage
-from scriptid.storage.filesystems import Missing
+from scriptid.errors import Missing, ScriptidError, UnreadablePage, parsing
+from scriptid.storage.names import parent_of, suffix_of
 
 
 def discover(archive: Archive) -> Iterator[Found]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from scriptid.archive import layouts, names
+from scriptid.archive import layouts, suffixes
 from scriptid.archive.formats import BOOK_KINDS, open_book, tiff_directories
 from scriptid.archive.layouts.plain import NOT_A_PAGE
 from scriptid.archive.opener import Opener
@@ -16,6 +16,7 @@ from scriptid.archive.trees import EXCLUDED, NOT_INCLUDED, ListedTree
 from scriptid.archive.walking import walk
 from scriptid.errors import UnreadablePage
 from scriptid.patterns import matches
+from scriptid.storage import names
 
 
 class _Leaf(NamedTuple):
@@ -89,7 +90,7 @@ def _pages(document: Document) -> Leaves:
 
 def _images(opener: Opener, document: Document) -> Leaves:
     for file, found in probed(opener, document.files):
-        named_as_image = names.suffix_of(file.path) in names.IMAGES
+        named_as_image = names.suffix_of(file.path) in suffixes.IMAGES
         if _several(found.frames):
             yield from _frames(file, document.item, found.frames)
         elif found.kind in BOOK_KINDS or (found.kind in {"zip", "tar"} and named_as_image):
@@ -129,7 +130,7 @@ def _container(opener: Opener, file: File, item: str | None) -> Leaves:
             yield _Leaf(file.path, item, file._replace(label=label), frame)
         if not labels:
             yield Skipped(file.path, "only names its pages, which are files of their own")
-    elif kind in {"zip", "tar"} or names.suffix_of(file.path) in names.PACKS:
+    elif kind in {"zip", "tar"} or names.suffix_of(file.path) in suffixes.PACKS:
         yield from _each(opener, _unpacked(opener, file, opener.members(file, blob)), item)
     else:
         raise UnreadablePage("not an image, PDF, DjVu, ZIP or TAR file")

@@ -4,19 +4,18 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 
-from scriptid.archive import names
+from scriptid.archive import suffixes
 from scriptid.archive.layouts.plain import NOT_A_PAGE
 from scriptid.archive.manifests import links, lists
 from scriptid.archive.named_file import contents
-from scriptid.archive.names import parent_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, Document, File, Found, Skipped
 from scriptid.archive.trees import EXCLUDED, StoredTree
 from scriptid.archive.walking import walk
-from scriptid.errors import UnreadablePage
+from scriptid.errors import Missing, UnreadablePage
 from scriptid.patterns import matches
-from scriptid.storage import urls
-from scriptid.storage.filesystems import Missing
+from scriptid.storage import names, urls
+from scriptid.storage.names import parent_of, suffix_of
 from scriptid.storage.prefetch import in_threads
 
 
@@ -52,7 +51,7 @@ def _listed_entry(opener: Opener, file: File) -> Iterator[Found | File]:
             yield Skipped(file.path, EXCLUDED)
         elif file.version == links.FOLDER:
             yield from walk(StoredTree(opener, file.path), file.path)
-        elif suffix_of(file.path) in names.NOT_PAGES - {"json", "xml"}:
+        elif suffix_of(file.path) in suffixes.NOT_PAGES - {"json", "xml"}:
             yield Skipped(file.path, NOT_A_PAGE)
         else:
             yield from contents(opener, file)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from scriptid.archive import names
+from scriptid.archive import suffixes
 from scriptid.archive.layouts.copies import COLOUR_CARD, best_link
 from scriptid.archive.manifests import iiif, links, mets
-from scriptid.archive.names import parent_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, Document, File, Found, Skipped
 from scriptid.archive.signatures import IMAGE_KINDS, kind_of
@@ -13,16 +12,17 @@ from scriptid.archive.trees import Folder, ListedTree
 from scriptid.archive.walking import claim
 from scriptid.errors import UnreadablePage
 from scriptid.storage import urls
+from scriptid.storage.names import parent_of, suffix_of
 
 
 def contents(opener: Opener, file: File) -> Iterator[Found | File]:
     """Yield what a file that the user names stands for, or the file itself if it is an image."""
     suffix = suffix_of(file.path)
-    if suffix in names.BOOKS | names.PACKS:
+    if suffix in suffixes.BOOKS | suffixes.PACKS:
         parent = parent_of(file.path)
         alone = Folder(parent, opener.archive.url_of(parent), [file])
         yield from claim(alone, ListedTree(opener, parent, [file]))
-    elif suffix in names.IMAGES or file.error:
+    elif suffix in suffixes.IMAGES or file.error:
         yield file
     else:
         blob = opener.blob(file)

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from scriptid.archive import limits
+from scriptid import limits
 from scriptid.archive.containers import Tar, Zip
-from scriptid.archive.names import suffix_of
 from scriptid.archive.references import Archive, File
 from scriptid.archive.signatures import kind_of
 from scriptid.errors import UnreadablePage
 from scriptid.storage.blobs import Blob, blob_at
+from scriptid.storage.names import suffix_of
 
 KEPT = limits.NESTING + 1  # a PDF, and the containers that it lies in
 

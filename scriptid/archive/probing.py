@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from scriptid.archive import names
-from scriptid.archive.errors import StorageDown, Unavailable
+from scriptid.archive import suffixes
 from scriptid.archive.formats import tiff_directories
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import File
 from scriptid.archive.signatures import kind_of
-from scriptid.errors import UnreadablePage
+from scriptid.errors import StorageDown, Unavailable, UnreadablePage
+from scriptid.storage import names
 from scriptid.storage.prefetch import in_threads
 from scriptid.storage.urls import is_web, protocol_of
 
@@ -49,14 +49,14 @@ def probed(opener: Opener, files: Sequence[File]) -> Iterator[tuple[File, Probe]
 
     def look(file: File) -> Probe:
         suffix = names.suffix_of(file.path)
-        doubtful = suffix not in names.IMAGES or (tiffs and suffix in names.TIFFS)
+        doubtful = suffix not in suffixes.IMAGES or (tiffs and suffix in suffixes.TIFFS)
         return probe(opener, file) if doubtful or not (remote or packed) else Probe()
 
     return in_threads(look, files) if remote else ((file, look(file)) for file in files)
 
 
 def _any_has_pages(opener: Opener, files: Sequence[File]) -> bool:
-    tiffs = [file for file in files if names.suffix_of(file.path) in names.TIFFS]
+    tiffs = [file for file in files if names.suffix_of(file.path) in suffixes.TIFFS]
     allowed, sample = SAMPLED_SHARE * sum(file.size for file in files), []
     for file in sorted(tiffs, key=lambda file: -file.size)[:SAMPLED]:
         sample.append(file)

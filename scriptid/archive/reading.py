@@ -6,15 +6,13 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import lru_cache, partial
 
-from scriptid.archive.errors import CHANGED, StorageDown, Unavailable
 from scriptid.archive.formats import Book, open_book, open_page
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, File, PageRef
-from scriptid.errors import UnreadablePage
+from scriptid.errors import CHANGED, Missing, StorageDown, Unavailable, UnreadablePage
 from scriptid.records import Scan
 from scriptid.storage import urls
 from scriptid.storage.blobs import Blob, Memory
-from scriptid.storage.filesystems import Missing
 from scriptid.storage.listing import look_up
 from scriptid.storage.prefetch import THREADS, ahead, buffered, threads
 

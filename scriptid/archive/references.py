@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
-from scriptid.archive.names import printable
 from scriptid.errors import UsageError
 from scriptid.patterns import matches
 from scriptid.storage import urls, web
 from scriptid.storage.listing import look_up
+from scriptid.storage.names import printable
 
 # Raise this when a change to the layouts finds other pages, so that documents are expanded again.
 RULES = 1

@@ -4,15 +4,14 @@ import re
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 
-from scriptid.archive import names
+from scriptid.archive import suffixes
 from scriptid.archive.discovery import discover
-from scriptid.archive.errors import Unavailable
 from scriptid.archive.expansion import expand
 from scriptid.archive.manifests.links import file_at
 from scriptid.archive.reading import Opened, read
 from scriptid.archive.references import Archive, Document, PageRef
-from scriptid.errors import UnreadablePage
-from scriptid.storage import urls
+from scriptid.errors import Unavailable, UnreadablePage
+from scriptid.storage import names, urls
 
 
 def read_file(place: object) -> Generator[Opened, None, None]:
@@ -45,7 +44,7 @@ def _outermost(place: str) -> tuple[Archive, str]:
     """Return the file in storage that a path leads to or into, and the rest of the path."""
     for slash in re.finditer("/", place):
         outer = place[: slash.start()]
-        if names.suffix_of(outer) in names.PACKS and not urls.is_web(outer):
+        if names.suffix_of(outer) in suffixes.PACKS and not urls.is_web(outer):
             archive = Archive.at(outer)
             if archive.url != archive.base:
                 return archive, place[slash.start() :]

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from scriptid.archive import names
-from scriptid.archive.names import join, name_of, natural, parent_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import File, Skipped
 from scriptid.patterns import matches
+from scriptid.storage import names
 from scriptid.storage.listing import entries
+from scriptid.storage.names import join, name_of, natural, parent_of
 from scriptid.storage.urls import protocol_of
 
 CLUTTER = "left by an operating system"

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from scriptid.archive import limits
+from scriptid import limits
 from scriptid.errors import UnreadablePage
 from scriptid.storage import web
 from scriptid.storage.filesystems import filesystem, reaching

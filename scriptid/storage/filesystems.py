@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from scriptid.archive.errors import CHANGED, StorageDown, Unavailable
-from scriptid.archive.names import printable
-from scriptid.errors import ScriptidError, UsageError
-from scriptid.storage.urls import protocol_of, redacted
+from scriptid.errors import CHANGED, Missing, ScriptidError, StorageDown, Unavailable, UsageError
+from scriptid.storage.names import printable
+from scriptid.storage.urls import protocol_of, redacted, without_file_protocol
 
 # A lost mount, or a full disk.
 _DISK_DOWN = {
@@ -26,33 +25,29 @@ _AWS_SETTINGS = ("AWS_ENDPOINT_URL", "AWS_PROFILE", "AWS_ACCESS_KEY_ID", "AWS_SE
 _opened: dict[tuple[object, ...], Any] = {}
 
 
-class Missing(Unavailable):
-    """The storage answers that there is no such file."""
-
-
 def filesystem(url: str) -> tuple[Any, str]:
     """Return a path's or URL's fsspec file system, with no listings cache, and the path in it."""
-    protocol = protocol_of(url) or "file"
+    from fsspec.core import strip_protocol
+
+    protocol = protocol_of(url).replace("s3a", "s3") or "file"
     # A client keeps the settings that it was made with, and its event loop ends at a fork.
     key = (protocol, os.getpid(), *(os.environ.get(name) for name in _AWS_SETTINGS))
     if key not in _opened:
         _opened[key] = _open(protocol)
-    return _opened[key], _opened[key]._strip_protocol(url)
+    return _opened[key], strip_protocol(without_file_protocol(url))
 
 
 def _open(protocol: str) -> Any:
     import fsspec
 
-    options = {"use_listings_cache": False, "skip_instance_cache": True}
-    if protocol == "s3" and not fsspec.config.conf.get("s3", {}).keys() & {
-        "anon",
-        "key",
-        "profile",
-    }:
+    options: dict[str, object] = {"use_listings_cache": False, "skip_instance_cache": True}
+    if protocol == "s3":
         from botocore.session import Session
 
-        with reaching("s3://"):
-            options["anon"] = Session().get_credentials() is None
+        options["default_cache_type"] = "none"  # reading ahead fetches unwanted Parquet columns
+        if not fsspec.config.conf.get("s3", {}).keys() & {"anon", "key", "profile"}:
+            with reaching("s3://"):
+                options["anon"] = Session().get_credentials() is None
     try:
         return fsspec.filesystem(protocol, **options)
     except (ValueError, ImportError) as error:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from scriptid.archive.names import name_of
 from scriptid.storage import web
 from scriptid.storage.filesystems import filesystem, reaching
+from scriptid.storage.names import name_of
 from scriptid.storage.urls import is_web, protocol_of
 
 

@@ -10,9 +10,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from scriptid.archive import limits
-from scriptid.archive.errors import StorageDown, Unavailable
-from scriptid.storage.filesystems import Missing
+from scriptid import limits
+from scriptid.errors import Missing, StorageDown, Unavailable
 
 if TYPE_CHECKING:
     from requests import Response

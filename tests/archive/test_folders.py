@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scriptid.archive import Archive, PageRef, StorageDown, Unavailable, discover, read_file
-from scriptid.archive.names import natural
 from scriptid.errors import ScriptidError, UnreadablePage, UsageError
 from scriptid.patterns import matches, may_match_inside
 from scriptid.records import fields_of
+from scriptid.storage.names import natural
 from tests.archive.builders import Survey, page, pages, shade_of, tarred, write, zipped
 
 

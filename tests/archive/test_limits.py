@@ -10,7 +10,8 @@ import zlib
 import pytest
 from PIL import Image
 
-from scriptid.archive import limits, read_file
+from scriptid import limits
+from scriptid.archive import read_file
 from tests.archive.builders import Survey, page, saved, write, zipped
 
 CAPPED = """

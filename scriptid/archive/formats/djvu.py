@@ -10,10 +10,10 @@ from functools import cached_property, partial
 from tempfile import NamedTemporaryFile
 from typing import IO, TYPE_CHECKING
 
-from scriptid.archive.errors import Unavailable, parsing
 from scriptid.archive.formats import gray
 from scriptid.archive.formats.images import header
 from scriptid.archive.formats.raster import Raster, reduction
+from scriptid.errors import Unavailable, parsing
 from scriptid.storage.blobs import Blob, Local, spill
 
 if TYPE_CHECKING:

@@ -22,6 +22,8 @@ def from_image(image: Image.Image) -> Gray:
         return from_deep(np.asarray(image))
     if image.mode == "LAB":
         return np.asarray(image.getchannel("L"))
+    if image.mode == "La":  # it converts to nothing else
+        image = image.convert("LA")
     if image.has_transparency_data:
         ink = image.convert("RGBA")
         paper = Image.new("L", image.size, 255)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from scriptid.archive.errors import StorageDown, Unavailable
 from scriptid.archive.formats import open_page
 from scriptid.archive.formats.raster import Raster
 from scriptid.archive.references import File
+from scriptid.errors import StorageDown, Unavailable
 from scriptid.storage.blobs import Memory, blob_at
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from PIL import ExifTags, Image
 
-from scriptid.archive import limits
-from scriptid.archive.errors import parsing
+from scriptid import limits
 from scriptid.archive.formats import gray
 from scriptid.archive.formats.raster import Raster, reduction
+from scriptid.errors import parsing
 
 if TYPE_CHECKING:
     from scriptid.records import Gray
@@ -49,6 +49,15 @@ def open_image(data: bytes, kind: str, orientation: int | None = None) -> Raster
         decode = {"JPEG": _jpeg, "JPEG2000": _jpeg_2000}.get(kind, partial(_whole, kind))
         dpi = dpi and (float(dpi[0]), float(dpi[1]))
         return Raster(name, partial(decode, data), image.size, dpi, turn)
+
+
+def scan_of_image(image: Image.Image) -> Raster:
+    """Wrap a caller's image of any mode, turned as its EXIF says. The image is left as it is."""
+    with parsing("image"):
+        image.load()  # Pillow turns a TIFF now, and drops its orientation
+        dpi, turn = image.info.get("dpi"), image.getexif().get(ExifTags.Base.Orientation)
+        dpi = dpi and (float(dpi[0]), float(dpi[1]))
+        return Raster("image", lambda _: gray.from_image(image), image.size, dpi, turn)
 
 
 def _whole(kind: str, data: bytes, scale: float) -> Gray:

@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 from PIL import Image
 from pypdfium2 import raw
 
-from scriptid.archive import limits
+from scriptid import limits
 from scriptid.archive.formats.images import open_image
 from scriptid.archive.formats.pdf_file import PdfFile
 from scriptid.archive.formats.raster import Raster

@@ -12,8 +12,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from scriptid.archive.errors import parsing
-from scriptid.errors import ScriptidError, UnreadablePage
+from scriptid.errors import ScriptidError, UnreadablePage, parsing
 from scriptid.storage.blobs import Blob
 from scriptid.storage.prefetch import buffered
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scriptid.archive import limits
-from scriptid.archive.errors import parsing
-from scriptid.errors import UnreadablePage
+from scriptid import limits
+from scriptid.errors import UnreadablePage, parsing
 
 if TYPE_CHECKING:
     from scriptid.records import Gray

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scriptid.archive.errors import parsing
 from scriptid.archive.formats import gray
 from scriptid.archive.formats import tiff_directories as tags
 from scriptid.archive.formats.images import header
 from scriptid.archive.formats.raster import Raster
 from scriptid.archive.formats.tiff_directories import Directory
+from scriptid.errors import parsing
 from scriptid.storage.blobs import Blob
 
 if TYPE_CHECKING:

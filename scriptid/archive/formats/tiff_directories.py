@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from scriptid.archive import limits
+from scriptid import limits
 from scriptid.storage.blobs import Blob
 
 LOST: tuple[int, ...] = ()  # stands for the pages behind a break in the chain of directories

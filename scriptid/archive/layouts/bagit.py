@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from scriptid.archive.layouts.copies import best_copies, is_image, is_use, merge
-from scriptid.archive.names import name_of
 from scriptid.archive.references import Document, Skipped
 from scriptid.archive.trees import Folder, Tree
+from scriptid.storage.names import name_of
 
 _OUTSIDE = "outside the bag's payload"
 _IDENTIFIER = re.compile(r"^External-Identifier\s*:[ \t]*(\S.*?)\s*$", re.IGNORECASE | re.MULTILINE)

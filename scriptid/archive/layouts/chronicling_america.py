@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from scriptid.archive.layouts.copies import COLOUR_CARD, is_image
 from scriptid.archive.layouts.mets_order import in_mets_order
-from scriptid.archive.names import name_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, Found
 from scriptid.archive.trees import Folder, Tree
+from scriptid.storage.names import name_of
 
 # Outside a batch's folder, the title must look like an LCCN.
 _TITLE = r"(?:/batch_[^/]+/(?:data/)?|/(?=[a-z]{2}\d{8}/))(?P<title>[^/]+)"

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from scriptid.archive import names
+from scriptid.archive import suffixes
 from scriptid.archive.layouts.plain import NOT_A_PAGE
 from scriptid.archive.manifests.mets import Link
-from scriptid.archive.names import name_of, natural, parent_of, stem_of, suffix_of
 from scriptid.archive.references import Document, File, Skipped
 from scriptid.archive.trees import CLUTTER, Folder, Tree
+from scriptid.storage import names
+from scriptid.storage.names import name_of, natural, parent_of, stem_of, suffix_of
 
 THUMBNAIL = "a thumbnail"
 COLOUR_CARD = "a colour card or target, and not a page"
@@ -38,7 +39,7 @@ def is_use(name: str) -> bool:
 def quality(file: File, use: str = "") -> tuple[int, ...]:
     """Rank a copy. JPEG 2000 beats TIFF, since it shows the same and decodes at reduced size."""
     suffix, worth = suffix_of(file.path), worth_of(use)
-    formats = (suffix in names.JPEG_2000S, suffix in names.TIFFS, file.size)
+    formats = (suffix in suffixes.JPEG_2000S, suffix in suffixes.TIFFS, file.size)
     return worth != 0, suffix != "pdf", _DEFAULT if worth is None else worth, *formats
 
 
@@ -57,7 +58,7 @@ def best_copies(files: Iterable[File], skipped: list[Skipped], pdfs: bool = Fals
         suffix = suffix_of(file.path)
         if any(map(names.is_clutter, file.path.split("/"))):
             skipped.append(Skipped(file.path, CLUTTER))
-        elif suffix in names.IMAGES or (pdfs and suffix == "pdf"):
+        elif suffix in suffixes.IMAGES or (pdfs and suffix == "pdf"):
             copies.setdefault(stem_of(file.path), []).append(file)
         else:
             skipped.append(Skipped(file.path, NOT_A_PAGE))
@@ -70,7 +71,7 @@ def best_copies(files: Iterable[File], skipped: list[Skipped], pdfs: bool = Fals
 
 
 def is_image(name: str) -> bool:
-    return suffix_of(name) in names.IMAGES
+    return suffix_of(name) in suffixes.IMAGES
 
 
 def merge(folder: Folder, tree: Tree, twins: list[str], item: str | None) -> Iterator[Document]:

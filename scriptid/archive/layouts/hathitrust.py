@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from scriptid.archive.layouts.mets_order import in_mets_order
-from scriptid.archive.names import name_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, Found
 from scriptid.archive.trees import Folder, Tree
+from scriptid.storage.names import name_of
 
 _PAIRTREE = re.compile(r"([^/]*)/pairtree_root/")
 _ESCAPES = str.maketrans("=+,", "/:.")  # of the Pairtree specification

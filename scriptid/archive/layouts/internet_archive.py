@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from scriptid.archive.layouts.copies import THUMBNAIL, best_copies, copy_of
 from scriptid.archive.layouts.ordering import Leaf, ordered
 from scriptid.archive.manifests.xml import parse
-from scriptid.archive.names import BOOKS, PACKS, name_of, stem_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, File, Found, Skipped
+from scriptid.archive.suffixes import BOOKS, PACKS
 from scriptid.archive.trees import Folder, Tree
+from scriptid.storage.names import name_of, stem_of, suffix_of
 
 # What follows a book's name in each of its copies, best first. The images may be unpacked.
 _IMAGE_SETS = (

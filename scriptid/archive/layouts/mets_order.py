@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from scriptid.archive.layouts.copies import best_copies, best_link
 from scriptid.archive.layouts.ordering import Leaf, ordered
 from scriptid.archive.manifests import mets
-from scriptid.archive.names import name_of, stem_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, File, Found, Skipped
+from scriptid.storage.names import name_of, stem_of
 
 
 def in_mets_order(

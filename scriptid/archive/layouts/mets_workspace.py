@@ -15,11 +15,11 @@ from scriptid.archive.layouts.copies import (
 )
 from scriptid.archive.layouts.ordering import missing
 from scriptid.archive.manifests import mets
-from scriptid.archive.names import join, name_of, parent_of, stem_of, suffix_of
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, File, Found, Skipped
 from scriptid.archive.trees import Folder, Tree
 from scriptid.errors import UnreadablePage
+from scriptid.storage.names import join, name_of, parent_of, stem_of, suffix_of
 
 _METS_NAME = re.compile(r"(.*[._-])?mets\.xml", re.IGNORECASE)
 # XML files with other names are opened only where they are few, as ALTO files are not.

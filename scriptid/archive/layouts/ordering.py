@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from scriptid.archive.layouts.copies import COLOUR_CARD
-from scriptid.archive.names import join, parent_of
 from scriptid.archive.references import Document, File, Found, Skipped
 from scriptid.errors import UnreadablePage
+from scriptid.storage.names import join, parent_of
 
 
 class Leaf(NamedTuple):

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from scriptid.archive import names
+from scriptid.archive import suffixes
 from scriptid.archive.references import Document, Skipped
 from scriptid.archive.trees import Folder, Tree
+from scriptid.storage import names
 
 NOT_A_PAGE = "not a page image or a container"
 
@@ -13,11 +14,11 @@ def claim(folder: Folder, tree: Tree) -> Iterator[Document]:
     images = []
     for file in folder.files:
         suffix = names.suffix_of(file.path)
-        if suffix in names.BOOKS or suffix in names.PACKS:
+        if suffix in suffixes.BOOKS or suffix in suffixes.PACKS:
             yield Document(file.path, "container", (file,))
-        elif suffix in names.NOT_PAGES:
+        elif suffix in suffixes.NOT_PAGES:
             folder.skipped.append(Skipped(file.path, NOT_A_PAGE))
-        elif suffix in names.UNSUPPORTED:
+        elif suffix in suffixes.UNSUPPORTED:
             folder.skipped.append(Skipped(file.path, f"{suffix.upper()} is not supported"))
         else:
             images.append(file)

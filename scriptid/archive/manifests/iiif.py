@@ -5,14 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from scriptid.archive import limits
-from scriptid.archive.errors import parsing
+from scriptid import limits
 from scriptid.archive.manifests.links import follow
 from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, Document, File, Found, Skipped
-from scriptid.errors import UnreadablePage
+from scriptid.errors import Missing, UnreadablePage, parsing
 from scriptid.storage.blobs import Blob
-from scriptid.storage.filesystems import Missing
 
 Node = dict[str, Any]
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from unicodedata import normalize
 from urllib.parse import unquote, urljoin
 
-from scriptid.archive.names import join, parent_of
 from scriptid.archive.references import Archive, File, digest
+from scriptid.errors import Missing
 from scriptid.storage import urls
-from scriptid.storage.filesystems import Missing
 from scriptid.storage.listing import look_up
+from scriptid.storage.names import join, parent_of
 
 OUTSIDE = "the link leads outside the archive, and is not followed"
 FOLDER = "folder"  # in place of a version

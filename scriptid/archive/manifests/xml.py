@@ -2,9 +2,8 @@
 
 from xml.etree.ElementTree import Element
 
-from scriptid.archive import limits
-from scriptid.archive.errors import parsing
-from scriptid.errors import UnreadablePage
+from scriptid import limits
+from scriptid.errors import UnreadablePage, parsing
 from scriptid.storage.blobs import Blob
 
 

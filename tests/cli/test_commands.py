@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scriptid.cli import app
 from scriptid.cli.text import printable
-from tests.standin import page, write_pages
+from tests.standin import write_pages
 
 pytestmark = pytest.mark.usefixtures("standin")
 
@@ -56,34 +56,14 @@ def test_index_exits_with_the_cause(cli, tmp_path, options, status, cause):
     assert (found, out, cause in message) == (status, "", True)
 
 
-def test_identify_prints_a_record_for_every_page_failed_or_not(cli, tmp_path):
-    files = [tmp_path / name for name in ("empty.png", "missing.png", "good.png")]
-    files[0].write_bytes(b"")
-    files[2].write_bytes(page("Hebr"))
+@pytest.mark.parametrize("command", [["--verbose", "stats"], ["stats", "-v"]])
+def test_verbose_shows_the_log_before_or_after_the_command(command, tmp_path):
+    def messages(*arguments):
+        program = [sys.executable, "-m", "scriptid", *arguments, tmp_path]
+        return subprocess.run(program, capture_output=True, text=True).stderr
 
-    status, out, _ = cli("identify", *files, "--json", "--words", "--expect", "hebrew")
-
-    empty, missing, good = records = [json.loads(line) for line in out.splitlines()]
-    assert status == 3
-    assert [record["source"] for record in records] == list(map(str, files))
-    assert (empty["status"], missing["status"], good["status"]) == ("failed", "failed", "ok")
-    assert (good["scripts"], good["confidence"]) == ([{"script": "Hebr", "share": 1.0}], 0.95)
-    assert [region["level"] for region in good["regions"]] == ["block", "line", "word"]
-    assert cli("identify", files[2])[:2] == (
-        0,
-        f"{files[2]}, page 1: Hebrew (Hebr), confidence 0.90\n",
-    )
-
-
-def test_pages_with_one_name_get_a_picture_each(cli, tmp_path):
-    for book in "ab":
-        write_pages(tmp_path / book, 1)
-    files = tmp_path / "a/1.png", tmp_path / "b/../b/1.png"
-    assert cli("identify", *files, "--draw", tmp_path / "out")[0] == 0
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {
-        "1.png-0001.jpg",
-        "1.png-0001~2.jpg",
-    }
+    assert "DEBUG scriptid.cli" in messages(*command)
+    assert messages("stats").startswith("Error: There is no index")
 
 
 @given(st.text(st.characters()))

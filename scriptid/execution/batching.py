@@ -9,6 +9,7 @@ from itertools import islice
 from math import ceil
 from typing import Generic, TypeVar
 
+from scriptid.archive import StorageDown
 from scriptid.execution.outages import OutageMonitor
 from scriptid.execution.pool import Pool
 from scriptid.pipeline.context import RunContext
@@ -91,7 +92,7 @@ class Batches(Generic[T, R]):
             fitting = int(BATCH_SECONDS * outcome.done / max(outcome.seconds, 1e-6))
             self._size = max(1, min(fitting, self._size * GROWTH, LARGEST_SIZE))
             self.on_result(batch.items[: outcome.done], outcome)
-        if outcome.setback and self._watch.is_outage(outcome.setback):
+        if outcome.setback and self._watch.is_outage(isinstance(outcome.setback, StorageDown)):
             self._pause(_Batch(rest, batch.tries))
             return
         if outcome.setback:

@@ -4,9 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from scriptid.archive import Archive, StorageDown, Unavailable
+from scriptid.archive import Archive
 from scriptid.errors import ScriptidError
-from scriptid.storage import retries as outages
+from scriptid.storage import retries
 
 
 class OutageMonitor:
@@ -22,14 +22,14 @@ class OutageMonitor:
     def saw_success(self) -> None:
         self._down_since = None
 
-    def is_outage(self, setback: Unavailable) -> bool:
+    def is_outage(self, is_storage_down: bool) -> bool:
         """Say whether to wait instead of blaming a file. Raises once the wait is too long."""
         loss = self._loss()
-        if loss is None and (self._has_waited_in_vain or not isinstance(setback, StorageDown)):
+        if loss is None and (self._has_waited_in_vain or not is_storage_down):
             self._down_since = None
             return False
         self._down_since = self._down_since or time.monotonic()
-        if time.monotonic() > self._down_since + outages.PATIENCE:
+        if time.monotonic() > self._down_since + retries.PATIENCE:
             if loss:
                 raise ScriptidError(
                     f"The archive has stopped answering ({loss}). "

@@ -1,0 +1,87 @@
+"""A server in a process of its own, which ends when its parent does, even by `kill -9`.
+
+It has its own session, so that Ctrl-C reaches the parent alone, which can then stop in order.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO
+
+import psutil
+
+from scriptid.errors import ScriptidError
+
+
+@dataclass(frozen=True)
+class Companion:
+    output: IO[bytes]
+    log: IO[bytes]
+    complaint: str
+
+    def address(self) -> str:
+        """Wait until the server has printed its address."""
+        if address := self.output.readline().strip():
+            return address.decode()
+        self.log.seek(0)
+        raise ScriptidError(f"{self.complaint}\n{self.log.read()[-2000:].decode(errors='replace')}")
+
+
+@contextmanager
+def start(
+    module: str, *arguments: str, environment: Mapping[str, str], complaint: str
+) -> Iterator[Companion]:
+    """Run a module whose main program calls `serve`. `complaint` says that it did not start."""
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", module, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            env={**environment, **import_path()},
+            start_new_session=True,
+        ) as process,
+    ):
+        assert process.stdout
+        yield Companion(process.stdout, log, complaint)
+
+
+def import_path() -> dict[str, str]:
+    """Return the setting with which a new process imports the same modules as this one."""
+    return {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+
+
+def serve(server: Callable[[str], None]) -> None:
+    """Run a server with a scratch folder until standard input closes, and leave nothing behind."""
+    scratch = tempfile.mkdtemp(prefix="scriptid-")
+
+    def leave() -> None:
+        children = psutil.Process().children(recursive=True)
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        with suppress(ChildProcessError):
+            for _ in children:
+                os.wait()  # so that their CPU time counts as the command's
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(0)
+
+    def follow_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        leave()
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    try:
+        server(scratch)
+    except Exception:
+        traceback.print_exc()
+    finally:
+        leave()

@@ -1,0 +1,157 @@
+"""Cuts a stream of items into batches for a pool, and isolates and retries those that fail."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from math import ceil
+from typing import Any, Generic, TypeVar
+
+from scriptid.archive import Archive
+from scriptid.errors import ScriptidError
+from scriptid.execution.base import Death, Pool
+from scriptid.execution.batch import ItemFailure, Outcome, Work, run_batch
+from scriptid.execution.outages import OutageMonitor
+
+T = TypeVar("T")
+
+logger = logging.getLogger(__name__)
+
+# A future costs about 10 ms, and a death loses its batch, so a batch takes a few seconds.
+BATCH_SECONDS = 5.0
+FIRST_SIZE, GROWTH, LARGEST_SIZE = 8, 4, 1_000
+TRIES = 3  # of an item on its own
+PAUSE = 1.0  # seconds between tries
+MOST_PAUSED = 200
+# So many items in a row that cannot be fetched or survived are not the items' fault.
+LONGEST_STREAK = 500
+MOST_TRACEBACKS = 20
+
+
+@dataclass(frozen=True)
+class _Batch(Generic[T]):
+    items: Sequence[T]
+    tries: int = 0
+    not_before: float = 0.0
+
+
+@dataclass
+class Executor(Generic[T]):
+    """Each item ends in `on_result`, with others of its batch, or in `on_failure`."""
+
+    pool: Pool
+    archive: Archive  # its rate is for the whole pool
+    items: Iterable[T]
+    work: Work[T, Any]
+    on_result: Callable[[Sequence[T], Any], None]  # takes items, and their results from `pack`
+    on_failure: Callable[[T, ItemFailure], None]
+    total: int | None = None  # the number of items, where that is known
+    timeout: float = 120.0  # seconds for one item
+    pack: Callable[[list[Any]], Any] = list  # runs on the worker
+    failed_before: Callable[[T], bool] = lambda _: False  # such an item adds to no streak
+
+    def __post_init__(self) -> None:
+        self.seconds = 0.0  # summed over the workers
+        self._items, self._left = iter(self.items), self.total
+        self._size, self._in_flight, self._streak, self._is_drained = FIRST_SIZE, 0, 0, False
+        self._urgent: deque[_Batch[T]] = deque()
+        self._paused: deque[_Batch[T]] = deque()
+        self._outages = OutageMonitor(self.archive)
+
+    def run(self) -> None:
+        self.pool.work(self.feed, self.is_finished)
+
+    def is_finished(self) -> bool:
+        return self._is_drained and not (self._in_flight or self._urgent or self._paused)
+
+    def feed(self) -> bool:
+        """Submit one batch, if one is ready."""
+        if (batch := self._next()) is None:
+            return False
+        archive = replace(self.archive, rate=self.archive.rate / self.pool.size)
+        call = partial(
+            run_batch, archive, batch.items, work=self.work, pack=self.pack, timeout=self.timeout
+        )
+        self._in_flight += 1
+        self.pool.submit(call, partial(self._ended, batch), partial(self._died, batch))
+        return True
+
+    def _next(self) -> _Batch[T] | None:
+        if self._paused and self._paused[0].not_before <= time.monotonic():
+            return self._paused.popleft()
+        if self._urgent:
+            return self._urgent.popleft()
+        if len(self._paused) >= (1 if self._outages.is_down else MOST_PAUSED):
+            return None
+        # Batches shrink towards the end, so that the workers finish together.
+        fair = self._size if self._left is None else ceil(self._left / self.pool.size)
+        items = list(islice(self._items, max(1, min(self._size, fair))))
+        if self._left is not None:
+            self._left -= len(items)
+        self._is_drained = not items
+        return _Batch(items) if items else None
+
+    def _ended(self, batch: _Batch[T], outcome: Outcome[Any]) -> None:
+        self._in_flight -= 1
+        self.seconds += outcome.seconds
+        begun = list(zip(batch.items, outcome.failures, strict=False))
+        if any(not (failure and failure.may_pass_soon) for _, failure in begun):
+            self._outages.saw_success()
+            fitting = int(BATCH_SECONDS * len(begun) / max(outcome.seconds, 1e-6))
+            self._size = max(1, min(fitting, self._size * GROWTH, LARGEST_SIZE))
+        if succeeded := [item for item, failure in begun if failure is None]:
+            self._streak = 0
+            self.on_result(succeeded, outcome.results)
+        for position, (item, failure) in enumerate(begun):
+            if failure and not failure.may_pass_soon:
+                self._fail(item, failure, is_suspicious=not failure.is_lasting)
+            elif failure and self._outages.is_outage(failure.is_storage_down):
+                self._pause(_Batch(batch.items[position:], batch.tries))
+                return
+            elif failure:
+                self._try_again(_Batch([item], batch.tries), failure)
+        self._send_again(batch.items[len(begun) :], self._size)
+
+    def _died(self, batch: _Batch[T], death: Death) -> None:
+        self._in_flight -= 1
+        items, position = batch.items, death.position
+        if death.is_stall and self._outages.is_outage(is_storage_down=True):
+            self._pause(batch)
+        elif len(items) == 1:
+            # Only a process that died on the item, with its bytes in hand, says that it is bad.
+            is_lasting = position is not None and not death.is_stall
+            self._try_again(batch, ItemFailure(death.cause, is_lasting))
+        elif position is None:
+            self._send_again(items, ceil(len(items) / 2))
+        else:
+            self._send_again([items[position]], 1)
+            self._send_again([*items[:position], *items[position + 1 :]], self._size)
+
+    def _send_again(self, items: Sequence[T], size: int) -> None:
+        starts = range(0, len(items), size)
+        self._urgent.extend(_Batch(items[start : start + size]) for start in starts)
+
+    def _try_again(self, batch: _Batch[T], failure: ItemFailure) -> None:
+        if batch.tries + 1 < TRIES:
+            self._pause(replace(batch, tries=batch.tries + 1))
+        else:
+            self._fail(batch.items[0], failure, is_suspicious=True)
+
+    def _pause(self, batch: _Batch[T]) -> None:
+        self._paused.append(replace(batch, not_before=time.monotonic() + PAUSE))
+
+    def _fail(self, item: T, failure: ItemFailure, is_suspicious: bool) -> None:
+        known = self.pool.tracebacks
+        if failure.traceback and failure.traceback not in known and len(known) < MOST_TRACEBACKS:
+            known.append(failure.traceback)
+            logger.error("An unexpected error on a worker failed a page:\n%s", failure.traceback)
+        self._streak += is_suspicious and not self.failed_before(item)
+        if self._streak > LONGEST_STREAK:
+            raise ScriptidError(
+                f"{LONGEST_STREAK} pages failed in a row, so the run has stopped. "
+                f"The next met this: {failure.cause}"
+            )
+        self.on_failure(item, failure)

@@ -1,0 +1,54 @@
+"""Work for the executor's tests. An item is an order to behave in some way."""
+
+import ctypes
+import logging
+import os
+import time
+from pathlib import Path
+
+from scriptid.archive import Archive, Unavailable
+from scriptid.errors import ScriptidError, UnreadablePage
+from scriptid.execution import Executor
+from scriptid.storage.waiting import waiting
+
+HERE = Archive.at(Path(__file__).parent)
+
+
+def obey(archive, orders):
+    for order in orders:
+        match order:
+            case "crash":
+                os.kill(os.getpid(), 9)
+            case "hang":
+                ctypes.PyDLL(None).sleep(600)  # in native code, holding the interpreter's lock
+            case "bug":
+                raise IndexError("off the page")
+            case "away":
+                raise Unavailable("away")
+            case "full disk":
+                raise ScriptidError("The disk is full.")
+            case "log":
+                logging.getLogger("scriptid.work").info("noted on a worker")
+            case ("wait", seconds):
+                with waiting():
+                    time.sleep(seconds)
+            case ("meet", folder, count):
+                Path(folder, str(os.getpid())).touch()
+                while len(list(Path(folder).iterdir())) < count:
+                    time.sleep(0.02)
+        yield UnreadablePage("bad") if order == "bad" else (order, archive.rate)
+
+
+def execute(pool, orders, archive=HERE, **options):
+    """Return the results, and each failed order with its failure."""
+    results, failures = [], []
+
+    def on_result(items, answers):
+        assert list(items) == [order for order, _ in answers]
+        results.extend(answers)
+
+    def on_failure(*failure):
+        failures.append(failure)
+
+    Executor(pool, archive, orders, obey, on_result, on_failure, len(orders), **options).run()
+    return results, failures

@@ -87,5 +87,5 @@ assert settings() == before
 
 def test_identify_changes_nothing_in_its_host():
     samples = {path.suffix: path for path in (ROOT / "samples/archive").rglob("*.*")}
-    files = [samples[suffix] for suffix in (".jpg", ".pdf", ".tif")]
+    files = [samples[suffix] for suffix in (".jpg", ".pdf", ".webp")]
     subprocess.run([sys.executable, "-c", HOST, *files], check=True, env={})

@@ -25,7 +25,7 @@ from PIL import Image
 import scriptid
 from benchmarks import peer
 from benchmarks.measuring import images_in, parser_with_pages
-from scriptid.archive.formats.raster import Raster
+from scriptid.archive.decoding.raster import Raster
 from scriptid.records import fields_of
 from scriptid.vision.analyser import Analyser
 from scriptid.vision.classification.classifier import NetworkClassifier

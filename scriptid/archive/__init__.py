@@ -18,12 +18,12 @@ Its subclass `StorageDown` says that the storage as a whole does not answer. `Sc
 any of them.
 """
 
-from scriptid.archive.discovery import discover
-from scriptid.archive.expansion import expand
-from scriptid.archive.formats.images import scan_of_image
-from scriptid.archive.reading import read
+from scriptid.archive.decoding.images import scan_of_image
+from scriptid.archive.listing.discovery import discover
+from scriptid.archive.listing.expansion import expand
+from scriptid.archive.reading.pages import read
+from scriptid.archive.reading.single_file import read_file
 from scriptid.archive.references import Archive, Document, PageRef, Skipped
-from scriptid.archive.single_file import read_file
 from scriptid.errors import StorageDown, Unavailable
 from scriptid.storage.files import OutputFolder, read_bytes
 from scriptid.storage.filesystems import filesystem

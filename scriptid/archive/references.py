@@ -17,6 +17,7 @@ from scriptid.storage.names import printable
 # Raise this when a change to the layouts finds other pages, so that documents are expanded again.
 RULES = 1
 
+Span = tuple[float, float]  # the seconds of a video between which a frame is shown
 Layout = Literal[
     "pages",  # each file is one page, in the order given
     "images",  # the same, but a file may prove to hold several pages, or none
@@ -102,6 +103,12 @@ class File(NamedTuple):
         """The size and version of the file in storage, which is this one or holds it."""
         return self.container or (self.size, self.version)
 
+    def member(self, name: str, size: int, stamp: object, step: object) -> File:
+        """Return a file inside this container."""
+        inside = "/".join(part for part in name.split("/") if part not in {"", "."})
+        path, route = f"{self.path}/{inside}", (*self.steps, step)
+        return File(path, size, f"{size}-{stamp}", route, container=self.stored)
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -150,7 +157,7 @@ class PageRef:
     label: str | None = None
     canvas: str | None = None  # the whole of a IIIF canvas, as `ID#xywh=0,0,WIDTH,HEIGHT`
     source: str
-    # Its number from 1 in a PDF, DjVu or multi-page TIFF. A whole file is 0, or -1, -2 and so on
+    # Its number from 1 in a file of several pages. A whole file is 0, or -1, -2 and so on
     # where the document shows it again.
     frame: int = 0
     size: int = 0  # bytes of the source, or 0 if unknown
@@ -164,9 +171,12 @@ class PageRef:
         return digest((self.document, self.source, self.frame))
 
     @classmethod
-    def of(cls, file: File, document: str, page: int, item: str | None, frame: int) -> PageRef:
+    def of(
+        cls, file: File, document: str, page: int, item: str | None, frame: int, span: Span | None
+    ) -> PageRef:
         source = printable(file.path)
-        plain = file.steps == (source,) and not file.detail
+        plain = file.steps == (source,) and not file.detail and not span
+        route = [file.steps, file.detail, file.container, *(span or ())]
         return cls(
             document=printable(document),
             page=page,
@@ -177,14 +187,26 @@ class PageRef:
             frame=frame,
             size=file.size,
             version=file.version,
-            route="" if plain else json.dumps([file.steps, file.detail, file.container]),
+            route="" if plain else json.dumps(route),
             error=file.error and printable(file.error),
         )
 
     @property
     def file(self) -> File:
-        route, *more = _frozen(json.loads(self.route)) if self.route else [()]
+        route, *more = self._route[:3] or [()]
         return File(self.source, self.size, self.version, route, self.label, self.error, *more)
+
+    @property
+    def time(self) -> float | None:
+        return next(iter(self._route[3:]), None)
+
+    @property
+    def until(self) -> float | None:
+        return next(iter(self._route[4:]), None)
+
+    @property
+    def _route(self) -> tuple[Any, ...]:
+        return _frozen(json.loads(self.route)) if self.route else ()
 
 
 @dataclass(frozen=True, slots=True)

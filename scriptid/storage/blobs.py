@@ -25,7 +25,7 @@ PEEK = 2048  # one request gets a TAR header with its long name, or a TIFF direc
 
 class Blob(ABC):
     def __init__(self, size: int, remote: bool = False) -> None:
-        self._size = size
+        self._size, self._head = size, b""
         self.remote = remote  # whether each read costs a round trip
 
     @property
@@ -46,7 +46,8 @@ class Blob(ABC):
         return self.read(0, self.size)
 
     def head(self) -> bytes:
-        return self.read(0, PEEK)
+        self._head = self._head or self.read(0, PEEK)
+        return self._head
 
     def chunks(self) -> Iterator[bytes]:
         return (self.read(at, at + CHUNK) for at in range(0, self.size, CHUNK))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from scriptid import limits
@@ -22,45 +23,53 @@ FIRST_PAUSE = 0.5  # seconds; it doubles with each try, unless the server names 
 LONGEST_PAUSE = 120  # a server that asks for more is better left until another run
 TIMEOUT = 60  # an image server may have to fetch its master from tape or cold storage
 _BUSY = {429, 502, 503, 504}
+_REFUSALS = {404: Missing, 410: Missing} | dict.fromkeys(_BUSY, StorageDown)
 
 
 class _Server:
     def __init__(self) -> None:
         import requests
-
-        self.session = requests.Session()
-        self.session.headers["User-Agent"] = "scriptid"
-        self.turn = threading.Lock()
-        self.not_before = 0.0
-
-    def ask(self, method: str, url: str, rate: float) -> Response:
-        import requests
+        from requests.adapters import HTTPAdapter
         from urllib3.exceptions import InvalidHeader
         from urllib3.util import Retry
 
-        with self.turn:
-            for attempt in range(TRIES):
-                wait = self.not_before - time.monotonic()
-                if wait > LONGEST_PAUSE:
-                    raise StorageDown(f"cannot read {url}: the server asks to wait {wait:.0f} s")
-                time.sleep(max(wait, 0))
-                self.not_before = time.monotonic() + 1 / rate
-                pause = FIRST_PAUSE * 2**attempt
-                try:
-                    response = self.session.request(method, url, stream=True, timeout=TIMEOUT)
-                except (requests.ConnectionError, requests.Timeout) as error:
-                    cause = f"the server does not answer ({type(error).__name__})"
-                except (requests.RequestException, ValueError) as error:
-                    raise Unavailable(f"cannot read {url}: {type(error).__name__}") from error
-                else:
-                    if response.status_code not in _BUSY:
-                        return response
-                    response.close()
-                    cause = _status(response)
-                    with suppress(InvalidHeader):
-                        pause = Retry().parse_retry_after(response.headers.get("Retry-After", ""))
-                self.not_before = max(self.not_before, time.monotonic() + pause)
-        raise StorageDown(f"cannot read {url}: {cause}")
+        class Paced(Retry):
+            def sleep(retry, response: Any = None) -> None:
+                asked = None
+                with suppress(InvalidHeader):
+                    asked = response and retry.get_retry_after(response)
+                self._wait(asked or FIRST_PAUSE * 2 ** (len(retry.history) - 1))
+
+        retries = Paced(TRIES - 1, status_forcelist=_BUSY, raise_on_status=False)
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = "scriptid"
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, HTTPAdapter(max_retries=retries))
+        self._lock, self._not_before = threading.Lock(), 0.0
+
+    def ask(self, method: str, url: str, rate: float) -> Response:
+        import requests
+
+        with self._lock:
+            self._url, self._rate = url, rate
+            self._wait(0)
+            try:
+                return self._session.request(method, url, stream=True, timeout=TIMEOUT)
+            except (requests.ConnectionError, requests.Timeout) as error:
+                cause = f"the server does not answer ({type(error).__name__})"
+                raise StorageDown(f"cannot read {url}: {cause}") from error
+            except (requests.RequestException, ValueError) as error:
+                raise Unavailable(f"cannot read {url}: {type(error).__name__}") from error
+
+    def _wait(self, pause: float) -> None:
+        """Wait for the next request's turn, and at least `pause` seconds."""
+        self._not_before = max(self._not_before, time.monotonic() + pause)
+        if (wait := self._not_before - time.monotonic()) > LONGEST_PAUSE:
+            raise StorageDown(f"cannot read {self._url}: the server asks to wait {wait:.0f} s")
+        if pause:
+            logging.getLogger(__name__).info("Asking for %s again in %.1f s", self._url, wait)
+        time.sleep(max(wait, 0))
+        self._not_before = time.monotonic() + 1 / self._rate
 
 
 @cache
@@ -102,9 +111,9 @@ def _ask(method: str, url: str, rate: float) -> Response:
     except ValueError as error:
         raise Unavailable(f"cannot read {url}: {error}") from error
     response = _server(host).ask(method, url, rate)
-    if response.status_code in {404, 410}:
+    if kind := _REFUSALS.get(response.status_code):
         response.close()
-        raise Missing(f"cannot read {url}: {_status(response)}")
+        raise kind(f"cannot read {url}: {_status(response)}")
     return response
 
 

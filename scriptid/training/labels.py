@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from scriptid import tables
-from scriptid.archive import read_bytes, read_file
+from scriptid.archive import read_file
 from scriptid.errors import ScriptidError, UnreadablePage, UsageError
 from scriptid.index.schema import BOX
 from scriptid.records import Scan
 from scriptid.scripts import parse_script
+from scriptid.storage import read_bytes
 
 
 @dataclass(frozen=True)

@@ -1,59 +1,62 @@
-"""Turns a page's bytes into gray pixels, as few of them as the caller can use.
+"""The file formats. Each is one module here with a `FORMAT`, and needs no edit elsewhere.
 
-Each decoder is imported when its format is first met, so that listing an archive needs none.
+Listing an archive imports all of these modules, so each imports its decoder only to open a file.
 """
 
-from typing import Protocol
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Literal, NamedTuple, Protocol
 
-from scriptid.archive.signatures import IMAGE_KINDS, kind_of
-from scriptid.errors import UnreadablePage
-from scriptid.records import Scan
+from scriptid.archive.decoding.raster import Raster
+from scriptid.registry import Registry
 from scriptid.storage.blobs import Blob
 
-BOOK_KINDS = frozenset({"pdf", "djvu"})
+
+class Frame(NamedTuple):
+    """A page of a file, before it is opened."""
+
+    label: str | None = None
+    position: tuple[Any, ...] = ()  # numbers or strings by which `scan` finds it again
+    error: str | None = None  # why it cannot be read
+    span: tuple[float, float] | None = None  # a video frame's `time` and `until`
 
 
-class Book(Protocol):
-    """A PDF or DjVu file."""
+class PagedFile(Protocol):
+    def frames(self) -> Iterable[Frame]:
+        """Yield the pages. If a document's listing raises, a failed page follows those so far."""
 
-    def labels(self) -> list[str | None]:
-        """Return each page's label, or None where it has none."""
-
-    def scan(self, index: int) -> Scan: ...
-
-
-def open_book(blob: Blob) -> Book:
-    if kind_of(blob.head()) == "djvu":
-        from scriptid.archive.formats.djvu import DjVu
-
-        return DjVu(blob)
-    from scriptid.archive.formats.pdf import Pdf
-
-    return Pdf(blob)
+    def scan(self, index: int, position: tuple[Any, ...]) -> Raster:
+        """Open a page, counted from 0. Any process may, without having called `frames`."""
 
 
-def open_page(blob: Blob) -> Scan:
-    """Open a file that is expected to hold one page."""
-    kind = kind_of(blob.head())
-    if kind == "TIFF":
-        from scriptid.archive.formats import tiff, tiff_directories
-
-        pages = tiff_directories.pages(blob)
-        if pages[-1] == tiff_directories.LOST:
-            raise UnreadablePage(tiff_directories.BROKEN)
-        _expect_one(len(pages))
-        return tiff.open_tiff(blob, pages[0])
-    if kind in BOOK_KINDS:
-        book = open_book(blob)
-        _expect_one(len(book.labels()))
-        return book.scan(0)
-    if kind in IMAGE_KINDS:
-        from scriptid.archive.formats.images import open_image
-
-        return open_image(blob.whole(), kind)
-    raise UnreadablePage("not an image in a known format" if blob.size else "the file is empty")
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffixes: set[str]  # in lower case, without the dot
+    signature: bytes  # a regular expression that matches from the start of the first 2 KB
+    open: Callable[[Blob], PagedFile]
+    # A file is a page of its folder, unless it holds several or is always a document.
+    holds: Literal["one page", "pages", "a document"] = "one page"
 
 
-def _expect_one(pages: int) -> None:
-    if pages != 1:
-        raise UnreadablePage(f"holds {pages} pages where one was expected: index it on its own")
+@cache
+def known() -> dict[str, Format]:
+    return dict(Registry(__name__, "FORMAT"))
+
+
+def one_page(open_scan: Callable[[bytes], Raster]) -> Callable[[Blob], PagedFile]:
+    """Make a format's `open` from a function of a whole file's bytes."""
+    return partial(_OnePage, open_scan)
+
+
+@dataclass(frozen=True)
+class _OnePage:
+    open_scan: Callable[[bytes], Raster]
+    blob: Blob
+
+    def frames(self) -> list[Frame]:
+        return [Frame()]
+
+    def scan(self, index: int, position: tuple[Any, ...]) -> Raster:
+        return self.open_scan(self.blob.whole())

@@ -1,23 +1,19 @@
 """Reads the pages of a DjVu file from its chunks, and has DjVuLibre draw them."""
 
-from __future__ import annotations
-
 import shutil
 import struct
 import subprocess
 from collections.abc import Iterator
 from functools import cached_property, partial
 from tempfile import NamedTemporaryFile
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
-from scriptid.archive.formats import gray
-from scriptid.archive.formats.images import header
-from scriptid.archive.formats.raster import Raster, reduction
+from scriptid.archive.decoding import gray
+from scriptid.archive.decoding.pillow import header
+from scriptid.archive.decoding.raster import Gray, Raster, reduction
+from scriptid.archive.formats import Format, Frame
 from scriptid.errors import Unavailable, parsing
 from scriptid.storage.blobs import Blob, Local, spill
-
-if TYPE_CHECKING:
-    from scriptid.records import Gray
 
 NOT_INSTALLED = (
     "DjVu needs DjVuLibre's ddjvu, which is not installed: "
@@ -34,10 +30,10 @@ class DjVu:
         with parsing("DjVu"):
             self._pages = list(self._find_pages(4, blob.size, outermost=True))
 
-    def labels(self) -> list[str | None]:
-        return [None] * len(self._pages)
+    def frames(self) -> list[Frame]:
+        return [Frame()] * len(self._pages)
 
-    def scan(self, index: int) -> Raster:
+    def scan(self, index: int, position: object) -> Raster:
         with parsing("DjVu"):
             at = self._pages[index]
             name, width, height, dpi, flags = struct.unpack(">4s4xHH2x2sxB", self._read(at, 18))
@@ -79,4 +75,7 @@ class DjVu:
         done = subprocess.run(command, capture_output=True, timeout=_SECONDS, check=False)
         if done.returncode or not done.stdout:
             raise ValueError(done.stderr.decode(errors="replace").strip().partition("\n")[0])
-        return gray.from_image(header(done.stdout, "PPM"))
+        return gray.from_image(header(done.stdout, "Ppm"))
+
+
+FORMAT = Format("DjVu", {"djvu", "djv"}, rb"AT&TFORM", DjVu, "a document")

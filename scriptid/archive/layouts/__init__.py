@@ -7,6 +7,7 @@ order the pages.
 
 from collections.abc import Callable, Iterator
 
+from scriptid.archive.containers.opener import Opener
 from scriptid.archive.layouts import (
     bagit,
     chronicling_america,
@@ -16,9 +17,8 @@ from scriptid.archive.layouts import (
     mets_workspace,
     plain,
 )
-from scriptid.archive.opener import Opener
+from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.references import Document, Found
-from scriptid.archive.trees import Folder, Tree
 
 CLAIMS: tuple[Callable[[Folder, Tree], Iterator[Document]], ...] = (
     bagit.claim_tags,

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from scriptid.archive.layouts.copies import best_copies, is_image, is_use, merge
+from scriptid.archive.kinds import is_image
+from scriptid.archive.layouts.copies import best_copies, is_use, merge
+from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.references import Document, Skipped
-from scriptid.archive.trees import Folder, Tree
 from scriptid.storage.names import name_of
 
 _OUTSIDE = "outside the bag's payload"

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from scriptid.archive.layouts.copies import COLOUR_CARD, is_image
+from scriptid.archive.containers.opener import Opener
+from scriptid.archive.kinds import is_image
+from scriptid.archive.layouts.copies import COLOUR_CARD
 from scriptid.archive.layouts.mets_order import in_mets_order
-from scriptid.archive.opener import Opener
+from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.references import Document, Found
-from scriptid.archive.trees import Folder, Tree
 from scriptid.storage.names import name_of
 
 # Outside a batch's folder, the title must look like an LCCN.

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from scriptid.archive import suffixes
+from scriptid.archive.formats import jpeg_2000, tiff
+from scriptid.archive.kinds import is_image
 from scriptid.archive.layouts.plain import NOT_A_PAGE
+from scriptid.archive.layouts.trees import CLUTTER, Folder, Tree
 from scriptid.archive.manifests.mets import Link
 from scriptid.archive.references import Document, File, Skipped
-from scriptid.archive.trees import CLUTTER, Folder, Tree
 from scriptid.storage import names
 from scriptid.storage.names import name_of, natural, parent_of, stem_of, suffix_of
 
@@ -25,7 +26,7 @@ _USES = (
 _DEFAULT = 3
 
 
-def worth_of(use: str) -> int | None:
+def rank_of(use: str) -> int | None:
     """Return the rank of a use such as `OCR-D-IMG-BIN`, or None if it is not a known one."""
     words = re.findall(r"[a-z0-9]+", use.lower())
     ranks = (rank for rank, kind in enumerate(_USES) if any(re.fullmatch(kind, w) for w in words))
@@ -38,9 +39,9 @@ def is_use(name: str) -> bool:
 
 def quality(file: File, use: str = "") -> tuple[int, ...]:
     """Rank a copy. JPEG 2000 beats TIFF, since it shows the same and decodes at reduced size."""
-    suffix, worth = suffix_of(file.path), worth_of(use)
-    formats = (suffix in suffixes.JPEG_2000S, suffix in suffixes.TIFFS, file.size)
-    return worth != 0, suffix != "pdf", _DEFAULT if worth is None else worth, *formats
+    suffix, rank = suffix_of(file.path), rank_of(use)
+    formats = (suffix in jpeg_2000.FORMAT.suffixes, suffix in tiff.FORMAT.suffixes, file.size)
+    return rank != 0, suffix != "pdf", _DEFAULT if rank is None else rank, *formats
 
 
 def best_link(links: Iterable[Link]) -> Link:
@@ -58,7 +59,7 @@ def best_copies(files: Iterable[File], skipped: list[Skipped], pdfs: bool = Fals
         suffix = suffix_of(file.path)
         if any(map(names.is_clutter, file.path.split("/"))):
             skipped.append(Skipped(file.path, CLUTTER))
-        elif suffix in suffixes.IMAGES or (pdfs and suffix == "pdf"):
+        elif is_image(file.path) or (pdfs and suffix == "pdf"):
             copies.setdefault(stem_of(file.path), []).append(file)
         else:
             skipped.append(Skipped(file.path, NOT_A_PAGE))
@@ -70,15 +71,11 @@ def best_copies(files: Iterable[File], skipped: list[Skipped], pdfs: bool = Fals
     return pages
 
 
-def is_image(name: str) -> bool:
-    return suffix_of(name) in suffixes.IMAGES
-
-
 def merge(folder: Folder, tree: Tree, twins: list[str], item: str | None) -> Iterator[Document]:
     """Make one document of folders that hold the same pages, named after the best of them."""
     images = []
     for twin in map(tree.folder, twins):
-        if worth_of(twin.name) == 0:
+        if rank_of(twin.name) == 0:
             folder.skipped.append(Skipped(twin.path, "thumbnails"))
             continue
         images += twin.take(is_image)
@@ -86,5 +83,5 @@ def merge(folder: Folder, tree: Tree, twins: list[str], item: str | None) -> Ite
         folder.folders += twin.folders
         folder.skipped += twin.skipped
     if pages := best_copies(images, folder.skipped):
-        best = max(twins, key=lambda path: worth_of(name_of(path)) or 0)
+        best = max(twins, key=lambda path: rank_of(name_of(path)) or 0)
         yield Document(best, "images", tuple(pages), item)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from scriptid.archive.layouts.copies import merge
+from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.references import Document
-from scriptid.archive.trees import Folder, Tree
 
 
 def claim(folder: Folder, tree: Tree) -> Iterator[Document]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from scriptid.archive.containers.opener import Opener
 from scriptid.archive.layouts.mets_order import in_mets_order
-from scriptid.archive.opener import Opener
+from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.references import Document, Found
-from scriptid.archive.trees import Folder, Tree
 from scriptid.storage.names import name_of
 
 _PAIRTREE = re.compile(r"([^/]*)/pairtree_root/")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from scriptid.archive.containers.opener import Opener
+from scriptid.archive.kinds import format_named, is_pack
 from scriptid.archive.layouts.copies import THUMBNAIL, best_copies, copy_of
 from scriptid.archive.layouts.ordering import Leaf, ordered
+from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.manifests.xml import parse
-from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, File, Found, Skipped
-from scriptid.archive.suffixes import BOOKS, PACKS
-from scriptid.archive.trees import Folder, Tree
 from scriptid.storage.names import name_of, stem_of, suffix_of
 
 # What follows a book's name in each of its copies, best first. The images may be unpacked.
@@ -66,7 +66,7 @@ def _claim_book(
     folder.skip(folder.take({book + kind for kind in _PREVIEWS}.__contains__), "a preview")
     previews = folder.take_folders({f"{book}.thumbs", f"{item}.thumbs"}.__contains__)
     folder.skipped += (Skipped(path, "thumbnails") for path in previews)
-    if suffix_of(best.path) in BOOKS and not unpacked:
+    if format_named(best.path) and not unpacked:
         yield Document(best.path, "container", (best,), item)
         return
     files = tree.files_under(best.path, folder.skipped) if unpacked else [best]
@@ -77,7 +77,7 @@ def _claim_book(
 def resolve(document: Document, opener: Opener) -> Iterator[Found]:
     scandata = [file for file in document.files if file.path.endswith(_SCANDATA)]
     files = [file for file in document.files if file not in scandata]
-    if len(files) == 1 and suffix_of(files[0].path) in PACKS:
+    if len(files) == 1 and is_pack(files[0].path):
         files = opener.members(files[0])
     skipped: list[Skipped] = []
     images = best_copies(files, skipped)

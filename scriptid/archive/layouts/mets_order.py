@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from scriptid.archive.containers.opener import Opener
 from scriptid.archive.layouts.copies import best_copies, best_link
 from scriptid.archive.layouts.ordering import Leaf, ordered
 from scriptid.archive.manifests import mets
-from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, File, Found, Skipped
 from scriptid.storage.names import name_of, stem_of
 

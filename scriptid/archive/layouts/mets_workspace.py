@@ -5,19 +5,13 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from scriptid.archive.layouts.copies import (
-    COLOUR_CARD,
-    best_link,
-    copy_of,
-    is_image,
-    quality,
-    worth_of,
-)
+from scriptid.archive.containers.opener import Opener
+from scriptid.archive.kinds import is_image
+from scriptid.archive.layouts.copies import COLOUR_CARD, best_link, copy_of, quality, rank_of
 from scriptid.archive.layouts.ordering import missing
+from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.manifests import mets
-from scriptid.archive.opener import Opener
 from scriptid.archive.references import Document, File, Found, Skipped
-from scriptid.archive.trees import Folder, Tree
 from scriptid.errors import UnreadablePage
 from scriptid.storage.names import join, name_of, parent_of, stem_of, suffix_of
 
@@ -101,7 +95,7 @@ class _Workspace:
         for file in list(self.left.values()):
             best = self._taken.get(stem_of(file.path))
             beside = best and parent_of(best.path) == parent_of(file.path)
-            twin = beside or worth_of(name_of(parent_of(file.path))) is not None
+            twin = beside or rank_of(name_of(parent_of(file.path))) is not None
             if best and twin and (is_image(file.path) or suffix_of(file.path) == "pdf"):
                 yield Skipped(self.left.pop(file.path).path, copy_of(best))
 

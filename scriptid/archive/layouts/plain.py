@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from scriptid.archive import suffixes
+from scriptid.archive import kinds
+from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.references import Document, Skipped
-from scriptid.archive.trees import Folder, Tree
 from scriptid.storage import names
 
 NOT_A_PAGE = "not a page image or a container"
@@ -14,11 +14,13 @@ def claim(folder: Folder, tree: Tree) -> Iterator[Document]:
     images = []
     for file in folder.files:
         suffix = names.suffix_of(file.path)
-        if suffix in suffixes.BOOKS or suffix in suffixes.PACKS:
+        if kinds.is_image(file.path):
+            images.append(file)
+        elif kinds.is_container(file.path):
             yield Document(file.path, "container", (file,))
-        elif suffix in suffixes.NOT_PAGES:
+        elif suffix in kinds.NOT_PAGES:
             folder.skipped.append(Skipped(file.path, NOT_A_PAGE))
-        elif suffix in suffixes.UNSUPPORTED:
+        elif suffix in kinds.UNSUPPORTED:
             folder.skipped.append(Skipped(file.path, f"{suffix.upper()} is not supported"))
         else:
             images.append(file)

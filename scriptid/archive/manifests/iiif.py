@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from scriptid import limits
+from scriptid.archive.containers.opener import Opener
 from scriptid.archive.manifests.links import follow
-from scriptid.archive.opener import Opener
 from scriptid.archive.references import Archive, Document, File, Found, Skipped
 from scriptid.errors import Missing, UnreadablePage, parsing
 from scriptid.storage.blobs import Blob

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from scriptid.archive import suffixes
+from scriptid.archive import kinds
 from scriptid.archive.manifests.xml import parse
 from scriptid.storage import names
 from scriptid.storage.blobs import Blob
@@ -64,7 +64,7 @@ def _links(root: Element) -> dict[str, list[Link]]:
             links[file.get("ID", "")] = [
                 Link(href, file.get("USE") or group.get("USE", ""))
                 for href in hrefs
-                if href and (is_image or names.suffix_of(href) in suffixes.IMAGES | {"pdf"})
+                if href and (is_image or kinds.is_image(href) or names.suffix_of(href) == "pdf")
             ]
     return links
 

@@ -1,0 +1,1 @@
+"""Lists ZIP and TAR files, and opens their members in place."""

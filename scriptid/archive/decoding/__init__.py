@@ -1,0 +1,1 @@
+"""What the formats share: the scan that they return, and the way to gray pixels."""

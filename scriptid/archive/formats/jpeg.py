@@ -1,0 +1,36 @@
+"""Decodes JPEG with simplejpeg, which unlike Pillow reports damage in the middle of the data."""
+
+import re
+
+from scriptid.archive.decoding import gray, pillow
+from scriptid.archive.decoding.images import opener
+from scriptid.archive.decoding.raster import Gray, reduction
+from scriptid.archive.formats import Format, one_page
+
+# What libjpeg says when it had to make pixels up, or lost its place in the data.
+_DAMAGE = re.compile(
+    r"premature end|bad (huffman|arithmetic) code|instead of RST|\d{3,} extraneous.*0xd\d", re.I
+)
+_PADDED = re.compile(rb"(\0{64}|\xff{64})\xff\xd9")
+
+
+def _decode(data: bytes, scale: float) -> Gray:
+    import simplejpeg
+
+    divisor = 1 << reduction(scale, 8).bit_length() - 1  # the scales that have vector code
+    try:
+        height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
+        if colours not in {"CMYK", "YCCK"}:
+            sides = {"min_height": -(-height // divisor), "min_width": -(-width // divisor)}
+            return simplejpeg.decode_jpeg(data, "GRAY", **sides)[..., 0]
+    except ValueError as error:
+        padded = "extraneous" in str(error) and _PADDED.search(data)
+        if _DAMAGE.search(str(error)) and not padded:
+            raise
+    image = pillow.header(data, "Jpeg")
+    image.draft("L", (max(image.width // divisor, 1), max(image.height // divisor, 1)))
+    return gray.from_image(image)
+
+
+open_scan = opener("JPEG", "Jpeg", _decode)
+FORMAT = Format("JPEG", {"jpg", "jpeg", "jpe", "jfif"}, rb"\xff\xd8\xff", one_page(open_scan))

@@ -1,0 +1,1 @@
+"""Finds the documents of an archive, and the pages of each document."""

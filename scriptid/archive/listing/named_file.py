@@ -1,0 +1,52 @@
+"""What a file that the user names stands for: itself, or the pages that it points to."""
+
+from collections.abc import Iterator
+
+from scriptid.archive import kinds
+from scriptid.archive.containers.opener import Opener
+from scriptid.archive.kinds import kind_of
+from scriptid.archive.layouts.copies import COLOUR_CARD, best_link
+from scriptid.archive.layouts.trees import Folder, ListedTree
+from scriptid.archive.listing.walking import claim
+from scriptid.archive.manifests import iiif, links, mets
+from scriptid.archive.references import Archive, Document, File, Found, Skipped
+from scriptid.errors import UnreadablePage
+from scriptid.storage import urls
+from scriptid.storage.names import parent_of
+
+
+def contents(opener: Opener, file: File) -> Iterator[Found | File]:
+    """Yield what a file that the user names stands for, or the file itself if it is an image."""
+    if kinds.is_container(file.path):
+        parent = parent_of(file.path)
+        alone = Folder(parent, opener.archive.url_of(parent), [file])
+        yield from claim(alone, ListedTree(opener, parent, [file]))
+    elif kinds.is_image(file.path) or file.error:
+        yield file
+    else:
+        blob = opener.blob(file)
+        kind, format = kind_of(blob.head()), kinds.format_of(blob.head())
+        if kind == "json":
+            yield from iiif.documents(opener, file, blob)
+        elif kind == "xml" and mets.is_mets(blob.head()):
+            yield from _from_mets(opener.archive, file, mets.read(blob))
+        elif kind in {"zip", "tar"} or (format and format.holds == "a document"):
+            yield Document(file.path, "container", (file,))
+        elif format:
+            yield file
+        else:
+            raise UnreadablePage("it is not an image, container, list, METS or IIIF manifest")
+
+
+def _from_mets(archive: Archive, file: File, record: mets.Record) -> Iterator[Found]:
+    pages = []
+    for page in record.pages:
+        found = {link: links.follow(archive, file.path, link.href) for link in page.copies}
+        usable = [link for link in found if not found[link].error]
+        near = [link for link in usable if not urls.is_web(found[link].path)]
+        best = found[best_link(near or usable or found)]
+        if page.is_target:
+            yield Skipped(best.path, COLOUR_CARD)
+        else:
+            pages.append(best._replace(label=page.label))
+    yield Document(file.path, "pages", tuple(pages), record.identifier)

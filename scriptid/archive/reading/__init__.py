@@ -1,0 +1,1 @@
+"""Fetches pages and opens them."""

@@ -1,0 +1,139 @@
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image
+
+from scriptid.archive import read_file
+from scriptid.archive.formats.pdf import file
+from scriptid.archive.formats.pdf.pages import Pdf
+from scriptid.archive.reading.opening import open_page
+from scriptid.errors import UnreadablePage
+from scriptid.storage.blobs import Memory
+from tests.archive.builders import (
+    Survey,
+    assert_shows,
+    corner,
+    noise,
+    pages,
+    saved,
+    write,
+)
+
+FULL_PAGE = b"q 60 0 0 80 0 0 cm /I Do Q "
+TEXT = b"BT /F 40 Tf %d Tr 30 5 Td (W) Tj ET"
+
+
+def stream(entries, data):
+    return b"<<%s/Length %d>>stream\n%s\nendstream" % (entries, len(data), data)
+
+
+def image(data, entries=b"", filter=b"DCTDecode"):
+    kind = b"/Subtype/Image/Width 120/Height 160/ColorSpace/DeviceGray/BitsPerComponent 8"
+    return stream(kind + (filter and b"/Filter/" + filter) + entries, data)
+
+
+def one_page(content, *objects, entries=b"", trailer=b""):
+    """A page of 60 by 80 points. Its objects are numbered from 5, and the first is `/I`."""
+    font = b"/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
+    page = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 60 80]/Contents 4 0 R%s" % entries
+    bodies = (
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Count 1/Kids[3 0 R]>>",
+        page + b"/Resources<</XObject<</I 5 0 R>>%s>>>>" % font,
+        stream(b"", content),
+        *objects,
+    )
+    data, table = b"%PDF-1.5\n", b"0000000000 65535 f \n"
+    for number, body in enumerate(bodies, 1):
+        table += b"%010d 00000 n \n" % len(data)
+        data += b"%d 0 obj\n%s\nendobj\n" % (number, body)
+    count = len(bodies) + 1
+    end = b"trailer<</Size %d/Root 1 0 R%s>>\nstartxref\n%d\n" % (count, trailer, len(data))
+    return data + b"xref\n0 %d\n" % count + table + end + b"%%EOF\n"
+
+
+def scan_of(*parts, **options):
+    return open_page(Memory(one_page(*parts, **options)))
+
+
+SCAN = image(saved(corner(), "JPEG"))
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+@pytest.mark.parametrize(
+    "picture", [SCAN, image(saved(corner(), "JPEG2000"), filter=b"JPXDecode")], ids=["jpeg", "jpx"]
+)
+def test_a_scanned_page_is_decoded_without_drawing_it(picture, turn, monkeypatch):
+    monkeypatch.setattr(Pdf, "_draw", lambda *_: pytest.fail("drawn"))
+    scan = scan_of(FULL_PAGE + TEXT % 3, picture, entries=b"/Rotate %d" % turn)
+    assert scan.dpi == 144
+    assert_shows(scan, corner().rotate(-turn, expand=True), 0.5)
+
+
+BLACK = saved(Image.new("L", (120, 160)), "JPEG")
+INK = image(bytes(255 - value for value in corner().tobytes()), filter=b"")
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        (FULL_PAGE, image(BLACK, b"/SMask 6 0 R"), INK),
+        (FULL_PAGE, image(saved(corner().point(lambda v: 255 - v), "JPEG"), b"/Decode[1 0]")),
+        (b"60 0 0 -80 0 80 cm /I Do", image(saved(corner().transpose(1), "JPEG"))),
+        (FULL_PAGE + b"0 40 30 40 re f", image(saved(Image.new("L", (120, 160), 255), "JPEG"))),
+        (FULL_PAGE, image(corner().tobytes(), filter=b"")),
+    ],
+    ids=["masked", "inverted", "mirrored", "drawn over", "raw"],
+)
+def test_a_page_that_is_more_than_its_image_is_drawn(parts):
+    assert_shows(scan_of(*parts), corner(), 0.5)
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+@pytest.mark.parametrize("box", [b"/CropBox[10 20 50 75]", b"/MediaBox[-5 -10 70 85]"])
+def test_a_scan_is_cropped_or_given_margins_as_a_viewer_does(box, turn, monkeypatch):
+    data = one_page(FULL_PAGE, SCAN, entries=box + b"/Rotate %d" % turn)
+    monkeypatch.setattr(Pdf, "_draw", lambda *_: pytest.fail("drawn"))
+    drawn = pdfium.PdfDocument(data)[0].render(2).to_pil().convert("L")
+    assert_shows(open_page(Memory(data)), drawn, 0.5)
+
+
+def test_a_born_digital_page_has_300_dpi():
+    scan = scan_of(TEXT % 0)
+    assert (scan.width, scan.height, scan.dpi) == (250, 333, 300)
+    assert scan.pixels(0.5).min() == 0
+
+
+@pytest.mark.parametrize("content", [FULL_PAGE, b"50 0 0 80 0 0 cm /I Do"], ids=["whole", "placed"])
+@pytest.mark.parametrize("filter", [b"DCTDecode", b"JPXDecode"])
+def test_a_broken_image_is_not_a_blank_page(content, filter):
+    with pytest.raises(UnreadablePage, match="damaged"):
+        scan_of(content, image(b"junk" * 500, filter=filter)).pixels(0.5)
+
+
+def test_a_truncated_scan_in_a_whole_pdf_fails():
+    with pytest.raises(UnreadablePage, match="damaged or truncated JPEG"):
+        scan_of(FULL_PAGE, image(saved(noise((120, 160)), "JPEG")[:5000])).pixels(0.5)
+
+
+def test_a_password_is_named():
+    keys = b"/O<%s>/U<%s>" % (b"ab" * 32, b"cd" * 32)
+    lock = b"<</Filter/Standard/V 1/R 2/P -4%s>>" % keys
+    with pytest.raises(UnreadablePage, match="needs a password"):
+        scan_of(b"", lock, trailer=b"/Encrypt 5 0 R/ID[<00><00>]")
+
+
+@pytest.mark.parametrize("kept", [0.01, 0.5, 0.95])
+def test_a_truncated_pdf_is_one_failed_row(tmp_path, kept):
+    data = pages(10, 20, 30, format="PDF")
+    survey = Survey(write(tmp_path, {"a.pdf": data[: int(len(data) * kept)]}))
+    assert survey.column("source", "page") == [("a.pdf", 1)]
+    assert "damaged or truncated PDF" in str(survey.shades()[0])
+
+
+def test_scans_outlive_the_reopening_of_their_pdf(tmp_path, monkeypatch):
+    monkeypatch.setattr(file, "REOPEN_AFTER_BYTES", 0)
+    document = pdfium.PdfDocument(pages(10, 20, 30, format="PDF"))
+    document[1].set_cropbox(0, 0, 100, 100)
+    document.save(tmp_path / "a.pdf")
+    scans = [scan for _, scan in read_file(tmp_path / "a.pdf")]
+    assert [round(scan.pixels(1).mean()) for scan in scans] == [10, 20, 30]

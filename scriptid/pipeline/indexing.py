@@ -4,7 +4,7 @@ from typing import Unpack
 
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.engine import Location
-from scriptid.pipeline.flows.server import prefect_api
+from scriptid.pipeline.flows.api import prefect_api
 from scriptid.pipeline.options import Choices, IndexOptions
 from scriptid.pipeline.run import run_index
 from scriptid.pipeline.summary import Summary

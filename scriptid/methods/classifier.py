@@ -43,20 +43,20 @@ class MethodClassifier:
     def read(
         self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: PageScores | None = None
     ) -> list[LinePrediction]:
-        readings = self._network.read(page, lines, whole)
+        predictions = self._network.read(page, lines, whole)
         if self._knows_ways_up:
-            lines = [reading.line for reading in readings]
+            lines = [prediction.line for prediction in predictions]
         neutral = neutral_columns(self.classes)
         for number, scripts in enumerate(self.probabilities(page, lines) @ self._spread):
-            unlettered = readings[number].probabilities[:, neutral]
+            unlettered = predictions[number].probabilities[:, neutral]
             probabilities = np.outer(np.maximum(1 - unlettered.sum(axis=1), 0), scripts).astype(
                 "f4"
             )
             probabilities[:, neutral] = unlettered
-            readings[number] = replace(
-                readings[number], line=lines[number], probabilities=probabilities, whole=True
+            predictions[number] = replace(
+                predictions[number], line=lines[number], probabilities=probabilities, whole=True
             )
-        return readings
+        return predictions
 
     def probabilities(self, page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
         """Return the method's own answer, by line and by script."""

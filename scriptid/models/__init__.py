@@ -2,34 +2,42 @@
 
 import hashlib
 import io
-import json
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from scriptid.errors import ScriptidError
+from scriptid.models.description import DESCRIPTION, Description, describe, read_description
 from scriptid.models.runtime import frame_network, network, prepare_process
 from scriptid.records import Analysis, Scan
+from scriptid.storage import filesystem
 from scriptid.vision.analyser import VERSION, Analyser, Classifier
 from scriptid.vision.classification.adapter import AdapterHead
 from scriptid.vision.classification.classifier import NetworkClassifier
+from scriptid.vision.detection.maps import Map
 from scriptid.vision.detection.segmenter import NetworkSegmenter
+from scriptid.vision.inputs import Channels, FrameNetwork
 
-FORMAT = 1
-ABOUT = "model.json"  # lists the other files, with their checksums
+__all__ = ["Model", "describe", "load_model", "model_files", "model_from_files", "prepare_process"]
+
 PARTS = ("detector.onnx", "classifier.onnx", "scout.onnx", "method.npz")
 SHIPPED = Path(__file__).with_name("default")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Model:
+    """A loaded model. It can be pickled, and shared among threads."""
+
     fingerprint: str
     segmenter: str  # the fingerprint of the part that finds lines
-    analyser: Analyser
+    analyser: Analyser = field(repr=False, compare=False)
+    files: Mapping[str, bytes] = field(repr=False, compare=False)  # for an index to copy
 
     def analyse(
         self,
@@ -42,24 +50,25 @@ class Model:
         """Label one page. `expect` holds the codes of scripts that are known to be likely."""
         return self.analyser.analyse(scan, expect, words, segmentation)
 
+    def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[Mapping[str, bytes]]]:
+        return model_from_files, (self.files,)
 
-def load_model(name: str | os.PathLike[str] = "default") -> Model:
+
+def load_model(name: str | os.PathLike[str] | Model = "default") -> Model:
     """Return the shipped model, or the one in a folder or at a URL. Load once, and use often."""
-    return model_from_files(model_files(os.fspath(name)))
+    return name if isinstance(name, Model) else model_from_files(model_files(name))
 
 
-def model_files(name: str = "default") -> dict[str, bytes]:
+def model_files(name: str | os.PathLike[str] = "default") -> dict[str, bytes]:
     """Return the files of the shipped model, or of the one in a folder or at a URL."""
     if name == "default":
         return _listed(lambda file: (SHIPPED / file).read_bytes())
-    from fsspec.core import url_to_fs  # slow to import, and the shipped model does without
-
-    storage, folder = url_to_fs(name)
+    storage, folder = filesystem(os.fspath(name))
     try:
         return _listed(lambda file: storage.cat_file(f"{folder}/{file}"))
     except (FileNotFoundError, NotADirectoryError) as error:
         raise ScriptidError(
-            f"There is no model at {folder}. Name `default`, or a folder that holds {ABOUT} "
+            f"There is no model at {folder}. Name `default`, or a folder that holds {DESCRIPTION} "
             "and the files that it lists."
         ) from error
     except OSError as error:
@@ -70,9 +79,9 @@ def model_files(name: str = "default") -> dict[str, bytes]:
 
 
 def _listed(read: Callable[[str], bytes]) -> dict[str, bytes]:
-    about = read(ABOUT)
+    text = read(DESCRIPTION)
     # Damage and a newer format are for `model_from_files` to report.
-    return {ABOUT: about} | {name: read(name) for name in PARTS if f'"{name}"'.encode() in about}
+    return {DESCRIPTION: text} | {n: read(n) for n in PARTS if f'"{n}"'.encode() in text}
 
 
 def fingerprint(files: Mapping[str, bytes]) -> str:
@@ -83,63 +92,40 @@ def fingerprint(files: Mapping[str, bytes]) -> str:
     return digest.hexdigest()[:16]
 
 
-def describe(networks: Mapping[str, bytes], about: dict[str, Any]) -> bytes:
-    """Return the `model.json` that says `about` of these networks."""
-    about = about | {"format": FORMAT}
-    return json.dumps(about | {"sha256": _digests(networks, about)}).encode() + b"\n"
-
-
-def _digests(files: Mapping[str, bytes], about: dict[str, Any]) -> dict[str, str]:
-    said = json.dumps({key: about[key] for key in about.keys() - {"sha256"}}, sort_keys=True)
-    contents = {**files, ABOUT: said.encode()}
-    return {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
-
-
 def model_from_files(files: Mapping[str, bytes]) -> Model:
-    """Make a model ready to run on one thread, which is what a worker has."""
-    prepare_process()
+    """Make a model ready to run. It uses only the thread that calls it."""
     try:
-        about = json.loads(files[ABOUT])
-        if about["format"] > FORMAT:
-            raise ScriptidError(
-                f"The model has format {about['format']}, and this release reads up to {FORMAT}. "
-                "Upgrade scriptid."
-            )
-        for name, digest in _digests(files, about).items():
-            if about["sha256"][name] != digest:
-                raise ScriptidError(f"The model's {name} is damaged. Copy the model again.")
-        detector = {"detector.onnx": files["detector.onnx"]}
+        description = read_description(files)
+        if description["outputs"]["detector"] != [each.name.lower() for each in Map]:
+            raise ValueError("the detector's outputs are unknown")
         detect = network(files["detector.onnx"])
-        segmenter = NetworkSegmenter(lambda page: detect(page)[0])
-        classifier: Classifier = _classifier(files, about)
-        if "method" in about:
-            classifier = _method(about["method"], files["method.npz"], classifier)
-        analyser = Analyser(segmenter, classifier, about["calibration"])
-        return Model(fingerprint(files), fingerprint(detector), analyser)
+        segmenter = NetworkSegmenter(lambda page: detect(page)["maps"])
+        analyser = Analyser(segmenter, _classifier(files, description), description["calibration"])
     except (KeyError, TypeError, ValueError) as error:
         raise ScriptidError(
             f"The model's model.json is damaged ({error!r}). Copy the model again."
         ) from error
+    name, detector = fingerprint(files), {"detector.onnx": files["detector.onnx"]}
+    log.info("Loaded model %s", name)
+    return Model(name, fingerprint(detector), analyser, files)
 
 
-def _classifier(files: Mapping[str, bytes], about: dict[str, Any]) -> NetworkClassifier:
-    run, known = frame_network(files["classifier.onnx"]), about["classes"]
-    lesson = AdapterHead.parse(about["lesson"]) if "lesson" in about else None
-
-    def reader(windows: np.ndarray) -> np.ndarray:
-        answers, features = run(windows)
-        return lesson.amend(answers, features, known) if lesson else answers
-
-    classes = lesson.classes(known) if lesson else known
-    if "scout.onnx" not in files:
-        return NetworkClassifier(reader, classes)
-    scout = frame_network(files["scout.onnx"])
-    return NetworkClassifier(reader, classes, lambda windows: scout(windows)[0])
+def load_network(weights: bytes, description: Description) -> FrameNetwork:
+    """Return a classifier or a scout, without any adapter."""
+    channels = Channels.parse(description["outputs"]["classifier"])
+    return FrameNetwork(frame_network(weights), tuple(description["classes"]), channels)
 
 
-def _method(name: str, arrays: bytes, network: Classifier) -> Classifier:
+def _classifier(files: Mapping[str, bytes], description: Description) -> Classifier:
+    main = load_network(files["classifier.onnx"], description)
+    if "adapter" in description:
+        main = AdapterHead.parse(description["adapter"]).on(main)
+    scout = load_network(files["scout.onnx"], description) if "scout.onnx" in files else None
+    classifier = NetworkClassifier(main, scout)
+    if "method" not in description:
+        return classifier
     from scriptid.methods import method_named  # the shipped model does without
     from scriptid.methods.classifier import MethodClassifier
 
-    learnt = dict(np.load(io.BytesIO(arrays), allow_pickle=False))
-    return MethodClassifier(method_named(name), learnt, network)
+    learnt = dict(np.load(io.BytesIO(files["method.npz"]), allow_pickle=False))
+    return MethodClassifier(method_named(description["method"]), learnt, classifier)

@@ -4,27 +4,46 @@ import ctypes
 import os
 import platform
 from collections.abc import Callable
+from functools import cache
+from types import ModuleType
 
 import cv2
 import numpy as np
-import onnxruntime
+import threadpoolctl
 
 from scriptid.errors import ScriptidError, UsageError
 
-Network = Callable[[np.ndarray], list[np.ndarray]]
+Network = Callable[[np.ndarray], dict[str, np.ndarray]]  # its outputs, by name
 KEPT_BYTES = {-1: 128 << 20, -3: 32 << 20}  # by M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
 def prepare_process() -> None:
-    """Keep OpenCV to one thread, and have glibc keep freed arrays for the next page.
+    """Tune a process of scriptid's own: one thread for OpenCV and BLAS, and a thrifty allocator.
 
-    Memory that goes back to the system must be faulted in again, at a tenth of a page's time.
+    Idle BLAS threads spin, which doubles the CPU time of a page. Memory that glibc gives back to
+    the system must be faulted in again, which adds a tenth. Loading a model never calls this.
     """
     cv2.setNumThreads(1)
+    threadpoolctl.threadpool_limits(1)
     if platform.libc_ver()[0] == "glibc":
         for setting, size in KEPT_BYTES.items():
             ctypes.CDLL(None).mallopt(setting, size)
+
+
+@cache
+def import_onnxruntime() -> ModuleType:
+    """It reports to its maker from native code, unless a variable is set while it is imported."""
+    is_unset = NO_TELEMETRY not in os.environ
+    os.environ.setdefault(NO_TELEMETRY, "1")
+    try:
+        import onnxruntime
+    finally:
+        if is_unset:
+            del os.environ[NO_TELEMETRY]
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
 
 
 def network(weights: bytes) -> Network:
@@ -32,15 +51,15 @@ def network(weights: bytes) -> Network:
     device = os.environ.get("SCRIPTID_DEVICE", "").strip().lower() or "cpu"
     if device not in PROVIDERS:
         raise UsageError(f"SCRIPTID_DEVICE is {device!r}. Set it to {' or '.join(PROVIDERS)}.")
-    provider = PROVIDERS[device]
-    onnxruntime.disable_telemetry_events()
+    provider, onnxruntime = PROVIDERS[device], import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # no two pages have the same shape
     if provider in onnxruntime.get_available_providers():
         session = onnxruntime.InferenceSession(weights, options, [provider])
         if provider in session.get_providers():  # it falls back to the CPU if a driver is missing
-            return lambda pixels: session.run(None, {"pixels": pixels})
+            names = [output.name for output in session.get_outputs()]
+            return lambda x: dict(zip(names, session.run(names, {"pixels": x}), strict=True))
     raise ScriptidError(
         "SCRIPTID_DEVICE asks for a GPU, and ONNX Runtime finds none. Install onnxruntime-gpu in "
         "place of onnxruntime, with CUDA and cuDNN, or unset the variable."
@@ -48,6 +67,6 @@ def network(weights: bytes) -> Network:
 
 
 def frame_network(weights: bytes) -> Network:
-    """Return what gives standard windows their answers and features, by window and frame."""
+    """Return what gives standard windows their outputs, by window and frame."""
     run = network(weights)
-    return lambda windows: [output[:, :, 0].transpose(0, 2, 1) for output in run(windows)]
+    return lambda windows: {name: x[:, :, 0].transpose(0, 2, 1) for name, x in run(windows).items()}

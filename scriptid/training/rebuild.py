@@ -16,7 +16,7 @@ from scriptid.models import describe, model_files, model_from_files
 from scriptid.scripts import parse_scripts
 from scriptid.training.networks import crops, windows
 from scriptid.training.networks import replay_buffer as memory
-from scriptid.training.networks.architectures import Cascade, Classifier, Detector
+from scriptid.training.networks.architectures import Scout, Classifier, Detector
 from scriptid.training.networks.calibration import UNFITTED, calibrate, han_middle
 from scriptid.training.networks.export import export
 from scriptid.training.networks.fitting import Batches, fit
@@ -79,7 +79,7 @@ def rebuild(
         if only != "classifier":
             # It only confirms print, and needs just enough handwriting to know it by.
             mostly_print = [x for n, x in enumerate(rendered) if not x.handwritten or n % 8 == 0]
-            train("scout", Cascade(), _window_batches(mostly_print, real), scout_steps)
+            train("scout", Scout(), _window_batches(mostly_print, real), scout_steps)
     if not only:
         analyser = model_from_files(label(model, UNFITTED)).analyser
         trial = FontSet([face for face in unseen(faces) if face.script not in left_out], texts)

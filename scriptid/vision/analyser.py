@@ -23,10 +23,10 @@ from scriptid.vision.pyramid import Pyramid
 VERSION = 2
 
 DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
-DISSENT = 2.0  # log-odds against the main script that earn a skimmed line a full reading
+DISSENT = 2.0  # log-odds against the main script that earn a skimmed line a full pass
 MOST_DOUBTFUL = 8  # lines; enough to prove a second script, and more is only poor print
 MOST_MIXED = 30  # lines; the others keep the script that most of their skim shows
-SPECK_HEIGHTS, SPECK_SHARE, SPECK_CHANCE = 3, 0.15, 0.7  # its most length, and its best class
+SPECK_HEIGHTS, SPECK_SHARE, SPECK_PROBABILITY = 3, 0.15, 0.7  # its most length, and its best class
 LEAST_PRINT = 0.5  # of a line's frames that must look like text
 
 
@@ -38,7 +38,7 @@ class Segmenter(Protocol):
 class Classifier(Protocol):
     @property
     def classes(self) -> tuple[str, ...]:
-        """The codes that readings give chances for, `Zyyy` and `Zxxx` among them."""
+        """The codes that predictions give probabilities for, `Zyyy` and `Zxxx` among them."""
 
     def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
         """Return how far clockwise the page is turned, in degrees."""
@@ -62,18 +62,30 @@ class Analyser:
         self, scan: Scan, expect: Sequence[str], words: bool, segmentation: bytes | None
     ) -> Analysis:
         page, lines, segmentation = self.segment(scan, segmentation)
-        rotation, evidence = self.weigh(page, lines, expect, words)
-        if evidence is None:
+        rotation, scores = self.weigh(page, lines, expect, words)
+        if scores is None:
+            confidence = self.calibration["blank"][bool(lines)]
             return Analysis(
-                0, NO_TEXT, self.calibration["blank"][bool(lines)], (), (), segmentation
+                rotation=0,
+                script=NO_TEXT,
+                confidence=confidence,
+                scripts=(),
+                regions=(),
+                segmentation=segmentation,
             )
-        verdict = Decoder(evidence, self.calibration)
-        label, shares = verdict.page()
-        numbers = range(len(evidence.readings))
-        parts = [_words(page, evidence, verdict, n) if words else [] for n in numbers]
-        regions = build_regions(evidence.readings, verdict.lines, parts, label.script, page.size)
-        confidence = round(label.confidence, 4)
-        return Analysis(rotation, label.script, confidence, shares, regions, segmentation)
+        decoder = Decoder(scores, self.calibration)
+        label, shares = decoder.page()
+        numbers = range(len(scores.predictions))
+        parts = [_words(page, scores, decoder, n) if words else [] for n in numbers]
+        regions = build_regions(scores.predictions, decoder.lines, parts, label.script, page.size)
+        return Analysis(
+            rotation=rotation,
+            script=label.script,
+            confidence=round(label.confidence, 4),
+            scripts=shares,
+            regions=regions,
+            segmentation=segmentation,
+        )
 
     def segment(self, scan: Scan, known: bytes | None = None) -> tuple[Pyramid, list[Line], bytes]:
         """Return a page, its lines and their packed form, alike whether found now or `known`."""
@@ -88,63 +100,63 @@ class Analyser:
     def weigh(
         self, page: Pyramid, lines: list[Line], expect: Sequence[str] = (), whole: bool = False
     ) -> tuple[int, PageScores | None]:
-        """Return the page's rotation and its evidence, which is None if it has no text."""
+        """Return the page's rotation and its scores, which are None if it has no text."""
         if not lines:
             return 0, None
         rotation = self.classifier.rotation(page, lines)
         lines = [line.upright(rotation // 90) for line in lines]
-        readings = self.classifier.read(page, lines, whole)
-        evidence = PageScores(readings, self.classifier.classes, expect)
-        blank = _blankness(evidence) / LEAST_PRINT * DISSENT
+        predictions = self.classifier.read(page, lines, whole)
+        scores = PageScores(predictions, self.classifier.classes, expect)
+        blank = _blankness(scores) / LEAST_PRINT * DISSENT
         # A skim shows which scripts are there. A line is read in full only to settle its own.
-        dissent = evidence.dissent(evidence.present[0]) + blank
-        evidence = self._finish(page, evidence, _most(dissent, MOST_DOUBTFUL), None)
-        if len(present := evidence.present) > 1:
+        dissent = scores.dissent(scores.present[0]) + blank
+        scores = self._finish(page, scores, _most(dissent, MOST_DOUBTFUL), None)
+        if len(present := scores.present) > 1:
             # Lines that mix scripts come first, then those whose skim may have hit a guest word.
-            odds = evidence.discord(present) + np.minimum(
-                evidence.dissent(present[0]), 1.5 * DISSENT
+            odds = scores.discord(present) + np.minimum(
+                scores.dissent(present[0]), 1.5 * DISSENT
             )
-            odds *= [not reading.whole for reading in evidence.readings]
-            evidence = self._finish(page, evidence, _most(odds, MOST_MIXED), evidence)
-        readings = [*compress(evidence.readings, _blankness(evidence) < 1 - LEAST_PRINT)]
-        if all(_is_speck(reading, page) for reading in readings):
+            odds *= [not prediction.whole for prediction in scores.predictions]
+            scores = self._finish(page, scores, _most(odds, MOST_MIXED), scores)
+        predictions = [*compress(scores.predictions, _blankness(scores) < 1 - LEAST_PRINT)]
+        if all(_is_speck(prediction, page) for prediction in predictions):
             return rotation, None
-        return rotation, evidence.of(readings)
+        return rotation, scores.of(predictions)
 
     def _finish(
-        self, page: Pyramid, evidence: PageScores, which: Sequence[int], so_far: PageScores | None
+        self, page: Pyramid, scores: PageScores, which: Sequence[int], so_far: PageScores | None
     ) -> PageScores:
-        """Return the evidence, with the lines numbered in `which` read in full."""
-        readings = [*evidence.readings]
-        if numbers := [n for n in which if not readings[n].whole]:
-            fresh = self.classifier.read(page, [readings[n].line for n in numbers], True, so_far)
-            for number, reading in zip(numbers, fresh, strict=True):
-                readings[number] = reading
-        return evidence.of(readings)
+        """Return the scores, with the lines numbered in `which` read in full."""
+        predictions = [*scores.predictions]
+        if numbers := [n for n in which if not predictions[n].whole]:
+            fresh = self.classifier.read(page, [predictions[n].line for n in numbers], True, so_far)
+            for number, prediction in zip(numbers, fresh, strict=True):
+                predictions[number] = prediction
+        return scores.of(predictions)
 
 
-def _blankness(evidence: PageScores) -> np.ndarray:
-    blank = evidence.probabilities[:, evidence.classes.index(NO_TEXT)]
-    return evidence.lines.sum(blank) / evidence.lines.counts
+def _blankness(scores: PageScores) -> np.ndarray:
+    blank = scores.probabilities[:, scores.classes.index(NO_TEXT)]
+    return scores.lines.sum(blank) / scores.lines.counts
 
 
 def _most(odds: np.ndarray, count: int) -> list[int]:
     return [n for n in np.argsort(-odds)[:count].tolist() if odds[n] > DISSENT]
 
 
-def _is_speck(reading: LinePrediction, page: Pyramid) -> bool:
+def _is_speck(prediction: LinePrediction, page: Pyramid) -> bool:
     """Say whether a line is a scrap that would not be taken for text on a page with no other."""
-    line = reading.line
+    line = prediction.line
     is_scrap = line.length < SPECK_HEIGHTS * line.height and line.length < SPECK_SHARE * min(
         page.size
     )
-    return is_scrap and reading.probabilities.mean(axis=0).max() < SPECK_CHANCE
+    return is_scrap and prediction.probabilities.mean(axis=0).max() < SPECK_PROBABILITY
 
 
-def _words(page: Pyramid, evidence: PageScores, verdict: Decoder, number: int) -> list[Word]:
-    reading = evidence.readings[number]
-    changes = np.flatnonzero(np.diff(verdict.path[evidence.lines.of(number)]))
-    seams = (reading.places[changes] + reading.places[changes + 1]) / 2
-    spans = split_words(page, reading.line, seams.tolist())
-    parts = (reading.line.part(*span) for span in spans)
-    return [*zip(parts, verdict.words(number, spans), strict=True)]
+def _words(page: Pyramid, scores: PageScores, decoder: Decoder, number: int) -> list[Word]:
+    prediction = scores.predictions[number]
+    changes = np.flatnonzero(np.diff(decoder.path[scores.lines.of(number)]))
+    seams = (prediction.places[changes] + prediction.places[changes + 1]) / 2
+    spans = split_words(page, prediction.line, seams.tolist())
+    parts = (prediction.line.part(*span) for span in spans)
+    return [*zip(parts, decoder.words(number, spans), strict=True)]

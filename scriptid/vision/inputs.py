@@ -1,8 +1,10 @@
-"""What the networks are fed and what they answer. Training and inference share this."""
+"""What the classifier and the scout are fed, and what they answer. Training and inference share this."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any, NamedTuple, Self
 
-import cv2
 import numpy as np
 
 # The classifier reads windows of a straightened line, and answers for each frame of a window.
@@ -10,23 +12,7 @@ WINDOW_HEIGHT, WINDOW_WIDTH, FRAME_WIDTH = 32, 128, 16
 FRAMES = WINDOW_WIDTH // FRAME_WIDTH
 INK_HEIGHT = 28  # of the line inside its window
 FLAT_SPREAD = 4  # gray levels: keeps the grain of blank paper from being raised into text
-
-# The detector answers for cells of a page. Line cores have two rows a cell, to part dense lines.
-CELL = 4
-CORE_SHARE = 0.4  # of a line's height
-WHITE = 170  # in its input of bytes, which it learnt as -1 for black and 0 for this
-PAGE_MULTIPLE = 32
-USUAL_HEIGHT = 16  # heights are given as logarithms of their ratio to this
-
-
-class Map(IntEnum):
-    """The detector's channels."""
-
-    UPPER_CORE = 0
-    LOWER_CORE = 1
-    ACROSS = 2  # inside a line that runs across the image
-    DOWN = 3  # inside a line that runs down it
-    HEIGHT = 4
+BATCH = 32  # windows; larger batches fall out of the processor's cache
 
 
 class Orientation(IntEnum):
@@ -41,6 +27,41 @@ class Orientation(IntEnum):
     COLUMN = 3
 
 
+class Channels(NamedTuple):
+    """Where each named output lies among a frame's logits, as `model.json` states."""
+
+    scripts: slice
+    orientations: slice
+    handwritten: int
+
+    @classmethod
+    def parse(cls, stated: Mapping[str, Any]) -> Self:
+        return cls(slice(*stated["scripts"]), slice(*stated["orientations"]), stated["handwritten"])
+
+    @classmethod
+    def in_order(cls, classes: int) -> Self:
+        end = classes + len(Orientation)
+        return cls(slice(0, classes), slice(classes, end), end)
+
+    def stated(self) -> dict[str, Any]:
+        named = self._asdict().items()
+        return {name: at if isinstance(at, int) else [at.start, at.stop] for name, at in named}
+
+
+@dataclass(frozen=True)
+class FrameNetwork:
+    """Gives standard windows their "answers" (logits) and "features", by window and frame."""
+
+    run: Callable[[np.ndarray], dict[str, np.ndarray]]
+    classes: tuple[str, ...]
+    channels: Channels
+
+    def logits(self, windows: np.ndarray) -> np.ndarray:
+        """Return the logits of gray windows."""
+        batches = (windows[n : n + BATCH] for n in range(0, len(windows), BATCH))
+        return np.concatenate([self.run(standard_windows(batch))["answers"] for batch in batches])
+
+
 def standard_windows(windows: np.ndarray) -> np.ndarray:
     """Return gray windows as a batch, each with a mean of 0 and a spread near 1."""
     batch = windows.reshape(len(windows), -1).astype(np.float32)
@@ -49,11 +70,9 @@ def standard_windows(windows: np.ndarray) -> np.ndarray:
     return np.clip(batch, -4, 4, out=batch).reshape(len(windows), 1, *windows.shape[1:])
 
 
-def whitened(pixels: np.ndarray) -> np.ndarray:
-    """Return a page with its whites at `WHITE`. Faint ink stays faint."""
-    darker = np.cumsum(np.bincount(pixels[::7, ::7].ravel()))
-    white = max(int(np.searchsorted(darker, 0.98 * darker[-1])), 96)
-    return cv2.convertScaleAbs(pixels, alpha=WHITE / white)
+def product(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Return `rows @ matrix`, a row at a time. A larger call would wake BLAS's idle threads."""
+    return (rows[..., None, :] @ matrix)[..., 0, :]
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

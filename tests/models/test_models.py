@@ -1,9 +1,14 @@
 import json
+import pickle
+import subprocess
+import sys
 
 import pytest
 
 from scriptid.errors import ScriptidError
-from scriptid.models import fingerprint, model_files, model_from_files
+from scriptid.models import SHIPPED, describe, fingerprint, load_model, model_files, model_from_files
+from scriptid.models.description import FORMAT
+from scriptid.vision.inputs import Channels
 from scriptid.scripts import SCRIPTS
 
 
@@ -49,3 +54,35 @@ def test_a_device_that_is_not_there_is_refused(monkeypatch, device, advice):
     monkeypatch.setenv("SCRIPTID_DEVICE", device)
     with pytest.raises(ScriptidError, match=advice):
         model_from_files(model_files())
+
+
+def test_a_loaded_model_keeps_its_files_and_survives_pickling():
+    model = load_model()
+    assert model.files == model_files()
+    assert load_model(model) is model
+    assert pickle.loads(pickle.dumps(model)) == model == load_model(SHIPPED)
+
+
+def test_a_description_of_format_1_gains_what_the_code_once_held():
+    old = {"format": 1, "classes": ["Latn", "Zyyy", "Zxxx"], "calibration": {}, "lesson": {}}
+    new = json.loads(describe({}, old))
+    assert new["format"] == FORMAT
+    assert new["outputs"]["classifier"] == Channels.in_order(3).stated()
+    assert (new["calibration"]["strange_doubt"], new["adapter"]) == (0.11, {})
+
+
+def test_loading_a_model_changes_nothing_in_its_host():
+    program = """
+import os, cv2, numpy, threadpoolctl
+def state():
+    pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
+    return cv2.getNumThreads(), pools, dict(os.environ)
+cv2.setNumThreads(3), threadpoolctl.threadpool_limits(2)
+from scriptid.models import SHIPPED, describe, fingerprint, load_model, model_files, model_from_files
+from scriptid.models.description import FORMAT
+from scriptid.vision.inputs import Channels
+before = state()
+load_model()
+assert state() == before
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -14,7 +14,8 @@ from scriptid.training.synthesis.assets import open_materials
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.handwriting import thin
 from scriptid.training.synthesis.pages import PageSpec, outline, render
-from scriptid.vision.inputs import FRAMES, Map, Orientation
+from scriptid.vision.detection.maps import Map
+from scriptid.vision.inputs import FRAMES, Orientation
 
 
 @pytest.fixture(scope="module")

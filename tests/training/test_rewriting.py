@@ -40,6 +40,6 @@ def test_the_answers_stay_the_same_to_the_bit(size, stride, tmp_path):
     rewrite((model := onnx.load(file)).graph)
     assert "Resize" not in {node.op_type for node in model.graph.node}
     before, after = (
-        network(data)(pixels)[0] for data in (file.read_bytes(), model.SerializeToString())
+        network(data)(pixels)["maps"] for data in (file.read_bytes(), model.SerializeToString())
     )
     assert np.array_equal(before, after)

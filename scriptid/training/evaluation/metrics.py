@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from scriptid.errors import ScriptidError
-from scriptid.models import Model, model_files, model_from_files
+from scriptid.models import Model, load_model
 from scriptid.records import Analysis, overlap
 from scriptid.scripts import NO_TEXT, with_variants
 from scriptid.training.labels import Labelled, read_labels, scans_of
@@ -49,11 +49,11 @@ class Evaluation:
 
 
 def evaluate(
-    labels: str | os.PathLike[str], *, model: str | os.PathLike[str] = "default"
+    labels: str | os.PathLike[str], *, model: str | os.PathLike[str] | Model = "default"
 ) -> Evaluation:
     """Label the pages of a LABELS file, and compare. A row with a box is judged by its lines."""
-    rows, loaded = read_labels(os.fspath(labels)), model_from_files(model_files(os.fspath(model)))
-    return judge(loaded, rows)
+    rows = read_labels(os.fspath(labels))
+    return judge(load_model(model), rows)
 
 
 def judge(model: Model, labels: Sequence[Labelled]) -> Evaluation:

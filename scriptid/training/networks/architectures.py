@@ -5,7 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from scriptid.training.networks.windows import CLASSES, IGNORE
-from scriptid.vision.inputs import Map, Orientation
+from scriptid.vision.detection.maps import Map
+from scriptid.vision.inputs import Orientation
 
 Pair = int | tuple[int, int]
 
@@ -95,7 +96,7 @@ class Classifier(nn.Module):
         )
 
 
-class Cascade(Classifier):
+class Scout(Classifier):
     """A classifier at a sixth of the cost, good enough to confirm what the larger one found."""
 
     @staticmethod

@@ -111,7 +111,7 @@ def _true_scripts(page: RenderedPage, evidence: PageScores) -> list[str]:
     for number, placed in enumerate(page.lines, 1):
         cv2.fillPoly(owners, [outline(placed, 1.3).astype(np.int32)], number)
     scripts = [NO_SCRIPT, *(FAMILIES.get(p.line.script, p.line.script) for p in page.lines)]
-    middles = np.array([r.line.at(r.line.length / 2) for r in evidence.readings])
+    middles = np.array([r.line.at(r.line.length / 2) for r in evidence.predictions])
     x, y = np.clip(middles, 0, np.array(owners.shape[::-1]) - 1).astype(int).T
     return [scripts[number] for number in owners[y, x]]
 

@@ -12,7 +12,7 @@ from onnxruntime import quantization
 
 from scriptid.training.networks.architectures import Classifier, Detector
 from scriptid.training.networks.rewriting import rewrite, take_bytes
-from scriptid.vision.inputs import WHITE
+from scriptid.vision.detection.maps import WHITE
 
 
 class _Samples(quantization.CalibrationDataReader):

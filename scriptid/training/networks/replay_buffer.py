@@ -34,7 +34,7 @@ def save(
             if rng.random() < FLIPPED_SHARE:
                 window, frame = window[::-1, ::-1], FRAMES - 1 - frame
             taken[script] += 1
-            features.append(run(standard_windows(window[None]))[1][0, frame])
+            features.append(run(standard_windows(window[None]))["features"][0, frame])
             scripts.append(CLASSES[script])
     steps = np.quantile(features, 0.999, axis=0) / LEVELS + 1e-6
     levels = np.rint(np.minimum(features / steps, LEVELS)).astype(np.uint8)

@@ -1,6 +1,5 @@
 """Adapt the shipped model to labelled lines, with scikit-learn on its features."""
 
-import json
 from collections.abc import Sequence
 from random import Random
 
@@ -8,6 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from scriptid.models import SHIPPED, describe
+from scriptid.models.description import read_description
 from scriptid.training.networks import replay_buffer as memory
 from scriptid.training.teaching.frames import Cutter, Frames
 from scriptid.training.teaching.marking import Marked
@@ -30,7 +30,7 @@ class LessonTeacher:
         return Frames(frames.script, frames.features[keep], frames.poses[keep])
 
     def files(self, examples: Sequence[Frames]) -> dict[str, bytes]:
-        about = json.loads(self._base["model.json"]) | {"lesson": _lesson(examples).stored()}
+        about = read_description(self._base) | {"adapter": _lesson(examples).stored()}
         # The scout knows nothing of the lesson, and would pass a new script for one that it knows.
         networks = {name: self._base[name] for name in ("detector.onnx", "classifier.onnx")}
         return networks | {"model.json": describe(networks, about)}

@@ -1,6 +1,5 @@
 """Cut a labelled page into the frames that a lesson is learnt from."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
@@ -8,7 +7,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.models.runtime import frame_network
+from scriptid.models import load_network
+from scriptid.models.description import read_description
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, with_variants
 from scriptid.training.teaching.marking import Marked
 from scriptid.vision.classification.classifier import windows_of
@@ -34,8 +34,8 @@ class Frames:
 
 class Cutter:
     def __init__(self, files: Mapping[str, bytes]) -> None:
-        self._run = frame_network(files["classifier.onnx"])
-        self._classes = json.loads(files["model.json"])["classes"]
+        self._network = load_network(files["classifier.onnx"], read_description(files))
+        self._classes = self._network.classes
 
     def frames(self, marked: Marked, rng: Random) -> Frames | None:
         row, page, cut = marked.row, marked.page, []
@@ -47,8 +47,9 @@ class Cutter:
                 cut += [(w, p < line.length, pose) for w, p in zip(windows, places, strict=True)]
         cut = rng.sample(cut, min(len(cut), PASSES * WINDOWS_A_ROW))
         windows = np.array([_restyled(window, rng) for window, _, _ in cut])
-        answers, features = self._run(standard_windows(windows))
-        probabilities = np.exp(log_softmax(answers[..., : len(self._classes)]))
+        outputs = self._network.run(standard_windows(windows))
+        logits, features = outputs["answers"], outputs["features"]
+        probabilities = np.exp(log_softmax(logits[..., self._network.channels.scripts]))
         keep = np.array([is_inside for _, is_inside, _ in cut])
         if row.script not in (NO_SCRIPT, NO_TEXT):  # a page's digits are not in its script
             keep &= probabilities[..., self._classes.index(NO_SCRIPT)] < 0.5
@@ -58,7 +59,7 @@ class Cutter:
         totals = dict(zip(self._classes, probabilities[keep].sum(axis=0), strict=True))
         script = max(variants, key=totals.__getitem__, default=row.script)
         stances = np.broadcast_to([[pose] for *_, pose in cut], keep.shape)[keep]
-        flipped = self._run(standard_windows(windows[:, ::-1, ::-1]))[1][:, ::-1]
+        flipped = self._network.run(standard_windows(windows[:, ::-1, ::-1]))["features"][:, ::-1]
         both = np.concatenate([features[keep], flipped[keep]])
         return Frames(script, both, np.concatenate([stances, (stances + 2) % 4]))
 

@@ -1,7 +1,6 @@
 """Train one of the published methods on labelled lines."""
 
 import io
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -14,6 +13,7 @@ from scriptid.methods.classifier import neutral_columns
 from scriptid.methods.learners import Arrays
 from scriptid.methods.ribbons import ROWS, passages
 from scriptid.models import describe, model_from_files
+from scriptid.models.description import read_description
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, script_name
 from scriptid.training.teaching.marking import Marked
 from scriptid.vision.inputs import log_softmax
@@ -41,8 +41,8 @@ class MethodTeacher:
 
     def example(self, marked: Marked) -> Example | None:
         neutral = neutral_columns(self._network.classes)
-        readings = self._network.read(marked.page, marked.lines, False)
-        blanks = [reading.probabilities[:, neutral].sum(axis=1).mean() for reading in readings]
+        predictions = self._network.read(marked.page, marked.lines, False)
+        blanks = [prediction.probabilities[:, neutral].sum(axis=1).mean() for prediction in predictions]
         lines = [line for line, blank in zip(marked.lines, blanks, strict=True) if blank < 0.5]
         if not lines or marked.row.script in (NO_SCRIPT, NO_TEXT):
             return None
@@ -63,7 +63,7 @@ class MethodTeacher:
         learnt["sharpness"] = np.array(self._sharpness(examples, scripts))
         parts = {name: data for name, data in self._base.items() if name != "model.json"}
         parts["method.npz"] = _saved(learnt)
-        about = json.loads(self._base["model.json"])
+        about = read_description(self._base)
         about |= {"method": self._name, "calibration": about["calibration"] | CALIBRATION}
         return parts | {"model.json": describe(parts, about)}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol
 
-from scriptid.archive import OutputFolder
+from scriptid.storage import OutputFolder
 from scriptid.errors import ScriptidError
 from scriptid.models import Model, fingerprint, model_files, model_from_files
 from scriptid.training.evaluation.metrics import Evaluation, judge

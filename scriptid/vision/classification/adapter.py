@@ -1,4 +1,4 @@
-"""What `scriptid train` adds to a classifier: a gate that overrules it on what it was taught."""
+"""What `scriptid train` adds to a classifier: a head that overrules it on what it was taught."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,20 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 
-from scriptid.vision.inputs import Orientation, log_softmax
+from scriptid.vision.inputs import Channels, FrameNetwork, Orientation, log_softmax
 
 
 @dataclass(frozen=True, eq=False)
 class AdapterHead:
     """A linear model on each frame's features. Its first outcome leaves the answer as it was."""
 
-    outcomes: Sequence[tuple[str, int]]  # the others, each a script and a pose
+    outcomes: Sequence[tuple[str, int]]  # the others, each a script and an orientation
     weights: np.ndarray  # features by outcomes
     biases: np.ndarray
 
     @classmethod
     def parse(cls, stored: dict[str, Any]) -> Self:
-        outcomes = [(script, Orientation(pose)) for script, pose in stored["outcomes"]]
+        outcomes = [(script, Orientation(orientation)) for script, orientation in stored["outcomes"]]
         weights = np.array(stored["weights"], "f4").reshape(-1, 1 + len(outcomes))
         return cls(outcomes, weights, np.array(stored["biases"], "f4").reshape(1 + len(outcomes)))
 
@@ -27,24 +27,27 @@ class AdapterHead:
         weights, biases = (a.astype(float).round(5).tolist() for a in (self.weights, self.biases))
         return {"outcomes": self.outcomes, "weights": weights, "biases": biases}
 
-    def classes(self, known: Sequence[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*known, *(script for script, _ in self.outcomes)]))
+    def on(self, network: FrameNetwork) -> FrameNetwork:
+        """Return the network with this head, and a class more for each new script."""
+        scripts, orientations = zip(*self.outcomes, strict=True)
+        classes, old = tuple(dict.fromkeys([*network.classes, *scripts])), network.channels
+        to_classes = np.equal.outer(scripts, classes).astype("f4")
+        to_orientations = np.equal.outer(orientations, [*Orientation]).astype("f4")
 
-    def amend(self, answers: np.ndarray, features: np.ndarray, known: Sequence[str]) -> np.ndarray:
-        """Return answers by window and frame, with a column more for each new script."""
-        gate = np.exp(log_softmax(features @ self.weights + self.biases))
-        scripts, poses = zip(*self.outcomes, strict=True)
-
-        def blend(logits: np.ndarray, names: Sequence[object], taught: Sequence[object]) -> Any:
-            probabilities = gate[..., 1:] @ np.array(
-                [[a == b for b in names] for a in taught], "f4"
+        def run(windows: np.ndarray) -> dict[str, np.ndarray]:
+            outputs = network.run(windows)
+            gate = np.exp(log_softmax(outputs["features"] @ self.weights + self.biases))
+            parts = (
+                _blend(gate, outputs["answers"][..., old.scripts], to_classes),
+                _blend(gate, outputs["answers"][..., old.orientations], to_orientations),
+                outputs["answers"][..., old.handwritten, None],
             )
-            probabilities[..., : logits.shape[-1]] += gate[..., :1] * np.exp(log_softmax(logits))
-            return np.log(probabilities + 1e-9)
+            return outputs | {"answers": np.concatenate(parts, axis=-1)}
 
-        old_scripts, old_poses, hand = np.split(answers, [len(known), -1], axis=-1)
-        parts = (
-            blend(old_scripts, self.classes(known), scripts),
-            blend(old_poses, [*Orientation], poses),
-        )
-        return np.concatenate([*parts, hand], axis=-1)
+        return FrameNetwork(run, classes, Channels.in_order(len(classes)))
+
+
+def _blend(gate: np.ndarray, logits: np.ndarray, meanings: np.ndarray) -> np.ndarray:
+    probabilities = gate[..., 1:] @ meanings
+    probabilities[..., : logits.shape[-1]] += gate[..., :1] * np.exp(log_softmax(logits))
+    return np.log(probabilities + 1e-9)

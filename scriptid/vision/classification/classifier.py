@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from scriptid.vision.classification.cascade import Cascade, Reader, run
+from scriptid.vision.classification.cascade import Cascade
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.classification.scores import PageScores
 from scriptid.vision.inputs import (
@@ -16,6 +16,7 @@ from scriptid.vision.inputs import (
     INK_HEIGHT,
     WINDOW_HEIGHT,
     WINDOW_WIDTH,
+    FrameNetwork,
     Orientation,
     log_softmax,
     softmax,
@@ -28,9 +29,9 @@ Place = tuple[Line, float]  # a window's line, and how far along it the window s
 
 LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again
 PROBES = (4, 12, 40)  # windows that settle the rotation, from a clear page to a doubtful one
-CLEAR_POSE = 3.0  # mean log-odds of the best rotation over the next
+CLEAR_ROTATION = 3.0  # mean log-odds of the best rotation over the next
 UPRIGHT_PRIOR = 2.5  # log-odds: most pages are stored upright
-STRAY_POSE = 3.0  # log-odds that turn one line against its page
+STRAY_ODDS = 3.0  # log-odds that turn one line against its page
 SKIM_WINDOWS = 60  # for a page, though each line gets at least one
 MARGIN = 0.1  # heights of paper before a line's first letter
 SCANT = 8  # windows; so little text is read from several views, since one may be framed badly
@@ -39,10 +40,10 @@ GOLDEN = 0.618  # staggers samples, so that they do not line up under each other
 
 
 class NetworkClassifier:
-    def __init__(self, reader: Reader, classes: Sequence[str], scout: Reader | None = None) -> None:
-        self._reader, self.classes = reader, tuple(classes)
-        self._scout = scout and Cascade(scout, reader, self.classes)
-        self._answered = WeakKeyDictionary[Pyramid, dict[Place, np.ndarray]]()
+    def __init__(self, network: FrameNetwork, scout: FrameNetwork | None = None) -> None:
+        self._network, self._at, self.classes = network, network.channels, network.classes
+        self._cascade = scout and Cascade(scout, network)
+        self._cache = WeakKeyDictionary[Pyramid, dict[Place, np.ndarray]]()
 
     def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
         """Return how far clockwise the page is turned, in degrees."""
@@ -54,18 +55,18 @@ class NetworkClassifier:
             probes = [places[int((n + 0.5) * len(places) / count)] for n in range(count)]
             windows = _cut(page, probes)
             is_level = count == PROBES[0] and not any(line.quarter for line, _ in probes)
-            if is_level and self._scout and self._scout.is_upright(windows):
+            if is_level and self._cascade and self._cascade.is_upright(windows):
                 return 0
-            answers = run(self._reader, np.concatenate([windows, windows[:, ::-1, ::-1]]))
-            poses = log_softmax(answers[:, :, len(self.classes) : -1].mean(axis=1))
-            poses = (poses[:count] + np.roll(poses[count:], 2, axis=1)) / 2
+            logits = self._network.logits(np.concatenate([windows, windows[:, ::-1, ::-1]]))
+            orientations = log_softmax(logits[..., self._at.orientations].mean(axis=1))
+            orientations = (orientations[:count] + np.roll(orientations[count:], 2, axis=1)) / 2
             # A short line is mostly paper, and digits look much the same either way up.
             weights = [min(line.length / _step(line) / WINDOW_WIDTH, 1) for line, _ in probes]
             turns = [
-                np.roll(pose, line.quarter) for pose, (line, _) in zip(poses, probes, strict=True)
+                np.roll(orientation, line.quarter) for orientation, (line, _) in zip(orientations, probes, strict=True)
             ]
             scores = np.average(np.maximum(turns, -6), axis=0, weights=weights)
-            if count == len(places) or np.diff(np.sort(scores))[-1] > CLEAR_POSE:
+            if count == len(places) or np.diff(np.sort(scores))[-1] > CLEAR_ROTATION:
                 break
         scores[0] += UPRIGHT_PRIOR / sum(weights) ** 0.5
         return 90 * int(scores.argmax())
@@ -74,61 +75,65 @@ class NetworkClassifier:
         self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: PageScores | None = None
     ) -> list[LinePrediction]:
         """Read all of each line, or else samples. A line found to be upside down is turned."""
-        readings, flipped = self._read(page, lines, whole, so_far)
-        strays = np.flatnonzero(flipped > STRAY_POSE).tolist()
+        predictions, flipped = self._read(page, lines, whole, so_far)
+        strays = np.flatnonzero(flipped > STRAY_ODDS).tolist()
         if strays:
             turned, still = self._read(page, [lines[n].reversed() for n in strays], whole, so_far)
-            for number, reading, odds in zip(strays, turned, still, strict=True):
-                if odds < -STRAY_POSE:
-                    readings[number] = reading
-        return readings
+            for number, prediction, odds in zip(strays, turned, still, strict=True):
+                if odds < -STRAY_ODDS:
+                    predictions[number] = prediction
+        return predictions
 
     def _read(
         self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: PageScores | None
     ) -> tuple[list[LinePrediction], np.ndarray]:
-        """Return readings, and the log-odds that each line is upside down."""
+        """Return predictions, and the log-odds that each line is upside down."""
         tilings = [_starts(line) for line in lines]
         is_scant = sum(map(len, tilings)) <= SCANT
         whole |= is_scant
         chosen = tilings if whole else _skim(tilings)
         places = [(ln, start) for ln, starts in zip(lines, chosen, strict=True) for start in starts]
         if is_scant:
-            answers = np.mean([run(self._reader, _cut(page, places, *view)) for view in VIEWS], 0)
+            logits = np.mean([self._network.logits(_cut(page, places, *view)) for view in VIEWS], 0)
         else:
-            answers = self._answers(page, places, whole, so_far)
-        answers = answers.reshape(-1, answers.shape[2])
-        probabilities = softmax(answers[:, : len(self.classes)])
+            logits = self._logits(page, places, whole, so_far)
+        logits = logits.reshape(-1, logits.shape[2])
+        probabilities = softmax(logits[:, self._at.scripts])
         frames = Spans([FRAMES * len(starts) for starts in chosen])
-        means = frames.sum(answers[:, len(self.classes) :]) / frames.counts[:, None]
+        means = frames.sum(logits[:, self._at.orientations]) / frames.counts[:, None]
+        handwritten = (frames.sum(logits[:, self._at.handwritten]) / frames.counts).tolist()
         along = _middles(places).ravel()
         order = np.lexsort((along, frames.owner))
         along, probabilities = along[order], probabilities[order]
         lengths = np.array([line.length for line in lines])
         ends = frames.firsts + np.maximum(frames.sum(along < lengths[frames.owner]), 1)
         columns = (means[:, Orientation.COLUMN] > means[:, Orientation.UPRIGHT]).tolist()
-        hands, readings = means[:, -1].tolist(), []
+        predictions = []
         for n, own in enumerate(map(slice, frames.firsts.tolist(), ends.tolist())):
-            read_all = len(chosen[n]) == len(tilings[n])
-            readings.append(
-                LinePrediction(
-                    lines[n], along[own], probabilities[own], hands[n], columns[n], read_all
-                )
+            prediction = LinePrediction(
+                line=lines[n],
+                places=along[own],
+                probabilities=probabilities[own],
+                handwritten=handwritten[n],
+                column=columns[n],
+                whole=len(chosen[n]) == len(tilings[n]),
             )
+            predictions.append(prediction)
         flipped = means[:, [Orientation.FLIPPED, Orientation.FLIPPED_COLUMN]].max(axis=1)
-        return readings, flipped - means[:, [Orientation.UPRIGHT, Orientation.COLUMN]].max(axis=1)
+        return predictions, flipped - means[:, [Orientation.UPRIGHT, Orientation.COLUMN]].max(axis=1)
 
-    def _answers(
+    def _logits(
         self, page: Pyramid, places: list[Place], whole: bool, so_far: PageScores | None
     ) -> np.ndarray:
         """Answer for windows, without reading again those that a skim of the page has read."""
-        known = self._answered.setdefault(page, {})
+        known = self._cache.setdefault(page, {})
         if fresh := [place for place in places if place not in known]:
             windows = _cut(page, fresh)
             # The search for a second script goes without the scout, which may overlook a word.
-            if self._scout and (so_far or not whole):
-                known |= zip(fresh, self._scout.answer(windows, so_far), strict=True)
+            if self._cascade and (so_far or not whole):
+                known |= zip(fresh, self._cascade.logits(windows, so_far), strict=True)
             else:
-                known |= zip(fresh, run(self._reader, windows), strict=True)
+                known |= zip(fresh, self._network.logits(windows), strict=True)
         return np.array([known[place] for place in places])
 
 

@@ -1,4 +1,4 @@
-"""Label a page, its lines and their words from the evidence, each with a probability."""
+"""Label a page, its lines and their words from its scores, each with a probability."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,18 +11,18 @@ from scriptid.scripts import NO_SCRIPT, UNKNOWN, VARIANTS
 from scriptid.vision.classification.scores import FAMILIES, PageScores
 from scriptid.vision.spans import Spans
 
-# Weights of the logistic models that turn `Label.clues` into probabilities, by "page" and "line".
-# "blank" is how often no text is right where no line was found, and where each was then rejected.
-# "han" is the leaning that lies midway between simplified and traditional pages.
-Calibration = Mapping[str, Sequence[float]]
+# The fitted constants of `model.json`:
+# "page", "line": weights of the logistic models that turn `Label.features` into probabilities.
+# "blank": how often no text is right where no line was found, and where each was then rejected.
+# "han": the log-odds that lie midway between simplified and traditional pages.
+# "strange_doubt": print whose usual frame has more doubt than this is badly worn, or else is an
+# unknown script that looks like a known one. Its confidence is multiplied by "look_alike".
+Calibration = Mapping[str, Any]
 FEATURES = {"page": 5, "line": 7}
 
 HAN_DOUBT = 0.15  # mean log-odds within which Han is neither simplified nor traditional
 OWN_VARIANT, OWN_FRAMES = 4, 8  # log-odds and frames by which a line differs from its page
 CLOSE_SHARES = 0.015  # the error of a share, which makes a near tie for main script a toss-up
-# Print in a known script leaves its usual frame in little doubt. Past this much, it is either badly
-# worn or a look-alike that no training has seen, which the calibration's pages cannot show.
-STRANGE_DOUBT, LOOK_ALIKE = 0.11, 0.45
 LONE_LEAD, LONE_FIT = 14.0, -0.4  # log-odds over a word, and the mean log of its frames
 CLEAREST = 6.0  # log-odds past which a lead says no more
 
@@ -34,19 +34,21 @@ class Label(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, evidence: PageScores, calibration: Calibration) -> None:
-        self._evidence, self._calibration = evidence, calibration
-        self.path = evidence.paths(evidence.present)
-        lengths = np.bincount(self.path, evidence.lengths, len(evidence.scripts))
+    """`path` holds each frame's script, and `lines` each line's label."""
+
+    def __init__(self, scores: PageScores, calibration: Calibration) -> None:
+        self._evidence, self._calibration = scores, calibration
+        self.path = scores.paths(scores.present)
+        lengths = np.bincount(self.path, scores.lengths, len(scores.scripts))
         self._shares = lengths / lengths.sum()
-        self._standing = {n: self._stand(n) for n in evidence.present if self._shares[n]}
-        self._names = {n: self._names_by_line(n) for n in self._standing}
-        scripts = self._by_script(evidence.lines, self.path, evidence.lettered).argmax(axis=1)
-        self.lines = self._labels(evidence.lines, np.arange(len(self.path)), scripts)
+        self._page_labels = {n: self._label_script(n) for n in scores.present if self._shares[n]}
+        self._names = {n: self._names_by_line(n) for n in self._page_labels}
+        scripts = self._by_script(scores.lines, self.path, scores.lettered).argmax(axis=1)
+        self.lines = self._labels(scores.lines, np.arange(len(self.path)), scripts)
 
     def page(self) -> tuple[Label, tuple[Share, ...]]:
-        evidence, lengths = self._evidence, defaultdict[str, float](float)
-        table = self._by_script(evidence.lines, self.path, evidence.lengths)
+        scores, lengths = self._evidence, defaultdict[str, float](float)
+        table = self._by_script(scores.lines, self.path, scores.lengths)
         for n, names in self._names.items():
             for name, label, length in zip(names, self.lines, table[:, n].tolist(), strict=True):
                 if length and label.script != NO_SCRIPT:
@@ -56,22 +58,22 @@ class Decoder:
         total, ranked = sum(lengths.values()), sorted(lengths.items(), key=lambda pair: -pair[1])
         shares = tuple(Share(script, round(n / total, 4)) for script, n in ranked)
         main = shares[0].script
-        standing = self._standing[evidence.scripts.index(FAMILIES.get(main, main))]
+        label = self._page_labels[scores.scripts.index(FAMILIES.get(main, main))]
         lead = shares[0].share - (shares[1].share if shares[1:] else 0)
-        confidence = standing.confidence * float(_logistic(lead / CLOSE_SHARES))
-        return Label(main, confidence, standing.features), shares
+        confidence = label.confidence * float(_logistic(lead / CLOSE_SHARES))
+        return Label(main, confidence, label.features), shares
 
     def words(self, line: int, stretches: Sequence[tuple[float, float]]) -> list[Label]:
         """Label stretches of a line by the frames that lie in each, or else by the nearest."""
-        evidence, (starts, ends) = self._evidence, np.array(stretches).T[:, :, None]
-        places = evidence.readings[line].places
+        scores, (starts, ends) = self._evidence, np.array(stretches).T[:, :, None]
+        places = scores.predictions[line].places
         outside = np.maximum(np.maximum(starts - places, places - ends), 0)
         inside = outside == outside.min(axis=1, keepdims=True)
-        words, frames = Spans(inside.sum(axis=1)), inside.nonzero()[1] + evidence.lines.firsts[line]
+        words, frames = Spans(inside.sum(axis=1)), inside.nonzero()[1] + scores.lines.firsts[line]
         # The line's path speaks for words too short to speak for themselves.
         votes = self._by_script(words, self.path[frames], 1 / words.counts[words.owner])
-        votes += words.sum(evidence.logs[frames])
-        listed, best = np.array([*self._standing]), votes.max(axis=1)
+        votes += words.sum(scores.logs[frames])
+        listed, best = np.array([*self._page_labels]), votes.max(axis=1)
         # One word is too little to list a script for its page, but may be beyond doubt itself.
         lead = best - votes[:, listed].max(axis=1)
         is_clear = (lead > LONE_LEAD) & (best > LONE_FIT * words.counts)
@@ -85,20 +87,20 @@ class Decoder:
         return sums.reshape(-1, count)
 
     def _labels(self, spans: Spans, frames: np.ndarray, scripts: np.ndarray) -> list[Label]:
-        evidence = self._evidence
-        letters = spans.sum(evidence.lettered[frames])
-        digits = spans.sum(evidence.probabilities[frames, evidence.classes.index(NO_SCRIPT)])
+        scores = self._evidence
+        letters = spans.sum(scores.lettered[frames])
+        digits = spans.sum(scores.probabilities[frames, scores.classes.index(NO_SCRIPT)])
         own = self.path[frames] == scripts[spans.owner]
         purity = spans.sum(own) / spans.counts
-        page = np.full(len(evidence.scripts), 0.5)
-        page[[*self._standing]] = [label.confidence for label in self._standing.values()]
+        page = np.full(len(scores.scripts), 0.5)
+        page[[*self._page_labels]] = [label.confidence for label in self._page_labels.values()]
         odds = np.minimum(np.log(page / (1 - page + 1e-6) + 1e-6), CLEAREST)
-        measured = self._clues(spans, frames, own | (purity == 0)[spans.owner], scripts)
+        measured = self._features(spans, frames, own | (purity == 0)[spans.owner], scripts)
         features = np.column_stack([measured, odds[scripts], self._shares[scripts], purity])
         probabilities = _logistic(features @ self._calibration["line"]).tolist()
-        lines = evidence.lines.owner[frames[spans.firsts]].tolist()
+        lines = scores.lines.owner[frames[spans.firsts]].tolist()
         names = [
-            self._names[script][line] if script in self._names else evidence.scripts[script]
+            self._names[script][line] if script in self._names else scores.scripts[script]
             for script, line in zip(scripts.tolist(), lines, strict=True)
         ]
         labels = [*map(Label, names, probabilities, features.tolist())]
@@ -106,41 +108,40 @@ class Decoder:
             labels[n] = Label(NO_SCRIPT, float(digits[n] / (digits[n] + letters[n])))
         return labels
 
-    def _stand(self, script: int) -> Label:
+    def _label_script(self, script: int) -> Label:
         """Return how well a script fits all the frames that were given to it."""
-        evidence, own = self._evidence, self.path == script
-        measured = self._clues(Spans([len(own)]), np.arange(len(own)), own, np.array([script]))
-        features = [*measured[0].tolist(), float(_logistic(evidence.handwritten))]
-        code, chance = (
-            evidence.scripts[script],
-            _logistic(np.dot(features, self._calibration["page"])),
-        )
-        if evidence.handwritten < 0 and code != UNKNOWN:
-            doubt = evidence.usual_doubt(script, own)
-            chance *= LOOK_ALIKE + (1 - LOOK_ALIKE) / (1 + (doubt / STRANGE_DOUBT) ** 8)
-        return Label(code, float(chance), features)
+        scores, own = self._evidence, self.path == script
+        measured = self._features(Spans([len(own)]), np.arange(len(own)), own, np.array([script]))
+        features = [*measured[0].tolist(), float(_logistic(scores.handwritten))]
+        code = scores.scripts[script]
+        probability = _logistic(np.dot(features, self._calibration["page"]))
+        if scores.handwritten < 0 and code != UNKNOWN:
+            doubt = scores.usual_doubt(script, own) / self._calibration["strange_doubt"]
+            least = self._calibration["look_alike"]
+            probability *= least + (1 - least) / (1 + doubt**8)
+        return Label(code, float(probability), features)
 
-    def _clues(
+    def _features(
         self, spans: Spans, frames: np.ndarray, own: np.ndarray, scripts: np.ndarray
     ) -> np.ndarray:
         """Return for each span 1, its script's lead, its mean log, and the log of its amount."""
-        evidence = self._evidence
-        amount = spans.sum(own * evidence.lettered[frames])
-        fit = spans.sum(own * evidence.logs[frames, scripts[spans.owner]]) / amount
-        means = spans.sum(own[:, None] * evidence.strict_logs[frames]) / amount[:, None]
+        scores = self._evidence
+        amount = spans.sum(own * scores.lettered[frames])
+        fit = spans.sum(own * scores.logs[frames, scripts[spans.owner]]) / amount
+        means = spans.sum(own[:, None] * scores.strict_logs[frames]) / amount[:, None]
         means[np.arange(len(scripts)), scripts] = -np.inf
         lead = np.minimum(fit - means.max(axis=1), CLEAREST)
-        fit -= evidence.prior[scripts]
+        fit -= scores.prior[scripts]
         return np.column_stack([np.ones(len(fit)), lead, fit, np.log1p(np.minimum(amount, 200))])
 
     def _names_by_line(self, number: int) -> list[str]:
         """Return a script's code. A line takes its page's variant unless it clearly differs."""
-        evidence, script = self._evidence, self._evidence.scripts[number]
+        scores, script = self._evidence, self._evidence.scripts[number]
         if script not in FAMILIES.values():
-            return [script] * len(evidence.readings)
+            return [script] * len(scores.predictions)
         middle = self._calibration["han"][0] if script == "Hani" else 0
-        page, lines = evidence.variant(script, self.path == number)
-        differs = (abs(lines - middle) > OWN_VARIANT) & (evidence.lines.counts >= OWN_FRAMES)
+        page, lines = scores.variant(script, self.path == number)
+        differs = (abs(lines - middle) > OWN_VARIANT) & (scores.lines.counts >= OWN_FRAMES)
         first, second = (script, *VARIANTS[script])[-2:]
         doubt = HAN_DOUBT if script == "Hani" else 0
         return [

@@ -1,4 +1,4 @@
-"""What a classifier reports: evidence for each script, frame by frame along each line."""
+"""What a classifier reports: the probability of each script, frame by frame along each line."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from scriptid.vision.lines import Line
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LinePrediction:
     """One line, turned so that its letters stand up, with the frames of it that were read."""
 

@@ -1,4 +1,4 @@
-"""Weigh a page's readings together: which scripts are really there, and which frame is in which."""
+"""Weigh a page's predictions together: which scripts are really there, and which frame is in which."""
 
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -7,6 +7,7 @@ import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS, with_variants
 from scriptid.vision.classification.predictions import LinePrediction
+from scriptid.vision.inputs import product
 from scriptid.vision.spans import Spans, weighted_quantile
 
 FLOOR = -7.0  # the most that one frame can count against a script
@@ -18,7 +19,7 @@ KIN = {"Latn": "Latf", "Latf": "Latn", "Jpan": "Hani", "Kore": "Hani", "Hani": "
 EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evidence
 # A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,
 # and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled.
-MARGIN, HAND_MARGIN = 3.5, 5.0
+MARGIN, HANDWRITING_MARGIN = 3.5, 5.0
 ENTRY, ENTRY_RATE = 9.0, 0.008
 MISFIT = 1.5  # weight of a script's own doubt: ornaments fit every script badly, but some less so
 RARE_GUEST = 1.5  # times the entry, for any script but Latin, which is by far the commonest guest
@@ -31,18 +32,17 @@ class PageScores:
     """Log-probabilities of each script for the frames of a page's lines, laid end to end."""
 
     def __init__(
-        self, readings: Sequence[LinePrediction], classes: tuple[str, ...], expect: Sequence[str]
+        self, predictions: Sequence[LinePrediction], classes: tuple[str, ...], expect: Sequence[str]
     ) -> None:
-        self.readings, self.classes = readings, classes
+        self.predictions, self.classes = predictions, classes
         self.scripts, members = families(classes)
         self.expected = {variant for code in expect for variant in with_variants(code)}
-        self.probabilities = np.concatenate([reading.probabilities for reading in readings])
-        self.lines = Spans([len(reading.probabilities) for reading in readings])
+        self.probabilities = np.concatenate([prediction.probabilities for prediction in predictions])
+        self.lines = Spans([len(prediction.probabilities) for prediction in predictions])
 
-        probabilities = self.probabilities @ members
-        self.lettered = (
-            probabilities.sum(axis=1) + 1e-6
-        )  # the chance of letters, not digits or paper
+        probabilities = product(self.probabilities, members)
+        # The probability that a frame shows letters, and not digits or paper
+        self.lettered = probabilities.sum(axis=1) + 1e-6
         probabilities /= self.lettered[:, None]
         favoured = {FAMILIES.get(code, code) for code in self.expected}
         self.prior = EXPECTED * np.array([script in favoured for script in self.scripts], "f4")
@@ -52,27 +52,26 @@ class PageScores:
                 lent = probabilities[:, self.scripts.index(lender)]
                 probabilities[:, self.scripts.index(script)] += share * lent
         self.logs = self._logs(probabilities)
-        lengths = np.array([reading.line.length for reading in readings])
+        lengths = np.array([prediction.line.length for prediction in predictions])
         # How much of its line each frame stands for
         self.lengths = (lengths / self.lines.counts)[self.lines.owner] * self.lettered
-        hands = [reading.handwritten for reading in readings]
-        self.handwritten = float(np.average(hands, weights=lengths))
+        handwritten = [prediction.handwritten for prediction in predictions]
+        self.handwritten = float(np.average(handwritten, weights=lengths))
 
-    def of(self, readings: list[LinePrediction]) -> "PageScores":
-        """Return the evidence of other readings of the same page."""
-        is_same = readings == self.readings
-        return self if is_same else PageScores(readings, self.classes, [*self.expected])
+    def of(self, predictions: list[LinePrediction]) -> "PageScores":
+        """Return the scores of other predictions of the same page."""
+        is_same = predictions == self.predictions
+        return self if is_same else PageScores(predictions, self.classes, [*self.expected])
 
     def _logs(self, probabilities: np.ndarray) -> np.ndarray:
-        return (np.log(probabilities + np.exp(FLOOR, dtype="f4")) + self.prior) * self.lettered[
-            :, None
-        ]
+        logs = np.log(probabilities + np.exp(FLOOR, dtype="f4"))
+        return (logs + self.prior) * self.lettered[:, None]
 
     @cached_property
     def present(self) -> list[int]:
         """The scripts that are on the page, as columns of `logs`."""
         runs = self._runs
-        margin = HAND_MARGIN if self.handwritten > 0 else MARGIN
+        margin = HANDWRITING_MARGIN if self.handwritten > 0 else MARGIN
         entry = ENTRY + ENTRY_RATE * self.lettered.sum()
         misfit = MISFIT * (runs - self.prior * self.lettered[:, None])
         rarity = np.where(np.array(self.scripts) == "Latn", 1, RARE_GUEST)
@@ -114,7 +113,7 @@ class PageScores:
         return np.array(present)[path]
 
     def usual_doubt(self, script: int, frames: np.ndarray) -> float:
-        """Return the median frame's chance of being neither in a script nor in its kin."""
+        """Return the median frame's probability of being neither in a script nor in its kin."""
         name = self.scripts[script]
         kin = [FAMILIES.get(code, code) in (name, KIN.get(name)) for code in self.classes]
         probabilities = self.probabilities[frames][:, kin].sum(axis=1) / self.lettered[frames]

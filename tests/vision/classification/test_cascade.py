@@ -6,22 +6,20 @@ import pytest
 
 from scriptid.archive import read_file
 from scriptid.models import describe, model_files, model_from_files
-from scriptid.vision.classification import cascade as scouting
-from scriptid.vision.classification import classifier
+from scriptid.vision.inputs import FrameNetwork
 from tests.runs import ROOT
 
 
 def analysed(files, page, monkeypatch):
     """Return a page's analysis, and how many windows the larger network read."""
-    model, counts, run = model_from_files(files), [], scouting.run
+    model, counts, run = model_from_files(files), [], FrameNetwork.logits
 
-    def counting(reader, windows):
-        counts.append(len(windows) * (reader is model.analyser.classifier._reader))
-        return run(reader, windows)
+    def counting(network, windows):
+        counts.append(len(windows) * (network is model.analyser.classifier._network))
+        return run(network, windows)
 
     with monkeypatch.context() as patch:
-        for module in (classifier, scouting):
-            patch.setattr(module, "run", counting)
+        patch.setattr(FrameNetwork, "logits", counting)
         [(_, scan)] = read_file(ROOT / f"tests/vision/pages/{page}.webp")
         return model.analyse(scan), sum(counts)
 

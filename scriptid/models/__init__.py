@@ -39,6 +39,26 @@ class Model:
     analyser: Analyser = field(repr=False, compare=False)
     files: Mapping[str, bytes] = field(repr=False, compare=False)  # for an index to copy
 
+    @classmethod
+    def from_files(cls, files: Mapping[str, bytes]) -> "Model":
+        """Make a model ready to run. It uses only the thread that calls it."""
+        try:
+            description = read_description(files)
+            if description["outputs"]["detector"] != [each.name.lower() for each in Map]:
+                raise ValueError("the detector's outputs are unknown")
+            detect = network(files["detector.onnx"])
+            segmenter = NetworkSegmenter(lambda page: detect(page)["maps"])
+            analyser = Analyser(
+                segmenter, _classifier(files, description), description["calibration"]
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise ScriptidError(
+                f"The model's model.json is damaged ({error!r}). Copy the model again."
+            ) from error
+        name, detector = fingerprint(files), {"detector.onnx": files["detector.onnx"]}
+        log.info("Loaded model %s", name)
+        return cls(name, fingerprint(detector), analyser, files)
+
     def analyse(
         self,
         scan: Scan,
@@ -51,12 +71,12 @@ class Model:
         return self.analyser.analyse(scan, expect, words, segmentation)
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[Mapping[str, bytes]]]:
-        return model_from_files, (self.files,)
+        return self.from_files, (self.files,)
 
 
 def load_model(name: str | os.PathLike[str] | Model = "default") -> Model:
     """Return the shipped model, or the one in a folder or at a URL. Load once, and use often."""
-    return name if isinstance(name, Model) else model_from_files(model_files(name))
+    return name if isinstance(name, Model) else Model.from_files(model_files(name))
 
 
 def model_files(name: str | os.PathLike[str] = "default") -> dict[str, bytes]:
@@ -93,21 +113,7 @@ def fingerprint(files: Mapping[str, bytes]) -> str:
 
 
 def model_from_files(files: Mapping[str, bytes]) -> Model:
-    """Make a model ready to run. It uses only the thread that calls it."""
-    try:
-        description = read_description(files)
-        if description["outputs"]["detector"] != [each.name.lower() for each in Map]:
-            raise ValueError("the detector's outputs are unknown")
-        detect = network(files["detector.onnx"])
-        segmenter = NetworkSegmenter(lambda page: detect(page)["maps"])
-        analyser = Analyser(segmenter, _classifier(files, description), description["calibration"])
-    except (KeyError, TypeError, ValueError) as error:
-        raise ScriptidError(
-            f"The model's model.json is damaged ({error!r}). Copy the model again."
-        ) from error
-    name, detector = fingerprint(files), {"detector.onnx": files["detector.onnx"]}
-    log.info("Loaded model %s", name)
-    return Model(name, fingerprint(detector), analyser, files)
+    return Model.from_files(files)
 
 
 def load_network(weights: bytes, description: Description) -> FrameNetwork:

@@ -16,7 +16,7 @@ from scriptid.models import describe, model_files, model_from_files
 from scriptid.scripts import parse_scripts
 from scriptid.training.networks import crops, windows
 from scriptid.training.networks import replay_buffer as memory
-from scriptid.training.networks.architectures import Scout, Classifier, Detector
+from scriptid.training.networks.architectures import Classifier, Detector, Scout
 from scriptid.training.networks.calibration import UNFITTED, calibrate, han_middle
 from scriptid.training.networks.export import export
 from scriptid.training.networks.fitting import Batches, fit

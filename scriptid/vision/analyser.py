@@ -113,9 +113,7 @@ class Analyser:
         scores = self._finish(page, scores, _most(dissent, MOST_DOUBTFUL), None)
         if len(present := scores.present) > 1:
             # Lines that mix scripts come first, then those whose skim may have hit a guest word.
-            odds = scores.discord(present) + np.minimum(
-                scores.dissent(present[0]), 1.5 * DISSENT
-            )
+            odds = scores.discord(present) + np.minimum(scores.dissent(present[0]), 1.5 * DISSENT)
             odds *= [not prediction.whole for prediction in scores.predictions]
             scores = self._finish(page, scores, _most(odds, MOST_MIXED), scores)
         predictions = [*compress(scores.predictions, _blankness(scores) < 1 - LEAST_PRINT)]

@@ -1,4 +1,4 @@
-"""What the classifier and the scout are fed, and what they answer. Training and inference share this."""
+"""What the classifier and the scout are fed, and what they answer."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

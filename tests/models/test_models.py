@@ -6,10 +6,17 @@ import sys
 import pytest
 
 from scriptid.errors import ScriptidError
-from scriptid.models import SHIPPED, describe, fingerprint, load_model, model_files, model_from_files
+from scriptid.models import (
+    SHIPPED,
+    describe,
+    fingerprint,
+    load_model,
+    model_files,
+    model_from_files,
+)
 from scriptid.models.description import FORMAT
-from scriptid.vision.inputs import Channels
 from scriptid.scripts import SCRIPTS
+from scriptid.vision.inputs import Channels
 
 
 def test_the_shipped_model_is_small_and_knows_every_script():
@@ -78,9 +85,7 @@ def state():
     pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
     return cv2.getNumThreads(), pools, dict(os.environ)
 cv2.setNumThreads(3), threadpoolctl.threadpool_limits(2)
-from scriptid.models import SHIPPED, describe, fingerprint, load_model, model_files, model_from_files
-from scriptid.models.description import FORMAT
-from scriptid.vision.inputs import Channels
+from scriptid.models import load_model
 before = state()
 load_model()
 assert state() == before

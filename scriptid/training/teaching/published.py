@@ -42,7 +42,9 @@ class MethodTeacher:
     def example(self, marked: Marked) -> Example | None:
         neutral = neutral_columns(self._network.classes)
         predictions = self._network.read(marked.page, marked.lines, False)
-        blanks = [prediction.probabilities[:, neutral].sum(axis=1).mean() for prediction in predictions]
+        blanks = [
+            prediction.probabilities[:, neutral].sum(axis=1).mean() for prediction in predictions
+        ]
         lines = [line for line, blank in zip(marked.lines, blanks, strict=True) if blank < 0.5]
         if not lines or marked.row.script in (NO_SCRIPT, NO_TEXT):
             return None

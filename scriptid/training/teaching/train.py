@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol
 
-from scriptid.storage import OutputFolder
 from scriptid.errors import ScriptidError
 from scriptid.models import Model, fingerprint, model_files, model_from_files
+from scriptid.storage import OutputFolder
 from scriptid.training.evaluation.metrics import Evaluation, judge
 from scriptid.training.labels import Labelled, read_labels, scans_of
 from scriptid.training.teaching.adaptation import LessonTeacher

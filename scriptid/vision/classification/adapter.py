@@ -19,7 +19,9 @@ class AdapterHead:
 
     @classmethod
     def parse(cls, stored: dict[str, Any]) -> Self:
-        outcomes = [(script, Orientation(orientation)) for script, orientation in stored["outcomes"]]
+        outcomes = [
+            (script, Orientation(orientation)) for script, orientation in stored["outcomes"]
+        ]
         weights = np.array(stored["weights"], "f4").reshape(-1, 1 + len(outcomes))
         return cls(outcomes, weights, np.array(stored["biases"], "f4").reshape(1 + len(outcomes)))
 

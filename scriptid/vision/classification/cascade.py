@@ -13,7 +13,10 @@ from scriptid.vision.spans import weighted_quantile
 # to what makes the decoder suspect a look-alike. Past `MOST_DOUBT` it is no guide at all.
 SAMPLE, LARGE_SAMPLE = 6, 48  # windows
 SMALL_DOUBT, MOST_DOUBT = 0.08, 0.5
-SURE, SURE_FRAMES = 0.8, 5  # the probability and the number of frames that show a script in a sample
+SURE, SURE_FRAMES = (
+    0.8,
+    5,
+)  # how likely, and how many, the frames are that show a script in a sample
 # The least mean log of a known script, over any run of frames in a confirmed window. On rendered
 # mixed pages this confirms four windows in five, and one in 400 of those with a guest word.
 LEAST_FIT = -1.2
@@ -25,7 +28,11 @@ class _Sample:
     """Frames that the classifier has read: the scripts that they show, and how clearly."""
 
     def __init__(
-        self, probabilities: np.ndarray, members: np.ndarray, handwritten: float, known: Sequence[int] = ()
+        self,
+        probabilities: np.ndarray,
+        members: np.ndarray,
+        handwritten: float,
+        known: Sequence[int] = (),
     ) -> None:
         self._probabilities, self._members, self.handwritten = probabilities, members, handwritten
         self._scripts = scripts = product(probabilities, members)
@@ -35,7 +42,7 @@ class _Sample:
         self.doubt = 1 - weighted_quantile(best / letters, letters, 0.5)
 
     def usual(self) -> np.ndarray:
-        """Return a typical frame's probabilities for each known script, with the sample's own doubt."""
+        """Return a typical frame's probabilities for each known script, with this doubt."""
         weights = self._scripts[:, self.known].T ** 2
         logs = np.log(self._probabilities + 1e-9)
         mean = np.exp(product(weights, logs) / weights.sum(axis=1, keepdims=True))
@@ -93,7 +100,9 @@ class Cascade:
         is_clear &= (orientations == Orientation.UPRIGHT) | (orientations == Orientation.COLUMN)
         # Letters take the sample's usual probabilities, so confidences stay the classifier's.
         mixed = own * (lettered / own.sum(axis=2))[..., None] @ sample.usual()
-        logits[..., self._at.scripts] = np.log(np.where(self._is_script, mixed, probabilities) + 1e-9)
+        logits[..., self._at.scripts] = np.log(
+            np.where(self._is_script, mixed, probabilities) + 1e-9
+        )
         if not is_clear.all():
             logits[~is_clear] = self._classifier.logits(windows[~is_clear])
         return logits

@@ -63,7 +63,8 @@ class NetworkClassifier:
             # A short line is mostly paper, and digits look much the same either way up.
             weights = [min(line.length / _step(line) / WINDOW_WIDTH, 1) for line, _ in probes]
             turns = [
-                np.roll(orientation, line.quarter) for orientation, (line, _) in zip(orientations, probes, strict=True)
+                np.roll(orientation, line.quarter)
+                for orientation, (line, _) in zip(orientations, probes, strict=True)
             ]
             scores = np.average(np.maximum(turns, -6), axis=0, weights=weights)
             if count == len(places) or np.diff(np.sort(scores))[-1] > CLEAR_ROTATION:
@@ -120,7 +121,9 @@ class NetworkClassifier:
             )
             predictions.append(prediction)
         flipped = means[:, [Orientation.FLIPPED, Orientation.FLIPPED_COLUMN]].max(axis=1)
-        return predictions, flipped - means[:, [Orientation.UPRIGHT, Orientation.COLUMN]].max(axis=1)
+        return predictions, flipped - means[:, [Orientation.UPRIGHT, Orientation.COLUMN]].max(
+            axis=1
+        )
 
     def _logits(
         self, page: Pyramid, places: list[Place], whole: bool, so_far: PageScores | None

@@ -1,4 +1,4 @@
-"""Weigh a page's predictions together: which scripts are really there, and which frame is in which."""
+"""Weigh a page's lines together: which scripts are really there, and which frame is in which."""
 
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -37,7 +37,9 @@ class PageScores:
         self.predictions, self.classes = predictions, classes
         self.scripts, members = families(classes)
         self.expected = {variant for code in expect for variant in with_variants(code)}
-        self.probabilities = np.concatenate([prediction.probabilities for prediction in predictions])
+        self.probabilities = np.concatenate(
+            [prediction.probabilities for prediction in predictions]
+        )
         self.lines = Spans([len(prediction.probabilities) for prediction in predictions])
 
         probabilities = product(self.probabilities, members)

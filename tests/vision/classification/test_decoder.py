@@ -26,7 +26,12 @@ def prediction(*frames):
     line = Line(np.array([[0, 0], [16.0 * len(frames), 0]]), 28)
     places = np.arange(len(frames)) * 16 + 8
     return LinePrediction(
-        line=line, places=places, probabilities=probabilities, handwritten=-5, column=False, whole=True
+        line=line,
+        places=places,
+        probabilities=probabilities,
+        handwritten=-5,
+        column=False,
+        whole=True,
     )
 
 
@@ -56,7 +61,9 @@ def test_han_among_kana_is_japanese():
 
 @pytest.mark.parametrize(("simple", "code"), [(0.8, "Hans"), (0.5, "Hani"), (0.2, "Hant")])
 def test_han_names_its_form_only_where_the_text_shows_it(simple, code):
-    assert judge([prediction(*[{"Hans": simple, "Hant": 1 - simple}] * 12)]).page()[0].script == code
+    assert (
+        judge([prediction(*[{"Hans": simple, "Hant": 1 - simple}] * 12)]).page()[0].script == code
+    )
 
 
 def test_digits_show_no_script():

@@ -75,7 +75,8 @@ class Cascade:
         for size in (SAMPLE, LARGE_SAMPLE):
             order.append(_spread(unread, size))
             parts.append(self._classifier.logits(windows[order[-1]]))
-            unread, read = np.setdiff1d(unread, order[-1], True), np.vstack(np.vstack(parts))
+            unread, read = np.setdiff1d(unread, order[-1], True), np.vstack(parts)
+            read = read.reshape(-1, read.shape[2])
             handwritten = read[:, self._at.handwritten].mean()
             sample = _Sample(softmax(read[:, self._at.scripts]), self._members, handwritten)
             if sample.doubt < SMALL_DOUBT and self._scripts.index("Hani") not in sample.known:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from scriptid import tables
-from scriptid.archive import read_bytes
 from scriptid.errors import ScriptidError
 from scriptid.scripts import parse_script, with_variants
+from scriptid.storage import read_bytes
 from scriptid.storage.store import Location
 
 DEFAULT = Path(__file__).with_name("routes.toml")

@@ -1,4 +1,4 @@
-"""Runs an index's routes with Tesseract, on the same workers as indexing."""
+"""Runs an index's routes with their engines, on the same workers as indexing."""
 
 import os
 from collections import Counter
@@ -6,29 +6,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from scriptid.archive import OutputFolder
 from scriptid.errors import ScriptidError
-from scriptid.execution.batching import Batches
-from scriptid.execution.cluster import open_client
-from scriptid.execution.pool import Pool
+from scriptid.execution import Executor, ItemFailure, open_pool
 from scriptid.execution.progress import Progress, on_console
 from scriptid.exports.pages import Patterns, indexed_pages
 from scriptid.index import sql
 from scriptid.index.manifest import open_index
 from scriptid.index.queries.rows import select
-from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.run import FAILURES_SHOWN
-from scriptid.pipeline.stages.analysis import Outcome
+from scriptid.pipeline.sources import archive_of
 from scriptid.pipeline.summary import Failure
-from scriptid.recognition.engines import tesseract
+from scriptid.recognition.engines import ENGINES
 from scriptid.recognition.passages import passages_of, whole_page_route
 from scriptid.recognition.routes import NO_TEXT, Route, RouteTable
-from scriptid.recognition.worker import UNCHANGED, Task, read_batch
+from scriptid.recognition.worker import Task, read_pages
+from scriptid.storage import OutputFolder
 from scriptid.storage.store import Location, Store
 
 MARK = "scriptid-ocr.txt"  # names the index whose text a folder holds
 SECONDS_A_CALL = 600.0  # a dense newspaper takes minutes
+FAILURES_SHOWN = 10
 
 
 @dataclass
@@ -38,14 +34,6 @@ class OcrSummary:
     pages_failed: int = 0
     first_failures: list[Failure] = field(default_factory=list)
     left: dict[str, int] = field(default_factory=dict)  # pages for other lists, wholly or in part
-
-    def note(self, task: Task, cause: str | None) -> None:
-        self.pages_read += cause is None
-        self.pages_unchanged += cause == UNCHANGED
-        if cause not in (None, UNCHANGED):
-            self.pages_failed += 1
-            if self.pages_failed <= FAILURES_SHOWN:
-                self.first_failures.append(Failure(task.page.source, task.page.page, str(cause)))
 
 
 def ocr(
@@ -60,14 +48,7 @@ def ocr(
 ) -> OcrSummary:
     """Write `DOCUMENT/PAGE.txt` and `.hocr` below `out`, for the pages that lack them."""
     table, (store, manifest) = RouteTable.load(routes), open_index(index)
-    options = IndexOptions(
-        manifest.archive or "",
-        store.url,
-        workers=workers,
-        scheduler=scheduler,
-        timeout=SECONDS_A_CALL,
-    )
-    context, folder = RunContext.prepare(options), OutputFolder(out)
+    folder, engines = OutputFolder(out), set(ENGINES)
     folder.require_empty(unless=MARK)
     if (owner := folder.read(MARK)) not in (None, store.url.encode()):
         raise ScriptidError(f"{folder.root} holds the text of {owner.decode()}. Name a new folder.")
@@ -75,26 +56,30 @@ def ocr(
     total, needed = _survey(store, table, patterns)
     summary, left = OcrSummary(), Counter[str]()
 
-    with on_console(progress) as listener, open_client(workers, scheduler) as client:
-        client.wait_for_workers(1)
-        client.run(tesseract.require, needed)
+    with on_console(progress) as listener, open_pool(workers, scheduler) as pool:
+        for name in sorted(engines & {way.engine for way in needed}):
+            pool.call(partial(ENGINES[name].require, [way for way in needed if way.engine == name]))
         folder.write(MARK, store.url.encode())
         (shown := Progress(listener)).start("Reading", total)
 
-        def on_result(tasks: Sequence[Task], outcome: Outcome[list[str | None]]) -> None:
-            for task, cause in zip(tasks, outcome.result, strict=True):
-                note(task, cause)
+        def on_result(tasks: Sequence[Task], were_read: list[bool]) -> None:
+            summary.pages_read += sum(were_read)
+            summary.pages_unchanged += len(tasks) - sum(were_read)
+            shown.advance(len(tasks))
 
-        def note(task: Task, cause: str | None, *_: bool) -> None:
-            summary.note(task, cause)
-            shown.advance(1, cause not in (None, UNCHANGED))
+        def on_failure(task: Task, failure: ItemFailure) -> None:
+            summary.pages_failed += 1
+            if summary.pages_failed <= FAILURES_SHOWN:
+                page = task.page
+                summary.first_failures.append(Failure(page.source, page.page, failure.cause))
+            shown.advance(1, True)
 
         def tasks() -> Iterator[Task]:
             for found in indexed_pages(store, patterns):
                 whole = whole_page_route(found.page, table)
                 own = [] if whole else passages_of(found.page, found.blocks(), table)
                 ways = {whole} if whole else {passage.route for passage in own}
-                others = {way for way in ways if way.engine != tesseract.ENGINE and way != NO_TEXT}
+                others = {way for way in ways if way.engine not in engines and way != NO_TEXT}
                 left.update({way.list_name for way in others})
                 if ways - others:
                     yield Task(found.page, found.ref, tuple(own))
@@ -102,14 +87,14 @@ def ocr(
                     shown.advance(1)
 
         place = folder.fs.unstrip_protocol(folder.root) if "://" in os.fspath(out) else folder.root
-        work = partial(read_batch, place, SECONDS_A_CALL)
-        Batches(context, Pool(client), tasks(), work, on_result, note, total).run()
+        work = partial(read_pages, place, SECONDS_A_CALL)
+        Executor(pool, archive_of(manifest), tasks(), work, on_result, on_failure, total).run()
     summary.left = dict(left.most_common())
     return summary
 
 
 def _survey(store: Store, table: RouteTable, document: Patterns) -> tuple[int, set[Route]]:
-    """Return the number of pages, and the routes to Tesseract that they take."""
+    """Return the number of pages, and the routes to engines that they take."""
     with sql.connect(store) as database:
         pages = select(database, store, "page", {"document": document})
         [(total,)] = database.sql(f"SELECT count(*) FROM {pages}").fetchall()
@@ -123,5 +108,4 @@ def _survey(store: Store, table: RouteTable, document: Patterns) -> tuple[int, s
             FROM sure LEFT JOIN (FROM {sql.table(store, "regions")} WHERE level = 'line') AS line
                 USING (page_id)
         """).fetchall()
-    ways = {table.find(*kind) for kind in kinds}
-    return total, {way for way in ways if way.engine == tesseract.ENGINE}
+    return total, {table.find(*kind) for kind in kinds}

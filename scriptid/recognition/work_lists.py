@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any, BinaryIO
 
-from scriptid.archive import Archive, OutputFolder
+from scriptid.archive import Archive
 from scriptid.exports.pages import Indexed, Patterns, indexed_pages
 from scriptid.index.manifest import open_index
 from scriptid.pipeline.sources import archive_of
 from scriptid.recognition.passages import Passage, passages_of, whole_page_route
 from scriptid.recognition.routes import DEFAULT, Route, RouteTable
+from scriptid.storage import OutputFolder
 from scriptid.storage.store import Location
 
 _OF_PAGE = "page_id", "document", "page", "source", "rotation", "script", "confidence", "error"

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 from difflib import SequenceMatcher
 from functools import partial
 
@@ -10,7 +11,9 @@ from lxml import etree
 from PIL import Image, ImageOps
 
 import scriptid
+from scriptid.execution import InProcessPool
 from scriptid.recognition.engines import tesseract
+from tests.plugins import added_module
 from tests.programs import require, tesseract_models
 from tests.runs import ROOT
 
@@ -78,4 +81,30 @@ def test_what_is_missing_is_named_before_any_work(read, tmp_path, monkeypatch):
     assert not (tmp_path / "out").exists()
     monkeypatch.setenv("PATH", "")
     with pytest.raises(scriptid.ScriptidError, match="apt install tesseract-ocr"):
-        tesseract.require([])
+        tesseract.ENGINE.require([])
+
+
+PARROT = """
+    from scriptid.recognition.engines import Word
+
+    class Parrot:
+        def require(self, routes):
+            pass
+
+        def read(self, images, route, seconds):
+            return [[Word((), (0, 0, 1, 1), 1.0, route.model[0])] for _ in images]
+
+    ENGINE = Parrot()
+"""
+
+
+def test_a_new_engine_is_one_new_file(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "scriptid.recognition.run.open_pool", lambda *_: nullcontext(InProcessPool())
+    )
+    (table := tmp_path / "routes.toml").write_text(
+        "routes = [{engine = 'parrot', model = 'polly'}]"
+    )
+    with added_module("scriptid.recognition.engines", "parrot", PARROT, tmp_path / "engines"):
+        scriptid.ocr(library, tmp_path / "out", routes=table, document="hindi")
+    assert (tmp_path / "out/hindi/0001.txt").read_text() == "polly\n"

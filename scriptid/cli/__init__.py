@@ -1,8 +1,10 @@
 """The command line. Each command is a thin call of a public function, imported when it runs."""
 
 import logging
+import os
 import signal
 import sys
+import warnings
 from typing import Annotated, cast
 
 import typer
@@ -16,8 +18,9 @@ from scriptid.cli.export import export
 from scriptid.cli.identify import identify
 from scriptid.cli.index import index
 from scriptid.cli.models import models
-from scriptid.cli.outputs import ocr, route
+from scriptid.cli.ocr import ocr
 from scriptid.cli.query import query
+from scriptid.cli.route import route
 from scriptid.cli.serve import serve
 from scriptid.cli.stats import stats
 from scriptid.cli.synth import synth
@@ -73,6 +76,8 @@ def _root(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, from NumPy's import
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of odd metadata
     root = cast(TyperGroup, typer.main.get_command(app))
     for command in root.commands.values():  # --verbose may stand before or after the command
         command.params += [option for option in root.params if option.name == "verbose"]

@@ -21,6 +21,10 @@ Workers = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Use the Dask cluster with this scheduler.")
 ]
+Rate = Annotated[
+    float,
+    Option(metavar="N", help="Requests a second to one web server, from all workers together."),
+]
 Labels = Annotated[
     str, Argument(metavar="LABELS", help="CSV or JSON Lines with the columns file and script.")
 ]

@@ -28,6 +28,9 @@ def identify(
     Example:
       scriptid identify page.jpg book.pdf --draw pictures/
     """
+    from scriptid.models import prepare_process
+
+    prepare_process()
     has_failures = False
     for page in scriptid.identify(files, model=model, expect=expect or (), words=words, draw=draw):
         has_failures |= page.status == "failed"

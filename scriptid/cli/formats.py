@@ -16,12 +16,13 @@ import pyarrow.parquet as pq
 from scriptid.cli.arguments import Format
 from scriptid.cli.text import is_share, table
 from scriptid.errors import ScriptidError, UsageError
+from scriptid.storage import filesystem
 from scriptid.storage.store import open_store
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 # A table is for reading at a glance. The other formats have every column.
-GLANCE = {
+TABLE_COLUMNS = {
     "pages": ("document", "page", "source", "script", "confidence", "scripts", "error"),
     "regions": (
         *("document", "page", "order", "x", "y", "width", "height"),
@@ -63,7 +64,7 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
             csv.writer(text, lineterminator="\r\n").writerows(chain([map(_csv_cell, names)], cells))
         elif first is not None:
             kind = "regions" if "level" in names else "pages" if "status" in names else ""
-            shown = GLANCE[kind] if {*GLANCE.get(kind, [""])} <= {*names} else names
+            shown = TABLE_COLUMNS[kind] if {*TABLE_COLUMNS.get(kind, [""])} <= {*names} else names
             lines = table(shown, ([row[name] for name in shown] for row in rows))
             text.writelines(line + "\n" for line in lines)
     finally:
@@ -73,8 +74,6 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
 
 @contextmanager
 def _output_file(output: str, index: str) -> Iterator[BinaryIO]:
-    from scriptid.archive import filesystem
-
     fs, path = filesystem(output)
     if path.startswith(open_store(index).path("")):
         raise UsageError(f"{output} would become part of the index. Write it elsewhere.")

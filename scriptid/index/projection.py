@@ -5,7 +5,7 @@ from collections import defaultdict
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.index.corrections.overlay import overrule
+from scriptid.index.corrections.overlay import apply_corrections
 from scriptid.index.schema import OWNER, PAGES, REGION, REGIONS
 
 _REGION = pa.struct([*REGION, ("corrected", pa.bool_())])
@@ -19,7 +19,10 @@ def project(state: pa.Table, corrections: pa.Table) -> dict[str, pa.Table]:
         if row["script"]:
             made[row["page_id"]].append(row)
     is_corrected = pc.is_in(current["page_id"], pa.array(made, pa.string()))
-    rows = [overrule(row, made[row["page_id"]]) for row in current.filter(is_corrected).to_pylist()]
+    rows = [
+        apply_corrections(row, made[row["page_id"]])
+        for row in current.filter(is_corrected).to_pylist()
+    ]
     parts = [_flat(current.filter(pc.invert(is_corrected)) if rows else current)]
     parts += [_flat(pa.Table.from_pylist(rows, _NESTED))]
     tables = {name: pa.concat_tables(part[name] for part in parts) for name in parts[0]}

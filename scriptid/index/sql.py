@@ -3,36 +3,48 @@
 import glob
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
 
 from scriptid.errors import ScriptidError
+from scriptid.index.readers.disk import ShardFiles
+from scriptid.index.shards import SCHEMAS
 from scriptid.patterns import matches
 from scriptid.storage.store import S3Store, Store
 
 Database = duckdb.DuckDBPyConnection
 FEW_DOCUMENTS = 100
+SETTINGS = dict.fromkeys(
+    ("autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"),
+    False,
+)
 
 
 @contextmanager
 def connect(store: Store, **settings: str | int) -> Iterator[Database]:
     """Open a scratch database, which spills to a temporary folder."""
-    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     with (
         TemporaryDirectory(prefix="scriptid-") as scratch,
-        duckdb.connect(Path(scratch, "scratch.db"), config={**offline, **settings}) as database,
+        duckdb.connect(Path(scratch, "scratch.db"), config={**SETTINGS, **settings}) as database,
     ):
         database.execute("SET enable_progress_bar = false")
         if isinstance(store, S3Store):
+            from scriptid.index.readers.s3 import ShardDataset
+
             database.register_filesystem(store.fs)
+            for name, schema in SCHEMAS.items():
+                database.register(f"index_{name}", ShardDataset(store, name, schema))
+        else:
+            database.register_filesystem(ShardFiles(store))
         try:
             yield database
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             raise ScriptidError(
-                f"Cannot work on the index at {store.url}: {error}\nIf a run is writing to it, try "
-                "again. Otherwise `scriptid verify` says what is wrong."
+                f"Cannot work on the index at {store.url}: {error}\n"
+                "`scriptid verify` says what is wrong."
             ) from error
         except RuntimeError as error:
             if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB wraps a Ctrl-C
@@ -40,16 +52,36 @@ def connect(store: Store, **settings: str | int) -> Iterator[Database]:
             raise
 
 
-def parquet(folder: str, pattern: str, with_names: bool = False) -> str:
-    """Return the SQL that reads the files of a pattern, whatever the folder's name holds."""
+def parquet(folder: str, pattern: str) -> str:
+    """Return the SQL that reads the files of a pattern, which nothing may replace meanwhile."""
     literal = f"{glob.escape(folder)}/{pattern}".replace("'", "''")
-    return f"read_parquet('{literal}', hive_partitioning = false, filename = {with_names})"
+    return f"read_parquet('{literal}', hive_partitioning = false)"
+
+
+def table(store: Store, name: str) -> str:
+    """Return the SQL that reads a table or the state. What an older file lacks is null."""
+    return f"(SELECT * EXCLUDE shard FROM {sharded(store, name)})"
 
 
 def sharded(store: Store, name: str) -> str:
-    """Return the SQL that reads a table or the state, with a `shard` column."""
-    files = parquet(store.url, f"{name}/*.parquet", with_names=True)
+    """Return the SQL of `table`, with a `shard` column."""
+    if isinstance(store, S3Store):
+        return f"(FROM index_{name})"
+    files = (
+        f"read_parquet('index://{name}/*', hive_partitioning = false, schema = {_columns(name)})"
+    )
     return f"(SELECT *, parse_filename(filename, true)::INTEGER AS shard FROM {files})"
+
+
+@cache
+def _columns(name: str) -> str:
+    with duckdb.connect(config=SETTINGS) as database:
+        empty = database.from_arrow(SCHEMAS[name].empty_table())
+        columns = [
+            f"'{column}': {{name: '{column}', type: '{kind}', default_value: NULL}}"
+            for column, kind in zip(empty.columns, empty.types, strict=True)
+        ]
+    return f"MAP {{{', '.join(columns)}}}"
 
 
 def named(database: Database, rows: str, patterns: Iterable[str]) -> str:
@@ -65,7 +97,3 @@ def named(database: Database, rows: str, patterns: Iterable[str]) -> str:
 def literals(texts: Iterable[str]) -> str:
     """Return a list for IN. DuckDB skips files by constants, as it does not by a list's value."""
     return f"({', '.join(str(duckdb.ConstantExpression(text)) for text in texts) or 'NULL'})"
-
-
-def table(store: Store, name: str) -> str:
-    return parquet(store.url, f"{name}/*.parquet")

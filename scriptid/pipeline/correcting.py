@@ -1,4 +1,4 @@
-"""A person's word on a page or a region, and the list of all such."""
+"""Makes and lists corrections."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError, UsageError
 from scriptid.index import shards, sql
-from scriptid.index.corrections import log as stored
+from scriptid.index.corrections import log
 from scriptid.index.corrections.overlay import Row
 from scriptid.index.manifest import open_index
 from scriptid.index.schema import BOX
@@ -46,7 +46,7 @@ def correct(
     def is_replaced(row: Row) -> bool:
         return all(row[name] == new[name] for name in ("page_id", *(BOX if code else ())))
 
-    stored.amend(store, lambda rows: [*(row for row in rows if not is_replaced(row)), new])
+    log.amend(store, lambda rows: [*(row for row in rows if not is_replaced(row)), new])
     shards.publish_corrections(store)
 
 
@@ -54,7 +54,7 @@ def corrections(index: Location) -> pa.Table:
     """Return the corrections of an index's pages. The first columns are those of a LABELS file."""
     store, manifest = open_index(index)
     with sql.connect(store) as database:
-        database.register("made", stored.load(store))
+        database.register("made", log.load(store))
         rows = database.sql(f"""
             SELECT source AS file, made.script, greatest(frame, 1) AS page, x, y, made.width,
                 made.height, document, state.page AS document_page,

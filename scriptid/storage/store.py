@@ -6,16 +6,19 @@ import os
 import shutil
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from fsspec import AbstractFileSystem
-from fsspec.core import split_protocol, url_to_fs
+from fsspec.asyn import sync
 
 from scriptid.errors import ScriptidError, UsageError
+from scriptid.storage.filesystems import filesystem
 from scriptid.storage.retries import Outage, retry_on_outage
+from scriptid.storage.urls import absolute, protocol_of
 
 Location = str | os.PathLike[str]
 
@@ -44,11 +47,10 @@ class Store(ABC):
         return f"{self.root}/{name}"
 
     def read(self, name: str) -> bytes | None:
-        with self._explained():
-            try:
-                return self.fs.cat_file(self.path(name))
-            except FileNotFoundError:
-                return None
+        """Return one whole version of a file, or None if there is no such file."""
+        with self._explained(), suppress(FileNotFoundError):
+            return self._read(name)
+        return None
 
     def read_tagged(self, name: str) -> tuple[bytes | None, str | None]:
         # The tag comes first: if it is older than the content, a replacement fails safely.
@@ -57,21 +59,14 @@ class Store(ABC):
 
     def names(self, folder: str = "") -> list[str]:
         """Return the names of what lies directly in a folder."""
-        with self._explained():
-            try:
-                paths = self.fs.ls(self.path(folder), detail=False)
-            except FileNotFoundError:
-                return []
-        # S3 consoles make a folder by storing an empty key under the folder's own name.
-        own = self.path(folder).rstrip("/")
-        return sorted(path.rpartition("/")[2] for path in paths if path.rstrip("/") != own)
+        with self._explained(), suppress(FileNotFoundError):
+            return sorted(self._names(folder))
+        return []
 
     def tag(self, name: str) -> str | None:
-        with self._explained():
-            try:
-                return self._tag(name)
-            except FileNotFoundError:
-                return None
+        with self._explained(), suppress(FileNotFoundError):
+            return self._tag(name)
+        return None
 
     def replace(self, name: str, data: bytes, tag: str | None) -> None:
         """Store `data` if the file still has this tag, or else raise `Conflict`."""
@@ -90,9 +85,14 @@ class Store(ABC):
                     "Stop that, and run the same command again."
                 ) from None
 
+    def sweep(self) -> None:  # noqa: B027
+        """Delete the temporary files of writers that died. A PUT that is cut short leaves none."""
+
     @abstractmethod
-    def sweep(self) -> None:
-        """Delete the temporary files of writers that died."""
+    def _read(self, name: str) -> bytes: ...
+
+    @abstractmethod
+    def _names(self, folder: str) -> Iterable[str]: ...
 
     @abstractmethod
     def _tag(self, name: str) -> str: ...
@@ -118,9 +118,15 @@ class DiskStore(Store):
     def sweep(self) -> None:
         shutil.rmtree(self.path(".unfinished"), ignore_errors=True)
 
+    def _read(self, name: str) -> bytes:
+        return Path(self.path(name)).read_bytes()
+
+    def _names(self, folder: str) -> Iterable[str]:
+        return os.listdir(self.path(folder))  # noqa: PTH208 (no Path is made for each name)
+
     def _tag(self, name: str) -> str:
         # File times are too coarse, and too long cached by NFS, to tell two versions apart.
-        return hashlib.sha256(Path(self.path(name)).read_bytes()).hexdigest()
+        return hashlib.sha256(self._read(name)).hexdigest()
 
     def _replace(self, name: str, data: bytes, tag: str | None) -> None:
         target, draft = Path(self.path(name)), Path(self.path(f".unfinished/{uuid.uuid4().hex}"))
@@ -140,10 +146,23 @@ class DiskStore(Store):
 
 
 class S3Store(Store):
-    def sweep(self) -> None:
-        """A PUT that is cut short leaves nothing."""
+    def sizes(self, folder: str) -> dict[str, int]:
+        """Return the size in bytes of each file directly in a folder."""
+        with self._explained(), suppress(FileNotFoundError):
+            sizes = {file["name"]: file["size"] for file in self.fs.ls(self.path(folder), True)}
+            # S3 consoles make a folder by storing an empty key under the folder's own name.
+            own = self.path(folder).rstrip("/")
+            return {p.rpartition("/")[2]: n for p, n in sizes.items() if p.rstrip("/") != own}
+        return {}
 
-    def _call(self, method: str, name: str, **arguments: object) -> dict[str, str]:
+    def _names(self, folder: str) -> Iterable[str]:
+        return self.sizes(folder)
+
+    def _read(self, name: str) -> bytes:
+        # s3fs fetches a large object in parts, which could come from two versions.
+        return sync(self.fs.loop, self._call("get_object", name)["Body"].read)
+
+    def _call(self, method: str, name: str, **arguments: object) -> dict[str, Any]:
         bucket, _, key = self.path(name).partition("/")
         return self.fs.call_s3(method, Bucket=bucket, Key=key, **arguments)
 
@@ -164,17 +183,10 @@ class S3Store(Store):
 
 
 def open_store(location: Location) -> Store:
-    url = os.fspath(location)
-    protocol, path = split_protocol(url)
-    if protocol in {None, "file", "local"}:
-        root = Path(path).expanduser().resolve().as_posix()
-        return DiskStore(url_to_fs("file://")[0], root, root)
-    if protocol in {"s3", "s3a"}:
-        # A cached listing would hide other writers, and read-ahead fetches unwanted columns.
-        fs, root = url_to_fs(
-            url, use_listings_cache=False, default_cache_type="none", skip_instance_cache=True
+    url = absolute(os.fspath(location))
+    if (protocol := protocol_of(url)) not in {"", "s3", "s3a"}:
+        raise UsageError(
+            f"An index needs atomic writes, so it lies on a disk or on S3, not on {protocol}://."
         )
-        return S3Store(fs, root, f"s3://{root}")
-    raise UsageError(
-        f"An index needs atomic writes, so it lies on a disk or on S3, and not on {protocol}://."
-    )
+    fs, root = filesystem(url)
+    return S3Store(fs, root, f"s3://{root}") if protocol else DiskStore(fs, root, root)

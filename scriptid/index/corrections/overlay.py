@@ -14,7 +14,7 @@ COVERED = 0.5  # of a region's area must lie in a correction's box
 LEAST_SHARE = 0.001
 
 
-def overrule(page: Row, corrections: Sequence[Row]) -> Row:
+def apply_corrections(page: Row, corrections: Sequence[Row]) -> Row:
     """Return a row of the state as the tables show it. Of two corrections, the later wins."""
     regions = [region | {"corrected": False} for region in page["regions"] or ()]
     shares = {part["script"]: part["share"] for part in page["scripts"] or ()}

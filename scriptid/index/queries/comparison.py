@@ -25,7 +25,7 @@ _PAIRS = """
     JOIN (FROM answers WHERE model = $new) AS b USING (page_id)
 """
 _LINES = f"""
-    WITH meetings AS (
+    WITH intersections AS (
         SELECT page_id, a, b, a.width::DOUBLE * a.height + b.width::DOUBLE * b.height AS both_areas,
             greatest(least(a.x + a.width, b.x + b.width) - greatest(a.x, b.x), 0)::DOUBLE
             * greatest(least(a.y + a.height, b.y + b.height) - greatest(a.y, b.y), 0) AS common
@@ -33,7 +33,8 @@ _LINES = f"""
         JOIN (SELECT page_id, unnest(new) AS b FROM pairs) USING (page_id)
     ), matches AS (
         SELECT arg_max(a.script, common / both_areas) != any_value(b.script) AS is_changed
-        FROM meetings WHERE common >= {SAME_LINE} * (both_areas - common) GROUP BY page_id, b.order
+        FROM intersections WHERE common >= {SAME_LINE} * (both_areas - common)
+        GROUP BY page_id, b.order
     )
     SELECT count(*) AS lines, count(*) FILTER (is_changed) AS lines_changed,
         (SELECT coalesce(sum(len(old)), 0) FROM pairs) AS old_lines,

@@ -43,8 +43,8 @@ def conditions(level: Level, filters: Filters, pages: str) -> list[str]:
         own.append(f"confidence >= {float(least)}")
     if filters.get("doubtful"):
         own.append(f"confidence < {SURE}")
-    if (by_hand := filters.get("handwritten")) is not None:
-        own.append(f"handwritten = {bool(by_hand)} AND script != 'Zxxx'")
+    if (handwritten := filters.get("handwritten")) is not None:
+        own.append(f"handwritten = {bool(handwritten)} AND script != 'Zxxx'")
     of_page = ["status = 'failed'"] if filters.get("failed") else []
     if filters.get("mixed"):
         (of_page if is_region else own).append("len(scripts) > 1")

@@ -18,7 +18,7 @@ from scriptid.storage.store import Location, Store
 DOCUMENT_SHARE = 0.05
 BATCH_ROWS = 10_000
 _ORDERS = {"document": "document", "page": "document, page, page_id"}
-_IN_READING = 'document, page, page_id, "order"'
+_READING_ORDER = 'document, page, page_id, "order"'
 
 # Each page with text has the same weight in its document, however many lines it holds.
 _DOCUMENTS = """
@@ -36,12 +36,12 @@ _DOCUMENTS = """
         SELECT document, min(item) AS item, count(*) AS pages,
             count(*) FILTER (status = 'failed') AS pages_failed, max(script) AS fallback,
             avg(confidence) FILTER (len(scripts) > 0) AS on_text, avg(confidence) AS overall,
-            avg(handwritten::INTEGER) FILTER (len(scripts) > 0) AS by_hand
+            avg(handwritten::INTEGER) FILTER (len(scripts) > 0) AS handwritten_share
         FROM {pages} GROUP BY document
     )
     SELECT document, item, pages, pages_failed, coalesce(scripts[1].script, fallback) AS script,
         round(coalesce(on_text, overall), 4) AS confidence, coalesce(scripts, []) AS scripts,
-        coalesce(by_hand > 0.5, false) AS handwritten
+        coalesce(handwritten_share > 0.5, false) AS handwritten
     FROM counted LEFT JOIN listed USING (document)
 """
 
@@ -55,7 +55,7 @@ def stream(
     with sql.connect(store) as database:
         rows = select(database, store, level, filters)
         yield database.sql(
-            f"FROM {rows} ORDER BY {_ORDERS.get(level, _IN_READING)}"
+            f"FROM {rows} ORDER BY {_ORDERS.get(level, _READING_ORDER)}"
         ).to_arrow_reader(BATCH_ROWS)
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scriptid.index.corrections.overlay import overrule
+from scriptid.index.corrections.overlay import apply_corrections
 from scriptid.index.schema import BOX
 
 
@@ -32,22 +32,22 @@ def scripts(page):
 
 
 def test_a_box_takes_the_lines_mostly_inside_it_and_their_block_and_page_follow():
-    page = overrule(PAGE, [correction("Hebr", (0, 7, 100, 20))])
+    page = apply_corrections(PAGE, [correction("Hebr", (0, 7, 100, 20))])
     assert scripts(page) == (["Hebr", "Deva", "Hebr", "Hebr", "Hebr"], ["Hebr", "Deva"])
     assert (page["script"], page["regions"][2]["direction"]) == ("Hebr", "rtl")
 
 
 def test_a_box_that_the_model_has_no_line_for_becomes_one():
-    page = overrule(PAGE, [correction("Grek", (0, 80, 50, 10))])
+    page = apply_corrections(PAGE, [correction("Grek", (0, 80, 50, 10))])
     assert page["regions"][-1]["order"] == 3
     assert scripts(page)[1] == ["Deva", "Latn", "Grek"]
     assert (page["script"], page["confidence"]) == ("Deva", 0.6)
 
 
 def test_no_text_erases():
-    line = overrule(PAGE, [correction("Zxxx", (0, 20, 100, 10))])
+    line = apply_corrections(PAGE, [correction("Zxxx", (0, 20, 100, 10))])
     assert scripts(line) == (["Deva"] * 3, ["Deva"])
-    assert scripts(overrule(PAGE, [correction("Zxxx")])) == ([], [])
+    assert scripts(apply_corrections(PAGE, [correction("Zxxx")])) == ([], [])
 
 
 BOXES = st.tuples(st.integers(0, 50), st.integers(0, 50), st.integers(1, 100), st.integers(1, 50))
@@ -56,7 +56,7 @@ CODES = st.sampled_from(["Deva", "Latn", "Grek", "Zyyy", "Zxxx"])
 
 @given(st.lists(st.builds(correction, CODES, BOXES), max_size=4), st.none() | CODES)
 def test_any_corrections_leave_a_consistent_page(boxes, whole):
-    page = overrule(PAGE, boxes + [correction(whole)] * bool(whole))
+    page = apply_corrections(PAGE, boxes + [correction(whole)] * bool(whole))
     shares = {part["script"]: part["share"] for part in page["scripts"]}
     assert page["script"] == (whole or next(iter(shares), "Zxxx"))
     assert sum(shares.values()) == pytest.approx(1 if shares else 0, abs=0.001)

@@ -1,0 +1,1 @@
+"""Gives DuckDB one whole version of each shard's file, while commits replace those files."""

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 
@@ -17,7 +18,7 @@ from scriptid.storage.store import S3Store, Store
 
 Database = duckdb.DuckDBPyConnection
 FEW_DOCUMENTS = 100
-SETTINGS = dict.fromkeys(
+SETTINGS: dict[str, Any] = dict.fromkeys(
     ("autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"),
     False,
 )

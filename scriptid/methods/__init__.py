@@ -27,6 +27,8 @@ METHODS = (
 
 
 class Method(Protocol):
+    """In place of these two constants, it may have `samples(page, lines)`: a list for each line."""
+
     LENGTH: int  # of a sample, in line heights
     JOINS_LINES: bool  # to fill a sample, or else a line is a sample by itself
 

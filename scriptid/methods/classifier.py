@@ -22,6 +22,15 @@ def neutral_columns(classes: Sequence[str]) -> list[int]:
     return [classes.index(code) for code in (NO_SCRIPT, NO_TEXT)]
 
 
+def samples_of(
+    method: Method, page: Pyramid, lines: Sequence[Line]
+) -> list[tuple[list[int], list[np.ndarray]]]:
+    """Return runs of lines with their samples: binary ribbons, unless the method cuts its own."""
+    if cut := getattr(method, "samples", None):
+        return [([number], own) for number, own in enumerate(cut(page, lines)) if own]
+    return passages(page, lines, method.LENGTH, method.JOINS_LINES)
+
+
 class MethodClassifier:
     """The method alone tells scripts apart.
 
@@ -61,7 +70,7 @@ class MethodClassifier:
     def probabilities(self, page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
         """Return the method's own answer, by line and by script."""
         method, scores = self._method, np.zeros((len(lines), len(self._spread)))
-        found = passages(page, lines, method.LENGTH, method.JOINS_LINES)
+        found = samples_of(method, page, lines)
         samples = [method.describe(sample) for _, own in found for sample in own]
         judged = iter(method.score(self._learnt, samples) if samples else ())
         for numbers, own in found:

@@ -9,9 +9,9 @@ import numpy as np
 
 from scriptid.errors import ScriptidError
 from scriptid.methods import method_named
-from scriptid.methods.classifier import neutral_columns
+from scriptid.methods.classifier import neutral_columns, samples_of
 from scriptid.methods.learners import Arrays
-from scriptid.methods.ribbons import ROWS, passages
+from scriptid.methods.ribbons import ROWS
 from scriptid.models import describe, model_from_files
 from scriptid.models.description import read_description
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, script_name
@@ -48,7 +48,7 @@ class MethodTeacher:
         lines = [line for line, blank in zip(marked.lines, blanks, strict=True) if blank < 0.5]
         if not lines or marked.row.script in (NO_SCRIPT, NO_TEXT):
             return None
-        found = passages(marked.page, lines, self._method.LENGTH, self._method.JOINS_LINES)
+        found = samples_of(self._method, marked.page, lines)
         ribbons = [ribbon for _, own in found for ribbon in own]
         ribbons = [ribbon for ribbon in ribbons if ribbon.shape[1] > SCRAP * ROWS] or ribbons
         chosen = self._rng.sample(ribbons, min(self._most, len(ribbons)))

@@ -27,8 +27,8 @@ from scriptid.vision.lines import Line
 SHAPE = (700, 800)
 
 
-def analysed(model, case, scripts, rng, words=False, **brief):
-    page = render(case, PageSpec(scripts, SHAPE, between(rng, 22, 40), **brief), rng)
+def analysed(model, fonts, scripts, rng, words=False, **spec):
+    page = render(fonts, PageSpec(scripts, SHAPE, between(rng, 22, 40), **spec), rng)
     return page, model.analyse(ArrayScan(page.pixels), words=words)
 
 
@@ -55,21 +55,26 @@ def covering(part, regions):
     return script if area else None
 
 
-def lines(model, case, spared, count, worn):
+def lines(model, fonts, spared, count, worn):
     """A line that is not found counts as wrong, and so does Hani for Hans or Hant."""
-    answers, hands = defaultdict(list), []
+    answers, kinds_right = defaultdict(list), []
     for script in SCRIPTS:
         for number in range(count + count // 4):
             by_hand = number >= count
             page, found = analysed(
-                model, case, (script,), Random(f"{script} {number}"), handwritten=by_hand, worn=worn
+                model,
+                fonts,
+                (script,),
+                Random(f"{script} {number}"),
+                handwritten=by_hand,
+                worn=worn,
             )
             for placed in page.lines:
                 if placed.line.script != NO_SCRIPT:
                     line = under(placed.centerline.mean(axis=0), found.regions, "line")
                     said = (line.script, line.confidence) if line else ("none", 0)
                     answers[by_hand].append(Answer("", 0, script, *said))
-                    hands += [line.handwritten == by_hand] if line else []
+                    kinds_right += [line.handwritten == by_hand] if line else []
     for by_hand, kind in ((False, "printed"), (True, "handwritten")):
         shares = {
             s: fmean(a.script == s for a in answers[by_hand] if a.truth == s) for s in SCRIPTS
@@ -85,16 +90,16 @@ def lines(model, case, spared, count, worn):
                     note,
                     result.confusion[script] if share < 0.97 else "",
                 )
-    print(f"printed or handwritten: {fmean(hands):.1%} of {len(hands)} lines")
+    print(f"printed or handwritten: {fmean(kinds_right):.1%} of {len(kinds_right)} lines")
 
 
-def words(model, case, count, worn):
+def words(model, fonts, count, worn):
     right = []
     for script in [script for script in SCRIPTS if script not in ("Latn", "Latf", "Mong")]:
         for number in range(count):
             host, guest = (script, "Latn") if number % 2 else ("Latn", script)
             page, found = analysed(
-                model, case, (host,), Random(f"{script} {number}"), True, guest=guest, worn=worn
+                model, fonts, (host,), Random(f"{script} {number}"), True, guest=guest, worn=worn
             )
             for placed in page.lines:
                 line, spans = Line(placed.centerline, placed.height), placed.line.spans
@@ -105,9 +110,9 @@ def words(model, case, count, worn):
     print(f"words in mixed lines: {np.mean(right):.1%} of {len(right)}")
 
 
-def unknown(model, case, scripts, count):
+def unknown(model, fonts, scripts, count):
     for script in scripts:
-        pages = [analysed(model, case, (script,), Random(n))[1] for n in range(count)]
+        pages = [analysed(model, fonts, (script,), Random(n))[1] for n in range(count)]
         modest = fmean(page.script == UNKNOWN or page.confidence < 0.5 for page in pages)
         print(f"{script}: {modest:.0%} of {count} pages are Zzzz or below 0.5;", end=" ")
         print("answers:", " ".join(sorted({page.script for page in pages})))
@@ -123,16 +128,16 @@ def main():
     model = model_from_files(model_files(options.model))
     if scripts := parse_scripts(options.unknown):
         texts = Texts(options.materials)
-        case = FontSet(find_faces([options.materials], texts, scripts), texts)
-        unknown(model, case, scripts, 3 * options.pages)
+        fonts = FontSet(find_faces([options.materials], texts, scripts), texts)
+        unknown(model, fonts, scripts, 3 * options.pages)
     else:
         faces, texts = open_materials(options.materials)
-        case = FontSet(unseen(faces), texts)
+        fonts = FontSet(unseen(faces), texts)
         spared = {face.script for face in faces if face.held_out}
         for worn in (False, True):
             print("Worn pages" if worn else "Clean pages")
-            lines(model, case, spared, options.pages, worn)
-            words(model, case, max(options.pages // 4, 2), worn)
+            lines(model, fonts, spared, options.pages, worn)
+            words(model, fonts, max(options.pages // 4, 2), worn)
 
 
 if __name__ == "__main__":

@@ -96,15 +96,16 @@ def runs(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return rows[::2], edges[::2], edges[1::2] - edges[::2]
 
 
-def thin(ink: np.ndarray) -> np.ndarray:
-    """Return the skeleton, by Zhang and Suen's two alternating passes."""
-    while True:
+def thin(ink: np.ndarray, fewest_neighbours: int = 2, passes: int = ROWS) -> np.ndarray:
+    """Return the skeleton, by Zhang and Suen's method. A pixel with fewer neighbours stays."""
+    for _ in range(passes):
         before = cv2.countNonZero(ink)
-        for stays in _thinning_tables():
+        for stays in _thinning_tables(fewest_neighbours):
             around = cv2.filter2D(ink, -1, _AROUND, borderType=cv2.BORDER_CONSTANT)
             ink = ink & cv2.LUT(around, stays)
         if cv2.countNonZero(ink) == before:
-            return ink
+            break
+    return ink
 
 
 def branches(skeleton: np.ndarray) -> np.ndarray:
@@ -120,9 +121,9 @@ def _neighbourhoods() -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
-def _thinning_tables() -> list[np.ndarray]:
+def _thinning_tables(fewest: int) -> list[np.ndarray]:
     bits, strokes = _neighbourhoods()
     north, east, south, west = bits.T[::2]
-    is_edge = (strokes == 1) & (bits.sum(axis=1) >= 2) & (bits.sum(axis=1) <= 6)
+    is_edge = (strokes == 1) & (bits.sum(axis=1) >= fewest) & (bits.sum(axis=1) <= 6)
     sheltered = east & south & (north | west), north & west & (east | south)
     return [np.where(is_edge, side, 1).astype(np.uint8) for side in sheltered]

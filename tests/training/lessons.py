@@ -14,8 +14,8 @@ def write_lesson(folder, face, texts, count, turned=False):
     folder.mkdir(parents=True)
     for number in range(count):
         rng, rotation = Random(f"{face.path.name} {number}"), 180 * (turned and number % 4 == 3)
-        brief = PageSpec((face.script,), (600, 640), between(rng, 22, 40), rotation=rotation)
-        page = render(FontSet([face], texts), brief, rng)
+        spec = PageSpec((face.script,), (600, 640), between(rng, 22, 40), rotation=rotation)
+        page = render(FontSet([face], texts), spec, rng)
         Image.fromarray(page.pixels).save(folder / f"{number}.jpg", quality=85)
     rows = "".join(f"{number}.jpg,{face.script}\n" for number in range(count))
     (folder / "labels.csv").write_text(f"file,script\n{rows}")

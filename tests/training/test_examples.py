@@ -19,42 +19,45 @@ from scriptid.vision.inputs import FRAMES, Orientation
 
 
 @pytest.fixture(scope="module")
-def stock():
+def assets():
     return open_materials(Path(matplotlib.get_data_path(), "fonts/ttf"))
 
 
-def test_no_family_is_on_both_sides_of_the_split(stock):
+def test_no_family_is_on_both_sides_of_the_split(assets):
     held, kept = (
-        {(f.script, f.family) for f in stock[0] if f.held_out == h} for h in (True, False)
+        {(f.script, f.family) for f in assets[0] if f.held_out == h} for h in (True, False)
     )
     assert held
     assert held.isdisjoint(kept)
 
 
-def test_a_window_has_a_script_only_when_it_is_the_right_way_up(stock):
+def test_a_window_has_a_script_only_when_it_is_the_right_way_up(assets):
     rng = Random(0)
-    lines = list(windows.set_lines(FontSet(*stock), 60, rng))
+    lines = list(windows.set_lines(FontSet(*assets), 60, rng))
     examples = [windows.example(lines, rng) for _ in range(200)]
-    assert {pose for *_, pose, _ in examples} >= {Orientation.UPRIGHT, Orientation.FLIPPED}
-    for window, frames, _, pose, _ in examples:
+    assert {orientation for *_, orientation, _ in examples} >= {
+        Orientation.UPRIGHT,
+        Orientation.FLIPPED,
+    }
+    for window, frames, _, orientation, _ in examples:
         assert window.shape == windows.SHAPE
-        if pose != windows.IGNORE:
-            flipped = pose in (Orientation.FLIPPED, Orientation.FLIPPED_COLUMN)
+        if orientation != windows.IGNORE:
+            flipped = orientation in (Orientation.FLIPPED, Orientation.FLIPPED_COLUMN)
             assert frames.count(windows.IGNORE) == FRAMES * flipped
 
 
 @settings(max_examples=15)
 @given(st.integers(0, 10**6))
-def test_line_cores_lie_inside_their_lines(stock, seed):
-    pixels, maps = crops.marked_page(FontSet(*stock), Random(seed))
+def test_line_cores_lie_inside_their_lines(assets, seed):
+    pixels, maps = crops.marked_page(FontSet(*assets), Random(seed))
     assert maps.shape[1:] == (pixels.shape[0] // 4, pixels.shape[1] // 4)
     assert not (maps[Map.UPPER_CORE] > 200)[maps[Map.ACROSS] == 0].any()
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
-def test_outlines_turn_with_their_page(stock, rotation):
+def test_outlines_turn_with_their_page(assets, rotation):
     upright, turned = (
-        render(FontSet(*stock), PageSpec(("Latn",), (400, 300), rotation=r), Random(1))
+        render(FontSet(*assets), PageSpec(("Latn",), (400, 300), rotation=r), Random(1))
         for r in (0, rotation)
     )
     for a, b in zip(upright.lines, turned.lines, strict=True):

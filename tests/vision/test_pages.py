@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from scriptid.models import model_files, model_from_files
+from scriptid.models import load_model
 from scriptid.records import overlap
 from scriptid.training.networks.calibration import ArrayScan
 from scriptid.vision.drawing import draw
@@ -24,7 +24,7 @@ def pixels(name):
 
 @pytest.fixture(scope="module")
 def analyse():
-    model = model_from_files(model_files())
+    model = load_model()
 
     def run(page, **options):
         gray = pixels(page) if isinstance(page, str) else np.ascontiguousarray(page)
@@ -140,7 +140,7 @@ def test_confidence_falls_as_a_page_grows_illegible(analyse):
     blurred = np.asarray(page.reduce(7).resize(page.size))
     found = analyse(blurred)
     assert analyse("five-lines").confidence > 0.9
-    assert found.script in ("Grek", "Zxxx") or found.confidence < 0.9
+    assert found.script == "Zxxx" or found.confidence < 0.9
 
 
 def test_worn_roman_on_a_negative_is_not_fraktur(analyse):

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scriptid.archive import filesystem
+from scriptid.storage import filesystem
 from scriptid.training.evaluation.metrics import Evaluation
 
 COLOUR = "#2b6cb0"

@@ -1,4 +1,4 @@
-"""Features of frames in every script, shipped with the model so that a lesson forgets none."""
+"""Features of frames in every script, shipped with the model so that teaching forgets none."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

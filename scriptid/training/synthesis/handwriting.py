@@ -1,38 +1,22 @@
 """Redraw type as handwriting: thin it to strokes, bend them, and trace them with a pen."""
 
 from dataclasses import dataclass
-from functools import cache
 from random import Random
 
 import cv2
 import numpy as np
 
+from scriptid.methods import ribbons
 from scriptid.training.synthesis.noise import field, grid, warp
 
-# A pixel's eight neighbours as the bits of a byte, clockwise from north
-NEIGHBOURS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
 HEADLINED = {"Deva", "Beng", "Guru"}
 BROAD = {"Latn", "Latf", "Hebr", "Ethi", "Deva", "Syrc", "Arab"}  # open enough for the widest nib
 CURSIVE = {"Latn", "Cyrl", "Armn", "Grek", "Geor", "Latf"}
 
 
-@cache
-def _peelable() -> list[np.ndarray]:
-    """Return, for each half-step of Zhang and Suen's thinning, the neighbourhoods that it peels."""
-    bits = np.arange(256)[:, None] >> np.arange(8) & 1
-    north, east, south, west = bits[:, ::2].T
-    simple = ((bits < np.roll(bits, -1, 1)).sum(1) == 1) & np.isin(bits.sum(1), range(3, 7))
-    sides = east * south * (north | west), north * west * (east | south)
-    return [(simple & (side == 0)).astype(np.uint8) for side in sides]
-
-
 def thin(ink: np.ndarray) -> np.ndarray:
-    """Return the strokes' centre lines, as ones."""
-    strokes = (ink > 70).astype(np.uint8)
-    for table in _peelable() * 6:
-        code = cv2.filter2D(strokes, -1, NEIGHBOURS, borderType=cv2.BORDER_CONSTANT)
-        strokes[cv2.LUT(code, table) > 0] = 0
-    return strokes
+    """Return the centre lines of gray strokes, as ones, at their full length."""
+    return ribbons.thin((ink > 70).astype(np.uint8), fewest_neighbours=3, passes=6)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Cut a labelled page into the frames that a lesson is learnt from."""
+"""Cut a labelled page into the frames that an adapter is fitted to."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -29,10 +29,10 @@ PASSES = 4  # over a row's lines, each as if in another typeface
 class Frames:
     script: str  # the row's, or the variant of it that the frames show
     features: np.ndarray
-    poses: np.ndarray
+    orientations: np.ndarray
 
 
-class Cutter:
+class FrameCutter:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._network = load_network(files["classifier.onnx"], read_description(files))
         self._classes = self._network.classes
@@ -40,11 +40,15 @@ class Cutter:
     def frames(self, marked: Marked, rng: Random) -> Frames | None:
         row, page, cut = marked.row, marked.page, []
         for line in marked.lines:
-            pose = Orientation.COLUMN if (line.quarter - marked.turns) % 2 else Orientation.UPRIGHT
+            orientation = (
+                Orientation.COLUMN if (line.quarter - marked.turns) % 2 else Orientation.UPRIGHT
+            )
             for _ in range(PASSES):
                 loose = Line(line.centerline, line.height * rng.lognormvariate(0, 0.1))
                 windows, places = windows_of(page, loose)
-                cut += [(w, p < line.length, pose) for w, p in zip(windows, places, strict=True)]
+                cut += [
+                    (w, p < line.length, orientation) for w, p in zip(windows, places, strict=True)
+                ]
         cut = rng.sample(cut, min(len(cut), PASSES * WINDOWS_A_ROW))
         windows = np.array([_restyled(window, rng) for window, _, _ in cut])
         outputs = self._network.run(standard_windows(windows))
@@ -58,14 +62,14 @@ class Cutter:
         variants = [code for code in with_variants(row.script) if code in self._classes]
         totals = dict(zip(self._classes, probabilities[keep].sum(axis=0), strict=True))
         script = max(variants, key=totals.__getitem__, default=row.script)
-        stances = np.broadcast_to([[pose] for *_, pose in cut], keep.shape)[keep]
+        ways = np.broadcast_to([[orientation] for *_, orientation in cut], keep.shape)[keep]
         flipped = self._network.run(standard_windows(windows[:, ::-1, ::-1]))["features"][:, ::-1]
         both = np.concatenate([features[keep], flipped[keep]])
-        return Frames(script, both, np.concatenate([stances, (stances + 2) % 4]))
+        return Frames(script, both, np.concatenate([ways, (ways + 2) % 4]))
 
 
 def _restyled(window: np.ndarray, rng: Random) -> np.ndarray:
-    """Lean, widen and embolden a window, so that a lesson holds beyond its own typeface."""
+    """Lean, widen and embolden a window, so that what is taught holds beyond its own typeface."""
     lean, stretch = rng.gauss(0, 0.1), rng.lognormvariate(0, 0.12)
     shift = (1 - stretch) * WINDOW_WIDTH / 2 - lean * WINDOW_HEIGHT / 2
     matrix = np.array([[stretch, lean, shift], [0, 1, rng.gauss(0, 0.8)]])

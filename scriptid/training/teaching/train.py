@@ -12,7 +12,7 @@ from scriptid.models import Model, fingerprint, model_files, model_from_files
 from scriptid.storage import OutputFolder
 from scriptid.training.evaluation.metrics import Evaluation, judge
 from scriptid.training.labels import Labelled, read_labels, scans_of
-from scriptid.training.teaching.adaptation import LessonTeacher
+from scriptid.training.teaching.adaptation import AdapterTeacher
 from scriptid.training.teaching.marking import Marked, mark
 from scriptid.training.teaching.published import MethodTeacher
 
@@ -43,14 +43,14 @@ def train(
 ) -> Training:
     """Write a model to the new folder `model`. It is taught from all pages, held back or not.
 
-    That is the shipped model with a lesson added, or else the published `method` of that name.
+    That is the shipped model with an adapter added, or else the published `method` of that name.
     """
     (folder := OutputFolder(model)).require_empty()
     rng, base = Random(0), model_files()
     rows, held = _split(read_labels(os.fspath(labels)), rng)
     shipped = model_from_files(base)
     teacher: Teacher = (
-        LessonTeacher(base, len(rows), rng)
+        AdapterTeacher(base, len(rows), rng)
         if method is None
         else MethodTeacher(base, method, len(rows), rng)
     )

@@ -1,80 +1,32 @@
-from __future__ import annotations
-
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import scriptid
-from scriptid.cli.arguments import SOME_FAILED, Expect, Index, Json, Scheduler, Workers
+from scriptid.cli.arguments import SOME_FAILED, Index, Json
 from scriptid.cli.text import print_table, say
 from scriptid.errors import ScriptidError
-from scriptid.pipeline.options import Choices, IndexOptions
+from scriptid.pipeline.options import IndexOptions
+from scriptid.pipeline.summary import Summary
 from scriptid.scripts import script_name
 
 if TYPE_CHECKING:
     from scriptid.pipeline.preview import Preview
-    from scriptid.pipeline.summary import Summary
+
+Archive = Annotated[
+    str, Argument(metavar="ARCHIVE", help="A folder, S3 prefix, file, list or IIIF manifest.")
+]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Say what a run would do and how long it would take.")
+]
 
 
 def index(
-    archive: Annotated[
-        str, Argument(metavar="ARCHIVE", help="A folder, S3 prefix, file, list or IIIF manifest.")
-    ],
-    index: Index,
-    as_json: Json = False,
-    model: Annotated[
-        str | None,
-        Option(metavar="M", help="A model's folder, `default`, or a fingerprint in the index."),
-    ] = None,
-    expect: Expect = None,
-    words: Annotated[bool | None, Option(help="Label each word too.", show_default=False)] = None,
-    include: Annotated[
-        list[str] | None, Option(metavar="PATTERN", help="Read only such files. May be repeated.")
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, Option(metavar="PATTERN", help="Leave such files out. May be repeated.")
-    ] = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    no_prefect: Annotated[
-        bool, Option("--no-prefect", help="Run the same steps without Prefect's start-up time.")
-    ] = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Say what a run would do and how long it would take.")
-    ] = False,
-    retry_failed: Annotated[
-        bool, Option("--retry-failed", help="Try the failed pages again, changed or not.")
-    ] = False,
-    allow_removals: Annotated[
-        bool, Option("--allow-removals", help="Accept that much or all of the archive is gone.")
-    ] = False,
-    moved: Annotated[
-        bool, Option("--moved", help="The archive was moved or copied: match by path and size.")
-    ] = False,
-    prune: Annotated[
-        bool, Option("--prune", help="Delete the results and corrections of removed pages.")
-    ] = False,
-    only_below: Annotated[
-        float | None, Option(metavar="C", help="Rerun only pages below this confidence.")
-    ] = None,
-    only_script: Annotated[
-        list[str] | None, Option(metavar="SCRIPTS", help="Rerun only pages with such a script.")
-    ] = None,
-    only_document: Annotated[
-        list[str] | None, Option(metavar="PATTERN", help="Rerun only such documents.")
-    ] = None,
-    only_sample: Annotated[
-        int | None, Option(metavar="N", help="Rerun only this many pages, chosen at random.")
-    ] = None,
-    timeout: Annotated[
-        float, Option(metavar="SECONDS", help="The longest that one page may take.")
-    ] = IndexOptions.timeout,
-    rate: Annotated[
-        float, Option(metavar="N", help="The most requests a second to one web server.")
-    ] = IndexOptions.rate,
+    archive: Archive, index: Index, as_json: Json = False, dry_run: DryRun = False, **options: Any
 ) -> None:
     """Label every page of an archive, into a Parquet index.
 
@@ -85,34 +37,14 @@ def index(
     Example:
       scriptid index s3://library/scans s3://library/index --exclude '*/covers/*'
     """
-    choices = Choices(
-        model=model,
-        expect=expect,
-        words=words,
-        include=include or None,
-        exclude=exclude or None,
-        workers=workers,
-        scheduler=scheduler,
-        retry_failed=retry_failed,
-        allow_removals=allow_removals,
-        moved=moved,
-        prune=prune,
-        only_below=only_below,
-        only_script=only_script or None,
-        only_document=only_document or None,
-        only_sample=only_sample,
-        timeout=timeout,
-        rate=rate,
-        progress=True,
-    )
     if dry_run:
-        preview = scriptid.dry_run(archive, index, **choices)
+        preview = scriptid.dry_run(archive, index, progress=True, **options)
         print(json.dumps(asdict(preview))) if as_json else _print_preview(preview)
         if preview.refusal:
             raise ScriptidError(preview.refusal)
         return
     try:
-        summary = scriptid.index_archive(archive, index, prefect=not no_prefect, **choices)
+        summary = scriptid.index_archive(archive, index, progress=True, **options)
     except KeyboardInterrupt:
         say("Stopped. The same command goes on from here.")
         raise
@@ -120,6 +52,22 @@ def index(
     print(json.dumps(asdict(summary))) if as_json else _print_summary(summary)
     if summary.has_failures:
         raise Exit(SOME_FAILED)
+
+
+def _parameters() -> list[Parameter]:
+    """Return the command's own parameters, and one for each field of the options that has help."""
+    *parameters, _ = Signature.from_callable(index).parameters.values()
+    for field in fields(IndexOptions):
+        if field.metadata:
+            flags = [f"--{field.name.replace('_', '-')}"] if field.default is False else []
+            kind = Annotated[field.type, Option(*flags, **field.metadata)]  # type: ignore[name-defined]
+            parameters.append(
+                Parameter(field.name, Parameter.KEYWORD_ONLY, default=field.default, annotation=kind)
+            )
+    return parameters
+
+
+index.__signature__ = Signature(_parameters())  # type: ignore[attr-defined]
 
 
 def _report_trouble(summary: Summary) -> None:
@@ -144,7 +92,7 @@ def _print_summary(summary: Summary) -> None:
     print_table(("script", "pages"), rows)
 
 
-def _print_preview(preview: Preview) -> None:
+def _print_preview(preview: "Preview") -> None:
     time = timedelta(seconds=round(preview.estimated_seconds))
     print(f"Documents: {preview.documents:,}")
     print(

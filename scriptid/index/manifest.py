@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from scriptid.errors import ScriptidError
+from scriptid.index.migrations import migrated
 from scriptid.index.schema import FORMAT
 from scriptid.storage.store import Conflict, Location, Store, open_store
 
@@ -23,8 +24,8 @@ class Settings:
     exclude: tuple[str, ...] = ()
 
     @property
-    def recipe(self) -> str:
-        """A fingerprint of every setting that changes a page's result."""
+    def fingerprint(self) -> str:
+        """Of every setting that changes a page's result. The state stores it as `recipe`."""
         described = json.dumps([self.model, self.expect, self.words])
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
@@ -35,7 +36,7 @@ class Manifest:
     archive: str | None = None  # None until a run has found pages
     base: str = ""  # the folder that sources are relative to
     settings: Settings = Settings()
-    era: int = 0  # grows when settings are chosen for all pages, which ends the pins before
+    era: int = 0  # counts the choices of settings for all pages; each ends the earlier pins
     models: dict[str, list[str]] = field(default_factory=dict)  # the files of each whole copy
 
     @classmethod
@@ -49,6 +50,7 @@ class Manifest:
                     f"The index at {store.url} has format {fields['format']}, and this release "
                     f"knows formats up to {FORMAT}. Upgrade scriptid."
                 )
+            fields = migrated(fields)
             settings: dict[str, Any] = {
                 name: tuple(value) if isinstance(value, list) else value
                 for name, value in fields["settings"].items()

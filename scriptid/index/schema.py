@@ -1,4 +1,4 @@
-"""The columns of every table in an index. Changing a stored one needs a new `FORMAT`."""
+"""The columns of every table in an index. A change needs a new `FORMAT` and its migration."""
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -99,10 +99,10 @@ STATE = pa.schema(
         ("regions", pa.list_(REGION)),
         ("segmentation", pa.binary()),
         ("segmenter", _TEXT),  # the fingerprint of what made that
-        ("recipe", _TEXT),  # the model and the settings behind the result
+        ("recipe", _TEXT),  # the fingerprint of the model and settings that gave the result
         ("retry", _FLAG),  # a failure that may pass
         ("current", _FLAG),  # the row that the tables show. A removed page has none
-        ("pin", _WHOLE),  # the era in which a rerun of some pages chose this result
+        ("pin", _WHOLE),  # set by --only-*: stay shown while the manifest's `era` is this
         ("was_script", _TEXT),  # what the model that was shown before this one said
         ("was_model", _TEXT),
     ]
@@ -116,10 +116,16 @@ def to_parquet(table: pa.Table) -> bytes:
 
 
 def from_parquet(data: bytes | None, schema: pa.Schema) -> pa.Table:
-    """Read the columns of `schema`. An absent file has no rows."""
+    """Read the columns of `schema`. What an older file lacks is null, and no file has no rows."""
     if data is None:
         return schema.empty_table()
-    return pq.ParquetFile(pa.BufferReader(data)).read(schema.names, use_threads=False).cast(schema)
+    file = pq.ParquetFile(pa.BufferReader(data))
+    if schema.names[0] not in (stored := file.schema_arrow.names):
+        raise ValueError(f"it has no column {schema.names[0]}")
+    table = file.read([name for name in schema.names if name in stored], use_threads=False)
+    absent = pa.nulls(len(table))
+    columns = [table[name] if name in stored else absent for name in schema.names]
+    return pa.table(columns, schema.names).cast(schema)
 
 
 def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:

@@ -1,15 +1,13 @@
 """A run's options, checked and merged with what its index remembers."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
+from scriptid import models
 from scriptid.archive import Archive
 from scriptid.errors import ScriptidError
 from scriptid.index.manifest import Manifest, Settings, require_vacant
-from scriptid.pipeline.engine import engine_name, load_engine
-from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.stages.analysis import AnalysisSpec
+from scriptid.pipeline.options import LOADED_MODELS, IndexOptions, Names, listed
 from scriptid.scripts import parse_scripts
 from scriptid.storage.store import Store, open_store
 
@@ -20,14 +18,14 @@ class RunContext:
     archive: Archive
     store: Store
     manifest: Manifest  # as the index has it, or an empty one
-    method: AnalysisSpec
-    model_files: dict[str, bytes]
+    settings: Settings  # for the pages that this run analyses
+    model: models.Model
 
     @classmethod
     def prepare(cls, options: IndexOptions) -> Self:
         """Raise whatever can be known before the work starts. Writes nothing."""
-        expect = None if options.expect is None else parse_scripts(",".join(options.expect))
-        parse_scripts(",".join(options.only_script or ()))
+        expect = parse_scripts(",".join(listed(options.expect)))
+        parse_scripts(",".join(listed(options.only_script)))
         store = open_store(options.index)
         if (manifest := Manifest.find(store)) is None:
             require_vacant(store)
@@ -47,47 +45,49 @@ class RunContext:
                 f"Give {archive.url} an index of its own, or pass --moved if it is the same one."
             )
 
-        engine = load_engine(engine_name())
-        name = manifest.spelled_out(options.model or kept.model or "default")
+        name = manifest.spelled_out(str(options.model or kept.model or "default"))
         is_copied = name in manifest.models
-        files = manifest.model_files(store, name) if is_copied else engine.model_files(name)
-        model = engine.model_from_files(files)
+        model = LOADED_MODELS.get(name) or models.Model.from_files(
+            manifest.model_files(store, name) if is_copied else models.model_files(name)
+        )
         settings = Settings(
             # An upgrade may give the same files a new fingerprint. The copy keeps its old name,
             # so the results that it has stay until the user asks for another model.
             model=name if is_copied else model.fingerprint,
-            expect=kept.expect if expect is None else expect,
+            expect=kept.expect if options.expect is None else expect,
             words=kept.words if options.words is None else options.words,
             include=include,
             exclude=exclude,
         )
-        pin = manifest.era if options.is_partial else None
-        names = model.fingerprint, model.segmenter
-        method = AnalysisSpec(engine_name(), settings, *names, pin, store.url, options.timeout)
-        return cls(options, archive, store, manifest, method, files)
+        return cls(options, archive, store, manifest, settings, model)
 
     def refreshed(self) -> Self:
         """Prepare again if another run changed the index before this one got the lock."""
         return self if Manifest.load(self.store) == self.manifest else self.prepare(self.options)
 
     @property
-    def own(self) -> Settings:
+    def index_settings(self) -> Settings:
         """The settings for every page that is not pinned."""
-        return self.manifest.settings if self.options.is_partial else self.method.settings
+        return self.manifest.settings if self.options.is_partial else self.settings
+
+    @property
+    def pin(self) -> int | None:
+        return self.manifest.era if self.options.is_partial else None
 
     @property
     def era(self) -> int:
-        is_chosen = self.options.model is not None and not self.options.is_partial
-        return self.manifest.era + (is_chosen or self.own.recipe != self.manifest.settings.recipe)
+        is_named = self.options.model is not None and not self.options.is_partial
+        is_changed = self.index_settings.fingerprint != self.manifest.settings.fingerprint
+        return self.manifest.era + (is_named or is_changed)
 
     def remember(self) -> None:
         """Tie the index to this archive, model and settings."""
         manifest, archive = self.manifest, self.archive
-        for name in {str(self.method.settings.model), self.method.fingerprint}:
-            manifest = manifest.with_model(self.store, name, self.model_files)
+        for name in {str(self.settings.model), self.model.fingerprint}:
+            manifest = manifest.with_model(self.store, name, dict(self.model.files))
         manifest = replace(manifest, archive=archive.url, base=archive.base, era=self.era)
-        replace(manifest, settings=self.own).save(self.store)
+        replace(manifest, settings=self.index_settings).save(self.store)
 
 
-def _patterns(given: Iterable[str] | None, kept: tuple[str, ...]) -> tuple[str, ...]:
-    return kept if given is None else tuple(filter(None, given))
+def _patterns(given: Names | None, kept: tuple[str, ...]) -> tuple[str, ...]:
+    return kept if given is None else tuple(filter(None, listed(given)))

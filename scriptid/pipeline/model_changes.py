@@ -5,12 +5,12 @@ import os
 from scriptid.errors import ScriptidError
 from scriptid.index.manifest import open_index
 from scriptid.index.queries.comparison import Diff, compare
-from scriptid.pipeline.engine import Location, engine_name, load_engine
+from scriptid.models import load_model
+from scriptid.storage.store import Location
 
 
 def fingerprint_of(model: Location = "default") -> str:
-    engine = load_engine(engine_name())
-    return engine.model_from_files(engine.model_files(os.fspath(model))).fingerprint
+    return load_model(model).fingerprint
 
 
 def diff(index: Location, old: Location, new: Location) -> Diff:

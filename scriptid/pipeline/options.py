@@ -1,84 +1,70 @@
-"""What a user asks of a run. Plain data, so that it serves as the flow's parameter too."""
+"""The options of `index`, from which the command, the Python functions and the flow take theirs."""
 
+import inspect
 import os
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Self, TypedDict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 from scriptid.errors import UsageError
-from scriptid.pipeline.engine import Location
 
-# A password before the host, or the parameters with which clouds and image servers sign a URL.
-_SECRET = re.compile(
-    r"://[^/?#]*@|://.*[?&][\w-]*(signature|sig|token|credential|key|password|secret)=", re.I
-)
+if TYPE_CHECKING:  # what a caller may pass
+    from scriptid.models import Model
+
+    Place = str | os.PathLike[str]
+    ModelName = Place | Model
+    Names = str | Iterable[str]
+else:  # what that becomes: plain data, as a flow's parameter must be
+    Place = ModelName = str
+    Names = list[str]
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# The models that callers have passed loaded, by the fingerprint that stands for each in options.
+LOADED_MODELS: "WeakValueDictionary[str, Model]" = WeakValueDictionary()
 
 
-class Choices(TypedDict, total=False):
-    """The keyword arguments of the public functions, which become `Options`."""
+def _option(help: str, metavar: str | None = None, *, default: Any = None) -> Any:
+    return field(default=default, kw_only=True, metadata={"help": help, "metavar": metavar})
 
-    model: Location | None
-    expect: str | Iterable[str] | None
-    words: bool | None
-    include: str | Iterable[str] | None
-    exclude: str | Iterable[str] | None
-    workers: int | None
-    scheduler: str | None
-    retry_failed: bool
-    allow_removals: bool
-    moved: bool
-    prune: bool
-    only_below: float | None
-    only_script: str | Iterable[str] | None
-    only_document: str | Iterable[str] | None
-    only_sample: int | None
-    timeout: float
-    rate: float
-    progress: bool
+
+def _flag(help: str) -> Any:
+    return _option(help, default=False)
 
 
 @dataclass(frozen=True)
 class IndexOptions:
-    """For the five settings that an index remembers, None keeps what it has."""
+    """For each setting that an index remembers, None keeps what it has."""
 
-    archive: str
-    index: str
-    model: str | None = None
-    expect: list[str] | None = None
-    words: bool | None = None
-    include: list[str] | None = None
-    exclude: list[str] | None = None
-    workers: int | None = None
-    scheduler: str | None = None
-    retry_failed: bool = False
-    allow_removals: bool = False
-    moved: bool = False
-    prune: bool = False
-    only_below: float | None = None
-    only_script: list[str] | None = None
-    only_document: list[str] | None = None
-    only_sample: int | None = None
-    timeout: float = 120.0  # seconds for one page; the largest real ones take about ten
-    rate: float = 5.0  # requests a second to one web server, from the whole cluster
+    archive: Place
+    index: Place
+    model: ModelName | None = _option(
+        "A model's folder, `default`, or a fingerprint in the index.", "M"
+    )
+    expect: Names | None = _option(
+        "The scripts to expect, such as Deva,Latn. Others can still win.", "SCRIPTS"
+    )
+    words: bool | None = _option("Label each word too.")
+    include: Names | None = _option("Read only such files. May be repeated.", "PATTERN")
+    exclude: Names | None = _option("Leave such files out. May be repeated.", "PATTERN")
+    workers: int | None = _option("Local worker processes. The default is one a core.", "N")
+    scheduler: str | None = _option("Use the Dask cluster with this scheduler.", "ADDRESS")
+    prefect: bool = _option("Run as a Prefect flow, which takes longer to start.", default=True)
+    retry_failed: bool = _flag("Try the failed pages again, changed or not.")
+    allow_removals: bool = _flag("Accept that much or all of the archive is gone.")
+    moved: bool = _flag("The archive was moved or copied: match by path and size.")
+    prune: bool = _flag("Delete the results and corrections of removed pages.")
+    only_below: float | None = _option("Rerun only pages below this confidence.", "C")
+    only_script: Names | None = _option("Rerun only pages with such a script.", "SCRIPTS")
+    only_document: Names | None = _option("Rerun only such documents.", "PATTERN")
+    only_sample: int | None = _option("Rerun only this many pages, chosen at random.", "N")
+    # The largest real pages take about ten seconds.
+    timeout: float = _option("The longest that one page may take.", "SECONDS", default=120.0)
+    rate: float = _option("The most requests a second to one web server.", "N", default=5.0)
     progress: bool = False
-
-    @classmethod
-    def of(cls, archive: Location, index: Location, choices: Choices) -> Self:
-        fields: dict[str, Any] = {
-            name: value for name, value in choices.items() if value is not None
-        }
-        for name in fields.keys() & {
-            "expect",
-            "include",
-            "exclude",
-            "only_script",
-            "only_document",
-        }:
-            fields[name] = [fields[name]] if isinstance(fields[name], str) else [*fields[name]]
-        if "model" in fields:
-            fields["model"] = os.fspath(fields["model"])
-        return cls(os.fspath(archive), os.fspath(index), **fields)
 
     @property
     def is_partial(self) -> bool:
@@ -87,13 +73,14 @@ class IndexOptions:
         return any(choice is not None for choice in only)
 
     def __post_init__(self) -> None:
-        if any(_SECRET.search(url or "") for url in (self.archive, self.index, self.model)):
-            raise UsageError(
-                "A URL holds a credential, which would end up in the index and in Prefect. "
-                "Use the AWS settings or ~/.netrc instead."
-            )
+        from scriptid.storage.urls import absolute  # slow to import, and `--help` does without
+
+        for option in fields(self):
+            object.__setattr__(self, option.name, _plain(getattr(self, option.name), option.type))
         if not self.archive or not self.index:
             raise UsageError("The archive and the index each need a path or URL.")
+        for place in (self.archive, self.index, self.model):
+            absolute(str(place))  # refuses a credential, which Prefect and the index would keep
         if self.workers is not None and self.scheduler:
             raise UsageError("--workers sizes a local cluster, so it cannot go with --scheduler.")
         for name in ("workers", "timeout", "rate", "only_below", "only_sample"):
@@ -107,3 +94,34 @@ class IndexOptions:
                 "A rerun of some pages changes nothing else, so --only-* cannot go with --moved, "
                 "--prune, --allow-removals, --include or --exclude."
             )
+
+
+def listed(names: Names | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())
+
+
+def taking(
+    options: Callable[P, IndexOptions],
+) -> Callable[[Callable[[IndexOptions], R]], Callable[P, R]]:
+    """Turn a function of the options into one that takes each of them as an argument."""
+
+    def decorate(function: Callable[[IndexOptions], R]) -> Callable[P, R]:
+        @wraps(function)
+        def call(*places: Any, **given: Any) -> R:
+            chosen = {name: value for name, value in given.items() if value is not None}
+            return function(options(*places, **chosen))
+
+        result = inspect.signature(function).return_annotation
+        call.__signature__ = inspect.signature(options).replace(return_annotation=result)  # type: ignore[attr-defined]
+        return call
+
+    return decorate
+
+
+def _plain(value: Any, kind: object) -> Any:
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    elif hasattr(value, "fingerprint"):
+        LOADED_MODELS[value.fingerprint] = value
+        return value.fingerprint
+    return list(listed(value)) if value is not None and kind == Names | None else value

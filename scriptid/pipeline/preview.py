@@ -1,20 +1,14 @@
 """A dry run: what a run would find and do, and how long it would take. It writes nothing."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Unpack
 
-import pyarrow as pa
-
-from scriptid.errors import ScriptidError
-from scriptid.execution.batching import Batches
-from scriptid.execution.pool import Pool
+from scriptid.execution import Executor, Pool
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.engine import Location
-from scriptid.pipeline.options import Choices, IndexOptions
-from scriptid.pipeline.planning.discovery import surveyed
-from scriptid.pipeline.stages.analysis import Outcome, Row, analyse_batch
+from scriptid.pipeline.options import IndexOptions, taking
+from scriptid.pipeline.planned import planned
+from scriptid.pipeline.planning.relations import Row
+from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages
 
 SAMPLE_PAGES = 24  # about a second's work, and good to within a quarter on most archives
 
@@ -38,35 +32,34 @@ class Preview:
     refusal: str | None  # why the run itself would stop, if it would
 
 
-def dry_run(archive: Location, index: Location, **choices: Unpack[Choices]) -> Preview:
+@taking(IndexOptions)
+def dry_run(options: IndexOptions) -> Preview:
     """Say what `index_archive` would do with the same arguments."""
-    context = RunContext.prepare(IndexOptions.of(archive, index, choices))
-    with surveyed(context) as (pool, plan, counts):
-        try:
-            plan.refuse_accidents(counts)
-            refusal = None
-        except ScriptidError as error:
-            refusal = str(error)
-        seconds = counts.to_analyse * _seconds_a_page(context, pool, plan.sample(SAMPLE_PAGES))
+    context = RunContext.prepare(options)
+    with planned(context) as (pool, listing, plan):
+        sample = [*plan.to_analyse.rows(f"ORDER BY page_id LIMIT {SAMPLE_PAGES}")]  # ids are hashes
+        seconds = len(plan.to_analyse) * _seconds_a_page(context, pool, sample)
+        reasons = listing.skipped.arrow(
+            "reason, count(*) AS files, min(source) AS example", "GROUP BY 1 ORDER BY 2 DESC, 1"
+        )
         workers = max(pool.size, 1)
         return Preview(
-            documents=counts.documents,
-            pages=counts.pages,
-            pages_to_process=counts.to_analyse,
-            pages_to_remove=counts.to_remove,
-            skipped=tuple(Reason(*row) for row in plan.skipped_reasons()),
+            documents=plan.documents,
+            pages=plan.pages,
+            pages_to_process=len(plan.to_analyse),
+            pages_to_remove=len(plan.to_remove),
+            skipped=tuple(Reason(**row) for row in reasons.to_pylist()),
             workers=workers,
             estimated_seconds=round(seconds / workers, 1),
-            refusal=refusal,
+            refusal=plan.refusal,
         )
 
 
 def _seconds_a_page(context: RunContext, pool: Pool, rows: list[Row]) -> float:
-    seconds = []
+    def ignore(*_: object) -> None: ...
 
-    def on_result(_: Sequence[Row], outcome: Outcome[pa.Table]) -> None:
-        seconds.append(outcome.seconds)
-
-    work = partial(analyse_batch, replace(context.method, model_files=context.model_files))
-    Batches(context, pool, iter(rows), work, on_result, lambda *_: None, len(rows)).run()
-    return sum(seconds) / max(len(rows), 1)
+    work = partial(analyse_pages, replace(AnalysisSpec.of(context), files=context.model.files))
+    timeout = context.options.timeout
+    executor = Executor(pool, context.archive, rows, work, ignore, ignore, len(rows), timeout, len)
+    executor.run()
+    return executor.seconds / max(len(rows), 1)

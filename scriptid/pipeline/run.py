@@ -1,9 +1,11 @@
-"""One run of `scriptid index`, in the four steps that the flow shows as its tasks."""
+"""One run of `scriptid index`, in the four stages that the flow shows as its tasks."""
 
+import logging
 import time
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import partial
 
@@ -11,127 +13,132 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError
-from scriptid.execution.batching import Batches
-from scriptid.execution.cluster import open_client
-from scriptid.execution.pool import Pool
+from scriptid.execution import Executor, Pool, open_pool
 from scriptid.execution.progress import Listener, Progress, on_console
 from scriptid.index import shards
 from scriptid.index.lease import Lease
 from scriptid.index.manifest import create
 from scriptid.index.queries.statistics import tally
+from scriptid.index.schema import OPENED_FILE, SKIPPED_FILE, to_parquet
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.planning.discovery import list_archive, open_plan
-from scriptid.pipeline.planning.maintenance import pruning, restamping
-from scriptid.pipeline.planning.plan import Plan
+from scriptid.pipeline.planning.listing import settle
+from scriptid.pipeline.planning.plan import make_plan
+from scriptid.pipeline.planning.relations import Row, Scratch, open_scratch
+from scriptid.pipeline.planning.state import read_state
 from scriptid.pipeline.record import recorded
-from scriptid.pipeline.stages.analysis import Outcome, Row, analyse_batch, failure
+from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, failed_row, state_table
 from scriptid.pipeline.stages.commits import Commits
-from scriptid.pipeline.summary import Failure, Summary
+from scriptid.pipeline.stages.discovery import list_archive
+from scriptid.pipeline.stages.maintenance import pruning, restamping
+from scriptid.pipeline.summary import FAILURES_SHOWN, Failure, Summary
 from scriptid.storage.retries import retry_on_outage
 
-Step = Callable[[], None]
+Counts = dict[str, int]
+Step = Callable[[], Counts]
 
-FAILURES_SHOWN = 10
-# So many new pages in a row that no worker can fetch or survive are not the pages' fault.
-LONGEST_STREAK = 500
+logger = logging.getLogger(__name__)
 
 
 def run_index(
     options: IndexOptions,
-    perform: Callable[[Step], None] = lambda step: step(),
+    perform: Callable[[Step], Counts] = lambda stage: stage(),
     *listeners: Listener,
 ) -> Summary:
-    """Bring an index up to date with its archive. `perform` calls each step."""
+    """Bring an index up to date with its archive. `perform` calls each stage."""
     context = RunContext.prepare(options)
-    name = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"
+    name, store = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}", context.store
     if context.manifest.archive is None:
-        create(context.store)
+        create(store)
     with ExitStack() as stack:
         progress = Progress(stack.enter_context(on_console(options.progress)), *listeners)
-        lease = stack.enter_context(Lease(context.store, name))
+        lease = stack.enter_context(Lease(store, name))
         context = context.refreshed()
-        summary = Summary(name, context.method.fingerprint)
-        stack.enter_context(recorded(context, summary))
+        summary, settings = Summary(name, context.model.fingerprint), asdict(context.settings)
+        record = recorded(store, name, lambda: {"settings": settings, **asdict(summary)})
+        tracebacks = stack.enter_context(record)
         shards.recover(lease)
-        pool = Pool(stack.enter_context(open_client(options.workers, options.scheduler)))
-        run = _Run(context, lease, pool, stack.enter_context(open_plan(context)), progress, summary)
-        for step in (run.discover, run.plan, run.process, run.finish):
+        pool = stack.enter_context(open_pool(options.workers, options.scheduler, tracebacks))
+        scratch = stack.enter_context(open_scratch(store))
+        run = IndexRun(context, scratch, pool, Commits(lease, pool), progress, summary)
+        for stage in (run.discover, run.plan, run.process, run.finish):
             started = time.monotonic()
-            perform(step)
-            summary.seconds[step.__name__] = round(time.monotonic() - started, 2)
+            logger.info("%s: %s", stage.__name__, perform(stage))
+            summary.seconds[stage.__name__] = round(time.monotonic() - started, 2)
     return summary
 
 
-class _Run:
-    def __init__(
-        self,
-        context: RunContext,
-        lease: Lease,
-        pool: Pool,
-        plan: Plan,
-        progress: Progress,
-        summary: Summary,
-    ) -> None:
-        self.context, self.lease, self.pool, self._plan = context, lease, pool, plan
-        self.progress, self.summary = progress, summary
-        self._streak = 0
-        self._analysing = 0.0
+@dataclass
+class IndexRun:
+    """Each stage builds on the one before, adds to the summary, and returns what it did."""
 
-    def discover(self) -> None:
-        list_archive(self.context, self.pool, self._plan, self.progress)
+    context: RunContext
+    scratch: Scratch
+    pool: Pool
+    commits: Commits
+    progress: Progress
+    summary: Summary
 
-    def plan(self) -> None:
+    def discover(self) -> Counts:
+        """List the archive, and open the documents that are new or have changed."""
+        self._state = state = read_state(self.scratch, self.context, is_thorough=False)
+        found = list_archive(self.scratch, self.context, state, self.pool, self.progress)
+        self._listing = listing = settle(self.scratch, state, found)
+        if not self.context.options.is_partial:
+            for name, rows in {SKIPPED_FILE: listing.skipped, OPENED_FILE: listing.opened}.items():
+                data = to_parquet(rows.arrow("*", "ORDER BY ALL"))
+                retry_on_outage(partial(self.context.store.write, name, data))
+        self.summary.documents_unopened = len(listing.kept)
+        self.summary.files_skipped = len(listing.skipped)
+        return {"pages_listed": len(listing.pages), "files_skipped": self.summary.files_skipped}
+
+    def plan(self) -> Counts:
+        """Compare the listing with the index."""
         self.progress.start("Planning")
-        self.counts = counts = self._plan.make()
-        for name, data in self._plan.findings().items():
-            retry_on_outage(partial(self.context.store.write, name, data))
-        self._plan.refuse_accidents(counts)
-        self.commits = Commits(self.lease, self.pool)
+        self._plan = plan = make_plan(self.scratch, self.context, self._state, self._listing)
+        if plan.refusal:
+            raise ScriptidError(plan.refusal)
         if self.context.options.moved:
-            self.commits.run(restamping(self.context.store, self._plan.database))
+            self.commits.run(restamping(self.context.store, plan.moved))
         retry_on_outage(self.context.remember)
-        self.summary.pages_unchanged = counts.pages - counts.to_analyse
-        self.summary.documents_unopened = counts.kept_unopened
-        self.summary.files_skipped = counts.skipped
+        self.summary.pages_unchanged = plan.pages - len(plan.to_analyse)
+        return {"pages_to_process": len(plan.to_analyse), "pages_to_remove": len(plan.to_remove)}
 
-    def process(self) -> None:
-        total = self.counts.to_analyse
+    def process(self) -> Counts:
+        """Analyse pages shard by shard, with earlier failures last, and commit the results."""
+        spec, commits, total = AnalysisSpec.of(self.context), self.commits, len(self._plan.to_analyse)
         self.progress.start("Analysing", total)
-        commits = self.commits
-        work, rows = partial(analyse_batch, self.context.method), self._plan.to_analyse()
-        batches = Batches(self.context, self.pool, rows, work, self._analysed, self._failed, total)
-        self.pool.work(
-            lambda: commits.feed(at_once=batches.is_finished()) or batches.feed(),
-            lambda: batches.is_finished() and commits.is_finished(),
+        executor = Executor(
+            self.pool,
+            self.context.archive,
+            self._plan.to_analyse.rows("ORDER BY failed_before, shard, origin, document, page"),
+            partial(analyse_pages, spec),
+            self._keep,
+            lambda row, failure: self._keep([row], state_table([failed_row(spec, row, failure)])),
+            total=total,
+            timeout=self.context.options.timeout,
+            pack=state_table,
+            failed_before=lambda row: row["failed_before"],
         )
+        self.pool.work(
+            lambda: commits.feed(at_once=executor.is_finished()) or executor.feed(),
+            lambda: executor.is_finished() and commits.is_finished(),
+        )
+        summary = self.summary
+        summary.worker_seconds["analyse"] = round(executor.seconds, 2)
+        return {"pages_processed": summary.pages_processed, "pages_failed": summary.pages_failed}
 
-    def finish(self) -> None:
+    def finish(self) -> Counts:
+        """Renumber and remove pages, and count the index's pages by script."""
         self.progress.start("Finishing")
+        summary, store = self.summary, self.context.store
         self.commits.run(self._plan.rearrangements())
         if self.context.options.prune:
-            self.commits.run(pruning(self.context.store, self._plan.database))
-        summary = self.summary
-        summary.pages_removed = self.counts.to_remove
-        seconds = {"analyse": self._analysing, "commit": self.commits.seconds}
-        summary.worker_seconds = {name: round(value, 2) for name, value in seconds.items()}
-        summary.scripts, summary.corrected_but_changed = retry_on_outage(
-            lambda: tally(self.context.store)
-        )
-
-    def _analysed(self, rows: Sequence[Row], outcome: Outcome[pa.Table]) -> None:
-        self._streak = 0
-        self._analysing += outcome.seconds
-        self._keep(rows, outcome.result)
-
-    def _failed(self, row: Row, cause: str, may_pass: bool) -> None:
-        self._streak += not row["failed_before"]
-        if self._streak > LONGEST_STREAK:
-            raise ScriptidError(
-                f"{LONGEST_STREAK} pages failed in a row, so the run has stopped. "
-                f"The next was {row['source']}: {cause}"
-            )
-        self._keep([row], failure(self.context.method, row, cause, may_pass))
+            self.commits.run(pruning(self.scratch, store, self._state.stored))
+        summary.pages_removed = len(self._plan.to_remove)
+        summary.worker_seconds["commit"] = round(self.commits.seconds, 2)
+        summary.scripts, summary.corrected_but_changed = retry_on_outage(lambda: tally(store))
+        return summary.scripts
 
     def _keep(self, rows: Sequence[Row], results: pa.Table) -> None:
         homes = pa.array([row["shard"] for row in rows])

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+FAILURES_SHOWN = 10
+
 
 @dataclass(frozen=True)
 class Failure:

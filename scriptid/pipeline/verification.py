@@ -5,9 +5,9 @@ from scriptid.index.checks import faults
 from scriptid.index.lease import LOCK, Lock
 from scriptid.index.manifest import open_index
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.engine import Location
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.planning.discovery import surveyed
+from scriptid.pipeline.planned import planned
+from scriptid.storage.store import Location
 
 
 def verify(
@@ -29,11 +29,12 @@ def verify(
     options = IndexOptions(
         manifest.archive, store.url, workers=workers, scheduler=scheduler, progress=progress
     )
-    with surveyed(RunContext.prepare(options), is_thorough=True) as (_, _, counts):
+    with planned(RunContext.prepare(options), is_thorough=True) as (_, listing, plan):
         findings = {
-            "pages of the archive are new, changed, unfinished or due a retry": counts.to_analyse,
-            "pages show an old number, label or result": counts.to_show,
-            "pages are no longer in the archive": counts.to_remove,
-            "documents cannot be opened": counts.kept_unopened,
+            "pages of the archive are new, changed, unfinished or due a retry": plan.to_analyse,
+            "pages show an old number, label or result": plan.to_show,
+            "pages are no longer in the archive": plan.to_remove,
+            "documents cannot be opened": listing.kept,
         }
-    return [f"{count:,} {text}. Run `scriptid index`." for text, count in findings.items() if count]
+        counts = {text: len(rows) for text, rows in findings.items()}
+    return [f"{count:,} {text}. Run `scriptid index`." for text, count in counts.items() if count]

@@ -1,108 +1,72 @@
-"""Opens documents on a worker, and lists their pages as Parquet, which keeps the driver small."""
+"""What the archive holds, and the rows of the state that this bears on."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from hashlib import blake2b
-from typing import Self
 
-import pyarrow as pa
-
-from scriptid.archive import Archive, Document, PageRef, Skipped, Unavailable, expand
-from scriptid.execution.watchdog import watchdog
-from scriptid.index.schema import OPENED, PLACE, SKIPPED, to_parquet
-from scriptid.pipeline.stages.analysis import LONGEST_BATCH, Outcome, Row
-from scriptid.pipeline.stages.pages import cause_of
-from scriptid.records import fields_of
-
-# A place, with the failure that is known before the page is read.
-LISTED = pa.schema([*PLACE, ("error", pa.string()), ("retry", pa.bool_())])
-CHUNK_ROWS = 20_000  # the most that are held as Python objects
-# A TAR has no table of contents, so a time limit grows with size, at this many bytes a second.
-SLOWEST_READING = 1_000_000
-
-_OPENED = pa.schema(map(OPENED.field, ("origin", "key")))
-
-_Part = tuple[pa.RecordBatch, pa.RecordBatch]  # pages, and skipped files
+from scriptid.pipeline.planning.relations import Relation, Scratch
+from scriptid.pipeline.planning.state import IndexState
 
 
 @dataclass(frozen=True)
-class Chunk:
-    """A part of the listing."""
+class Found:
+    """What walking the archive gave."""
 
-    files: dict[str, bytes]  # Parquet: the `pages`, the `skipped` files and the origins `opened`
-    page_count: int
-
-    @classmethod
-    def of(cls, parts: Sequence[_Part], opened: Sequence[Document] = ()) -> Self:
-        keys = [{"origin": doc.path, "key": key_of(doc)} for doc in opened if doc.is_versioned]
-        tables = {
-            "pages": pa.Table.from_batches((pages for pages, _ in parts), LISTED),
-            "skipped": pa.Table.from_batches((skipped for _, skipped in parts), SKIPPED),
-            "opened": pa.Table.from_pylist(keys, _OPENED),
-        }
-        return cls({name: to_parquet(rows) for name, rows in tables.items()}, len(tables["pages"]))
+    pages: Relation  # of the documents that were opened
+    skipped: Relation
+    opened: Relation  # the origin and key of each of those documents
+    seen: Relation  # the keys of the settled documents, which were not opened
 
 
-def key_of(document: Document) -> int:
-    return _hash((document.path, document.version))
+@dataclass(frozen=True)
+class Listing:
+    pages: Relation  # each once, without those of unchanged origins
+    known: Relation  # the stored rows of those pages, and of the pages that were not found
+    unchanged: Relation  # the settled origins that are still there
+    kept: Relation  # the origins that would not open, and keep their pages
+    opened: Relation  # these two are the next run's `opened.parquet` and `skipped.parquet`
+    skipped: Relation
 
 
-def expand_batch(timeout: float, archive: Archive, documents: Sequence[Document]) -> Outcome[Chunk]:
-    """List the pages of documents, each whole or not at all."""
-    started, done, setback = time.monotonic(), 0, None
-    parts: list[_Part] = []
-    with watchdog() as allow:
-        try:
-            for document in documents:
-                allowance = partial(allow, timeout + document.size / SLOWEST_READING)
-                parts += [*_parts(archive, document, allowance)]
-                done += 1
-                if time.monotonic() > started + LONGEST_BATCH:
-                    break
-        except Exception as error:  # whatever one document provokes, it costs no other
-            setback = error if isinstance(error, Unavailable) else Unavailable(cause_of(error))
-    return Outcome(Chunk.of(parts, documents[:done]), done, time.monotonic() - started, setback)
-
-
-def stand_in(document: Document, error: str, retry: bool) -> Chunk:
-    """Return the one row that speaks for a document whose pages could not be listed."""
-    path, version = document.path, document.version
-    ref = PageRef(
-        document=path, page=1, item=document.item, source=path, version=version, error=error
+def settle(scratch: Scratch, state: IndexState, found: Found) -> Listing:
+    unchanged = scratch.table("unchanged", f"FROM {state.settled} SEMI JOIN {found.seen} USING (key)")
+    has_news = bool(found.pages) or unchanged.value("coalesce(sum(pages), 0)") != state.pages
+    known = scratch.table(
+        "known",
+        f"""SELECT page_id, source, size, version, origin, digest, status, segmenter, recipe, pin,
+            current, is_usable, shard
+        FROM {state.stored} WHERE {has_news} AND (page_id IN (SELECT page_id FROM {found.pages})
+            OR current AND origin NOT IN (SELECT origin FROM {unchanged}))""",
     )
-    return Chunk.of([_part([_row(ref, document, unopened=True) | {"retry": retry}], [])])
-
-
-def left_out(skipped: Sequence[Skipped]) -> Chunk:
-    return Chunk.of([_part([], skipped)])
-
-
-def _parts(archive: Archive, document: Document, allow: Callable[[], None]) -> Iterator[_Part]:
-    pages, skipped = [], []
-    allow()
-    for count, found in enumerate(expand(archive, document), 1):
-        allow()
-        if isinstance(found, Skipped):
-            skipped.append(found)
-        else:
-            pages.append(_row(found, document))
-        if count % CHUNK_ROWS == 0:
-            yield _part(pages, skipped, document.path)
-            pages, skipped = [], []
-    yield _part(pages, skipped, document.path)
-
-
-def _part(pages: Sequence[Row], skipped: Sequence[Skipped], origin: str | None = None) -> _Part:
-    left = [fields_of(file) | {"origin": origin} for file in skipped]
-    return pa.RecordBatch.from_pylist(pages, LISTED), pa.RecordBatch.from_pylist(left, SKIPPED)
-
-
-def _row(ref: PageRef, document: Document, unopened: bool = False) -> Row:
-    place = fields_of(ref) | {"page_id": ref.key, "origin": document.path, "unopened": unopened}
-    return place | {"digest": _hash(tuple(place.values())), "retry": False}
-
-
-def _hash(values: tuple[object, ...]) -> int:
-    return int.from_bytes(blake2b(ascii(values).encode(), digest_size=8).digest(), signed=True)
+    opened = scratch.table(
+        "opened",
+        f"""FROM (
+            FROM {unchanged} UNION ALL
+            SELECT origin, key, coalesce(documents, 0), coalesce(pages, 0), coalesce(digest, 0)
+            FROM {found.opened} LEFT JOIN (
+                SELECT origin, count(DISTINCT document) AS documents, count(*) AS pages,
+                    bit_xor(digest) AS digest
+                FROM {found.pages} GROUP BY origin
+            ) USING (origin)
+        ) QUALIFY count(*) OVER (PARTITION BY origin) = 1""",
+    )
+    kept = scratch.table(
+        "kept",
+        f"""SELECT origin, error FROM {found.pages} WHERE unopened
+            AND origin IN (SELECT origin FROM {known} WHERE current AND status = 'ok')""",
+    )
+    chosen = "" if state.chosen is None else f"SEMI JOIN {state.chosen} USING (page_id, version)"
+    # A page that two ways lead to still has one row.
+    pages = scratch.table(
+        "listed",
+        f"""FROM {found.pages} {chosen} ANTI JOIN {kept} USING (origin)
+        WHERE {found.pages}.rowid IN (SELECT min(rowid) FROM {found.pages} GROUP BY page_id)
+            AND page_id NOT IN
+                (SELECT page_id FROM {known} SEMI JOIN {unchanged} USING (origin) WHERE current)""",
+    )
+    skipped = scratch.view(
+        "skipped",
+        f"""FROM {found.skipped}
+        UNION ALL FROM {state.skipped} SEMI JOIN {unchanged} USING (origin)
+        UNION ALL SELECT origin, 'would not open, and keeps its old pages: ' || error, NULL
+        FROM {kept}""",
+    )
+    return Listing(pages, known, unchanged, kept, opened, skipped)

@@ -1,32 +1,35 @@
-"""Gives each page that needs a result its shard, in the plan's table `homes`."""
+"""Gives each listed page its shard."""
 
 from collections.abc import Iterator
 from itertools import chain, count
 
 import pyarrow as pa
 
-from scriptid.index import shards, sql
+from scriptid.index import shards
+from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.storage.store import Store
 
 
-def assign_shards(store: Store, database: sql.Database) -> None:
-    [(new,)] = database.sql("SELECT count(*) FROM verdicts WHERE shard IS NULL").fetchall()
+def assign_shards(
+    scratch: Scratch, store: Store, stored: Relation, listed: Relation, decisions: Relation
+) -> Relation:
+    """Keep each `shard` that is decided, and give the other pages theirs in the archive's order."""
     sizes = dict.fromkeys(shards.shards_in(store, "state"), 0)
-    if new:
-        counted = "SELECT shard, count(DISTINCT hash(page_id)) FROM stored GROUP BY shard"
-        sizes |= database.sql(counted).fetchall()
+    if new := decisions.value("count(*) FILTER (shard IS NULL)"):
+        counted = stored.arrow("shard, count(DISTINCT hash(page_id)) AS size", "GROUP BY shard")
+        sizes |= {row["shard"]: row["size"] for row in counted.to_pylist()}
     rows = [{"first": first, "shard": shard} for first, shard in openings(sizes, new)]
     schema = pa.schema({"first": pa.int64(), "shard": pa.int32()})
-    database.register("openings", pa.Table.from_pylist(rows, schema))
-    database.execute("""
-        CREATE TABLE homes AS
-        SELECT page_id, shard FROM verdicts WHERE shard NOT NULL AND NOT done
+    starts = scratch.of("openings", pa.Table.from_pylist(rows, schema))
+    return scratch.table(
+        "homes",
+        f"""SELECT page_id, shard FROM {decisions} WHERE shard NOT NULL
         UNION ALL
-        SELECT page_id, openings.shard FROM (
+        SELECT page_id, shard FROM (
             SELECT page_id, row_number() OVER (ORDER BY origin, document, page) - 1 AS number
-            FROM listing SEMI JOIN (FROM verdicts WHERE shard IS NULL) USING (page_id)
-        ) ASOF JOIN openings ON number >= first
-    """)
+            FROM {listed} SEMI JOIN (FROM {decisions} WHERE shard IS NULL) USING (page_id)
+        ) ASOF JOIN {starts} ON number >= first""",
+    )
 
 
 def openings(sizes: dict[int, int], new: int) -> Iterator[tuple[int, int]]:

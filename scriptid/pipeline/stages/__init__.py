@@ -1,1 +1,1 @@
-"""What a run does to pages: analyse them and commit the results."""
+"""What a run does on its workers: list pages, analyse them and commit the results."""

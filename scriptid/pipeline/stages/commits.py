@@ -3,21 +3,30 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 import pyarrow as pa
 
 from scriptid.errors import ScriptidError
-from scriptid.execution.pool import Pool
+from scriptid.execution import Pool
 from scriptid.index import shards
 from scriptid.index.changes import Changes
 from scriptid.index.lease import Lease
-from scriptid.pipeline.stages import analysis as work
+from scriptid.storage.store import open_store
 
 # A commit rewrites its shard, so results wait a while. With a batch's own time, a kill then loses
 # under a minute. They wait less early in a run, so that the first ones show at once.
 LONGEST_WAIT, SHARE_OF_RUN = 20.0, 0.25
 MOST_DEATHS = 10  # in a row, of workers that were committing one shard
+
+worker_store = lru_cache(maxsize=1)(open_store)
+
+
+def commit(index: str, run: str, shard: int, changes: Changes) -> float:
+    """Commit to a shard from a worker, and return the seconds that it took."""
+    started = time.monotonic()
+    shards.commit(worker_store(index), run, shard, changes)
+    return time.monotonic() - started
 
 
 class Commits:
@@ -69,9 +78,9 @@ class Commits:
         self._busy.add(shard)
         self.lease.announce(shard)
         self.pool.submit(
-            partial(work.commit, self.lease.store.url, self.lease.run, shard, changes),
+            partial(commit, self.lease.store.url, self.lease.run, shard, changes),
             partial(self._ended, shard),
-            partial(self._died, shard, changes),
+            lambda _: self._died(shard, changes),
         )
 
     def _ended(self, shard: int, seconds: float) -> None:

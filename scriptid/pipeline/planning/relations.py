@@ -1,0 +1,73 @@
+"""Tables that may hold millions of rows. DuckDB keeps them, and spills to disk."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from scriptid.index import sql
+from scriptid.storage.store import Store
+
+Row = dict[str, Any]
+
+# With these the driver stays under 1 GB at five million pages.
+MEMORY, THREADS = "400MB", 2
+FETCH_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A table or view that never changes. In an f-string it is its name in SQL."""
+
+    database: sql.Database
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __len__(self) -> int:
+        return self.value("count(*)")
+
+    def value(self, expression: str) -> Any:
+        return self.database.execute(f"SELECT {expression} FROM {self}").fetchall()[0][0]
+
+    def arrow(self, columns: str = "*", clauses: str = "") -> pa.Table:
+        return self.database.execute(f"SELECT {columns} FROM {self} {clauses}").to_arrow_table()
+
+    def rows(self, clauses: str = "") -> Iterator[Row]:
+        reader = self.database.cursor().sql(f"FROM {self} {clauses}").to_arrow_reader(FETCH_ROWS)
+        for batch in reader:
+            yield from batch.to_pylist()
+
+    def shards(self) -> set[int]:
+        return set(self.value("list(DISTINCT shard)") or ())
+
+    def in_shard(self, shard: int) -> pa.Table:
+        return self.arrow("* EXCLUDE shard", f"WHERE shard = {shard}")
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """Makes relations, which live as long as it is open."""
+
+    database: sql.Database
+
+    def table(self, name: str, query: str, **parameters: object) -> Relation:
+        self.database.execute(f"CREATE TABLE {name} AS {query}", parameters)
+        return Relation(self.database, name)
+
+    def view(self, name: str, query: str) -> Relation:
+        self.database.execute(f"CREATE VIEW {name} AS {query}")
+        return Relation(self.database, name)
+
+    def of(self, name: str, rows: pa.Table) -> Relation:
+        self.database.from_arrow(rows).create(name)
+        return Relation(self.database, name)
+
+
+@contextmanager
+def open_scratch(store: Store) -> Iterator[Scratch]:
+    with sql.connect(store, memory_limit=MEMORY, threads=THREADS) as database:
+        yield Scratch(database)

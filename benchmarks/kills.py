@@ -13,7 +13,7 @@ from benchmarks.measuring import measure
 from tests.kills import index_under_fire
 from tests.runs import contents
 from tests.servers import Minio
-from tests.standin import write_pages
+from tests.standin import install, write_pages
 
 PAGES_A_ROUND = 40  # more than a round gets through
 
@@ -23,8 +23,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=30, help="each kills a worker and the driver")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    install()
     with TemporaryDirectory() as scratch, Minio(Path(scratch, "minio")) as minio:
-        os.environ.update(minio.environment, SCRIPTID_ENGINE="tests.standin", TMPDIR=scratch)
+        os.environ.update(minio.environment, TMPDIR=scratch)
         archive = Path(scratch, "scans")
         for book in range(options.rounds):
             write_pages(archive / str(book), PAGES_A_ROUND, kind="slow")

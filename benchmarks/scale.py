@@ -21,10 +21,10 @@ from scriptid.index.manifest import create
 from scriptid.index.schema import PLACE, from_parquet
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.planning.listing import LISTED, expand_batch
-from scriptid.pipeline.stages.analysis import analyse_batch
+from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, state_table
+from scriptid.pipeline.stages.expansion import SCHEMAS, Chunk, expand_documents
 from scriptid.scripts import SCRIPTS
-from tests.standin import page
+from tests.standin import install, page
 
 BOOK_PAGES = 500
 RARE, RARE_EVERY = "Olck", 1_000  # books
@@ -61,11 +61,13 @@ def write_directly(archive: Path, index: Path) -> None:
     step = shards.SHARD_PAGES // BOOK_PAGES
     with Lease(context.store, "benchmark") as lease:
         for shard, start in enumerate(range(0, len(books), step)):
-            chunk = expand_batch(60, context.archive, books[start : start + step]).result
-            listing = from_parquet(chunk.files["pages"], LISTED)
+            chunk = Chunk.of([*expand_documents(60, context.archive, books[start : start + step])])
+            listing = from_parquet(chunk.files["pages"], SCHEMAS["pages"])
             firsts = listing.filter(pc.field("page") == 1).to_pylist()
             firsts = [row | {"is_segmented": False} for row in firsts]
-            results = analyse_batch(context.method, context.archive, firsts).result
+            results = state_table(
+                [*analyse_pages(AnalysisSpec.of(context), context.archive, firsts)]
+            )
             results = results.take(pc.index_in(listing["origin"], results["origin"]))
             for name in PLACE.names:
                 results = results.set_column(PLACE.get_field_index(name), name, listing[name])
@@ -80,7 +82,7 @@ def main() -> None:
     shape.add_argument("--loose", action="store_true", help="one folder of images, and no ZIPs")
     shape.add_argument("--direct", action="store_true", help="only write the indexes, quickly")
     options = parser.parse_args()
-    os.environ["SCRIPTID_ENGINE"] = "tests.standin"
+    install()
 
     costs, is_met = [], True
     for pages in options.pages:

@@ -6,8 +6,9 @@ import os
 import time
 from pathlib import Path
 
-from benchmarks.measuring import clocked
 from scriptid.archive import Archive, discover
+from tests.runs import Command
+from tests.standin import install
 
 MOST_REWRITTEN = 0.01
 
@@ -17,11 +18,19 @@ def files_of(index: Path) -> dict[Path, tuple[int, int]]:
     return {file: (status.st_size, status.st_mtime_ns) for file, status in stats.items()}
 
 
+def clocked(*arguments: object) -> tuple[float, str]:
+    started = time.perf_counter()
+    with Command(*arguments) as command:
+        if command.wait():
+            raise SystemExit(command.err)
+        return time.perf_counter() - started, command.out
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    os.environ["SCRIPTID_ENGINE"] = "tests.standin"
+    install()
     archive, index = folder / "archive", folder / "index"
     command = "index", archive, index, "--no-prefect", "--json"
 

@@ -10,7 +10,7 @@ from scriptid.cli import main
 from scriptid.storage.store import open_store
 from tests.programs import require
 from tests.servers import MINIO, Minio
-from tests.standin import HOSTILE, page, write_pages
+from tests.standin import HOSTILE, StandIn, install, page, write_pages
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,6 +24,7 @@ os.environ.update(
     AWS_CONFIG_FILE=os.devnull,
     AWS_SHARED_CREDENTIALS_FILE=os.devnull,
     DO_NOT_TRACK="1",
+    ORT_DISABLE_TELEMETRY="1",
     PREFECT_SERVER_ANALYTICS_ENABLED="false",
 )
 
@@ -51,24 +52,25 @@ def bucket(minio):
 
 @pytest.fixture
 def standin(monkeypatch):
-    """Plugs in the cheap engine of `tests/standin.py`."""
-    monkeypatch.setenv("SCRIPTID_ENGINE", "tests.standin")
+    """Puts the cheap model of `tests/standin.py` in the place of the shipped one."""
+    install(monkeypatch.setattr)
 
 
 @pytest.fixture(scope="session")
 def cluster(request):
     """A client of two worker processes that tests share, to spare each the start-up."""
-    from scriptid.execution.cluster import open_client
+    from scriptid.execution.dask_pool import connect
+    from scriptid.execution.local_cluster import local_cluster
 
     if MINIO:
         request.getfixturevalue("minio")  # workers inherit its settings
-    with open_client(2, None) as client:
+    with local_cluster(2) as local, connect(local.address()) as client:
         yield client
 
 
 @pytest.fixture
 def run(cluster, standin):
-    """`scriptid.index_archive` on the shared cluster, with the stand-in engine."""
+    """`scriptid.index_archive` on the shared cluster, with the stand-in."""
     return partial(scriptid.index_archive, prefect=False, scheduler=cluster.scheduler.address)
 
 
@@ -106,9 +108,8 @@ def library(cluster, tmp_path_factory):
     (scans / "mixed/5.png").write_bytes(b"not a picture")
     write_pages(scans / HOSTILE, 1, "Grek")
     (scans / "notes.docx").write_text("notes")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SCRIPTID_ENGINE", "tests.standin")
-        scriptid.index_archive(scans, index, prefect=False, scheduler=cluster.scheduler.address)
+    address = cluster.scheduler.address
+    scriptid.index_archive(scans, index, model=StandIn(), prefect=False, scheduler=address)
     return index
 
 

@@ -12,8 +12,8 @@ from tests.servers import wait_for
 # Small shards and eager commits, so that kills often land in the middle of one.
 EAGER = {
     "index.shards.SHARD_PAGES": 25,
-    "pipeline.commits.LONGEST_WAIT": 0.05,
-    "pipeline.batches.BATCH_SECONDS": 0.1,
+    "pipeline.stages.commits.LONGEST_WAIT": 0.05,
+    "execution.executor.BATCH_SECONDS": 0.1,
 }
 
 

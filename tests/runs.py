@@ -13,6 +13,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tests import standin
 from tests.servers import wait_for
 
 ROOT = Path(__file__).parents[1]
@@ -27,6 +28,8 @@ class Command:
         code = ["import signal", "signal.signal(signal.SIGINT, signal.default_int_handler)"]
         for name, value in dict(constants).items():
             code += [f"import scriptid.{name.rpartition('.')[0]}", f"scriptid.{name} = {value!r}"]
+        if standin.is_installed():
+            code += ["import tests.standin", "tests.standin.install()"]
         code += ["from scriptid.cli import main", "main()"]
         self.mark = uuid.uuid4().hex
         self._streams = [tempfile.TemporaryFile("w+") for _ in range(2)]  # noqa: SIM115
@@ -71,8 +74,8 @@ class Command:
     def workers(self):
         found = []
         with suppress(psutil.Error):
-            for child in psutil.Process(self.process.pid).children():
-                if "spawn_main" in " ".join(child.cmdline()):
+            for child in psutil.Process(self.process.pid).children(recursive=True):
+                if "scriptid.execution.child" in " ".join(child.cmdline()):
                     found.append(child)
         return found
 

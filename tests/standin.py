@@ -1,7 +1,7 @@
-"""A cheap engine, which reads a page's answer from its size and obeys orders to misbehave.
+"""A cheap model, which reads a page's answer from its size and obeys orders to misbehave.
 
-Plug it in with SCRIPTID_ENGINE=tests.standin. A model is any name, and `page` makes its pages.
-The model "NAME+Beng" shares NAME's segmenter, and reads unsure pages as Bengali.
+Pass `StandIn(NAME)` as any loaded model; `page` makes its pages. The model "NAME+Beng" shares
+NAME's segmenter, and reads unsure pages as Bengali.
 """
 
 import ctypes
@@ -16,7 +16,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from scriptid.errors import ScriptidError
+from scriptid.models import Model
 from scriptid.records import Analysis, Region, Share
 from scriptid.scripts import NO_TEXT, SCRIPTS
 
@@ -42,22 +42,34 @@ def write_pages(folder, count, script="Latn", kind="plain"):
         Path(folder, f"{number}.png").write_bytes(page(script, kind))
 
 
-def model_files(name):
-    return {"name.txt": name.encode()}
+def install(assign=setattr):
+    """Have this process load the stand-in for the shipped model, and from an index's copy."""
+    assign(Model, "from_files", StandIn.from_files)
 
 
-def model_from_files(files):
-    if files["name.txt"] == b"damaged":
-        raise ScriptidError("The model is damaged.")
-    name = files["name.txt"].decode()
-    return StandIn(hashlib.sha256(name.encode()).hexdigest()[:16], name.partition("+")[0], name)
+def is_installed():
+    return Model.from_files == StandIn.from_files
 
 
 @dataclass(frozen=True)
 class StandIn:
-    fingerprint: str
-    segmenter: str
-    name: str
+    name: str = "default"
+
+    @classmethod
+    def from_files(cls, files):
+        return cls(files["name.txt"].decode()) if "name.txt" in files else cls()
+
+    @property
+    def files(self):
+        return {"name.txt": self.name.encode()}
+
+    @property
+    def fingerprint(self):
+        return hashlib.sha256(self.name.encode()).hexdigest()[:16]
+
+    @property
+    def segmenter(self):
+        return self.name.partition("+")[0]
 
     def analyse(self, scan, *, expect=(), words=False, segmentation=None):
         script, kind = CODES[scan.width - 8], KINDS[scan.height]

@@ -62,7 +62,9 @@ def _parameters() -> list[Parameter]:
             flags = [f"--{field.name.replace('_', '-')}"] if field.default is False else []
             kind = Annotated[field.type, Option(*flags, **field.metadata)]  # type: ignore[name-defined]
             parameters.append(
-                Parameter(field.name, Parameter.KEYWORD_ONLY, default=field.default, annotation=kind)
+                Parameter(
+                    field.name, Parameter.KEYWORD_ONLY, default=field.default, annotation=kind
+                )
             )
     return parameters
 

@@ -55,7 +55,8 @@ class Manifest:
                 name: tuple(value) if isinstance(value, list) else value
                 for name, value in fields["settings"].items()
             }
-            return cls(**fields | {"settings": Settings(**settings)})
+            fields["settings"] = Settings(**settings)
+            return cls(**fields)
         except (ValueError, KeyError, TypeError) as error:
             raise ScriptidError(
                 f"{store.url}/{MANIFEST} is damaged, or is not scriptid's ({error}). "

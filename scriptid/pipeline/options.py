@@ -1,5 +1,7 @@
 """The options of `index`, from which the command, the Python functions and the flow take theirs."""
 
+# ruff: noqa: RUF009
+
 import inspect
 import os
 from collections.abc import Callable, Iterable

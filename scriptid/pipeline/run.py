@@ -106,7 +106,11 @@ class IndexRun:
 
     def process(self) -> Counts:
         """Analyse pages shard by shard, with earlier failures last, and commit the results."""
-        spec, commits, total = AnalysisSpec.of(self.context), self.commits, len(self._plan.to_analyse)
+        spec, commits, total = (
+            AnalysisSpec.of(self.context),
+            self.commits,
+            len(self._plan.to_analyse),
+        )
         self.progress.start("Analysing", total)
         executor = Executor(
             self.pool,

@@ -12,7 +12,7 @@ import scriptid
 from tests.programs import require
 from tests.runs import Command, by_source
 from tests.servers import free_port, is_listening, wait_for
-from tests.standin import HOSTILE, page, write_pages
+from tests.standin import HOSTILE, StandIn, page, write_pages
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 expect.set_options(timeout=60_000)
@@ -25,11 +25,9 @@ def site(cluster, tmp_path_factory):
     write_pages(scans / "hindi", 3, "Deva", "stamped")
     write_pages(scans / HOSTILE, 2, "Deva", "unsure")
     (scans / "hindi/4.png").write_bytes(page("Taml")[:20])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SCRIPTID_ENGINE", "tests.standin")
-        for model in ("first", "first+Beng"):
-            address = cluster.scheduler.address
-            scriptid.index_archive(scans, index, prefect=False, scheduler=address, model=model)
+    for model in map(StandIn, ("first", "first+Beng")):
+        address = cluster.scheduler.address
+        scriptid.index_archive(scans, index, prefect=False, scheduler=address, model=model)
     with Command("serve", index, "--port", port):
         wait_for(lambda: is_listening(port))
         yield f"http://127.0.0.1:{port}", index

@@ -14,4 +14,4 @@ def index(tmp_path):
 
 @pytest.fixture
 def no_pauses(monkeypatch):
-    monkeypatch.setattr("scriptid.execution.batching.PAUSE", 0)
+    monkeypatch.setattr("scriptid.execution.executor.PAUSE", 0)

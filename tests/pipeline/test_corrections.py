@@ -7,7 +7,7 @@ import scriptid
 from scriptid.errors import UsageError
 from tests.runs import by_source, contents, count_pages
 from tests.servers import wait_for
-from tests.standin import page, write_pages
+from tests.standin import StandIn, page, write_pages
 
 
 def lines(index):
@@ -21,7 +21,7 @@ def test_a_correction_wins_over_every_model_until_it_is_taken_back(run, cluster,
     untouched = contents(index)
     scriptid.correct(index, ".", 1, "bangla")
 
-    for model in ("second", "default"):
+    for model in (StandIn("second"), "default"):
         [row] = scriptid.query(index, script="Beng").to_pylist()
         assert (row["script"], row["confidence"], row["corrected"]) == ("Beng", 1, True)
         assert [part["script"] for part in row["scripts"]] == ["Beng", "Latn"]
@@ -48,7 +48,7 @@ def test_a_line_is_matched_again_and_a_changed_source_is_flagged(run, archive, i
 
 
 def test_corrections_made_during_a_run_all_count(run, archive, index, monkeypatch):
-    monkeypatch.setattr("scriptid.execution.batching.BATCH_SECONDS", 0.1)
+    monkeypatch.setattr("scriptid.execution.executor.BATCH_SECONDS", 0.1)
     monkeypatch.setattr("scriptid.pipeline.stages.commits.LONGEST_WAIT", 0)
     write_pages(archive, 100, kind="slow")
     with ThreadPoolExecutor(4) as pool:

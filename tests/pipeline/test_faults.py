@@ -1,9 +1,11 @@
 """Pages, workers and storage fail, and no other page is the worse for it."""
 
+import os
 import resource
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 import scriptid
@@ -26,7 +28,7 @@ def midway(run, archive, index, **options):
 
 @pytest.fixture
 def slow_archive(archive, monkeypatch):
-    monkeypatch.setattr("scriptid.execution.batching.BATCH_SECONDS", 0.2)
+    monkeypatch.setattr("scriptid.execution.executor.BATCH_SECONDS", 0.2)
     monkeypatch.setattr("scriptid.pipeline.stages.commits.LONGEST_WAIT", 0.1)
     write_pages(archive, 150, kind="slow")
     return archive
@@ -39,7 +41,7 @@ def slow_archive(archive, monkeypatch):
 def test_a_bad_page_is_failed_alone_and_once(
     run, archive, index, monkeypatch, kind, timeout, cause
 ):
-    monkeypatch.setattr("scriptid.execution.batching.TRIES", 2)
+    monkeypatch.setattr("scriptid.execution.executor.TRIES", 2)
     write_pages(archive, 12)
     (archive / "3.png").write_bytes(page(kind=kind))
 
@@ -80,7 +82,7 @@ def test_a_mount_lost_in_mid_run_stops_it_and_fails_no_page(
 
 
 def test_a_long_streak_of_failures_stops_the_run(run, slow_archive, index, monkeypatch):
-    monkeypatch.setattr("scriptid.pipeline.run.LONGEST_STREAK", 5)
+    monkeypatch.setattr("scriptid.execution.executor.LONGEST_STREAK", 5)
     with midway(run, slow_archive, index) as first:
         for number in range(100, 151):
             (slow_archive / f"{number}.png").unlink()
@@ -92,15 +94,17 @@ def test_a_full_disk_stops_the_run_and_tears_nothing(run, cluster, archive, inde
     write_pages(archive / "first", 2)
     run(archive, index)
     write_pages(archive / "second", 2)
+    [worker] = map(psutil.Process, cluster.run(os.getpid).values())
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    cluster.wait_for_workers(2, timeout=120)
-    # The kernel then cuts each of the workers' writes short, as on a disk that fills up.
-    cluster.run(resource.setrlimit, resource.RLIMIT_FSIZE, (1000, usual[1]))
+    # The kernel then cuts the workers' writes short, as on a disk that fills up.
+    for process in [worker, *worker.children()]:
+        process.rlimit(resource.RLIMIT_FSIZE, (5000, usual[1]))
     try:
         with pytest.raises(ScriptidError, match="File too large"):
             run(archive, index)
     finally:
-        cluster.run(resource.setrlimit, resource.RLIMIT_FSIZE, usual)
+        for process in [worker, *worker.children()]:
+            process.rlimit(resource.RLIMIT_FSIZE, usual)
 
     assert set(by_source(index)) == {"first/1.png", "first/2.png"}
     assert not list(index.glob(".unfinished/*"))

@@ -9,11 +9,9 @@ import pytest
 from scriptid.pipeline.stages.commits import Commits
 from tests.runs import contents, read_table
 from tests.servers import wait_for
-from tests.standin import model_files, model_from_files, page
+from tests.standin import StandIn, page
 
-MODELS = {
-    name: model_from_files(model_files(name)).fingerprint for name in ("one", "one+Beng", "two")
-}
+MODELS = {StandIn(name): StandIn(name).fingerprint for name in ("one", "one+Beng", "two")}
 
 
 def version(path):
@@ -45,7 +43,7 @@ def stop_after(commits, patch):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.usefixtures("small_shards")
 def test_after_any_history_the_index_equals_a_new_one(run, cluster, archive, tmp_path, seed):
-    chance, index, model = random.Random(seed), tmp_path / "index", "one"
+    chance, index, model = random.Random(seed), tmp_path / "index", StandIn("one")
     (archive / "cover.png").write_bytes(page())
     run(archive, index, model=model)
     analysed, homes = {("cover.png", version(archive / "cover.png"), MODELS[model])}, {}

@@ -5,13 +5,13 @@ import pytest
 
 import scriptid
 from tests.runs import by_source, counts, read_table
-from tests.standin import page, write_pages
+from tests.standin import StandIn, page, write_pages
 
 
 def test_a_copied_archive_costs_only_what_differs(run, archive, index, tmp_path):
     write_pages(archive, 3)
     old = run(archive, index).model
-    run(archive, index, model="second")
+    run(archive, index, model=StandIn("second"))
     scriptid.correct(index, ".", 1, "Grek")
     copy = shutil.copytree(archive, tmp_path / "copy", copy_function=shutil.copyfile)
     (copy / "3.png").write_bytes(page("Deva") + b"longer")

@@ -5,9 +5,9 @@ import pytest
 import scriptid
 from scriptid.errors import ScriptidError, UsageError
 from tests.runs import by_source, contents, counts, read_table
-from tests.standin import page, write_pages
+from tests.standin import StandIn, page, write_pages
 
-BETTER = "default+Beng"
+BETTER = StandIn("default+Beng")
 
 
 @pytest.fixture
@@ -24,7 +24,10 @@ def pages_of(index, model):
 
 def test_a_new_classifier_reuses_the_lines_of_unchanged_pages(run, archive, index, old):
     (archive / "sure/1.png").write_bytes(page("Grek"))
-    for model, finders in [(BETTER, [b"default"] * 4 + [BETTER.encode()]), ("x", [b"x"] * 5)]:
+    for model, finders in [
+        (BETTER, [b"default"] * 4 + [b"default+Beng"]),
+        (StandIn("x"), [b"x"] * 5),
+    ]:
         run(archive, index, model=model)
         shown = [row["segmentation"] for row in read_table(index, "state") if row["current"]]
         assert sorted(shown) == [b"found by " + name for name in finders]
@@ -81,7 +84,7 @@ def test_diff_counts_what_changed(run, archive, index, old):
     assert found.moves.to_pylist() == [{"old_script": "Deva", "new_script": "Beng", "pages": 2}]
     assert found.changed["source"].to_pylist() == ["unsure/1.png", "unsure/2.png"]
     with pytest.raises(ScriptidError, match=f"has not run here.*{old}"):
-        scriptid.diff(index, old, "another")
+        scriptid.diff(index, old, StandIn("another"))
 
 
 def test_only_a_model_out_of_use_can_be_dropped(run, archive, index, old):

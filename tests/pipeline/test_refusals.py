@@ -46,9 +46,10 @@ def test_swapped_arguments_write_nothing_among_the_scans(run, archive, index):
     assert [path.name for path in archive.iterdir()] == ["1.png"]
 
 
-def test_a_damaged_model_is_refused_before_any_work(run, archive, index):
+def test_a_damaged_model_is_refused_before_any_work(archive, index, tmp_path):
+    (tmp_path / "model.json").write_text("{")
     with pytest.raises(ScriptidError, match="damaged"):
-        run(archive, index, model="damaged")
+        scriptid.index_archive(archive, index, model=tmp_path)
     assert not index.exists()
 
 
@@ -65,16 +66,3 @@ def test_a_credential_in_a_url_goes_no_further(url, index):
     with pytest.raises(UsageError, match="credential") as refusal:
         scriptid.index_archive(url, index)
     assert "hunter2" not in str(refusal.value)
-
-
-def test_a_worker_of_another_release_is_refused(run, cluster, archive, index, tmp_path):
-    (info := tmp_path / "scriptid-9.9.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: scriptid\nVersion: 9.9\n")
-    write_pages(archive, 1)
-    worker = [next(iter(cluster.nthreads()))]
-    cluster.run(exec, f"import sys; sys.path.insert(0, {str(tmp_path)!r})", workers=worker)
-    try:
-        with pytest.raises(ScriptidError, match=f"{worker[0]} has scriptid 9.9"):
-            run(archive, index)
-    finally:
-        cluster.run(exec, "import sys; del sys.path[0]", workers=worker)

@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 import scriptid
 from scriptid.index.shards import SHARD_PAGES
 from scriptid.pipeline.planning.sharding import openings
-from tests import standin as engine
 from tests.runs import by_source, counts, read_table
-from tests.standin import page, write_pages
+from tests.standin import StandIn, page, write_pages
 
 
 def files_of(index):
@@ -48,7 +47,7 @@ def test_an_inserted_page_renumbers_its_neighbours_without_analysing_them(run, a
 
 def test_settings_are_remembered_and_a_change_is_noticed(run, archive, index):
     write_pages(archive, 1, "Taml")
-    run(archive, index, model="second", words=True, expect="tamil")
+    run(archive, index, model=StandIn("second"), words=True, expect="tamil")
     write_pages(archive / "more", 1, "Taml")
 
     assert counts(run(archive, index)) == (1, 1, 0)
@@ -62,7 +61,7 @@ def test_settings_are_remembered_and_a_change_is_noticed(run, archive, index):
 def test_an_upgrade_relabels_nothing_until_it_is_asked_to(run, archive, index, monkeypatch):
     write_pages(archive, 1)
     old = run(archive, index).model
-    monkeypatch.setattr(engine, "model_files", lambda name: {"name.txt": b"newer"})
+    monkeypatch.setattr("scriptid.models.model_files", lambda name: {"name.txt": b"newer"})
     write_pages(archive / "more", 1)
 
     assert counts(run(archive, index)) == (1, 1, 0)

@@ -27,7 +27,9 @@ class Listing:
 
 
 def settle(scratch: Scratch, state: IndexState, found: Found) -> Listing:
-    unchanged = scratch.table("unchanged", f"FROM {state.settled} SEMI JOIN {found.seen} USING (key)")
+    unchanged = scratch.table(
+        "unchanged", f"FROM {state.settled} SEMI JOIN {found.seen} USING (key)"
+    )
     has_news = bool(found.pages) or unchanged.value("coalesce(sum(pages), 0)") != state.pages
     known = scratch.table(
         "known",

@@ -88,7 +88,9 @@ def _moved(scratch: Scratch, listing: Listing, is_moved: bool) -> Relation:
     )
 
 
-def _decisions(scratch: Scratch, context: RunContext, listing: Listing, moved: Relation) -> Relation:
+def _decisions(
+    scratch: Scratch, context: RunContext, listing: Listing, moved: Relation
+) -> Relation:
     """Say for each listed page which result it is to show, and whether the index has that."""
     return scratch.table(
         "decisions",

@@ -34,7 +34,7 @@ class Relation:
         return self.database.execute(f"SELECT {expression} FROM {self}").fetchall()[0][0]
 
     def arrow(self, columns: str = "*", clauses: str = "") -> pa.Table:
-        return self.database.execute(f"SELECT {columns} FROM {self} {clauses}").to_arrow_table()
+        return self.database.sql(f"SELECT {columns} FROM {self} {clauses}").to_arrow_table()
 
     def rows(self, clauses: str = "") -> Iterator[Row]:
         reader = self.database.cursor().sql(f"FROM {self} {clauses}").to_arrow_reader(FETCH_ROWS)

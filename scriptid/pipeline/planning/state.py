@@ -30,7 +30,9 @@ class IndexState:
         """Return the cause for each document, by path and version, that is not to be opened."""
         if not self.origins.value("bool_or(unopened)"):
             return {}
-        rows = self.stored.arrow("origin, version, error", "WHERE current AND unopened AND is_usable")
+        rows = self.stored.arrow(
+            "origin, version, error", "WHERE current AND unopened AND is_usable"
+        )
         return {(row["origin"], row["version"]): row["error"] for row in rows.to_pylist()}
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +16,8 @@ from scriptid.execution import ItemFailure
 from scriptid.index import shards
 from scriptid.index.manifest import Manifest, Settings
 from scriptid.index.schema import PLACE, REGION, SHARE, STATE, from_parquet
+from scriptid.models import Model, prepare_process
+from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.relations import Row
 from scriptid.pipeline.sources import ref_of
 from scriptid.pipeline.stages.commits import worker_store
@@ -23,10 +25,6 @@ from scriptid.pipeline.stages.pages import failed_page, label_page
 from scriptid.records import Page, fields_of
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.waiting import waiting
-
-if TYPE_CHECKING:
-    from scriptid.models import Model
-    from scriptid.pipeline.context import RunContext
 
 _SEGMENTED = pa.schema(map(STATE.field, ("page_id", "version", "segmenter", "segmentation")))
 _region, _share = attrgetter(*REGION.names), attrgetter(*SHARE.names)
@@ -36,7 +34,7 @@ _region, _share = attrgetter(*REGION.names), attrgetter(*SHARE.names)
 class AnalysisSpec:
     """How to analyse a page. Workers fetch the model's files from the index, unless enclosed."""
 
-    load: Callable[[Mapping[str, bytes]], "Model"]
+    load: Callable[[Mapping[str, bytes]], Model]
     settings: Settings
     fingerprint: str
     segmenter: str
@@ -45,7 +43,7 @@ class AnalysisSpec:
     files: Mapping[str, bytes] | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, context: "RunContext") -> Self:
+    def of(cls, context: RunContext) -> Self:
         model = context.model
         names = model.fingerprint, model.segmenter
         return cls(type(model).from_files, context.settings, *names, context.pin, context.store.url)
@@ -99,7 +97,7 @@ def _segmentations(spec: AnalysisSpec, shard: int) -> dict[tuple[str, str], byte
 
 
 @lru_cache(maxsize=1)
-def _model(spec: AnalysisSpec) -> "Model":
+def _model(spec: AnalysisSpec) -> Model:
     def fetch() -> dict[str, bytes]:
         store = worker_store(spec.index)
         if (manifest := Manifest.find(store)) is None:
@@ -109,6 +107,7 @@ def _model(spec: AnalysisSpec) -> "Model":
             )
         return manifest.model_files(store, str(spec.settings.model))
 
+    prepare_process()
     model = spec.load(spec.files or retry_on_outage(fetch))
     if model.fingerprint != spec.fingerprint:
         raise ScriptidError(

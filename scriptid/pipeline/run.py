@@ -19,7 +19,7 @@ from scriptid.index import shards
 from scriptid.index.lease import Lease
 from scriptid.index.manifest import create
 from scriptid.index.queries.statistics import tally
-from scriptid.index.schema import OPENED_FILE, SKIPPED_FILE, to_parquet
+from scriptid.index.schema import OPENED_FILE, SKIPPED_FILE
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
 from scriptid.pipeline.planning.listing import settle
@@ -86,7 +86,7 @@ class IndexRun:
         self._listing = listing = settle(self.scratch, state, found)
         if not self.context.options.is_partial:
             for name, rows in {SKIPPED_FILE: listing.skipped, OPENED_FILE: listing.opened}.items():
-                data = to_parquet(rows.arrow("*", "ORDER BY ALL"))
+                data = self.scratch.to_parquet(rows)
                 retry_on_outage(partial(self.context.store.write, name, data))
         self.summary.documents_unopened = len(listing.kept)
         self.summary.files_skipped = len(listing.skipped)

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
@@ -53,6 +56,8 @@ class Scratch:
     """Makes relations, which live as long as it is open."""
 
     database: sql.Database
+    folder: Path  # for files on their way in or out
+    _numbers: Iterator[int] = field(default_factory=count)
 
     def table(self, name: str, query: str, **parameters: object) -> Relation:
         self.database.execute(f"CREATE TABLE {name} AS {query}", parameters)
@@ -66,8 +71,23 @@ class Scratch:
         self.database.from_arrow(rows).create(name)
         return Relation(self.database, name)
 
+    def add_file(self, name: str, data: bytes) -> None:
+        """Keep some rows, as Parquet, for the relation that `of_files` will make."""
+        (self.folder / f"{next(self._numbers):09}.{name}").write_bytes(data)
+
+    def of_files(self, name: str) -> Relation:
+        return self.table(name, f"FROM {sql.parquet(str(self.folder), f'*.{name}')}")
+
+    def to_parquet(self, rows: Relation) -> bytes:
+        file = self.folder / "out.parquet"
+        self.database.sql(f"FROM {rows} ORDER BY ALL").write_parquet(str(file), compression="zstd")
+        return file.read_bytes()
+
 
 @contextmanager
 def open_scratch(store: Store) -> Iterator[Scratch]:
-    with sql.connect(store, memory_limit=MEMORY, threads=THREADS) as database:
-        yield Scratch(database)
+    with (
+        sql.connect(store, memory_limit=MEMORY, threads=THREADS) as database,
+        TemporaryDirectory(prefix="scriptid-") as folder,
+    ):
+        yield Scratch(database, Path(folder))

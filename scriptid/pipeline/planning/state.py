@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from scriptid.archive import Document
-from scriptid.index import shards, sql
-from scriptid.index.schema import OPENED, OPENED_FILE, SKIPPED, SKIPPED_FILE, STATE
+from scriptid.index import sql
+from scriptid.index.schema import OPENED, OPENED_FILE, SKIPPED, SKIPPED_FILE, to_parquet
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.pipeline.planning.selection import choose
@@ -39,21 +39,17 @@ class IndexState:
 def read_state(scratch: Scratch, context: RunContext, is_thorough: bool) -> IndexState:
     """A thorough run takes no origin for settled, and so opens them all."""
     store, options = context.store, context.options
-    if shards.shards_in(store, "state"):
-        rows = sql.sharded(store, "state")
-    else:
-        rows = f"(SELECT *, 0 AS shard FROM {scratch.of('no_state', STATE.empty_table())})"
-    if not is_thorough and {OPENED_FILE, SKIPPED_FILE} <= {*store.names()}:
-        opened = scratch.table("opened_before", f"FROM {sql.parquet(store.url, OPENED_FILE)}")
-        skipped = scratch.table("skipped_before", f"FROM {sql.parquet(store.url, SKIPPED_FILE)}")
-    else:
-        opened = scratch.of("opened_before", OPENED.empty_table())
-        skipped = scratch.of("skipped_before", SKIPPED.empty_table())
+    files = [None if is_thorough else store.read(name) for name in (OPENED_FILE, SKIPPED_FILE)]
+    for name, data, schema in zip(("opened", "skipped"), files, (OPENED, SKIPPED), strict=True):
+        scratch.add_file(
+            f"{name}_before", data if data and all(files) else to_parquet(schema.empty_table())
+        )
+    opened, skipped = scratch.of_files("opened_before"), scratch.of_files("skipped_before")
     stored = scratch.view(
         "stored",
         f"""SELECT * REPLACE (if(pin = {context.era:d}, pin, NULL) AS pin),
             NOT (retry OR {options.retry_failed} AND status = 'failed') AS is_usable
-        FROM {rows}""",
+        FROM {sql.sharded(store, "state")}""",
     )
     origins = scratch.table(
         "origins",

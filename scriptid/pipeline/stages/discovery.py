@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from scriptid.archive import Document, Skipped, discover
 from scriptid.execution import Executor, Pool
 from scriptid.execution.progress import Progress
-from scriptid.index import sql
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.listing import Found
 from scriptid.pipeline.planning.relations import Scratch
@@ -21,12 +17,11 @@ from scriptid.pipeline.stages.expansion import Chunk, left_out, unopened
 def list_archive(
     scratch: Scratch, context: RunContext, state: IndexState, pool: Pool, progress: Progress
 ) -> Found:
-    given_up, settled, numbers = state.given_up(), SettledKeys(state.settled), count()
+    given_up, settled = state.given_up(), SettledKeys(state.settled)
 
     def keep(chunk: Chunk) -> None:
-        number = next(numbers)
         for name, data in chunk.files.items():
-            Path(spool, f"{number:09}.{name}").write_bytes(data)
+            scratch.add_file(f"found_{name}", data)
         if chunk.page_count:
             progress.advance(chunk.page_count)
 
@@ -45,20 +40,16 @@ def list_archive(
         keep(left_out(skipped))
 
     progress.start("Listing")
-    with TemporaryDirectory(prefix="scriptid-") as spool:
-        Executor(
-            pool,
-            context.archive,
-            documents(),
-            partial(expansion.expand_documents, context.options.timeout),
-            lambda _, chunk: keep(chunk),
-            lambda found, failure: keep(unopened(found, failure.cause, not failure.is_lasting)),
-            timeout=context.options.timeout,
-            pack=Chunk.of,
-            failed_before=lambda _: True,  # however many documents are forbidden, list the rest
-        ).run()
-        tables = {
-            name: scratch.table(f"found_{name}", f"FROM {sql.parquet(spool, f'*.{name}')}")
-            for name in expansion.SCHEMAS
-        }
+    Executor(
+        pool,
+        context.archive,
+        documents(),
+        partial(expansion.expand_documents, context.options.timeout),
+        lambda _, chunk: keep(chunk),
+        lambda found, failure: keep(unopened(found, failure.cause, not failure.is_lasting)),
+        timeout=context.options.timeout,
+        pack=Chunk.of,
+        failed_before=lambda _: True,  # however many documents are forbidden, list the rest
+    ).run()
+    tables = {name: scratch.of_files(f"found_{name}") for name in expansion.SCHEMAS}
     return Found(**tables, seen=scratch.of("seen", settled.seen()))

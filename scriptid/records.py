@@ -18,7 +18,10 @@ Points = tuple[tuple[int, int], ...]  # each is x and y, in the page's pixels
 
 
 class Scan(Protocol):
-    """An opened page, as a viewer shows it, whose pixels are decoded on demand."""
+    """An opened page, as a viewer shows it, whose pixels are decoded on demand.
+
+    It may have a `medium`: "video" is known to be upright, and "ink" also to be handwritten.
+    """
 
     @property
     def width(self) -> int: ...

@@ -8,9 +8,9 @@ Dask worker hands its batch to a process of its own and watches it (`supervisor`
 process runs the function (`child`, `batch`), so a crash or a hang costs neither worker nor driver.
 """
 
-from scriptid.execution.base import Death, InProcessPool, Pool, open_pool
 from scriptid.execution.batch import ItemFailure
 from scriptid.execution.executor import Executor
 from scriptid.execution.heartbeat import allow
+from scriptid.execution.pool import Death, InProcessPool, Pool, open_pool
 
 __all__ = ["Death", "Executor", "InProcessPool", "ItemFailure", "Pool", "allow", "open_pool"]

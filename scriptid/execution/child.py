@@ -31,7 +31,8 @@ def main(channel: int, shared_file: int) -> None:
     if sys.platform == "linux":  # end with the supervisor, even while hung
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     os.set_inheritable(channel, False)  # or a program that a call starts would hide a crash
-    waiting.observe(heartbeat.share(shared_file).note_wait)
+    beat = heartbeat.share(shared_file)
+    waiting.observe(beat.note_wait, beat.restart_clock)
     logs: SimpleQueue[logging.LogRecord] = SimpleQueue()
     logger, connection = logging.getLogger("scriptid"), Connection(channel)
     logger.addHandler(QueueHandler(logs))

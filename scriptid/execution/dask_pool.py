@@ -21,7 +21,7 @@ from distributed import Client, Future, KilledWorker
 
 from scriptid.errors import ScriptidError
 from scriptid.execution import supervisor
-from scriptid.execution.base import POLL, Death, Pool, name_of
+from scriptid.execution.pool import POLL, Death, Pool, name_of
 
 R = TypeVar("R")
 

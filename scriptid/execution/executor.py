@@ -12,9 +12,9 @@ from typing import Any, Generic, TypeVar
 
 from scriptid.archive import Archive
 from scriptid.errors import ScriptidError
-from scriptid.execution.base import Death, Pool
 from scriptid.execution.batch import ItemFailure, Outcome, Work, run_batch
 from scriptid.execution.outages import OutageMonitor
+from scriptid.execution.pool import Death, Pool
 
 T = TypeVar("T")
 

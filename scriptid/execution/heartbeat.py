@@ -17,6 +17,9 @@ class Heartbeat(ctypes.Structure):
     def reset(self) -> None:
         self.position, self.allowance, self.depth = -1, math.inf, 0
 
+    def restart_clock(self) -> None:
+        self.steps += 1
+
     def note_wait(self, begins: bool) -> None:
         self.waits += begins
         self.depth += 1 if begins else -1
@@ -44,5 +47,5 @@ def begin_item(position: int, seconds: float) -> None:
 
 def allow(seconds: float) -> None:
     """Restart the clock of the item under way. Time spent waiting for storage does not count."""
-    _current.steps += 1
+    _current.restart_clock()
     _current.allowance = seconds

@@ -23,8 +23,8 @@ from distributed import get_worker
 
 from scriptid.errors import ScriptidError
 from scriptid.execution import heartbeat
-from scriptid.execution.base import Death
 from scriptid.execution.companion import import_path
+from scriptid.execution.pool import Death
 
 POLL = 0.2  # seconds between looks at a busy child
 LONGEST_STALL = 600.0  # seconds for one read; the clients of S3 and the web give up sooner

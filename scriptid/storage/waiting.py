@@ -7,9 +7,14 @@ from contextlib import contextmanager
 _thread = threading.local()
 
 
-def observe(listener: Callable[[bool], None]) -> None:
+def observe(listener: Callable[[bool], None], on_progress: Callable[[], None]) -> None:
     """Have the listener told True when this thread begins to wait, and False when it stops."""
-    _thread.listener = listener
+    _thread.listener, _thread.on_progress = listener, on_progress
+
+
+def progressed() -> None:
+    """Say that a long job, such as decoding a video, has moved on, which restarts its clock."""
+    getattr(_thread, "on_progress", lambda: None)()
 
 
 @contextmanager

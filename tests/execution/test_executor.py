@@ -33,9 +33,9 @@ def test_an_item_that_ends_its_process_fails_alone(pool, cluster, monkeypatch, o
     assert cluster.nthreads() == workers
 
 
-def test_waiting_for_storage_does_not_count_against_the_time_limit(pool):
-    results, failures = execute(pool, [("wait", 2.5)], timeout=1)
-    assert (len(results), failures) == (1, [])
+def test_neither_waiting_for_storage_nor_steady_progress_is_taken_for_a_hang(pool):
+    results, failures = execute(pool, [("wait", 2.5), ("plod", 2.5)], timeout=1)
+    assert (len(results), failures) == (2, [])
 
 
 def test_a_bug_in_every_item_stops_the_run_and_leaves_its_traceback(pool, monkeypatch, caplog):

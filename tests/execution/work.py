@@ -9,7 +9,7 @@ from pathlib import Path
 from scriptid.archive import Archive, Unavailable
 from scriptid.errors import ScriptidError, UnreadablePage
 from scriptid.execution import Executor
-from scriptid.storage.waiting import waiting
+from scriptid.storage.waiting import progressed, waiting
 
 HERE = Archive.at(Path(__file__).parent)
 
@@ -32,6 +32,10 @@ def obey(archive, orders):
             case ("wait", seconds):
                 with waiting():
                     time.sleep(seconds)
+            case ("plod", seconds):
+                for _ in range(round(seconds * 100)):
+                    time.sleep(0.01)
+                    progressed()
             case ("meet", folder, count):
                 Path(folder, str(os.getpid())).touch()
                 while len(list(Path(folder).iterdir())) < count:

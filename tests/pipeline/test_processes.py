@@ -4,6 +4,8 @@ import json
 import os
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing, suppress
 
 import psutil
@@ -12,7 +14,7 @@ import pytest
 from tests.kills import EAGER, index_under_fire
 from tests.loopback import confine, hosts_asked_for
 from tests.runs import Command, contents, count_pages
-from tests.servers import wait_for
+from tests.servers import free_port, wait_for
 from tests.standin import write_pages
 
 pytestmark = pytest.mark.usefixtures("standin")
@@ -38,6 +40,45 @@ def test_a_run_with_prefect_stays_on_loopback_and_stops_on_ctrl_c(archive, index
     assert not list(scratch.iterdir())
     [record] = index.glob("runs/*.json")
     assert json.loads(record.read_text())["outcome"] == "interrupted"
+
+
+def test_work_goes_on_while_the_prefect_server_is_away(archive, index):
+    write_pages(archive, 100, kind="slow")
+    constants = EAGER | {"pipeline.flows.reporting.REPORT_INTERVAL": 0}
+    with Command("index", archive, index, "--workers", 1, constants=constants) as command:
+        command.wait_for_pages(index)
+        [server] = (p for p in command.processes() if p.cmdline()[-1].endswith("flows.server"))
+        server.suspend()
+        command.wait_for_pages(index, more_than=99)
+        server.resume()
+        assert command.wait() == 0, command.err
+
+
+HOST = """
+import logging, os, sys
+import dask, distributed, scriptid
+from tests.standin import install
+install()
+logging.basicConfig(filename="host.log", filemode="w", level=logging.INFO)
+def state():
+    root = logging.getLogger()
+    return dict(os.environ), repr(dask.config.config), [*sys.path], [*root.handlers], root.level
+before = state()
+assert scriptid.index_archive(*sys.argv[1:], workers=1).pages_processed == 2
+assert state() == before, [(a, b) for a, b in zip(before, state()) if a != b]
+logging.info("still heard")
+"""
+
+
+def test_a_run_changes_nothing_in_the_program_that_calls_it(archive, index, tmp_path):
+    write_pages(archive, 2)
+    environment = os.environ | {"no_proxy": "", "NO_PROXY": ""}
+    del environment["DO_NOT_TRACK"]
+    environment["http_proxy"] = f"http://127.0.0.1:{free_port()}"  # which nothing may need
+    command = [sys.executable, "-c", HOST, archive, index]
+    subprocess.run(command, env=environment | confine(tmp_path), cwd=tmp_path, check=True)
+    assert "still heard" in (tmp_path / "host.log").read_text()
+    assert hosts_asked_for(tmp_path) == {"127.0.0.1"}
 
 
 def test_the_kept_prefect_database_serves_the_next_run_and_holds_no_run(archive, index, tmp_path):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,10 +15,11 @@ import pytest
 from distributed import Client, Security
 
 import scriptid
+from scriptid.execution.dask_pool import DaskPool
 from tests.loopback import confine, hosts_asked_for
 from tests.runs import ROOT
 from tests.servers import free_port, is_listening, wait_for
-from tests.standin import model_files, model_from_files, page
+from tests.standin import StandIn, page
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -66,6 +68,8 @@ def tls(tmp_path, monkeypatch):
 def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_path, monkeypatch):
     minio.fs.pipe({f"{bucket}/scans/{number}.png": page("Knda") for number in range(20)})
     project = shutil.copytree(ROOT / "flows", tmp_path / "project/flows").parent
+    with (project / "flows/index.py").open("a") as entry:
+        entry.write("from tests.standin import install\ninstall()\n")
     api_port, dask_port = free_port(), free_port()
     api, scheduler = f"http://127.0.0.1:{api_port}/api", f"tls://127.0.0.1:{dask_port}"
     for name, value in {
@@ -74,7 +78,7 @@ def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_
         "SCRIPTID_ARCHIVE": f"{bucket}/scans",
         "SCRIPTID_INDEX": f"{bucket}/index",
         "SCRIPTID_SCHEDULER": scheduler,
-        "SCRIPTID_MODEL": "next",
+        "SCRIPTID_MODEL": "default",
     }.items():
         monkeypatch.setenv(name, value)
 
@@ -109,10 +113,7 @@ def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_
     assert "Knda" in artifacts["table"]["data"]
     assert minio.environment["AWS_SECRET_ACCESS_KEY"] not in str([ended, post("logs/filter")])
 
-    assert scriptid.stats(f"{bucket}/index").models == {
-        model_from_files(model_files("next")).fingerprint: 20
-    }
+    assert scriptid.stats(f"{bucket}/index").models == {StandIn().fingerprint: 20}
     with Client(scheduler, security=tls, set_as_default=False) as client:
-        [has_prefect] = client.run(eval, "'prefect' in __import__('sys').modules").values()
-    assert not has_prefect
+        assert not DaskPool(client).call(partial(eval, "'prefect' in __import__('sys').modules"))
     assert hosts_asked_for(tmp_path) == {"127.0.0.1"}

@@ -2,24 +2,26 @@
 #   docker build -f infra/Dockerfile -t scriptid .
 FROM python:3.11-slim-bookworm
 
+# Tesseract's models for `scriptid ocr`. Name fewer for a smaller image.
+ARG OCR_PACKAGES=tesseract-ocr-all
+
 # Debian drops old versions, so a pinned one would break the build.
-# hadolint ignore=DL3008
+# hadolint ignore=DL3008,SC2086
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends djvulibre-bin \
+    && apt-get install -y --no-install-recommends djvulibre-bin $OCR_PACKAGES \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 scriptid
 
 WORKDIR /app
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml README.md LICENSE infra/constraints.txt ./
 COPY scriptid scriptid
-RUN pip install --no-cache-dir . && rm -r scriptid
+RUN pip install --no-cache-dir --constraint constraints.txt . && rm -r scriptid
 COPY --chown=scriptid flows flows
 
-# The Dask settings are those of scriptid's own local cluster: see scriptid/pipeline/cluster.py.
+# Prefect builds its web page at start-up, by default in a folder that this user cannot write to.
 ENV DO_NOT_TRACK=1 \
     PREFECT_SERVER_ANALYTICS_ENABLED=false \
-    DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES=0 \
-    DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE=False
+    PREFECT_SERVER_UI_STATIC_DIRECTORY=/home/scriptid/prefect-ui
 
 USER 1000
 CMD ["scriptid", "--help"]

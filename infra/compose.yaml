@@ -19,7 +19,9 @@ x-s3: &s3
 
 services:
   minio:
-    image: ${MINIO_IMAGE:-minio/minio:RELEASE.2025-01-20T14-49-07Z}
+    # MinIO's makers no longer publish images. Chainguard builds this one from their source.
+    image: ${MINIO_IMAGE:-cgr.dev/chainguard/minio:latest}
+    user: "0:0" # the owner of the volume
     command: server /data
     restart: unless-stopped
     environment:
@@ -73,6 +75,7 @@ services:
       PREFECT_API_URL: http://prefect:4200/api
       SCRIPTID_ARCHIVE: ${SCRIPTID_ARCHIVE:-s3://library/scans}
       SCRIPTID_INDEX: ${SCRIPTID_INDEX:-s3://library/index}
+      SCRIPTID_TEXT: ${SCRIPTID_TEXT:-s3://library/text}
       SCRIPTID_MODEL: ${SCRIPTID_MODEL:-default}
       SCRIPTID_SCHEDULER: tcp://scheduler:8786
     depends_on:

@@ -22,6 +22,7 @@ from .pipeline.model_changes import diff as diff
 from .pipeline.model_changes import fingerprint_of as fingerprint_of
 from .pipeline.preview import dry_run as dry_run
 from .pipeline.verification import verify as verify
+from .recognition.audit.run import audit as audit
 from .recognition.run import ocr as ocr
 from .recognition.work_lists import route as route
 from .records import Page as Page

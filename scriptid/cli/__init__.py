@@ -10,6 +10,7 @@ from typing import Annotated, cast
 import typer
 from typer.core import TyperGroup
 
+from scriptid.cli.audit import audit
 from scriptid.cli.catalogue import catalogue
 from scriptid.cli.correct import correct, corrections
 from scriptid.cli.diff import diff
@@ -24,7 +25,7 @@ from scriptid.cli.route import route
 from scriptid.cli.serve import serve
 from scriptid.cli.stats import stats
 from scriptid.cli.synth import synth
-from scriptid.cli.text import say, show_log
+from scriptid.cli.text import log_verbosely, say, show_warnings
 from scriptid.cli.train import train
 from scriptid.cli.verify import verify
 from scriptid.errors import ScriptidError
@@ -39,7 +40,7 @@ app = typer.Typer(
 )
 for command in (
     *(identify, index, query, stats, verify),
-    *(catalogue, route, ocr, export, serve),
+    *(catalogue, route, ocr, audit, export, serve),
     *(models, diff, correct, corrections, train, evaluate, synth),
 ):
     app.command()(command)
@@ -61,7 +62,11 @@ def _root(
     verbose: Annotated[
         bool,
         typer.Option(
-            "--verbose", "-v", callback=show_log, expose_value=False, help="Log what is being done."
+            "--verbose",
+            "-v",
+            callback=log_verbosely,
+            expose_value=False,
+            help="Log what is being done.",
         ),
     ] = False,
 ) -> None:
@@ -78,6 +83,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, from NumPy's import
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of odd metadata
+    show_warnings()
     root = cast(TyperGroup, typer.main.get_command(app))
     for command in root.commands.values():  # --verbose may stand before or after the command
         command.params += [option for option in root.params if option.name == "verbose"]

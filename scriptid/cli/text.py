@@ -24,17 +24,23 @@ def say(message: str) -> None:
 
 class _LogPrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(self.format(record))
+        is_verbose = _LOG.level == logging.DEBUG
+        say(_VERBOSE.format(record) if is_verbose else f"Warning: {record.getMessage()}")
 
 
-def show_log(verbose: bool) -> None:
+_LOG, _PRINTER = logging.getLogger("scriptid"), _LogPrinter()
+_VERBOSE = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
+
+
+def show_warnings() -> None:
     """Print scriptid's log on standard error. Other libraries' logs may hold credentials."""
-    log = logging.getLogger("scriptid")
-    if verbose and log.level != logging.DEBUG:
-        printer = _LogPrinter()
-        printer.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-        log.addHandler(printer)
-        log.setLevel(logging.DEBUG)
+    _LOG.addHandler(_PRINTER)
+    _LOG.setLevel(logging.WARNING)
+
+
+def log_verbosely(verbose: bool) -> None:
+    if verbose:
+        _LOG.setLevel(logging.DEBUG)
 
 
 def is_share(value: object) -> bool:

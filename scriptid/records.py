@@ -83,6 +83,7 @@ class Analysis:
     regions: tuple[Region, ...]
     segmentation: bytes = b""  # its lines, in a form that a model with the same segmenter can reuse
     handwritten_confidence: float | None = None
+    sample: bytes = b""  # a few windows of its lines, on which another model can be tried
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -18,6 +18,7 @@ def label_page(
         size = {"width": scan.width, "height": scan.height, "dpi": scan.dpi}
         answer = fields_of(analyse(scan))
         segmentation = answer.pop("segmentation")
+        del answer["sample"]
         answer["handwritten"] = _is_handwritten(answer["regions"])
         return _page(ref, **size, **answer, model=model), segmentation
     except Unavailable:
@@ -45,6 +46,6 @@ def _is_handwritten(regions: Sequence[Region]) -> bool:
 def _page(ref: PageRef, **answer: Any) -> Page:
     place = {
         name: getattr(ref, name)
-        for name in ("document", "page", "item", "label", "canvas", "source")
+        for name in ("document", "page", "item", "label", "canvas", "source", "time", "until")
     }
     return Page(**place, **answer)

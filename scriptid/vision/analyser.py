@@ -20,7 +20,7 @@ from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 
 # Part of every model's fingerprint. Raise it with any change to this package that changes results.
-VERSION = 2
+VERSION = 3
 
 DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
 DISSENT = 2.0  # log-odds against the main script that earn a skimmed line a full pass
@@ -28,6 +28,8 @@ MOST_DOUBTFUL = 8  # lines; enough to prove a second script, and more is only po
 MOST_MIXED = 30  # lines; the others keep the script that most of their skim shows
 SPECK_HEIGHTS, SPECK_SHARE, SPECK_PROBABILITY = 3, 0.15, 0.7  # its most length, and its best class
 LEAST_PRINT = 0.5  # of a line's frames that must look like text
+HANDWRITING_BIAS = 1.0  # log-odds: a book hand is more even than rendered handwriting
+PAGE_WEIGHT = 4.0  # log-odds by which a line must differ from its page to be told from it
 
 
 class Segmenter(Protocol):
@@ -77,7 +79,10 @@ class Analyser:
         label, shares = decoder.page()
         numbers = range(len(scores.predictions))
         parts = [_words(page, scores, decoder, n) if words else [] for n in numbers]
-        regions = build_regions(scores.predictions, decoder.lines, parts, label.script, page.size)
+        by_hand = _handwritten(scores.predictions)
+        regions = build_regions(
+            page, scores.predictions, decoder.lines, by_hand, parts, label.script
+        )
         return Analysis(
             rotation=rotation,
             script=label.script,
@@ -136,6 +141,12 @@ class Analyser:
 def _blankness(scores: PageScores) -> np.ndarray:
     blank = scores.probabilities[:, scores.classes.index(NO_TEXT)]
     return scores.lines.sum(blank) / scores.lines.counts
+
+
+def _handwritten(predictions: Sequence[LinePrediction]) -> list[bool]:
+    odds = np.array([each.handwritten for each in predictions]) + HANDWRITING_BIAS
+    page = np.average(odds, weights=[each.line.length for each in predictions])
+    return (odds + PAGE_WEIGHT * np.clip(page, -1, 1) > 0).tolist()
 
 
 def _most(odds: np.ndarray, count: int) -> list[int]:

@@ -41,7 +41,10 @@ def draw(scan: Scan, analysis: Analysis | Page) -> bytes:
             pen.rectangle(pen.textbbox((x - 3, y - 4), f" {tag} ", font, "lb"), (*colour, 210))
             pen.text((x - 3, y - 4), f" {tag} ", "white", font, "lb")
         elif region.level == "word" or not has_words:
-            pen.rectangle((x, y, right, bottom), (*colour, 36), colour)
+            shape = [(u * scale, v * scale + CAPTION_HEIGHT) for u, v in region.polygon or ()]
+            shape = shape or [(x, y), (right, y), (right, bottom), (x, bottom)]
+            pen.polygon(shape, (*colour, 36))
+            pen.line([*shape, shape[0]], colour, 2)
     caption = f"{analysis.script}, confidence {analysis.confidence:.2f}, turned {analysis.rotation}"
     x, font = 8, ImageFont.load_default(18)
     keys = [(f"{s.script} {s.share:.0%}", colour_of(s.script)) for s in analysis.scripts]

@@ -1,5 +1,6 @@
 """The shape of a text line, and how to cut it straight out of its page."""
 
+from collections.abc import Sequence
 from math import atan2, ceil, degrees, hypot
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 from scriptid.vision.pyramid import Pyramid
 
 PIECE = 128  # columns of a strip, over which a line is taken to be straight
+POINT_SPACING = 5  # heights between a centerline's points
 
 
 class Line:
@@ -21,6 +23,15 @@ class Line:
         (x, y), (end_x, end_y) = self.points[0], self.points[-1]
         self.length = hypot(end_x - x, end_y - y)
         self.angle = degrees(atan2(end_y - y, end_x - x))  # clockwise from running rightwards
+
+    @classmethod
+    def joining(cls, pieces: Sequence["Line"]) -> "Line":
+        """Return one line along pieces that follow each other."""
+        points = np.concatenate([piece.centerline for piece in pieces])
+        height = np.average([p.height for p in pieces], weights=[p.length for p in pieces])
+        along = np.maximum.accumulate(np.hypot(*(points - points[0]).T))
+        even = np.linspace(0, along[-1], int(along[-1] / height / POINT_SPACING) + 2)
+        return cls(np.stack([np.interp(even, along, axis) for axis in points.T], 1), float(height))
 
     @property
     def quarter(self) -> int:
@@ -43,6 +54,11 @@ class Line:
 
     def part(self, start: float, end: float) -> "Line":
         return Line(np.array([self.at(start), self.at(end)]), self.height)
+
+    def between(self, start: float, end: float) -> "Line":
+        """Return a part that keeps the line's bends."""
+        even = np.linspace(start, end, int((end - start) / self.height / POINT_SPACING) + 2)
+        return Line(np.array([*map(self.at, even.tolist())]), self.height)
 
     def outline(self, share: float = 1) -> np.ndarray:
         """Return a polygon around the middle `share` of its height."""

@@ -8,13 +8,13 @@ from scriptid.records import Scan
 
 class Pyramid:
     def __init__(self, scan: Scan, scale: float) -> None:
-        self._scan = scan
+        self.scan = scan
         self.size = np.array([scan.width, scan.height])
         self._decode(scale)
 
     def _decode(self, scale: float) -> None:
         self.scale = min(scale, 1)
-        self._levels: list[np.ndarray] = [self._scan.pixels(self.scale)]
+        self._levels: list[np.ndarray] = [self.scan.pixels(self.scale)]
 
     def need(self, scale: float) -> None:
         """Decode again if the page is not yet held at `scale` of its full size."""

@@ -4,21 +4,20 @@ import cv2
 import numpy as np
 
 from scriptid.vision.detection.maps import CELL, USUAL_HEIGHT, Map
-from scriptid.vision.lines import Line
+from scriptid.vision.lines import POINT_SPACING, Line
 from scriptid.vision.spans import Spans, weighted_quantile
 
 ROW = CELL / 2  # pixels in a row of the core map
 CORE_LEVEL = 0.4  # below a half, since a line broken in two costs more than a faint one kept
 SURE_LEVEL = 0.55  # the mean that a core needs
 RIDGE_LEVEL = 0.75  # of the best core nearby: cuts the weak bridges between lines that touch
-POINT_SPACING = 5  # heights between a centerline's points
 STEEPEST = 0.6
 
 
-def trace(maps: np.ndarray, zoom: np.ndarray, allowed: np.ndarray | None = None) -> list[Line]:
+def trace(maps: np.ndarray, to_page: np.ndarray, allowed: np.ndarray | None = None) -> list[Line]:
     """Return the lines that run across the detector's `maps`.
 
-    `zoom` is how many pixels of the page one of the detector's covers, across and down.
+    `to_page` is the affine matrix from the detector's pixels to the page's.
     """
     logits = maps[: Map.ACROSS].transpose(1, 0, 2).reshape(-1, maps.shape[2])
     points = np.flatnonzero(logits > np.log(CORE_LEVEL / (1 - CORE_LEVEL), dtype="f4"))
@@ -47,8 +46,9 @@ def trace(maps: np.ndarray, zoom: np.ndarray, allowed: np.ndarray | None = None)
     slots = (cores.firsts - lefts)[owner] + columns
     centres = np.bincount(slots, weights * rows) / np.bincount(slots, weights) + 0.5
     centerlines, xs, ys = _smooth(Spans(widths[keep]), centres[keep[cores.owner]], heights[keep])
-    placed = np.stack([(xs + lefts[keep][centerlines.owner]) * CELL, ys * ROW], 1) * zoom
-    sizes = (heights[keep] * zoom.mean()).tolist()
+    placed = np.stack([(xs + lefts[keep][centerlines.owner]) * CELL, ys * ROW], 1)
+    placed = placed @ to_page[:, :2].T + to_page[:, 2]
+    sizes = (heights[keep] * np.hypot(*to_page[:, :2]).mean()).tolist()
     return [Line(placed[own], size) for own, size in zip(centerlines.slices(), sizes, strict=True)]
 
 

@@ -2,88 +2,121 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import ceil
+from typing import Any
 
 import numpy as np
+import shapely
 
-from scriptid.records import Direction, Level, Region
+from scriptid.records import Direction, Level, Points, Region
 from scriptid.scripts import NO_SCRIPT, is_right_to_left
+from scriptid.vision.boxes import Boxes, by_direction
 from scriptid.vision.classification.decoder import Label
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.layout.blocks import group
+from scriptid.vision.layout.outlines import Extent, extents, outline
 from scriptid.vision.lines import Line
-from scriptid.vision.spans import Spans
+from scriptid.vision.pyramid import Pyramid
 
-PADDING = 0.07  # heights around a line's ink, so that no accent is clipped
-HANDWRITING_BIAS = 1.0  # log-odds: a book hand is more even than rendered handwriting
-PAGE_WEIGHT = 4.0  # log-odds by which a line must differ from its page to be told from it
+STEEP = 5  # degrees of skew, beyond which upright boxes cannot both hold blocks and stay apart
 
 Word = tuple[Line, Label]
-Edges = Sequence[int]
+Edges = list[int]  # left, top, right and bottom
 
 
 def build_regions(
+    page: Pyramid,
     predictions: Sequence[LinePrediction],
     labels: Sequence[Label],
+    handwritten: Sequence[bool],
     words: Sequence[Sequence[Word]],
     main: str,
-    size: np.ndarray,
 ) -> tuple[Region, ...]:
-    lengths = [prediction.line.length for prediction in predictions]
-    page_odds = np.average([prediction.handwritten for prediction in predictions], weights=lengths)
-    prior = HANDWRITING_BIAS + PAGE_WEIGHT * float(np.clip(page_odds + HANDWRITING_BIAS, -1, 1))
+    """Each sequence has an entry for each line. `main` is the page's script."""
+    lines, size = [prediction.line for prediction in predictions], page.size.tolist()
     found: dict[Level, list[Region]] = {"block": [], "line": [], "word": []}
 
-    def add(level: Level, edges: Edges, label: Label, like: int, parent: int | None) -> int:
-        prediction, (x, y, right, bottom) = predictions[like], edges
-        # A column runs downwards when it is upright.
-        angle = round((prediction.line.angle - 90 * prediction.column + 45) % 360 - 45, 1)
+    def add(level: Level, edges: Edges, label: Label, like: int, **more: Any) -> Region:
+        column = predictions[like].column  # which runs downwards when it is upright
         script = main if label.script == NO_SCRIPT else label.script
-        direction: Direction = (
-            "ttb" if prediction.column else "rtl" if is_right_to_left(script) else "ltr"
+        x, y = min(edges[0], size[0] - 1), min(edges[1], size[1] - 1)
+        region = Region(
+            level=level,
+            x=x,
+            y=y,
+            width=max(edges[2] - x, 1),
+            height=max(edges[3] - y, 1),
+            angle=round((lines[like].angle - 90 * column + 45) % 360 - 45, 1),
+            script=label.script,
+            confidence=round(label.confidence, 4),
+            handwritten=handwritten[like],
+            direction="ttb" if column else "rtl" if is_right_to_left(script) else "ltr",
+            order=len(found[level]),
+            **more,
         )
-        box = (x, y, max(right - x, 1), max(bottom - y, 1))
-        by_hand, order = prediction.handwritten + prior > 0, len(found[level])
-        confidence = round(label.confidence, 4)
-        found[level].append(
-            Region(level, *box, angle, label.script, confidence, by_hand, direction, order, parent)
-        )
-        return order
+        found[level].append(region)
+        return region
 
-    shapes = [each.line for each in predictions] + [word for own in words for word, _ in own]
-    edges = dict(zip(shapes, _edges(shapes, size), strict=True))
-    for block in _blocks(predictions, labels, main):
-        lettered = [n for n in block if labels[n].script != NO_SCRIPT] or block
-        totals = defaultdict[str, float](float)
-        for n in lettered:
-            totals[labels[n].script] += lengths[n]
-        script = max(totals, key=totals.__getitem__)
-        own = [n for n in lettered if labels[n].script == script]
-        mean = sum(labels[n].confidence * lengths[n] for n in own) / totals[script]
-        lefts, tops, rights, bottoms = zip(*(edges[shapes[n]] for n in block), strict=True)
-        hull = min(lefts), min(tops), max(rights), max(bottoms)
-        parent = add("block", hull, Label(script, mean), max(own, key=lengths.__getitem__), None)
+    reaches = [
+        Extent(extent.top, 0, extent.bottom) if prediction.column else extent
+        for extent, prediction in zip(extents(page, lines), predictions, strict=True)
+    ]
+    shapes = [outline(line, reach, size) for line, reach in zip(lines, reaches, strict=True)]
+    blocks = _blocks(lines, main)
+    hulls = [_edges([point for n in block for point in shapes[n][1]]) for block in blocks]
+    if abs((max(lines, key=lambda line: line.length).angle + 45) % 90 - 45) < STEEP:
+        _part(hulls)
+    for block, hull in zip(blocks, hulls, strict=True):
+        parent = add("block", hull, *_block_label(block, lines, labels), parent=None).order
         for n in block:
-            line = add("line", edges[shapes[n]], labels[n], n, parent)
-            for word, label in _in_reading_order(words[n], found["line"][-1].direction):
-                add("word", edges[word], label, n, line)
+            baseline, polygon = shapes[n]
+            shape = {"baseline": baseline, "polygon": polygon}
+            line = add("line", _edges(polygon), labels[n], n, parent=parent, **shape)
+            for word, label in _in_reading_order(words[n], line.direction):
+                add("word", _edges(outline(word, reaches[n], size)[1]), label, n, parent=line.order)
     return (*found["block"], *found["line"], *found["word"])
 
 
-def _edges(lines: Sequence[Line], size: np.ndarray) -> list[Edges]:
-    """Return each line's left, top, right and bottom on the page, with padding."""
-    centerlines = Spans([len(line.centerline) for line in lines])
-    points, lasts = (
-        np.concatenate([line.centerline for line in lines]),
-        np.cumsum(centerlines.counts) - 1,
-    )
-    slimness = np.array([line.height / line.length for line in lines])
-    ways = (points[lasts] - points[centerlines.firsts]) * slimness[:, None]  # one height long
-    points[centerlines.firsts] -= PADDING * ways
-    points[lasts] += PADDING * ways
-    across = abs(ways[:, ::-1]) * (0.5 + PADDING)
-    low = np.clip(centerlines.min(points) - across, 0, size - 1)
-    high = np.minimum(np.ceil(centerlines.max(points) + across), size)
-    return np.hstack([low, high]).astype(int).tolist()
+def _blocks(lines: Sequence[Line], main: str) -> list[list[int]]:
+    """Group the lines that run each way apart from the others, the commonest way first."""
+    blocks = []
+    for way in by_direction(lines):
+        # Mongolian columns follow each other rightwards, against all other scripts' lines.
+        boxes = Boxes.of([lines[n] for n in way], is_right_to_left(main), main == "Mong")
+        blocks += [[way[n] for n in block] for block in group(boxes)]
+    return blocks
+
+
+def _block_label(
+    block: Sequence[int], lines: Sequence[Line], labels: Sequence[Label]
+) -> tuple[Label, int]:
+    """Return the script of most of a block's length, and its longest line in that script."""
+    by_script = defaultdict(list)
+    for n in [n for n in block if labels[n].script != NO_SCRIPT] or block:
+        by_script[labels[n].script].append((lines[n].length, n))
+    total, script = max((sum(length for length, _ in own), s) for s, own in by_script.items())
+    confidence = sum(labels[n].confidence * length for length, n in by_script[script]) / total
+    return Label(script, confidence), max(by_script[script])[1]
+
+
+def _edges(points: Points | list[tuple[int, int]]) -> Edges:
+    xs, ys = zip(*points, strict=True)
+    return [min(xs), min(ys), max(xs), max(ys)]
+
+
+def _part(hulls: list[Edges]) -> None:
+    """Trim boxes that overlap, as those of close or slightly skewed blocks do, to meet halfway."""
+    shapes = shapely.box(*np.transpose(hulls))
+    for m, n in shapely.STRtree(shapes).query(shapes).T.tolist():
+        a, b = hulls[m], hulls[n]
+        depths = [min(a[axis + 2], b[axis + 2]) - max(a[axis], b[axis]) for axis in (0, 1)]
+        if m >= n or min(depths) <= 0:
+            continue
+        for axis in sorted((0, 1), key=depths.__getitem__):
+            first, second = (a, b) if a[axis] < b[axis] else (b, a)
+            if first[axis] < second[axis] and first[axis + 2] < second[axis + 2]:
+                first[axis + 2] = second[axis] = ceil((first[axis + 2] + second[axis]) / 2)
+                break
 
 
 def _in_reading_order(words: Sequence[Word], direction: Direction) -> list[Word]:
@@ -100,25 +133,3 @@ def _in_reading_order(words: Sequence[Word], direction: Direction) -> list[Word]
             runs.append([word])
         within = against
     return [word for run in runs for word in run]
-
-
-def _blocks(
-    predictions: Sequence[LinePrediction], labels: Sequence[Label], main: str
-) -> list[list[int]]:
-    """Group the lines that run each way in a frame of their own, the commonest way first."""
-    ways: dict[int, list[int]] = {}
-    for number, prediction in enumerate(predictions):
-        ways.setdefault(prediction.line.quarter, []).append(number)
-    blocks = []
-    for way in sorted(ways.values(), key=lambda ns: -sum(predictions[n].line.length for n in ns)):
-        ends = np.array([predictions[n].line.centerline[[0, -1]] for n in way])
-        along = (ends[:, 1] - ends[:, 0]).sum(axis=0)
-        along /= np.hypot(*along)
-        # Mongolian columns follow each other rightwards, against all other scripts' lines.
-        down = along[::-1] * ((1, -1) if main == "Mong" else (-1, 1))
-        x, y = ends @ (-along if is_right_to_left(main) else along), (ends @ down).mean(axis=1)
-        half = np.array([predictions[n].line.height for n in way]) / 2
-        boxes = np.stack([x.min(axis=1), y - half, x.max(axis=1), y + half], axis=1)
-        kinds = [None if labels[n].script == NO_SCRIPT else labels[n].script for n in way]
-        blocks += [[way[n] for n in block] for block in group(boxes, kinds)]
-    return blocks

@@ -1,0 +1,34 @@
+"""Measure a skew too steep for the detector, from the stripes that lines of text make."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+SIDE = 384  # pixels of the picture whose spectrum is taken
+PERIODS = (2.5, 40)  # pixels in it from one line to the next
+LEAST_SKEW = 8  # degrees; the detector follows anything flatter
+CLEAR_PEAK = 4  # times the power of the median direction
+
+
+def steep_skew(pixels: np.ndarray) -> float | None:
+    """Return the degrees clockwise, within 45, at which stripes run, unless they are near level."""
+    scale = SIDE / max(pixels.shape)
+    if min(pixels.shape) * scale < 32:
+        return None
+    small = cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA).astype(np.float32)
+    rows, columns = small.shape
+    faded = (small - small.mean()) * cv2.createHanningWindow((columns, rows), cv2.CV_32F)
+    directions, weights = _directions()
+    spectrum = np.fft.rfft2(faded, (SIDE, SIDE)).ravel()
+    power = np.bincount(directions, weights * (spectrum.real**2 + spectrum.imag**2), 90)
+    skew = (int(power.argmax()) + 45) % 90 - 45
+    return skew if abs(skew) >= LEAST_SKEW and power.max() > CLEAR_PEAK * np.median(power) else None
+
+
+@cache
+def _directions() -> tuple[np.ndarray, np.ndarray]:
+    """Return each frequency's direction, in whole degrees below 90, and its weight."""
+    waves = (np.fft.rfftfreq(SIDE) + 1j * np.fft.fftfreq(SIDE)[:, None]).ravel()
+    wanted = (1 / PERIODS[1] < abs(waves)) & (abs(waves) < 1 / PERIODS[0])
+    return np.rint(np.angle(waves, deg=True)).astype(int) % 90, wanted * abs(waves)

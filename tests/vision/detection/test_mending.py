@@ -1,0 +1,46 @@
+import pytest
+
+from scriptid.vision.detection.mending import mend
+from tests.vision.sheets import columns, justified, level, pyramid
+
+
+def spans(page, lines):
+    found = mend(pyramid(page), lines)
+    return sorted((line.points[0][1], line.points[0][0], line.points[-1][0]) for line in found)
+
+
+def traced(places):
+    return [level(x, x + 400, y - 5) for x, y in places]
+
+
+@pytest.mark.parametrize("ruled", [False, True])
+@pytest.mark.parametrize("bridged", [[0], [5], [11], [3, 4, 8]])
+def test_a_line_across_a_narrow_gutter_is_cut(bridged, ruled):
+    page, places = columns(2, 12, gutter=11)
+    page[:, 465] = 0 if ruled else 255
+    true = traced(places)
+    lines = [line for n, line in enumerate(true) if n % 12 not in bridged]
+    lines += [level(60, 871, places[n][1] - 5) for n in bridged]
+    for found, expected in zip(spans(page, lines), spans(page, true), strict=True):
+        assert found == pytest.approx(expected, abs=6)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_line_that_is_set_across_columns_stays_whole(seed):
+    page, places = columns(2, 12, gutter=24)
+    page[32:58, 60:884] = justified(824, 20, seed)
+    assert (47, 60, 884) in spans(page, [*traced(places), level(60, 884, 47)])
+
+
+def test_pieces_of_a_line_are_joined_and_columns_are_not():
+    page, places = columns(2, 8, gutter=14)
+    lines = traced(places)
+    broken = [*lines[:3], level(60, 200, 159), level(245, 460, 159), *lines[4:]]
+    assert spans(page, broken) == spans(page, lines)
+    assert len(spans(page, lines)) == 16
+
+
+def test_a_row_of_marks_is_no_line():
+    page, places = columns(1, 3)
+    marks = [level(100, 130, 62, 12), level(150, 330, 123, 12)]
+    assert spans(page, traced(places) + marks) == spans(page, traced(places))

@@ -16,12 +16,12 @@ from scriptid.models import model_files, model_from_files
 from scriptid.records import overlap
 from scriptid.scripts import NO_SCRIPT, SCRIPTS, UNKNOWN, parse_scripts
 from scriptid.training.evaluation.metrics import Answer, summarise
-from scriptid.training.networks.calibration import ArrayScan
 from scriptid.training.synthesis.assets import open_materials, unseen
 from scriptid.training.synthesis.fonts import FontSet, find_faces
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, render
 from scriptid.training.synthesis.texts import Texts
+from scriptid.vision.array_scan import ArrayScan
 from scriptid.vision.lines import Line
 
 SHAPE = (700, 800)

@@ -66,9 +66,14 @@ class Model:
         expect: Sequence[str] = (),
         words: bool = False,
         segmentation: bytes | None = None,
+        sample: bool = False,
     ) -> Analysis:
         """Label one page. `expect` holds the codes of scripts that are known to be likely."""
-        return self.analyser.analyse(scan, expect, words, segmentation)
+        return self.analyser.analyse(scan, expect, words, segmentation, sample)
+
+    def screen(self, sample: bytes, expect: Sequence[str] = ()) -> tuple[str, float]:
+        """Return the main script and its confidence from the `sample` of any model's analysis."""
+        return self.analyser.screen(sample, expect)
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[Mapping[str, bytes]]]:
         return self.from_files, (self.files,)

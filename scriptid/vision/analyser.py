@@ -18,6 +18,7 @@ from scriptid.vision.layout.regions import Word, build_regions
 from scriptid.vision.layout.words import split_words
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
+from scriptid.vision.samples import open_sample, take_sample
 
 # Part of every model's fingerprint. Raise it with any change to this package that changes results.
 VERSION = 3
@@ -61,10 +62,18 @@ class Analyser:
     calibration: Calibration
 
     def analyse(
-        self, scan: Scan, expect: Sequence[str], words: bool, segmentation: bytes | None
+        self,
+        scan: Scan,
+        expect: Sequence[str],
+        words: bool,
+        segmentation: bytes | None,
+        sample: bool,
     ) -> Analysis:
         page, lines, segmentation = self.segment(scan, segmentation)
         rotation, scores = self.weigh(page, lines, expect, words)
+        # Lines that were all rejected are sampled too, as another model may accept them.
+        read = [each.line for each in scores.predictions] if scores else lines
+        sampled = take_sample(page, read) if sample else b""
         if scores is None:
             confidence = self.calibration["blank"][bool(lines)]
             return Analysis(
@@ -74,6 +83,7 @@ class Analyser:
                 scripts=(),
                 regions=(),
                 segmentation=segmentation,
+                sample=sampled,
             )
         decoder = Decoder(scores, self.calibration)
         label, shares = decoder.page()
@@ -90,7 +100,16 @@ class Analyser:
             scripts=shares,
             regions=regions,
             segmentation=segmentation,
+            sample=sampled,
         )
+
+    def screen(self, sample: bytes, expect: Sequence[str]) -> tuple[str, float]:
+        """Return the main script of a page's sample, and its confidence."""
+        page, lines = open_sample(sample) if sample else (None, [])
+        if not (scores := page and self.weigh(page, lines, expect, rotation=0)[1]):
+            return NO_TEXT, self.calibration["blank"][bool(lines)]
+        label, _ = Decoder(scores, self.calibration).page()
+        return label.script, round(label.confidence, 4)
 
     def segment(self, scan: Scan, known: bytes | None = None) -> tuple[Pyramid, list[Line], bytes]:
         """Return a page, its lines and their packed form, alike whether found now or `known`."""
@@ -103,12 +122,18 @@ class Analyser:
         return page, unpack(packed)[1], packed
 
     def weigh(
-        self, page: Pyramid, lines: list[Line], expect: Sequence[str] = (), whole: bool = False
+        self,
+        page: Pyramid,
+        lines: list[Line],
+        expect: Sequence[str] = (),
+        whole: bool = False,
+        rotation: int | None = None,
     ) -> tuple[int, PageScores | None]:
         """Return the page's rotation and its scores, which are None if it has no text."""
         if not lines:
             return 0, None
-        rotation = self.classifier.rotation(page, lines)
+        if rotation is None:
+            rotation = self.classifier.rotation(page, lines)
         lines = [line.upright(rotation // 90) for line in lines]
         predictions = self.classifier.read(page, lines, whole)
         scores = PageScores(predictions, self.classifier.classes, expect)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from scriptid.models import load_model
 from scriptid.records import overlap
-from scriptid.training.networks.calibration import ArrayScan
+from scriptid.vision.array_scan import ArrayScan
 from scriptid.vision.drawing import draw
 
 FOLDER = Path(__file__).with_name("pages")

@@ -1,7 +1,7 @@
 """Fit the model's confidences to how often it is right, on pages in fonts that it has not seen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
 
 import cv2
@@ -14,6 +14,7 @@ from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
 from scriptid.training.synthesis.texts import HAN
 from scriptid.vision.analyser import Analyser
+from scriptid.vision.array_scan import ArrayScan
 from scriptid.vision.classification.decoder import FEATURES, Calibration, Decoder
 from scriptid.vision.classification.scores import FAMILIES, PageScores
 
@@ -27,25 +28,6 @@ UNFITTED: Calibration = {
     "strange_doubt": 0.11,
     "look_alike": 0.45,
 } | {kind: [0.0] * n for kind, n in FEATURES.items()}
-
-
-@dataclass(frozen=True)
-class ArrayScan:
-    """Pixels in memory, as a scan."""
-
-    gray: np.ndarray
-    dpi: float | None = None
-
-    @property
-    def width(self) -> int:
-        return self.gray.shape[1]
-
-    @property
-    def height(self) -> int:
-        return self.gray.shape[0]
-
-    def pixels(self, scale: float) -> np.ndarray:
-        return self.gray
 
 
 def calibrate(analyser: Analyser, fonts: FontSet, count: int, seed: int) -> Calibration:

@@ -11,7 +11,7 @@ from scriptid.models import load_network
 from scriptid.models.description import read_description
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, with_variants
 from scriptid.training.teaching.marking import Marked
-from scriptid.vision.classification.classifier import windows_of
+from scriptid.vision.classification import windows as tiles
 from scriptid.vision.inputs import (
     WINDOW_HEIGHT,
     WINDOW_WIDTH,
@@ -45,7 +45,8 @@ class FrameCutter:
             )
             for _ in range(PASSES):
                 loose = Line(line.centerline, line.height * rng.lognormvariate(0, 0.1))
-                windows, places = windows_of(page, loose)
+                own = tiles.tiling(loose)
+                windows, places = tiles.cut(page, own), tiles.middles(own)
                 cut += [
                     (w, p < line.length, orientation) for w, p in zip(windows, places, strict=True)
                 ]

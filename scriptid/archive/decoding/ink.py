@@ -1,0 +1,92 @@
+"""Draws pen strokes as a page, at a size that suits their writing."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from scriptid import limits
+from scriptid.archive.decoding.raster import Gray, Raster
+from scriptid.errors import UnreadablePage
+
+Stroke = np.ndarray  # points by x and y, with y growing downwards
+
+MOST_POINTS = 2_000_000  # over four hours of writing, at a tablet's 120 points a second
+LINE_HEIGHT, PEN_WIDTH, MARGIN = 64, 3, 32  # pixels
+LONGEST_SIDE = 8_000
+STACKED = 2  # groups whose boxes cover their common box this many times share one writing area
+ROW_LENGTH = 24  # heights, of the rows in which such groups are laid out
+SUBPIXEL_BITS = 3
+
+
+class Drawing(Raster):
+    """A page of ink. `strokes` are in its pixels, in the order written."""
+
+    def __init__(self, groups: Sequence[Sequence[Stroke]]) -> None:
+        """`groups` are the file's words, lines or other parts."""
+        groups = [kept for group in groups if (kept := [s for s in group if len(s)])]
+        self.strokes: list[Stroke] = []
+        size = np.full(2, 2 * MARGIN)
+        if groups:
+            if not all(np.isfinite(stroke).all() for group in groups for stroke in group):
+                raise UnreadablePage("damaged ink: a coordinate is not a finite number")
+            strokes = _unstacked(groups)
+            low, high = _box(strokes)
+            zoom = LINE_HEIGHT / (_line_height(strokes) or 1)
+            zoom = min(zoom, LONGEST_SIDE / ((high - low).max() or 1))
+            self.strokes = [(stroke - low) * zoom + MARGIN for stroke in strokes]
+            size += np.ceil((high - low) * zoom).astype(int)
+        super().__init__("ink", self._draw, (int(size[0]), int(size[1])))
+
+    def _draw(self, scale: float) -> Gray:
+        page = np.full((self.height, self.width), 255, np.uint8)
+        # The first point twice, so that a dot is drawn too
+        paths = [
+            np.rint(s[[0, *range(len(s))]] * 2**SUBPIXEL_BITS).astype("i4") for s in self.strokes
+        ]
+        cv2.polylines(page, paths, False, [0], PEN_WIDTH - 1, cv2.LINE_AA, SUBPIXEL_BITS)
+        return page
+
+
+def check_points(count: int) -> None:
+    limits.check(count, MOST_POINTS, "points of ink")
+
+
+def _box(strokes: Sequence[Stroke]) -> np.ndarray:
+    points = np.concatenate(strokes)
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def _unstacked(groups: Sequence[Sequence[Stroke]]) -> list[Stroke]:
+    """Lay groups out in rows if each was written in the same place, as in a collection of words."""
+    boxes = np.array([*map(_box, groups)])
+    sizes, hull = boxes[:, 1] - boxes[:, 0], boxes[:, 1].max(axis=0) - boxes[:, 0].min(axis=0)
+    if sizes.prod(axis=1).sum() <= STACKED * hull.prod():
+        return [stroke for group in groups for stroke in group]
+    height, tallest = np.median(sizes[:, 1]), sizes[:, 1].max()
+    row = max(ROW_LENGTH * height, (sizes[:, 0].sum() * 2 * tallest) ** 0.5)
+    strokes, x, y = [], 0.0, 0.0
+    for group, (low, high) in zip(groups, boxes, strict=True):
+        if x > row:
+            x, y = 0, y + tallest + height / 2
+        strokes += [stroke + (x - low[0], y - (low[1] + high[1]) / 2) for stroke in group]
+        x += high[0] - low[0] + height / 2
+    return strokes
+
+
+def _line_height(strokes: Sequence[Stroke]) -> float:
+    """Return the height of the band of ink that the median point is in, or of a few strokes.
+
+    Files give no scale that can be trusted. Lines that touch make one band, so the tall strokes
+    bound it, and a single character is one line however its strokes are spaced.
+    """
+    boxes = np.array([_box([stroke]) for stroke in strokes])
+    whole, sizes = boxes[:, 1].max(axis=0) - boxes[:, 0].min(axis=0), boxes[:, 1] - boxes[:, 0]
+    if whole.max() <= 2 * sizes.max() and len(strokes) < 40:
+        return float(max(whole[1], whole[0] / 12))
+    tops, bottoms = boxes[np.argsort(boxes[:, 0, 1])][:, :, 1].T
+    reached = np.maximum.accumulate(bottoms)
+    starts = np.flatnonzero(np.r_[True, tops[1:] > reached[:-1]])
+    bands = np.maximum.reduceat(bottoms, starts) - tops[starts]
+    band = np.median(np.repeat(bands, np.diff(starts, append=len(tops))))
+    return float(min(band, 2.5 * np.quantile(sizes[:, 1], 0.9)) or sizes.max())

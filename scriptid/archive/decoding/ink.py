@@ -14,8 +14,7 @@ Stroke = np.ndarray  # points by x and y, with y growing downwards
 MOST_POINTS = 2_000_000  # over four hours of writing, at a tablet's 120 points a second
 LINE_HEIGHT, PEN_WIDTH, MARGIN = 64, 3, 32  # pixels
 LONGEST_SIDE = 8_000
-STACKED = 2  # groups whose boxes cover their common box this many times share one writing area
-ROW_LENGTH = 24  # heights, of the rows in which such groups are laid out
+ROW_LENGTH = 24  # heights, of the rows in which groups that share one place are laid out
 SUBPIXEL_BITS = 3
 
 
@@ -60,10 +59,11 @@ def _box(strokes: Sequence[Stroke]) -> np.ndarray:
 def _unstacked(groups: Sequence[Sequence[Stroke]]) -> list[Stroke]:
     """Lay groups out in rows if each was written in the same place, as in a collection of words."""
     boxes = np.array([*map(_box, groups)])
-    sizes, hull = boxes[:, 1] - boxes[:, 0], boxes[:, 1].max(axis=0) - boxes[:, 0].min(axis=0)
-    if sizes.prod(axis=1).sum() <= STACKED * hull.prod():
+    sizes, steps = boxes[:, 1] - boxes[:, 0], abs(np.diff(boxes.mean(axis=1), axis=0))
+    covers_previous = (steps < np.maximum(sizes[1:], sizes[:-1]) / 2).all(axis=1)
+    if covers_previous.sum() <= len(groups) / 2:
         return [stroke for group in groups for stroke in group]
-    height, tallest = np.median(sizes[:, 1]), sizes[:, 1].max()
+    height, tallest = np.median(sizes[:, 1]), np.quantile(sizes[:, 1], 0.95)
     row = max(ROW_LENGTH * height, (sizes[:, 0].sum() * 2 * tallest) ** 0.5)
     strokes, x, y = [], 0.0, 0.0
     for group, (low, high) in zip(groups, boxes, strict=True):
@@ -89,4 +89,4 @@ def _line_height(strokes: Sequence[Stroke]) -> float:
     starts = np.flatnonzero(np.r_[True, tops[1:] > reached[:-1]])
     bands = np.maximum.reduceat(bottoms, starts) - tops[starts]
     band = np.median(np.repeat(bands, np.diff(starts, append=len(tops))))
-    return float(min(band, 2.5 * np.quantile(sizes[:, 1], 0.9)) or sizes.max())
+    return float(min(band, 2 * np.quantile(sizes[:, 1], 0.9)) or sizes.max())

@@ -20,7 +20,9 @@ NEW_SHARE = 0.15  # of the length of a picture's lines, above which new ones sta
 LINE_HEIGHT = 24  # pixels, at which lines are compared
 DRIFT = 16  # pixels at that size, which a line may move between frames, as in a hand-held shot
 STROKE = np.ones((7, 7), np.uint8)  # wider than a stroke at that size
-LOST_SHARE = 0.3  # of the strokes in any square of a line, above which it is another line
+OUTLINED = 0.6  # light letters may stand out from their ground this much less than their outline
+# The share of a letter's strokes whose loss makes another line. A moving line also deforms.
+LOST_STILL, LOST_MOVING = 0.2, 0.9
 
 
 class Sample(NamedTuple):
@@ -79,29 +81,33 @@ class _Current:
 
 
 class _Line:
-    """A line's strokes, light and dark, which stay the same whatever moves behind them."""
+    """A line's strokes, which stay the same whatever moves behind them."""
 
     def __init__(self, pixels: np.ndarray, box: Box) -> None:
-        self.box, self._zoom = box, LINE_HEIGHT / min(box[2:])
-        self._strokes = _strokes(self._cut(pixels, 0))
-        self._levels = [max(float(np.quantile(each, 0.97)), 8) for each in self._strokes]
+        self.box, self._zoom, self._has_moved = box, LINE_HEIGHT / min(box[2:]), False
+        darkest, ground, lightest = np.quantile(self._cut(pixels, 2), (0.03, 0.5, 0.97))
+        is_light = lightest - ground > OUTLINED * (ground - darkest)
+        self._filter = cv2.MORPH_TOPHAT if is_light else cv2.MORPH_BLACKHAT
+        self._template = self._strokes(pixels, 0)
+        self._level = max(float(np.quantile(self._template, 0.97)), 8)
+        self._ink = self._template > self._level / 2
 
     def follow(self, pixels: np.ndarray) -> bool:
         """Say whether the line is in this picture too, and move its box to where it now is."""
-        box = self.find(pixels)
-        self.box = box or self.box
+        if box := self.find(pixels):
+            self.box, self._has_moved = box, self._has_moved or box != self.box
         return box is not None
 
     def find(self, pixels: np.ndarray) -> Box | None:
-        if self._matches(_strokes(self._cut(pixels, 0))):
+        if self._lost(self._strokes(pixels, 0)) < LOST_STILL:
             return self.box
-        around, (rows, columns) = _strokes(self._cut(pixels, DRIFT)), self._strokes[0].shape
-        scores = cv2.matchTemplate(cv2.max(*around), cv2.max(*self._strokes), cv2.TM_CCOEFF)
-        left, top = cv2.minMaxLoc(scores)[3]
-        if not self._matches([each[top : top + rows, left : left + columns] for each in around]):
+        around, (rows, columns) = self._strokes(pixels, DRIFT), self._ink.shape
+        left, top = cv2.minMaxLoc(cv2.matchTemplate(around, self._template, cv2.TM_CCOEFF))[3]
+        across, down = (round((place - DRIFT) / self._zoom) for place in (left, top))
+        most = LOST_MOVING if self._has_moved or across or down else LOST_STILL
+        if self._lost(around[top : top + rows, left : left + columns]) >= most:
             return None
         x, y, width, height = self.box
-        across, down = (round((place - DRIFT) / self._zoom) for place in (left, top))
         return x + across, y + down, width, height
 
     def is_known(self, tracked: Sequence["_Line"], current: _Current | None) -> bool:
@@ -119,21 +125,14 @@ class _Line:
             cv2.getRectSubPix(pixels, source, middle), size, None, 0, 0, cv2.INTER_AREA
         )
 
-    def _matches(self, strokes: Sequence[np.ndarray]) -> bool:
-        """The letters may be the light strokes or the dark ones, so either will do."""
-        for own, other, level in zip(self._strokes, strokes, self._levels, strict=True):
-            ink = own > level / 2
-            lost = (ink & (other < level / 4)).view(np.uint8) * np.uint8(255)
-            worst = cv2.blur(lost, (LINE_HEIGHT, LINE_HEIGHT)).max() / 255
-            if worst < LOST_SHARE * ink.mean():
-                return True
-        return False
+    def _strokes(self, pixels: np.ndarray, margin: int) -> np.ndarray:
+        return cv2.morphologyEx(self._cut(pixels, margin), self._filter, STROKE)
 
-
-def _strokes(pixels: np.ndarray) -> list[np.ndarray]:
-    return [
-        cv2.morphologyEx(pixels, kind, STROKE) for kind in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT)
-    ]
+    def _lost(self, strokes: np.ndarray) -> float:
+        """Return the largest share of its strokes that any letter's worth of the line has lost."""
+        lost = (self._ink & (strokes < self._level / 4)).astype(np.float32)
+        worst = cv2.blur(lost, (LINE_HEIGHT * 2 // 3, LINE_HEIGHT)).max()
+        return float(worst / max(self._ink.mean(), 0.01))
 
 
 def _length(lines: Sequence[_Line]) -> int:

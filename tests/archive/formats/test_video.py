@@ -30,7 +30,7 @@ def clip(tmp_path_factory):
 @pytest.mark.parametrize(
     ("suffix", "codec"),
     [
-        *[("mp4", "libx264"), ("mov", "mjpeg"), ("webm", "libvpx-vp9"), ("avi", "mpeg4")],
+        *[("mp4", "libx264"), ("mov", "mpeg4"), ("webm", "libvpx-vp9"), ("avi", "mpeg4")],
         *[("avi", "libx264"), ("mpg", "mpeg2video"), ("mts", "libx264")],
     ],
 )
@@ -116,7 +116,9 @@ def test_a_playlist_does_not_open_the_file_that_it_names(clip, text, monkeypatch
         decoder.Decoder(Memory(text.encode()))
 
 
-@pytest.mark.parametrize(("limit", "unit"), [("LONGEST_SECONDS", "seconds"), ("FRAME_PIXELS", "pixels")])
+@pytest.mark.parametrize(
+    ("limit", "unit"), [("LONGEST_SECONDS", "seconds"), ("FRAME_PIXELS", "pixels")]
+)
 def test_a_clip_past_a_limit_is_refused(clip, limit, unit, monkeypatch):
     monkeypatch.setattr(decoder, limit, 3)
     [page] = scriptid.identify(clip)

@@ -2,7 +2,7 @@ from scriptid.archive.decoding.raster import Raster
 from scriptid.archive.formats import Format, one_page
 
 # An optional byte-order mark, declarations and comments, and then the root element
-SIGNATURE = rb"(\xef\xbb\xbf)?(\s|<[?!][^>]*>)*<(\w+:)?ink[\s>/]"
+SIGNATURE = rb"(\xef\xbb\xbf)?(\s|<[?!][^>]*>)*<(\w+:|!DOCTYPE\s+)?ink[\s>/]"
 
 
 def _open(data: bytes) -> Raster:

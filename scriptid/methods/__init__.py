@@ -23,6 +23,8 @@ METHODS = (
     "structural",
     "components",
     "em-neural",
+    "edges",
+    "strokes",
 )
 
 

@@ -11,6 +11,7 @@ from scriptid.methods.ribbons import ROWS
 from scriptid.models import describe, model_files, model_from_files
 from tests.runs import ROOT, by_source
 
+FOR_IMAGES = [method for method in METHODS if method != "strokes"]
 PAGES = ROOT / "tests/vision/pages"
 TAUGHT = {"latin": "Latn", "naskh": "Arab", "simplified": "Hani", "tibetan": "Tibt"}
 
@@ -24,7 +25,7 @@ def labels_of(folder, scripts, top=0):
     return folder / f"{top}.csv"
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", FOR_IMAGES)
 def test_one_example_a_script_teaches_the_rest_of_each_page(method, tmp_path):
     scriptid.train(labels_of(tmp_path, TAUGHT), tmp_path / "model", method=method)
     # The shipped network would be right too, so the same pages are taught under swapped names.
@@ -36,7 +37,7 @@ def test_one_example_a_script_teaches_the_rest_of_each_page(method, tmp_path):
         assert [page.script for page in pages] == [*scripts.values()]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", FOR_IMAGES)
 @pytest.mark.parametrize("shape", ["speck", "solid", "noise"])
 def test_a_scrap_gets_finite_scores(method, shape):
     rng, module = np.random.default_rng(0), method_named(method)

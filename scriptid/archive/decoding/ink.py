@@ -21,6 +21,8 @@ SUBPIXEL_BITS = 3
 class Drawing(Raster):
     """A page of ink. `strokes` are in its pixels, in the order written."""
 
+    medium = "ink"
+
     def __init__(self, groups: Sequence[Sequence[Stroke]]) -> None:
         """`groups` are the file's words, lines or other parts."""
         groups = [kept for group in groups if (kept := [s for s in group if len(s)])]

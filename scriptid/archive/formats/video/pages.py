@@ -42,7 +42,7 @@ class Clip:
             raise UnreadablePage(f"damaged or truncated video: {decoder.damage}")
 
     def scan(self, index: int, position: tuple[Any, ...]) -> Raster:
-        return _raster(self._decoder.pixels(self._decoder.frame_at(position[0])))
+        return _Still(self._decoder.pixels(self._decoder.frame_at(position[0])))
 
     def _samples(self) -> Iterator[Sample]:
         due = -np.inf
@@ -52,14 +52,17 @@ class Clip:
                 yield Sample(time, self._decoder.pixels(frame))
 
 
-def _raster(pixels: np.ndarray) -> Raster:
-    return Raster("video", lambda _: pixels, (pixels.shape[1], pixels.shape[0]))
+class _Still(Raster):
+    medium = "video"
+
+    def __init__(self, pixels: np.ndarray) -> None:
+        super().__init__("video", lambda _: pixels, (pixels.shape[1], pixels.shape[0]))
 
 
 def _text_lines(pixels: np.ndarray) -> list[Box]:
     return [
         region.box
-        for region in _model().analyse(_raster(pixels)).regions
+        for region in _model().analyse(_Still(pixels)).regions
         if region.level == "line"
         and region.script != NO_SCRIPT
         and region.confidence >= LEAST_CONFIDENCE

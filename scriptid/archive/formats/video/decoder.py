@@ -10,6 +10,7 @@ from av.video.reformatter import VideoReformatter
 from scriptid import limits
 from scriptid.errors import UnreadablePage
 from scriptid.storage.blobs import Blob
+from scriptid.storage.waiting import progressed
 
 LONGEST_SECONDS = 12 * 3600
 FRAME_PIXELS = 8192 * 4320
@@ -96,6 +97,7 @@ class Decoder:
                 has_keyframe |= frame.key_frame or frame.pict_type == av.video.frame.PictureType.I
                 if has_keyframe and time > self._reached:
                     limits.check(round(time), LONGEST_SECONDS, "seconds of video")
+                    progressed()
                     self._reached = time
                     yield time, frame
 

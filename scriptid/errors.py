@@ -22,6 +22,10 @@ class UnreadablePage(ScriptidError):
     """A file is damaged or past a limit. It becomes a `failed` row and costs no other page."""
 
 
+class UnknownFormat(UnreadablePage):
+    """The first bytes are those of no format that was expected."""
+
+
 class Unavailable(ScriptidError):
     """A file is gone or forbidden, or needs a program that is missing. A later run may read it."""
 
@@ -34,6 +38,20 @@ class StorageDown(Unavailable):
     """The storage does not answer, so other files will fare no better."""
 
 
+def is_lasting(error: BaseException) -> bool:
+    """Say whether a page would fail again with the same bytes.
+
+    Only bytes that arrived whole and are bad fail for good. Any other failure, a bug of ours
+    included, replaces no result and is tried again by the next run.
+    """
+    return isinstance(error, UnreadablePage)
+
+
+def cause_of(error: BaseException) -> str:
+    expected = isinstance(error, ScriptidError)
+    return str(error) if expected else f"unexpected {type(error).__name__}: {error}"
+
+
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
     """Blame the file for whatever a parser raises, since damaged input can raise anything."""
@@ -43,6 +61,8 @@ def parsing(kind: str) -> Iterator[None]:
         raise
     except MemoryError as error:
         raise Unavailable(f"not enough memory to read this {kind}") from error
+    except ImportError as error:
+        raise Unavailable(f"a library that reads {kind} is missing: {error}") from error
     except Exception as error:
         cause = str(error) or type(error).__name__
         raise UnreadablePage(f"damaged or truncated {kind}: {cause}") from error

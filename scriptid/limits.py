@@ -4,6 +4,8 @@ from scriptid.errors import UnreadablePage
 
 # A broadsheet at 600 dpi has 270 million pixels, and a wall map at 400 dpi about 500 million.
 PAGE_PIXELS = 600_000_000
+# Past this, a page in colour is decoded in ways that are slower and need less memory.
+LARGE_PAGE_PIXELS = 150_000_000
 # An image is held in memory whole. What cannot be read by range is copied to a temporary file.
 FILE_BYTES = 2 * 1024**3
 # The longest volumes have some ten thousand pages, and a bag holds several files for each.

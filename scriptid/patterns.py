@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from unicodedata import normalize
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
@@ -11,8 +12,8 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
     A pattern without a slash is held against each name in the path, and any other against the
     path from its start.
     """
-    path = path.casefold()
-    for pattern in map(_tidy, patterns):
+    path = _folded(path)
+    for pattern in _tidied(patterns):
         names = path.split("/")
         if "/" in pattern:
             names = ["/".join(names[: end + 1]) for end in range(len(names))]
@@ -24,13 +25,20 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
 
 def may_match_inside(folder: str, patterns: Iterable[str]) -> bool:
     """Say whether a pattern could mean something in a folder, so that it is worth listing."""
-    folder = f"{folder.casefold()}/".lstrip("/")
-    for pattern in map(_tidy, patterns):
+    folder = f"{_folded(folder)}/".lstrip("/")
+    for pattern in _tidied(patterns):
         fixed = re.split(r"[*?[]", pattern)[0].lstrip("/")
         if "/" not in pattern or fixed.startswith(folder) or folder.startswith(fixed):
             return True
     return False
 
 
-def _tidy(pattern: str) -> str:
-    return re.sub(r"^\./", "/", pattern.casefold()).rstrip("/")
+def _folded(text: str) -> str:
+    """Drop what differs with who typed a name: letter case, and how accents are composed."""
+    return normalize("NFC", text.casefold()).encode(errors="backslashreplace").decode()
+
+
+def _tidied(patterns: Iterable[str]) -> set[str]:
+    """A backslash may be part of a name, or a slash as Windows writes it."""
+    forms = (form for each in map(_folded, patterns) for form in (each, each.replace("\\", "/")))
+    return {re.sub(r"^\./", "/", form).rstrip("/") for form in forms}

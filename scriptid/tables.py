@@ -10,17 +10,29 @@ from scriptid.errors import UnreadablePage
 Rows = Iterator[tuple[int, dict[str, str]]]  # each with the number of its line
 
 ROWS_ABOVE_HEADER = 20  # a title, a date, blank rows
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NOT_WESTERN = re.compile(r"[\xa1-\xff]{4}")  # a word of another code page
 
 
 def text_of(data: bytes) -> str:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UnreadablePage(f"line {line} is not UTF-8: save the file as UTF-8") from error
-    if "\0" in text:
-        raise UnreadablePage("it is not UTF-8 text: save the file as UTF-8")
-    return text.rstrip("\x1a")
+    from charset_normalizer import from_bytes
+
+    # Names and codes are no prose, so no reading is dropped for looking odd, and UTF-8 comes first.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    best = min(
+        readings,
+        key=lambda each: "utf_8" not in each.could_be_from_charset or "\0" in str(each),
+        default=None,
+    )
+    if (
+        best is None
+        or "\0" in (text := str(best))
+        or (best.encoding == "cp1252" and _NOT_WESTERN.search(text))
+    ):
+        raise UnreadablePage(
+            "it is not text in UTF-8, UTF-16 or Windows-1252: save the file as UTF-8"
+        )
+    return text.removeprefix("\ufeff").rstrip("\x1a")
 
 
 def under_header(text: str, is_header: Callable[[set[str]], object]) -> Rows | None:

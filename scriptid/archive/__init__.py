@@ -13,16 +13,16 @@ and can be pickled:
 
 `read_file` does all three for one file.
 
-`UnreadablePage` is the file's own fault, and stands until the file changes. `Unavailable` may pass.
-Its subclass `StorageDown` says that the storage as a whole does not answer. `Scan.pixels` may raise
-any of them.
+`errors.is_lasting` says whether a failure stands until the file changes. A scan reads lazily, so
+its `pixels`, `image`, `original` and `digest` may raise what `read` yields.
 """
 
 from scriptid.archive.decoding.images import scan_of_image
+from scriptid.archive.decoding.raster import Original, Raster
 from scriptid.archive.listing.discovery import discover
 from scriptid.archive.listing.expansion import expand
-from scriptid.archive.reading.pages import read
-from scriptid.archive.reading.single_file import read_file
+from scriptid.archive.reading.pages import is_shown_as_stored, read
+from scriptid.archive.reading.single_file import parts_of, read_file
 from scriptid.archive.references import Archive, Document, PageRef, Skipped
 from scriptid.errors import StorageDown, Unavailable
 from scriptid.storage.files import OutputFolder, read_bytes
@@ -31,14 +31,18 @@ from scriptid.storage.filesystems import filesystem
 __all__ = [
     "Archive",
     "Document",
+    "Original",
     "OutputFolder",
     "PageRef",
+    "Raster",
     "Skipped",
     "StorageDown",
     "Unavailable",
     "discover",
     "expand",
     "filesystem",
+    "is_shown_as_stored",
+    "parts_of",
     "read",
     "read_bytes",
     "read_file",

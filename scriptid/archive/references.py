@@ -8,14 +8,18 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
-from scriptid.errors import UsageError
+from scriptid.errors import Missing, ScriptidError, UnreadablePage, UsageError, is_lasting
 from scriptid.patterns import matches
 from scriptid.storage import urls, web
-from scriptid.storage.listing import look_up
-from scriptid.storage.names import printable
+from scriptid.storage.listing import look_up, stored_spelling
+from scriptid.storage.names import printable, real
 
 # Raise this when a change to the layouts finds other pages, so that documents are expanded again.
-RULES = 1
+RULES = 2
+
+# A version may have a tail after a bar, which says no more than that the file is worth a look.
+ASK = "|"  # ends the version of a linked file, until its web server has been asked
+AWAY = "missing"  # in place of the version of a file that a later run may find
 
 Span = tuple[float, float]  # the seconds of a video between which a frame is shown
 Layout = Literal[
@@ -47,6 +51,7 @@ class Archive:
     exclude: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()  # folders that are no part of it, such as its own index
     rate: float = web.RATE  # requests a second that one process sends to one web server
+    leaves_out: tuple[str, ...] = ()  # formats, by the names of their modules
 
     @classmethod
     def at(
@@ -56,15 +61,16 @@ class Archive:
         exclude: Iterable[str] = (),
         ignore: Iterable[object] = (),
         rate: float = web.RATE,
+        leaves_out: Iterable[str] = (),
     ) -> Archive:
         """Name a folder, file, list or manifest by path or URL. Raises if it cannot be reached."""
         if rate <= 0:
             raise UsageError("the rate of requests must be above 0")
-        url = urls.absolute(str(place))
+        url = stored_spelling(urls.absolute(str(place)))
         is_folder = not urls.is_web(url) and look_up(url, rate).kind == "folder"
         base = url if is_folder else url.rpartition("/")[0]
         ignored = tuple(urls.absolute(str(folder)) for folder in ignore)
-        return cls(url, base, tuple(include), tuple(exclude), ignored, rate)
+        return cls(url, base, tuple(include), tuple(exclude), ignored, rate, tuple(leaves_out))
 
     def wants(self, source: str) -> bool:
         """Say whether the patterns let a page with this source through."""
@@ -103,6 +109,15 @@ class File(NamedTuple):
         """The size and version of the file in storage, which is this one or holds it."""
         return self.container or (self.size, self.version)
 
+    @property
+    def failure(self) -> ScriptidError | None:
+        if self.error is None:
+            return None
+        return Missing(self.error) if self.version == AWAY else UnreadablePage(self.error)
+
+    def failing(self, error: Exception) -> File:
+        return self._replace(error=str(error), version=self.version if is_lasting(error) else AWAY)
+
     def member(self, name: str, size: int, stamp: object, step: object) -> File:
         """Return a file inside this container."""
         inside = "/".join(part for part in name.split("/") if part not in {"", "."})
@@ -128,9 +143,10 @@ class Document:
         object.__setattr__(self, "path", printable(self.path) or ".")
 
     @classmethod
-    def failed(cls, file: File, cause: object, item: str | None = None) -> Document:
-        """Stand for a file that cannot be opened, so that it gets a row of its own."""
-        return cls(file.path, "pages", (file._replace(error=str(cause)),), item)
+    def failed(cls, file: File, error: Exception, item: str | None = None) -> Document:
+        """Stand for a file that cannot be opened. If that may pass, expanding it raises."""
+        layout: Layout = "pages" if is_lasting(error) else "container"
+        return cls(file.path, layout, (file.failing(error),), item)
 
     @property
     def version(self) -> str:
@@ -140,7 +156,7 @@ class Document:
     @property
     def is_versioned(self) -> bool:
         """A web server may tell nothing of a file by which a change would show."""
-        return all(file.version[-1:] not in {"", "-"} for file in self.files)
+        return all(file.version[-1:] not in {"", "-", ASK} for file in self.files)
 
     @property
     def size(self) -> int:
@@ -163,7 +179,7 @@ class PageRef:
     size: int = 0  # bytes of the source, or 0 if unknown
     version: str = ""  # changes when the source does
     route: str = ""  # how to reach the source; it may change while the version stays
-    error: str | None = None  # found while expanding; `read` yields it as `UnreadablePage`
+    error: str | None = None  # found while expanding; `read` yields it as an error
 
     @property
     def key(self) -> str:
@@ -194,7 +210,13 @@ class PageRef:
     @property
     def file(self) -> File:
         route, *more = self._route[:3] or [()]
-        return File(self.source, self.size, self.version, route, self.label, self.error, *more)
+        path = real(self.source) if self.route else self.source
+        return File(path, self.size, self.version, route, self.label, self.error, *more)
+
+    @property
+    def is_away(self) -> bool:
+        """Whether its `error` may pass."""
+        return self.version == AWAY
 
     @property
     def time(self) -> float | None:
@@ -215,6 +237,14 @@ class Skipped:
 
     source: str
     reason: str
+    # Set where the listing could not look: documents of this name or below it may still be there.
+    # An empty name stands for all.
+    hides: str | None = None
+
+    @classmethod
+    def unseen(cls, source: str, cause: object, hides: str | None = None) -> Skipped:
+        reason = f"not read in this run, so what the index has of it stays: {cause}"
+        return cls(source, reason, printable(source if hides is None else hides))
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", printable(self.source))

@@ -178,10 +178,12 @@ class _Stream(io.RawIOBase):
         return position
 
     def readinto(self, buffer: Any) -> int:
-        data = self._blob.read(self._position, self._position + len(buffer))
+        data = self._blob.read(self._position, self._position + min(len(buffer), 16 * CHUNK))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
 
     def readall(self) -> bytes:
-        return self.read(max(self._blob.size - self._position, 0)) or b""
+        data = self._blob.read(self._position, self._blob.size)
+        self._position += len(data)
+        return data

@@ -2,6 +2,12 @@
 
 import os
 import posixpath
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from scriptid.errors import ScriptidError
@@ -14,6 +20,14 @@ def read_bytes(location: str | os.PathLike[str], kind: str) -> bytes:
         return storage.cat_file(path)
     except (FileNotFoundError, IsADirectoryError) as error:
         raise ScriptidError(f"There is no {kind} at {path}. Check the path.") from error
+
+
+def same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+    """Say whether two paths or URLs name one file that exists."""
+    (storage, path), (other, other_path) = (filesystem(os.fspath(p)) for p in (first, second))
+    if storage is not other or not (storage.exists(path) and storage.exists(other_path)):
+        return False
+    return Path(path).samefile(other_path) if "file" in storage.protocol else path == other_path
 
 
 class OutputFolder:
@@ -37,8 +51,30 @@ class OutputFolder:
     def write(self, name: str, data: bytes) -> None:
         self.fs.pipe_file(self._prepared(name), data)
 
-    def open(self, name: str) -> BinaryIO:
-        return self.fs.open(self._prepared(name), "wb")
+    @contextmanager
+    def open(self, name: str) -> Iterator[BinaryIO]:
+        """Write a file that appears whole when the block ends without an error, or not at all."""
+        path = self._prepared(name)
+        if "file" not in self.fs.protocol:
+            with TemporaryDirectory(prefix="scriptid-") as folder:
+                with Path(folder, "draft").open("wb") as file:
+                    yield file
+                self.fs.put_file(file.name, path)
+            return
+        target = Path(path).resolve()
+        if Path(path).exists() and not Path(path).is_file():  # such as /dev/stdout
+            with Path(path).open("wb") as file:
+                yield file
+            return
+        draft = target.with_name(f".scriptid-{uuid.uuid4().hex}")
+        try:
+            with draft.open("wb") as file:
+                yield file
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _prepared(self, name: str) -> str:
         path = f"{self.root}/{name}"

@@ -9,6 +9,7 @@ from typing import Any
 from scriptid.errors import CHANGED, Missing, ScriptidError, StorageDown, Unavailable, UsageError
 from scriptid.storage.names import printable
 from scriptid.storage.urls import protocol_of, redacted, without_file_protocol
+from scriptid.storage.waiting import waiting
 
 # A lost mount, or a full disk.
 _DISK_DOWN = {
@@ -58,7 +59,8 @@ def _open(protocol: str) -> Any:
 def reaching(url: str) -> Iterator[None]:
     """Turn whatever the storage raises into `Unavailable`, so that no file is blamed for it."""
     try:
-        yield
+        with waiting():
+            yield
     except (ScriptidError, MemoryError):
         raise
     except Exception as error:
@@ -69,6 +71,8 @@ def reaching(url: str) -> Iterator[None]:
             kind: type[Unavailable] = StorageDown
         elif code == "InvalidRange":
             kind, cause = Unavailable, CHANGED
+        elif code == "InvalidObjectState":
+            kind, cause = Unavailable, "it is in an archival storage class, so restore it first"
         elif isinstance(error, FileNotFoundError | NotADirectoryError):
             kind, cause = Missing, "no such file or folder"
         elif isinstance(error, PermissionError) and protocol_of(url):

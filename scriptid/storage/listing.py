@@ -3,12 +3,14 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from scriptid.errors import Missing
 from scriptid.storage import web
 from scriptid.storage.filesystems import filesystem, reaching
-from scriptid.storage.names import name_of
+from scriptid.storage.names import name_of, spellings
 from scriptid.storage.urls import is_web, protocol_of
 
 
@@ -27,6 +29,23 @@ def look_up(url: str, rate: float) -> Entry:
             return _local(name_of(url), Path(url).stat())
         store, path = filesystem(url)
         return _remote(name_of(url), store.info(path))
+
+
+def stored_spelling(url: str) -> str:
+    """Return a typed path as the storage spells it, or as it is if there is no such file."""
+    if is_web(url) or len(spellings(url)) == 1:
+        return url
+    for spelling in spellings(url):
+        with suppress(Missing):
+            look_up(spelling, 0)
+            return spelling
+    folder, _, name = url.rpartition("/")
+    stored = stored_spelling(folder)
+    for spelling in spellings(name) if spellings(folder)[1:] else ():
+        with suppress(Missing):
+            look_up(f"{stored}/{spelling}", 0)
+            return f"{stored}/{spelling}"
+    return url
 
 
 def entries(url: str) -> Iterator[Entry]:
@@ -59,8 +78,9 @@ def _scan(folder: str) -> Iterator[Entry]:
 
 def _list_objects(url: str) -> Iterator[Entry]:
     """Go page by page, since `ls` holds a kilobyte for each key until it has them all."""
-    store, path = filesystem(url)
-    bucket, _, prefix = f"{path}/".partition("/")
+    store = filesystem(url)[0]
+    # fsspec's path would lose the last slash of a folder with no name, as in the key `a//b`.
+    bucket, _, prefix = f"{url.partition('://')[2]}/".partition("/")
     request = {"Bucket": bucket, "Prefix": prefix, "Delimiter": "/", **store.req_kw}
     while True:
         page = store.call_s3("list_objects_v2", **request)
@@ -76,7 +96,9 @@ def _list_objects(url: str) -> Iterator[Entry]:
 
 def _local(name: str, status: os.stat_result) -> Entry:
     if stat.S_ISREG(status.st_mode):
-        return Entry(name, "file", status.st_size, f"{status.st_size}-{status.st_mtime_ns}")
+        # Files that swap names can share a size and a modification time.
+        stamp = f"{status.st_mtime_ns}|{status.st_ctime_ns:x}-{status.st_ino:x}"
+        return Entry(name, "file", status.st_size, f"{status.st_size}-{stamp}")
     return Entry(name, "folder" if stat.S_ISDIR(status.st_mode) else "device")
 
 

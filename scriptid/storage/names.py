@@ -1,9 +1,11 @@
 """The parts of a path, and the order in which people expect names."""
 
 import re
+from unicodedata import normalize
 
 _CLUTTER = frozenset({"thumbs.db", "desktop.ini", ".ds_store", "__macosx", "@eadir", ".git"})
 _NUMBER = re.compile(r"\d{1,100}")
+_SPELLED_OUT = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 _MARKS = str.maketrans("/.", "\1\2")
 
 
@@ -51,3 +53,19 @@ def natural(path: str) -> str:
 def printable(path: str) -> str:
     """Spell out the bytes of a name that are not UTF-8, which no table could hold."""
     return path if path.isascii() else path.encode(errors="backslashreplace").decode()
+
+
+def real(path: str) -> str:
+    """Undo `printable`, which gives a name that the operating system can open."""
+    return _SPELLED_OUT.sub(lambda code: chr(int(code[1], 16)), path)
+
+
+def typed(path: str) -> str:
+    """Return a key that is the same for each way of typing a name: accents, and backslashes."""
+    return normalize("NFC", real(path).replace("\\", "/"))
+
+
+def spellings(path: str) -> list[str]:
+    """Return what a typed name may be in storage. macOS decomposes accents."""
+    key = typed(path)
+    return list(dict.fromkeys([path, real(path), key, normalize("NFD", key)]))

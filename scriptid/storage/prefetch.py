@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from scriptid.storage.blobs import Blob
+from scriptid.storage.waiting import waiting
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,6 +26,11 @@ def threads(count: int = THREADS) -> Iterator[ThreadPoolExecutor]:
         yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def awaited(future: Future[Result]) -> Result:
+    with waiting():
+        return future.result()
 
 
 def ahead(
@@ -51,7 +57,7 @@ def in_threads(
         for item, result in ahead(
             lambda item: pool.submit(call, item), items, lambda _: 1 / THREADS
         ):
-            yield item, result.result()
+            yield item, awaited(result)
 
 
 class ReadAhead(Blob):
@@ -70,7 +76,7 @@ class ReadAhead(Blob):
             onward = BLOCKS_AHEAD if first - 1 in self._blocks else 0
             blocks = [self._block(number) for number in range(first, last + onward + 1)]
         return b"".join(
-            block.result()[max(start - number * BLOCK, 0) : end - number * BLOCK]
+            awaited(block)[max(start - number * BLOCK, 0) : end - number * BLOCK]
             for number, block in zip(range(first, last + 1), blocks, strict=False)
         )
 

@@ -7,9 +7,17 @@ from urllib.parse import unquote
 from scriptid.errors import UsageError
 
 _PROTOCOL = re.compile(r"([a-z][a-z0-9+]+)://", re.IGNORECASE)
-_LOGIN = re.compile(r"(?<=://)[^/]*@")
+_LOGIN = re.compile(r"(?<=://)([^/]*|[^/:@[]+:(?!\d*/)[^@]*)@")  # a password may hold a slash
+# The names of parameters that hold a secret. `itemkey` and `resumptionToken` name a place.
 _SECRET = re.compile(
-    r"[?&][\w-]*(signature|credential|token|password|secret|api_?key|wskey|\bsig)=", re.IGNORECASE
+    r"""[?&;\#](
+        ([\w.-]*(api|access|auth|secret|private|subscription|session|ws|app|client|consumer|user)
+            [_.-]?)?key([_-]?id)?
+        | (?!(resumption|continuation|next|page)[\w-]*token)
+            [\w.-]*(signature|credential|token|password|passwd|secret|authorization)s?
+        | ([\w.-]*[_.-])?(sig|pwd|pass|auth|jwt|hmac) | (j|php)?sess(ion)?[_-]?id
+    )=""",
+    re.IGNORECASE | re.VERBOSE,
 )
 CREDENTIALS = (
     "the URL holds credentials, which would be written to the index: "
@@ -27,11 +35,13 @@ def is_web(url: str) -> bool:
 
 
 def redacted(url: str) -> str:
-    """Return a URL without its login, and without its query if that is signed."""
+    """Return a URL without its login, and without its query if that holds a secret."""
     if not protocol_of(url):
         return url
     url = _LOGIN.sub("", url, count=1)
-    return url.partition("?")[0] if is_web(url) and _SECRET.search(url) else url
+    if not _SECRET.search(unquote(url)):
+        return url
+    return re.split("[?;#&]|%(?:3[bf]|2[36])", url, flags=re.IGNORECASE)[0]
 
 
 def absolute(place: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from urllib.parse import urlsplit
 
 from scriptid import limits
 from scriptid.errors import Missing, StorageDown, Unavailable
+from scriptid.storage.waiting import waiting
 
 if TYPE_CHECKING:
     from requests import Response
@@ -22,8 +24,17 @@ TRIES = 5
 FIRST_PAUSE = 0.5  # seconds; it doubles with each try, unless the server names a time
 LONGEST_PAUSE = 120  # a server that asks for more is better left until another run
 TIMEOUT = 60  # an image server may have to fetch its master from tape or cold storage
+OUTAGE = 3  # after so many requests in a row have failed every try, the next get one each
 _BUSY = {429, 502, 503, 504}
 _REFUSALS = {404: Missing, 410: Missing} | dict.fromkeys(_BUSY, StorageDown)
+_NO_HEAD = {405, 501}
+_WEB_PAGE = re.compile(
+    rb"(\xef\xbb\xbf)?(\s|<\?xml[^>]*>|<!--[^>]*>)*<(!doctype\s+html|html|head|body)[\s>]", re.I
+)
+
+
+class Refused(Unavailable):
+    """The server understood a request, and will not serve it as it stands."""
 
 
 class _Server:
@@ -35,6 +46,8 @@ class _Server:
 
         class Paced(Retry):
             def sleep(retry, response: Any = None) -> None:
+                if self._failed >= OUTAGE:
+                    raise StorageDown(f"cannot read {self._url}: the server is still down")
                 asked = None
                 with suppress(InvalidHeader):
                     asked = response and retry.get_retry_after(response)
@@ -45,17 +58,22 @@ class _Server:
         self._session.headers["User-Agent"] = "scriptid"
         for scheme in ("http://", "https://"):
             self._session.mount(scheme, HTTPAdapter(max_retries=retries))
-        self._lock, self._not_before = threading.Lock(), 0.0
+        self._lock, self._not_before, self._failed = threading.Lock(), 0.0, 0
 
     def ask(self, method: str, url: str, rate: float) -> Response:
         import requests
 
-        with self._lock:
+        with waiting(), self._lock:
             self._url, self._rate = url, rate
             self._wait(0)
             try:
-                return self._session.request(method, url, stream=True, timeout=TIMEOUT)
+                response = self._session.request(
+                    method, url, stream=method == "GET", timeout=TIMEOUT
+                )
+                self._failed = self._failed + 1 if response.status_code in _BUSY else 0
+                return response
             except (requests.ConnectionError, requests.Timeout) as error:
+                self._failed += 1
                 cause = f"the server does not answer ({type(error).__name__})"
                 raise StorageDown(f"cannot read {url}: {cause}") from error
             except (requests.RequestException, ValueError) as error:
@@ -81,13 +99,20 @@ def download(url: str, rate: float, limit: int) -> Iterator[bytes]:
     """Yield the body in chunks, and refuse one that is longer than `limit`."""
     import requests
 
-    with _ask("GET", url, rate) as response:
+    with waiting(), _ask("GET", url, rate) as response:
         if not response.ok:
-            raise Unavailable(f"cannot read {url}: {_status(response)}")
+            kind = (
+                Refused
+                if response.status_code < 500 or response.status_code == 501
+                else Unavailable
+            )
+            raise kind(f"cannot read {url}: {_status(response)}")
         limits.check(_length(response), limit, "bytes")
         received = 0
         try:
             for chunk in response.iter_content(1 << 18):
+                if not received and _WEB_PAGE.match(chunk):
+                    raise Unavailable(f"cannot read {url}: the server sent a web page in its place")
                 received += len(chunk)
                 limits.check(received, limit, "bytes")
                 yield chunk
@@ -98,11 +123,17 @@ def download(url: str, rate: float, limit: int) -> Iterator[bytes]:
 def describe(url: str, rate: float) -> tuple[int, str]:
     """Return a file's size and version, as far as the server tells them."""
     response = _ask("HEAD", url, rate)
-    if not (response.ok and response.content == b""):  # reading frees the connection
-        response.close()
-        return 0, ""  # many servers refuse HEAD, and serve GET
-    stamp = response.headers.get("ETag") or response.headers.get("Last-Modified", "")
-    return _length(response), f"{_length(response)}-{stamp}"
+    # Many servers refuse HEAD, and serve GET.
+    return (
+        (_length(response), f"{_length(response)}-{_stamp(response)}") if response.ok else (0, "")
+    )
+
+
+def validator(url: str, rate: float) -> str:
+    """Return what the headers offer by which a change would show, or nothing."""
+    if (response := _ask("HEAD", url, rate)).status_code in _NO_HEAD:
+        (response := _ask("GET", url, rate)).close()
+    return (_stamp(response) or str(_length(response) or "")) if response.ok else ""
 
 
 def _ask(method: str, url: str, rate: float) -> Response:
@@ -119,6 +150,10 @@ def _ask(method: str, url: str, rate: float) -> Response:
 
 def _status(response: Response) -> str:
     return f"HTTP {response.status_code} {response.reason}"
+
+
+def _stamp(response: Response) -> str:
+    return response.headers.get("ETag") or response.headers.get("Last-Modified", "")
 
 
 def _length(response: Response) -> int:

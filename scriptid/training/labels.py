@@ -14,7 +14,7 @@ from scriptid.errors import ScriptidError, UnreadablePage, UsageError
 from scriptid.index.schema import BOX
 from scriptid.records import Scan
 from scriptid.scripts import parse_script
-from scriptid.storage import read_bytes
+from scriptid.storage import names, read_bytes
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _labelled(row: Any, folder: str) -> Labelled:
         raise ValueError(f"the row has no {' and no '.join(missing)}")
     file = str(given["file"])
     return Labelled(
-        file if "://" in file else posixpath.join(folder, file),
+        file if "://" in file else posixpath.join(folder, names.real(file).replace("\\", "/")),
         _number("page", given.get("page", 1)),
         parse_script(str(given["script"])),
         tuple(_number(name, given[name]) for name in boxed) or None,

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from scriptid.archive import Archive, Document, PageRef, Skipped, discover, expand, read
-from scriptid.errors import ScriptidError
+from scriptid.errors import ScriptidError, Unavailable
 
 needs_djvulibre = pytest.mark.skipif(
     not shutil.which("ddjvu") and not os.environ.get("CI"), reason="DjVuLibre is not installed"
@@ -106,14 +106,19 @@ def shade_of(scan):
 class Survey:
     """All that the three steps find in an archive."""
 
-    def __init__(self, place, **options):
+    def __init__(self, place, ask_servers=True, **options):
         self.archive = Archive.at(place, **options)
         found = list(discover(self.archive))
         self.documents = [each for each in found if isinstance(each, Document)]
+        self.away = {}
         for document in self.documents:
-            found += expand(self.archive, document)
+            try:
+                found += expand(self.archive, document, ask_servers)
+            except Unavailable as error:
+                self.away[document.path] = error
         self.pages = [each for each in found if isinstance(each, PageRef)]
         self.skipped = {each.source: each.reason for each in found if isinstance(each, Skipped)}
+        self.hidden = [e.hides for e in found if isinstance(e, Skipped) and e.hides is not None]
         assert len({each.key for each in self.pages}) == len(self.pages)
         assert len({(each.document, each.page) for each in self.pages}) == len(self.pages)
         assert len({each.path for each in self.documents}) == len(self.documents)

@@ -7,14 +7,15 @@ import pytest
 
 @pytest.fixture
 def site():
-    """A web server on loopback. `site.answer(path)` gives a body, or a status and its headers."""
+    """A web server on loopback. `site.answer(path)` gives a body, or status, headers and body."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.requests.append((self.command, self.path, time.monotonic()))
             answer = server.answer(self.path) or (404, {})
-            body = answer if isinstance(answer, bytes) else b""
-            status, headers = (200, {}) if body else answer
+            status, headers, body = (
+                (200, {}, answer) if isinstance(answer, bytes) else (*answer, b"")[:3]
+            )
             self.send_response(status)
             for header in {"Content-Length": len(body), **headers}.items():
                 self.send_header(*header)

@@ -24,6 +24,8 @@ def test_a_real_file_gives_its_pages(name):
     assert len(shades) == PAGES[name]
     if name == "password.pdf":
         assert "password" in str(shades[0])
+    elif isinstance(shades[0], Exception):
+        assert "does not embed its font" in str(shades[0]) and "font" in name
     else:
         assert all(shade > 128 for shade in shades)  # mostly paper
 
@@ -31,4 +33,4 @@ def test_a_real_file_gives_its_pages(name):
 @pytest.mark.parametrize("name", named(".json") + [name for name in PAGES if "mets" in name])
 def test_a_real_catalogue_lists_its_pages(name, monkeypatch):
     monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("listing fetched"))
-    assert len(Survey(FOLDER / name).pages) == PAGES[name]
+    assert len(Survey(FOLDER / name, ask_servers=False).pages) == PAGES[name]

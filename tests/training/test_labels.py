@@ -1,7 +1,8 @@
 import pytest
 
 from scriptid.errors import ScriptidError
-from scriptid.training.labels import Labelled, read_labels
+from scriptid.training.labels import Labelled, read_labels, scans_of
+from tests.archive.builders import page, shade_of, write, zipped
 
 
 def read(tmp_path, data):
@@ -31,9 +32,16 @@ def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
         ("file,script,page\na.pdf,Deva,1.234", "page must be a whole number"),
         ("name,kind\na.jpg,Deva", "header with file and script"),
         ('{"file": "a", "script": "Deva"}\n{oops', "not JSON"),
-        ("file,script".encode("utf-16"), "save the file as UTF-8"),
+        ("книга".encode("cp1251"), "save the file as UTF-8"),
     ],
 )
 def test_bad_labels_name_the_cause(tmp_path, data, cause):
     with pytest.raises(ScriptidError, match=cause):
         read(tmp_path, data)
+
+
+def test_a_file_is_found_however_its_name_was_typed(tmp_path):
+    write(tmp_path, {"cafe\u0301/1.png": page(10), "b.zip": zipped({"o\u0308/2.png": page(20)})})
+    table = "file;script\r\ncaf\xe9\\1.png;Latn\r\n.\\b.zip\\\xf6\\2.png;Grek\r\n"
+    labels = read_labels(str(write(tmp_path, {"l.csv": table.encode("cp1252")}) / "l.csv"))
+    assert [shade_of(scan) for _, scan in scans_of(labels)] == [10, 20]

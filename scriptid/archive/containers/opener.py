@@ -11,7 +11,6 @@ from scriptid.archive.containers.tar import Tar
 from scriptid.archive.containers.zip import Zip
 from scriptid.archive.kinds import kind_of
 from scriptid.archive.references import Archive, File
-from scriptid.errors import UnreadablePage
 from scriptid.storage.blobs import Blob, blob_at
 from scriptid.storage.names import suffix_of
 
@@ -25,8 +24,8 @@ class Opener:
         self._lock = threading.Lock()
 
     def blob(self, file: File) -> Blob:
-        if file.error:
-            raise UnreadablePage(file.error)
+        if file.failure:
+            raise file.failure
         return self._follow(file.steps, file.stored)
 
     def members(self, file: File, blob: Blob | None = None) -> list[File]:

@@ -7,6 +7,7 @@ import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from posixpath import dirname, join, normpath
 from typing import Any
 
 from scriptid import limits
@@ -31,15 +32,26 @@ class Tar:
         self._blob = Streamed(partial(_decompressed, opens, blob)) if opens else blob
 
     def files(self, container: File) -> list[File]:
-        places: dict[str, tuple[int, int, object]] = {}
+        places: dict[str, tuple[int, str, object]] = {}
+        links: dict[str, str] = {}
         with parsing("TAR"):
             for count, info in enumerate(self._from(0), 1):
                 limits.check(count, limits.MEMBERS, "members")
                 if info.isreg():
-                    places[info.name] = info.size, int(info.mtime), (info.offset, info.name)
+                    # With no checksum, a member may have changed whenever its container has.
+                    stamp = f"{int(info.mtime)}|{container.version}"
+                    places[info.name] = info.size, stamp, (info.offset, info.name)
                 elif info.islnk() and info.linkname in places:  # a second name for the same bytes
                     places[info.name] = places[info.linkname]
-        return [container.member(name, *place) for name, place in places.items()]
+                elif info.issym() or info.islnk():
+                    links[info.name] = normpath(join(dirname(info.name), info.linkname))
+        targets = {normpath(name): place for name, place in places.items()}
+        places |= {name: targets[target] for name, target in links.items() if target in targets}
+        lost = (container.member(name, 0, "link", 0) for name in links if name not in places)
+        files = [container.member(name, *place) for name, place in places.items()]
+        return files + [
+            file._replace(error="the link leads to no file in the TAR") for file in lost
+        ]
 
     def open(self, step: tuple[int, str]) -> Blob:
         offset, name = step

@@ -59,4 +59,6 @@ class _OnePage:
         return [Frame()]
 
     def scan(self, index: int, position: tuple[Any, ...]) -> Raster:
-        return self.open_scan(self.blob.whole())
+        scan = self.open_scan(data := self.blob.whole())
+        scan.content = lambda: [data]
+        return scan

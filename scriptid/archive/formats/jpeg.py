@@ -2,9 +2,11 @@
 
 import re
 
+from PIL import Image
+
 from scriptid.archive.decoding import gray, pillow
+from scriptid.archive.decoding.gray import Gray, reduction
 from scriptid.archive.decoding.images import opener
-from scriptid.archive.decoding.raster import Gray, reduction
 from scriptid.archive.formats import Format, one_page
 
 # What libjpeg says when it had to make pixels up, or lost its place in the data.
@@ -17,7 +19,7 @@ _PADDED = re.compile(rb"(\0{64}|\xff{64})\xff\xd9")
 def _decode(data: bytes, scale: float) -> Gray:
     import simplejpeg
 
-    divisor = 1 << reduction(scale, 8).bit_length() - 1  # the scales that have vector code
+    divisor = _divisor(scale)
     try:
         height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
         if colours not in {"CMYK", "YCCK"}:
@@ -27,10 +29,18 @@ def _decode(data: bytes, scale: float) -> Gray:
         padded = "extraneous" in str(error) and _PADDED.search(data)
         if _DAMAGE.search(str(error)) and not padded:
             raise
-    image = pillow.header(data, "Jpeg")
-    image.draft("L", (max(image.width // divisor, 1), max(image.height // divisor, 1)))
-    return gray.from_image(image)
+    return gray.from_image(_picture(data, scale, "L"))
 
 
-open_scan = opener("JPEG", "Jpeg", _decode)
+def _picture(data: bytes, scale: float, mode: str | None = None) -> Image.Image:
+    image, divisor = pillow.header(data, "Jpeg"), _divisor(scale)
+    image.draft(mode, (max(image.width // divisor, 1), max(image.height // divisor, 1)))
+    return image
+
+
+def _divisor(scale: float) -> int:
+    return 1 << reduction(scale, 8).bit_length() - 1  # the scales that have vector code
+
+
+open_scan = opener("JPEG", "Jpeg", _decode, _picture)
 FORMAT = Format("JPEG", {"jpg", "jpeg", "jpe", "jfif"}, rb"\xff\xd8\xff", one_page(open_scan))

@@ -41,7 +41,7 @@ def quality(file: File, use: str = "") -> tuple[int, ...]:
     """Rank a copy. JPEG 2000 beats TIFF, since it shows the same and decodes at reduced size."""
     suffix, rank = suffix_of(file.path), rank_of(use)
     formats = (suffix in jpeg_2000.FORMAT.suffixes, suffix in tiff.FORMAT.suffixes, file.size)
-    return rank != 0, suffix != "pdf", _DEFAULT if rank is None else rank, *formats
+    return not file.error, rank != 0, suffix != "pdf", _DEFAULT if rank is None else rank, *formats
 
 
 def best_link(links: Iterable[Link]) -> Link:
@@ -67,7 +67,7 @@ def best_copies(files: Iterable[File], skipped: list[Skipped], pdfs: bool = Fals
     for stem in sorted(copies, key=natural):
         best = max(copies[stem], key=lambda file: quality(file, name_of(parent_of(file.path))))
         pages.append(best)
-        skipped += (Skipped(file.path, copy_of(best)) for file in copies[stem] if file != best)
+        skipped += (Skipped(f.path, f.error or copy_of(best)) for f in copies[stem] if f != best)
     return pages
 
 

@@ -15,13 +15,19 @@ _ESCAPES = str.maketrans("=+,", "/:.")  # of the Pairtree specification
 
 def claim(folder: Folder, tree: Tree) -> Iterator[Document]:
     pairtree = _PAIRTREE.search(folder.url)
-    names = {name_of(file.path) for file in folder.files if file.path.endswith((".zip", ".xml"))}
-    for volume in sorted(name.removesuffix(".zip") for name in names if name.endswith(".zip")):
-        if f"{volume}.mets.xml" in names or (pairtree and volume == folder.name):
-            *metadata, pack = folder.take({f"{volume}.mets.xml", f"{volume}.zip"}.__contains__)
+    files = {name_of(f.path): f for f in folder.files if f.path.endswith((".zip", ".mets.xml"))}
+    taken = set()
+    for volume in sorted(name.removesuffix(".zip") for name in files if name.endswith(".zip")):
+        names = [name for name in (f"{volume}.zip", f"{volume}.mets.xml") if name in files]
+        if len(names) == 2 or (pairtree and volume == folder.name):
+            taken.update(names)
             identifier = re.sub(r"\^([0-9a-f]{2})", _unescape, volume.translate(_ESCAPES))
-            item = f"{pairtree[1]}.{identifier}" if pairtree else None
-            yield Document(pack.path, "hathitrust", (pack, *metadata), item or volume)
+            item = f"{pairtree[1]}.{identifier}" if pairtree else volume
+            yield Document(
+                files[names[0]].path, "hathitrust", tuple(map(files.__getitem__, names)), item
+            )
+    if taken:
+        folder.take(taken.__contains__)
 
 
 def resolve(document: Document, opener: Opener) -> Iterator[Found]:

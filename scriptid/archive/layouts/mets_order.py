@@ -7,7 +7,7 @@ from scriptid.archive.layouts.copies import best_copies, best_link
 from scriptid.archive.layouts.ordering import Leaf, ordered
 from scriptid.archive.manifests import mets
 from scriptid.archive.references import Document, File, Found, Skipped
-from scriptid.storage.names import name_of, stem_of
+from scriptid.storage.names import name_of, stem_of, typed
 
 
 def in_mets_order(
@@ -16,10 +16,13 @@ def in_mets_order(
     def leaves_in(file: File) -> list[Leaf]:
         return [
             Leaf(name_of(best_link(page.copies).href), page.label, not page.is_target)
-            for page in mets.read(opener.blob(file)).pages
+            for record in mets.read(opener.blob(file))
+            for page in record.pages
         ]
 
     skipped: list[Skipped] = []
     images = best_copies(files, skipped, pdfs)
     yield from skipped
-    yield from ordered(document.path, document.item, images, metadata, leaves_in, stem_of)
+    yield from ordered(
+        document.path, document.item, images, metadata, leaves_in, lambda path: stem_of(typed(path))
+    )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from scriptid.archive.layouts.copies import COLOUR_CARD
-from scriptid.archive.references import Document, File, Found, Skipped
+from scriptid.archive.references import AWAY, Document, File, Found, Skipped
 from scriptid.errors import UnreadablePage
 from scriptid.storage.names import join, parent_of
 
@@ -17,7 +17,7 @@ class Leaf(NamedTuple):
 
 def missing(path: str, label: str | None) -> File:
     """Keep the place of a page that the metadata lists, so that later pages keep their numbers."""
-    return File(path, 0, "missing", (), label, "listed in the item's metadata, but missing")
+    return File(path, 0, AWAY, (), label, "listed in the item's metadata, but missing")
 
 
 def ordered(

@@ -22,6 +22,8 @@ def claim(folder: Folder, tree: Tree) -> Iterator[Document]:
             folder.skipped.append(Skipped(file.path, NOT_A_PAGE))
         elif suffix in kinds.UNSUPPORTED:
             folder.skipped.append(Skipped(file.path, f"{suffix.upper()} is not supported"))
+        elif file.failure:
+            yield Document.failed(file, file.failure)
         else:
             images.append(file)
     if images:

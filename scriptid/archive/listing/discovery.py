@@ -10,15 +10,15 @@ from scriptid.archive.listing.listed_files import listed
 from scriptid.archive.listing.named_file import contents
 from scriptid.archive.listing.walking import walk
 from scriptid.archive.manifests import links, lists
-from scriptid.archive.references import Archive, Document, File, Found
-from scriptid.errors import Missing, ScriptidError, UnreadablePage, parsing
+from scriptid.archive.references import Archive, Document, File, Found, Skipped
+from scriptid.errors import ScriptidError, Unavailable, UnreadablePage, parsing
 from scriptid.storage.names import parent_of, suffix_of
 
 
 def discover(archive: Archive) -> Iterator[Found]:
     """Yield the archive's documents as the listing reaches them. A listing error raises."""
     opener = Opener(archive)
-    settings = repr((archive.include, archive.exclude))
+    settings = repr((archive.include, archive.exclude, archive.leaves_out))
     whole = archive.url == archive.base
     try:
         for found in walk(StoredTree(opener, ""), "") if whole else _from_file(opener):
@@ -32,12 +32,15 @@ def _from_file(opener: Opener) -> Iterator[Found]:
     file = links.file_at(archive, archive.path_of(archive.url))
     suffix = suffix_of(file.path)
     if file.error:
-        raise Missing(f"cannot read {archive.url}: {file.error}")
+        prefix = f"cannot read {archive.url}: "
+        raise Unavailable(prefix + file.error.removeprefix(prefix))
     if suffix in lists.TEXTS | lists.TABLES:
         data = opener.blob(file).whole(limits.LIST_BYTES)
         with parsing("list"):
             rows = list(lists.rows(data, suffix in lists.TABLES))
-        yield from listed(opener, rows)
+        unnamed = (row.line for row in rows if not row.place)
+        yield from (Skipped(f"{file.path}, line {line}", "names no file") for line in unnamed)
+        yield from listed(opener, [row for row in rows if row.place])
         return
     for found in contents(opener, file):
         yield (

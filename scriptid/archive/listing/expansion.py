@@ -7,16 +7,21 @@ from typing import NamedTuple
 
 from scriptid.archive import kinds, layouts
 from scriptid.archive.containers.opener import Opener
+from scriptid.archive.failures import reconsidered
 from scriptid.archive.formats import Frame, known
 from scriptid.archive.kinds import kind_of
 from scriptid.archive.layouts.plain import NOT_A_PAGE
 from scriptid.archive.layouts.trees import EXCLUDED, NOT_INCLUDED, ListedTree
-from scriptid.archive.listing.probing import probed
+from scriptid.archive.listing.probing import may_hold_pages, probed
 from scriptid.archive.listing.walking import walk
+from scriptid.archive.manifests.links import with_versions
 from scriptid.archive.references import Archive, Document, File, Found, PageRef, Skipped, Span
-from scriptid.errors import UnreadablePage, parsing
+from scriptid.errors import Unavailable, UnknownFormat, UnreadablePage, is_lasting, parsing
 from scriptid.patterns import matches
 from scriptid.storage import names
+from scriptid.storage.urls import is_web
+
+_LEFT_OUT = "this index leaves out {} files"
 
 
 class _Page(NamedTuple):
@@ -30,13 +35,19 @@ class _Page(NamedTuple):
 Pages = Iterator[_Page | Skipped]
 
 
-def expand(archive: Archive, document: Document) -> Iterator[PageRef | Skipped]:
+def expand(
+    archive: Archive, document: Document, ask_servers: bool = True
+) -> Iterator[PageRef | Skipped]:
     """Yield a document's pages in order. A broken container gives one page with its `error`.
 
     Pages are numbered before `include` is applied, so that they keep their numbers under any.
+    Raises `Unavailable` if the document is away. Web servers are asked for the versions of linked
+    images, unless `ask_servers` is false.
     """
     numbers: Counter[str] = Counter()
     unwanted = None
+    if ask_servers and not document.is_versioned:
+        document = replace(document, files=tuple(with_versions(archive, document.files)))
     for found in _pages_of(Opener(archive), document):
         if isinstance(found, Skipped):
             yield found
@@ -70,15 +81,23 @@ def _pages_of(opener: Opener, document: Document) -> Pages:
             found = layouts.RESOLVERS[document.layout](document, opener)
             yield from _each(opener, found, document.item)
     except UnreadablePage as error:
-        yield from _pages(Document.failed(document.files[0], error, document.item))
+        file = document.files[0]
+        if not is_lasting(trouble := reconsidered(opener.archive, file, error)):
+            raise trouble from error
+        yield from _pages(Document.failed(file, error, document.item))
 
 
 def _each(opener: Opener, found: Iterable[Found], item: str | None) -> Pages:
     for each in found:
         if isinstance(each, Skipped):
             yield each
-        else:
+            continue
+        try:
             yield from _pages_of(opener, replace(each, item=each.item or item))
+        except Unavailable as error:
+            if not each.files[0].error:  # else it is known to be away, and must not cost the rest
+                raise
+            yield Skipped.unseen(each.path, error)
 
 
 def _pages(document: Document) -> Pages:
@@ -93,12 +112,16 @@ def _images(opener: Opener, document: Document) -> Pages:
     for file, found in probed(opener, document.files):
         named_as_image, format = kinds.is_image(file.path), known().get(found.kind or "")
         is_document = format is not None and format.holds == "a document"
+        if found.trouble and may_hold_pages(file):
+            yield Skipped.unseen(file.path, found.trouble)
         if _several(found.frames):
             yield from _frames(file, document.item, found.kind, found.frames)
         elif is_document or (found.kind in {"zip", "tar"} and named_as_image):
             inner = [*_pages_of(opener, Document(file.path, "container", (file,), document.item))]
             is_page = named_as_image and is_document and len(inner) == 1
             yield from [_Page(document.path, document.item, file)] if is_page else inner
+        elif found.kind in opener.archive.leaves_out:
+            yield from _container(opener, file, document.item)
         elif named_as_image or format or not found.opened:
             yield _Page(document.path, document.item, file)
         else:
@@ -121,11 +144,17 @@ def _frames(file: File, item: str | None, kind: str | None, frames: Iterable[Fra
 
 
 def _container(opener: Opener, file: File, item: str | None) -> Pages:
+    left_out = [known()[key] for key in opener.archive.leaves_out if key in known()]
+    if (format := kinds.format_named(file.path)) and format in left_out:
+        yield Skipped(file.path, _LEFT_OUT.format(format.name))
+        return
     blob = opener.blob(file)
     if not blob.size:
-        raise UnreadablePage("the file is empty")
+        raise UnknownFormat("the file is empty")
     kind = kind_of(blob.head())
-    if format := known().get(kind or ""):
+    if (format := known().get(kind or "")) and format in left_out:
+        yield Skipped(file.path, _LEFT_OUT.format(format.name))
+    elif format:
         with parsing(format.name):
             frames = format.open(blob).frames()
             if format.holds == "a document":
@@ -134,10 +163,10 @@ def _container(opener: Opener, file: File, item: str | None) -> Pages:
                 yield from _frames(file, item, kind, frames)
             else:
                 yield _Page(file.path, item, file)
-    elif kind in {"zip", "tar"} or kinds.is_pack(file.path):
+    elif kind in {"zip", "tar"} or (kinds.is_pack(file.path) and not is_web(file.path)):
         yield from _each(opener, _unpacked(opener, file, opener.members(file, blob)), item)
     else:
-        raise UnreadablePage("not an image, PDF, DjVu, ZIP or TAR file")
+        raise UnknownFormat("not an image, PDF, DjVu, ZIP or TAR file")
 
 
 def _unpacked(opener: Opener, container: File, members: list[File]) -> Iterator[Found]:

@@ -11,8 +11,8 @@ from scriptid.archive.layouts.trees import EXCLUDED, StoredTree
 from scriptid.archive.listing.named_file import contents
 from scriptid.archive.listing.walking import walk
 from scriptid.archive.manifests import links, lists
-from scriptid.archive.references import Archive, Document, File, Found, Skipped
-from scriptid.errors import Missing, UnreadablePage
+from scriptid.archive.references import AWAY, Archive, Document, File, Found, Skipped
+from scriptid.errors import StorageDown, Unavailable, UnreadablePage, is_lasting
 from scriptid.patterns import matches
 from scriptid.storage import names, urls
 from scriptid.storage.names import parent_of, suffix_of
@@ -57,8 +57,21 @@ def _listed_entry(opener: Opener, file: File) -> Iterator[Found | File]:
             yield Skipped(file.path, NOT_A_PAGE)
         else:
             yield from contents(opener, file)
-    except (UnreadablePage, Missing) as error:
+            is_named = kinds.format_named(file.path) or kinds.is_pack(file.path)
+            if file.version == AWAY and urls.is_web(file.path) and not is_named:
+                yield _unseen(file, file.error)
+    except (UnreadablePage, Unavailable) as error:
+        if isinstance(error, StorageDown) and not urls.is_web(file.path):
+            raise
         yield Document.failed(file, error)
+        if not is_lasting(error):
+            yield _unseen(file, error)
+
+
+def _unseen(file: File, cause: object) -> Skipped:
+    """An entry may have been a folder, or a collection whose documents have any name."""
+    is_manifest = urls.is_web(file.path) or suffix_of(file.path) in {"json", "xml"}
+    return Skipped.unseen(file.path, cause, "" if is_manifest else None)
 
 
 def _listed_file(archive: Archive, place: str) -> File:
@@ -71,6 +84,8 @@ def _listed_file(archive: Archive, place: str) -> File:
         url = urls.absolute(place)
     else:
         protocol, mark, base = archive.base.rpartition("://")
-        path = posixpath.join(base or "/", posixpath.expanduser(place.replace("\\", "/")))
+        path = posixpath.join(
+            base or "/", posixpath.expanduser(names.real(place).replace("\\", "/"))
+        )
         url = protocol + mark + posixpath.normpath(path)
     return links.file_at(archive, archive.path_of(url))

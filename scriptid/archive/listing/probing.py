@@ -27,6 +27,7 @@ class Probe(NamedTuple):
     kind: str | None = None
     frames: Sequence[Frame] = ()  # where its format may hold one page or several
     opened: bool = False
+    trouble: Unavailable | None = None
 
 
 def probe(opener: Opener, file: File) -> Probe:
@@ -39,7 +40,9 @@ def probe(opener: Opener, file: File) -> Probe:
         return Probe(kind, frames, True)
     except StorageDown:
         raise
-    except (UnreadablePage, Unavailable):
+    except Unavailable as error:
+        return Probe(trouble=error)
+    except UnreadablePage:
         return Probe()
 
 
@@ -49,18 +52,18 @@ def probed(opener: Opener, files: Sequence[File]) -> Iterator[tuple[File, Probe]
     tiffs = not (is_web(url) or (remote and packed)) or _any_has_pages(opener, files)
 
     def look(file: File) -> Probe:
-        doubtful = not kinds.is_image(file.path) or (tiffs and _may_have_pages(file))
+        doubtful = may_hold_pages(file) and (tiffs or not kinds.is_image(file.path))
         return probe(opener, file) if doubtful or not (remote or packed) else Probe()
 
     return in_threads(look, files) if remote else ((file, look(file)) for file in files)
 
 
-def _may_have_pages(file: File) -> bool:
-    return bool((named := kinds.format_named(file.path)) and named.holds == "pages")
+def may_hold_pages(file: File) -> bool:
+    return not (named := kinds.format_named(file.path)) or named.holds != "one page"
 
 
 def _any_has_pages(opener: Opener, files: Sequence[File]) -> bool:
-    tiffs = [file for file in files if _may_have_pages(file)]
+    tiffs = [file for file in files if may_hold_pages(file) and kinds.is_image(file.path)]
     allowed, sample = SAMPLED_SHARE * sum(file.size for file in files), []
     for file in sorted(tiffs, key=lambda file: -file.size)[:SAMPLED]:
         sample.append(file)

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from scriptid.archive import layouts
 from scriptid.archive.layouts.trees import NOT_INCLUDED, Folder, Tree
-from scriptid.archive.references import Document, Found, Skipped
+from scriptid.archive.references import Document, File, Found, Skipped
+from scriptid.errors import StorageDown, Unavailable
 from scriptid.patterns import may_match_inside
 from scriptid.storage.prefetch import THREADS, threads
 
@@ -36,9 +37,15 @@ def walk(tree: Tree, root: str) -> Iterator[Found]:
 
 
 def _visit(tree: Tree, path: str, bag: str | None) -> Visit:
-    folder = tree.folder(path)
-    folder.bag = bag
-    return folder, claim(folder, tree)
+    try:
+        folder = tree.folder(path)
+        folder.bag = bag
+        return folder, claim(folder, tree)
+    except Unavailable as error:
+        if isinstance(error, StorageDown) or path == tree.root:
+            raise
+        unseen = Folder(path, path, skipped=[Skipped.unseen(path, error)])
+        return unseen, [Document.failed(File(path, 0, ""), error, bag)]
 
 
 def claim(folder: Folder, tree: Tree) -> list[Document]:

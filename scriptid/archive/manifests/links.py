@@ -1,18 +1,20 @@
 """Follows a link in a METS file or a manifest, to the web or to a file beside it and no further."""
 
 import posixpath
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from unicodedata import normalize
 from urllib.parse import unquote, urljoin
 
-from scriptid.archive.references import Archive, File, digest
-from scriptid.errors import Missing
-from scriptid.storage import urls
-from scriptid.storage.listing import look_up
+from scriptid.archive.manifests.image_api import at_width
+from scriptid.archive.references import ASK, AWAY, Archive, File, digest
+from scriptid.errors import Missing, StorageDown, Unavailable
+from scriptid.storage import urls, web
+from scriptid.storage.listing import look_up, stored_spelling
 from scriptid.storage.names import join, parent_of
 
 OUTSIDE = "the link leads outside the archive, and is not followed"
 FOLDER = "folder"  # in place of a version
+_ASKED_IN_VAIN, _ASKED_WIDTH = 5, 200
 
 
 def follow(archive: Archive, origin: str, href: str) -> File:
@@ -20,8 +22,7 @@ def follow(archive: Archive, origin: str, href: str) -> File:
     if urls.is_web(origin) and not urls.protocol_of(href):
         href = urljoin(origin, href)
     if urls.is_web(href):
-        # Asking for every image's version would double the requests. Its URL stands for it.
-        return refusal(href) or File(href, 0, digest([href]))
+        return refusal(href) or File(href, 0, digest([href]) + ASK)
     path = posixpath.normpath(unquote(href).replace("\\", "/"))
     if urls.protocol_of(href) or path.startswith("/") or path.split("/")[0] == "..":
         return File(urls.redacted(href), 0, "refused", error=OUTSIDE)
@@ -34,12 +35,32 @@ def refusal(url: str) -> File | None:
 
 
 def file_at(archive: Archive, path: str) -> File:
-    """Look up a file. One that is missing keeps its place, as an error."""
-    # Accents look the same composed and decomposed, and macOS prefers the second.
-    for spelling in dict.fromkeys([path, normalize("NFC", path), normalize("NFD", path)]):
-        with suppress(Missing):
-            _, kind, size, version = look_up(archive.url_of(spelling), archive.rate)
-            if kind == "device":
-                return File(path, 0, kind, error="not a regular file")
-            return File(spelling, size, FOLDER if kind == "folder" else version)
-    return File(path, 0, "missing", error="no such file")
+    """Look up a file. One that is away keeps its place, as an error."""
+    url = archive.url_of(path)
+    try:
+        if (stored := stored_spelling(url)) != url:
+            path = archive.path_of(stored)
+        _, kind, size, version = look_up(stored, archive.rate)
+    except Unavailable as error:
+        if isinstance(error, StorageDown) and not urls.is_web(url):
+            raise
+        is_gone = isinstance(error, Missing) and not urls.is_web(url)
+        return File(path, 0, AWAY, error="no such file" if is_gone else str(error))
+    if kind == "device":
+        return File(path, 0, kind, error="not a regular file")
+    return File(path, size, FOLDER if kind == "folder" else version)
+
+
+def with_versions(archive: Archive, files: Iterable[File]) -> Iterator[File]:
+    """Ask web servers for their files' versions, unless they tell none several times in a row."""
+    in_vain = 0
+    for file in files:
+        stamp = ""
+        if file.version.endswith(ASK) and in_vain < _ASKED_IN_VAIN and not file.error:
+            # An image server may render what it is asked about, so that is small.
+            is_service = file.detail[:1] == ("iiif",) and file.detail[1] > _ASKED_WIDTH
+            with suppress(Unavailable):
+                url = at_width(file.path, _ASKED_WIDTH) if is_service else file.path
+                stamp = web.validator(url, archive.rate)
+            in_vain = 0 if stamp else in_vain + 1
+        yield file._replace(version=file.version + stamp) if stamp else file

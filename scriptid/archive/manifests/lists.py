@@ -17,6 +17,7 @@ class Row(NamedTuple):
     place: str
     item: str | None = None
     label: str | None = None
+    line: int = 0  # in a table with a header
 
 
 def rows(data: bytes, is_table: bool) -> Iterator[Row]:
@@ -29,9 +30,9 @@ def rows(data: bytes, is_table: bool) -> Iterator[Row]:
 
 def _table(text: str) -> Iterator[Row]:
     if table := tables.under_header(text, lambda names: names & {*PLACE_COLUMNS}):
-        for _, cells in table:
-            if place := next((cells[name] for name in PLACE_COLUMNS if name in cells), None):
-                yield Row(place, cells.get("item") or None, cells.get("label") or None)
+        for line, cells in table:
+            place = next(filter(None, map(cells.get, PLACE_COLUMNS)), "")
+            yield Row(place, cells.get("item") or None, cells.get("label") or None, line)
         return
     places = [[cell for cell in row if cell] for _, row in tables.cells(text, ",")]
     if not all(len(row) == 1 and _LOOKS_LIKE_PLACE.search(row[0]) for row in places if row):

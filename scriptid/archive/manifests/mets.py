@@ -7,11 +7,12 @@ from xml.etree.ElementTree import Element
 
 from scriptid.archive import kinds
 from scriptid.archive.manifests.xml import parse
+from scriptid.errors import UnreadablePage
 from scriptid.storage import names
 from scriptid.storage.blobs import Blob
 
 _XLINK = "{http://www.w3.org/1999/xlink}"
-_ROOT = re.compile(rb"<(\w+:)?mets[\s>]")
+_ROOT = re.compile(rb"<(\w+:)?mets[\s>]|metadataPrefix=.mets")
 _TARGET = re.compile(r"colou?r[ _-]?(checker|card|chart|target)|farb(keil|karte)", re.IGNORECASE)
 
 
@@ -30,17 +31,38 @@ class Record(NamedTuple):
     identifier: str | None
     pages: list[Page]
     other_files: list[str]  # images and PDFs that are listed, but on no page
+    volumes: list[str]  # the METS files of its parts, if it has no pages of its own
+    remarks: list[str]  # on pages that it has, and that cannot be read
 
 
 def is_mets(head: bytes) -> bool:
     return bool(_ROOT.search(head))
 
 
-def read(blob: Blob) -> Record:
+def read(blob: Blob) -> list[Record]:
+    """Return the file's record, or each of those in an OAI-PMH reply."""
     root = parse(blob)
+    is_mets = root.tag.rpartition("}")[2] == "mets"
+    records = [_record(each) for each in ([root] if is_mets else root.iterfind(".//{*}mets"))]
+    if not records:
+        raise UnreadablePage(root.findtext("{*}error") or "the XML holds no METS record")
+    if root.findtext("{*}ListRecords/{*}resumptionToken", "").strip():
+        records[-1].remarks.append("the reply has further parts, which are not fetched")
+    return records
+
+
+def paths(records: list[Record], path: str) -> list[str]:
+    """Name the documents of one file's records."""
+    identifiers = [record.identifier for record in records]
+    are_distinct = len({*identifiers} - {None}) == len(records)
+    parts = identifiers if are_distinct else range(1, len(records) + 1)
+    return [f"{path}/{part}" for part in parts] if len(records) > 1 else [path]
+
+
+def _record(root: Element) -> Record:
     links = _links(root)
     maps = [(chart, _divisions(chart, links)) for chart in root.iterfind("{*}structMap")]
-    _, divisions = max(maps, key=_preference, default=(None, []))
+    chart, divisions = max(maps, key=_preference, default=(None, []))
     # A PDF that several pages point into is the whole book.
     uses = Counter(link for _, copies in divisions for link in set(copies))
     targets, numbers = _targets(root), _page_numbers(root)
@@ -51,7 +73,15 @@ def read(blob: Blob) -> Record:
     ]
     shown = {link for page in pages for link in page.copies}
     others = [link.href for each in links.values() for link in each if link not in shown]
-    return Record(_identifier(root), pages, others)
+    # A volume points at its whole work in the same way.
+    pointers = () if pages else root.iterfind("{*}structMap//{*}mptr")
+    volumes = [href for each in pointers if (href := each.get(f"{_XLINK}href", "").strip())]
+    listed = () if chart is None else chart.iterfind(".//{*}div")
+    bare = sum(each.get("TYPE", "").lower() == "page" for each in listed) - len(pages)
+    remarks = [f"{bare} of its pages name no image"] if pages and bare > 0 else []
+    if not pages and not volumes:
+        remarks.append("lists no page images")
+    return Record(_identifier(root), pages, others, volumes, remarks)
 
 
 def _links(root: Element) -> dict[str, list[Link]]:

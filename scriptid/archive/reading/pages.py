@@ -1,26 +1,32 @@
 """Opens pages in order, while later ones are fetched."""
 
-import os
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import lru_cache, partial
 
 from scriptid.archive.containers.opener import Opener
+from scriptid.archive.decoding.raster import Raster
+from scriptid.archive.failures import reconsidered
+from scriptid.archive.kinds import format_of
+from scriptid.archive.manifests.image_api import Image
 from scriptid.archive.reading import iiif_image
 from scriptid.archive.reading.opening import OpenFile, open_page
 from scriptid.archive.references import Archive, File, PageRef
-from scriptid.errors import CHANGED, Missing, StorageDown, Unavailable, UnreadablePage
-from scriptid.records import Scan
+from scriptid.errors import (
+    ScriptidError,
+    Unavailable,
+    UnreadablePage,
+)
 from scriptid.storage import urls
 from scriptid.storage.blobs import Blob, Memory
-from scriptid.storage.listing import look_up
-from scriptid.storage.prefetch import THREADS, ahead, buffered, threads
+from scriptid.storage.prefetch import THREADS, ahead, awaited, buffered, threads
 
-Opened = tuple[PageRef, Scan | UnreadablePage | Unavailable]
-Fetched = Callable[[], Scan]  # the rest of opening a page, which is left to the caller's thread
+Opened = tuple[PageRef, Raster | ScriptidError]
+Fetched = Callable[[], Raster]  # the rest of opening a page, which is left to the caller's thread
 
 BYTES_AHEAD = 128 * 1024**2
+HEADER_BYTES = 128 * 1024  # room for EXIF and a colour profile
 SMALL_BOOK = 8 * 1024**2  # one request for all of it is quicker than several for parts
 
 
@@ -39,69 +45,64 @@ def read(archive: Archive, pages: Iterable[PageRef]) -> Generator[Opened, None, 
                 return fetch
             pool = in_turn if urls.is_web(url) else together
             future: Future[Fetched] = pool.submit(fetch)
-            return future.result
+            return partial(awaited, future)
 
         for page, fetched in ahead(start, pages, _cost):
+            reconsider = partial(reconsidered, archive, page.file)
+            result: Raster | ScriptidError
             try:
-                result: Scan | UnreadablePage | Unavailable = fetched()()
-            except Missing as error:
-                result = _lost_mount(archive) or error
-            except UnreadablePage as error:
-                result = _changed(archive, page.file) or error
-            except Unavailable as error:
-                result = error
+                result = fetched()()
+                result.reconsider = reconsider
+            except (UnreadablePage, Unavailable) as error:
+                result = reconsider(error)
             yield page, result
+
+
+def is_shown_as_stored(archive: Archive, page: PageRef) -> bool:
+    """Say from its header whether a page's pixels lie as in its file, not turned or stretched."""
+    file = page.file
+    if file.detail[:1] == ("iiif",):
+        return Image(*file.detail[1:]).orientation == 1
+    blob = _reader_of(archive).opener.blob(file)
+    holds = (format := format_of(blob.head())) and format.holds
+    if holds == "a document":
+        return True
+    if page.frame > 0:
+        return OpenFile(blob).scan(page.frame - 1, file.detail[1:]).is_shown_as_stored
+    if holds == "one page":
+        with suppress(UnreadablePage):
+            return open_page(Memory(blob.read(0, HEADER_BYTES))).is_shown_as_stored
+    return open_page(blob).is_shown_as_stored
 
 
 def _cost(page: PageRef) -> float:
     return max(1 / THREADS, page.size / BYTES_AHEAD if page.frame <= 0 else 0)
 
 
-def _changed(archive: Archive, file: File) -> Unavailable | None:
-    """A file that was rewritten since it was listed only seems damaged."""
-    url = archive.url_of(file.steps[0])
-    if file.error or urls.is_web(url):
-        return None
-    try:
-        if look_up(url, archive.rate).version == file.stored[1]:
-            return None
-    except Unavailable as error:
-        return error
-    return Unavailable(CHANGED)
-
-
-def _lost_mount(archive: Archive) -> StorageDown | None:
-    if urls.protocol_of(archive.base):
-        return None
-    with suppress(OSError), os.scandir(archive.base or "/") as found:
-        if any(found):
-            return None
-    return StorageDown(f"{archive.base} is gone or empty: is it still mounted?")
-
-
 class _Reader:
     def __init__(self, archive: Archive) -> None:
-        self._opener = Opener(archive)
+        self.opener = Opener(archive)
         self._latest: OpenFile | None = None
 
     def fetch(self, file: File, frame: int) -> Fetched:
         """Do the waiting for a page. Any thread may call this."""
-        if file.error:
-            raise UnreadablePage(file.error)
+        if file.failure:
+            raise file.failure
         if file.detail[:1] == ("iiif",):
-            scan = iiif_image.fetch(file, self._opener.archive.rate)
+            scan = iiif_image.fetch(file, self.opener.archive.rate)
             return lambda: scan
         if frame <= 0:
-            return partial(open_page, Memory(self._opener.blob(file).whole()))
-        blob = self._opener.kept((file.steps, file.stored), partial(self._book_bytes, file))
+            blob = self.opener.blob(file)
+            return partial(open_page, blob if file.size > BYTES_AHEAD else Memory(blob.whole()))
+        blob = self.opener.kept((file.steps, file.stored), partial(self._book_bytes, file))
         return partial(self._in_book, blob, frame, file.detail[1:])
 
     def _book_bytes(self, file: File) -> Blob:
-        blob = self._opener.blob(file)
+        blob = self.opener.blob(file)
         # Asking for the size also fetches a book that comes only whole.
         return Memory(blob.whole()) if blob.size <= SMALL_BOOK and blob.remote else buffered(blob)
 
-    def _in_book(self, blob: Blob, frame: int, position: tuple[object, ...]) -> Scan:
+    def _in_book(self, blob: Blob, frame: int, position: tuple[object, ...]) -> Raster:
         latest = self._latest
         if not latest or latest.blob is not blob:
             latest = self._latest = OpenFile(blob)

@@ -98,3 +98,13 @@ def test_a_container_that_changes_during_a_run_blames_no_page(tmp_path, name, al
     write(tmp_path, {name: PACKS[name]({"2.bmp": page(20, "BMP")})})
     assert isinstance(survey.shades()[0], Unavailable)
     assert Survey(tmp_path).shades() == [20]
+
+
+def test_a_link_in_a_tar_is_a_page_or_says_why_not(tmp_path):
+    write(tmp_path / "a", {"1.png": page(10)})
+    (tmp_path / "a/2.png").symlink_to("1.png")
+    (tmp_path / "a/3.png").symlink_to("/elsewhere.png")
+    with tarfile.open(tmp_path / "a.tar", "w") as pack:
+        pack.add(tmp_path / "a", "a")
+    *shades, error = Survey(tmp_path / "a.tar").shades()
+    assert shades == [10, 10] and "leads to no file" in str(error)

@@ -17,6 +17,7 @@ from scriptid.storage.blobs import Memory
 from tests.archive.builders import Survey, assert_shows, corner, noise, pages, saved, write
 
 WHITE = np.asarray(corner())
+RGB = np.dstack([WHITE] * 3)
 
 
 def scan_of(data):
@@ -27,6 +28,17 @@ def tiff(samples, **options):
     buffer = io.BytesIO()
     tifffile.imwrite(buffer, samples, **options)
     return buffer.getvalue()
+
+
+def packed(white, depth):
+    """A TIFF whose samples are not whole bytes, which tifffile does not write."""
+    rows = np.packbits(np.repeat(white.reshape(len(white), -1) > 0, depth, axis=1), axis=1)
+    buffer = io.BytesIO(tiff(white.astype(np.uint16)))
+    with tifffile.TiffFile(buffer) as file:
+        image = file.pages[0]
+        image.tags["BitsPerSample"].overwrite([depth] * image.samplesperpixel)
+        image.tags["StripByteCounts"].overwrite(rows.size)
+        return buffer.getvalue()[: image.dataoffsets[0]] + rows.tobytes()
 
 
 def ink_on_nothing():
@@ -68,6 +80,21 @@ FILES = {
     "big-endian bigtiff": tiff(
         WHITE, bigtiff=True, byteorder=">", tile=(32, 32), compression="zlib"
     ),
+    "12 bits in 16, colour": tiff(RGB.astype(np.uint16) * 16, photometric="rgb"),
+    "10-bit colour": packed(RGB, 10),
+    "12-bit colour": packed(RGB, 12),
+    "10-bit gray": packed(WHITE, 10),
+    "float colour": tiff(RGB.astype(np.float32) / 255, photometric="rgb", compression="zlib"),
+    "planar float colour": tiff(
+        np.stack([WHITE / 255] * 3), photometric="rgb", planarconfig="separate", tile=(32, 32)
+    ),
+    "transparent 16-bit tiff": tiff(
+        np.asarray(ink_on_nothing(), np.uint16) * 257, photometric="rgb"
+    ),
+    "signed tiff": tiff((WHITE.astype(np.int32) * 257 - 32768).astype(np.int16)),
+    "webp in tiff": tiff(RGB, compression="webp", tile=(32, 32)),
+    "jpeg 2000 in tiff": tiff(RGB, compression="jpeg2000"),
+    "zstd tiff": tiff(WHITE, compression="zstd"),
     "jpeg 2000": saved(corner().convert("RGB"), "JPEG2000", mct=1, irreversible=True),
     "untransformed jpeg 2000": saved(corner().convert("RGB"), "JPEG2000", mct=0),
     "tiled jpeg 2000": saved(corner(), "JPEG2000", tile_size=(64, 64)),
@@ -83,6 +110,17 @@ def test_every_kind_of_image_shows_the_same_page(name):
     scan = scan_of(FILES[name])
     for scale in (0.2, 0.45, 1):
         assert_shows(scan, corner(), scale)
+    assert scan.image().mode in {"1", "L", "RGB"}
+    if name != "lab tiff":  # whose colours are strong
+        assert np.abs(np.asarray(scan.image().convert("L"), int) - WHITE).mean() < 12
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_large_page_shows_the_same_in_its_thriftier_decoder(name, monkeypatch):
+    monkeypatch.setattr("scriptid.limits.LARGE_PAGE_PIXELS", 100)
+    monkeypatch.setattr(gray, "BAND_PIXELS", 1000)
+    monkeypatch.setattr("scriptid.archive.formats.tiff.samples.BAND_PIXELS", 4000)
+    assert_shows(scan_of(FILES[name]), corner(), 0.5)
 
 
 @pytest.mark.parametrize("name", ["jpeg", "cmyk jpeg", "group 4", "jpeg 2000", "tiled jpeg 2000"])

@@ -6,7 +6,7 @@ from scriptid.archive import read_file
 from scriptid.archive.formats.pdf import file
 from scriptid.archive.formats.pdf.pages import Pdf
 from scriptid.archive.reading.opening import open_page
-from scriptid.errors import UnreadablePage
+from scriptid.errors import Unavailable, UnreadablePage
 from scriptid.storage.blobs import Memory
 from tests.archive.builders import (
     Survey,
@@ -31,9 +31,11 @@ def image(data, entries=b"", filter=b"DCTDecode"):
     return stream(kind + (filter and b"/Filter/" + filter) + entries, data)
 
 
-def one_page(content, *objects, entries=b"", trailer=b""):
+def one_page(
+    content, *objects, entries=b"", trailer=b"", font=b"/Subtype/Type1/BaseFont/Helvetica"
+):
     """A page of 60 by 80 points. Its objects are numbered from 5, and the first is `/I`."""
-    font = b"/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
+    font = b"/Font<</F<</Type/Font%s>>>>" % font
     page = b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 60 80]/Contents 4 0 R%s" % entries
     bodies = (
         b"<</Type/Catalog/Pages 2 0 R>>",
@@ -85,7 +87,8 @@ INK = image(bytes(255 - value for value in corner().tobytes()), filter=b"")
     ids=["masked", "inverted", "mirrored", "drawn over", "raw"],
 )
 def test_a_page_that_is_more_than_its_image_is_drawn(parts):
-    assert_shows(scan_of(*parts), corner(), 0.5)
+    scan = scan_of(*parts)
+    assert_shows(scan, corner((250, 333) if b"re f" in parts[0] else (120, 160)), 0.5)
 
 
 @pytest.mark.parametrize("turn", [0, 90])
@@ -137,3 +140,26 @@ def test_scans_outlive_the_reopening_of_their_pdf(tmp_path, monkeypatch):
     document.save(tmp_path / "a.pdf")
     scans = [scan for _, scan in read_file(tmp_path / "a.pdf")]
     assert [round(scan.pixels(1).mean()) for scan in scans] == [10, 20, 30]
+
+
+def test_text_over_a_coarse_background_is_drawn_finely():
+    assert scan_of(FULL_PAGE + TEXT % 0, SCAN).dpi == 300
+
+
+@pytest.mark.parametrize("key", [b"SMask", b"Mask"])
+def test_a_page_has_the_resolution_of_its_mask(key):
+    bits = corner((600, 800)).convert("1")
+    kind = b"/ImageMask true" if key == b"Mask" else b"/ColorSpace/DeviceGray/Decode[1 0]"
+    mask = stream(b"/Subtype/Image/Width 600/Height 800/BitsPerComponent 1" + kind, bits.tobytes())
+    assert_shows(scan_of(FULL_PAGE, image(BLACK, b"/%s 6 0 R" % key), mask), bits.convert("L"))
+
+
+def test_text_whose_font_is_nowhere_is_not_a_blank_page():
+    font = b"/Subtype/Type0/BaseFont/Batang/Encoding/UniKS-UCS2-H/DescendantFonts[5 0 R]"
+    glyphs = b"<</Subtype/CIDFontType0/BaseFont/Batang/FontDescriptor<</Flags 6>>"
+    glyphs += b"/CIDSystemInfo<</Registry(Adobe)/Ordering(Korea1)/Supplement 1>>>>"
+    data = one_page(b"BT /F 20 Tf 5 30 Td <d55cae00> Tj ET", glyphs, font=font)
+    try:
+        assert open_page(Memory(data)).pixels(1).min() == 0  # this machine has a Korean font
+    except Unavailable as error:
+        assert "does not embed its font Batang" in str(error)

@@ -46,6 +46,13 @@ def test_a_new_format_is_one_new_file(scans):
     ]
 
 
+def test_a_format_can_be_left_out(scans):
+    files = {"a.reel": b"REEL\x0a", "b": b"REEL\x0a", "c.png": page(40)}
+    survey = Survey(write(scans, files), leaves_out=["reel"])
+    assert survey.shades() == [40]
+    assert survey.skipped == dict.fromkeys(["a.reel", "b"], "this index leaves out reel files")
+
+
 def test_a_document_that_breaks_off_keeps_its_first_pages(scans):
     found = read_file(write(scans, {"a.reel": b"REEL\x0a\0"}) / "a.reel")
     assert [(ref.page, str(shade_of(scan))) for ref, scan in found] == [

@@ -217,3 +217,75 @@ def test_a_bag(tmp_path):
     assert survey.column("document", "page") == [("data/a", 1), ("data/a", 2), ("data/b/master", 1)]
     assert set(survey.column("item")) == {"ark:/1/2"}
     assert survey.shades() == [10, 20, 30]
+
+
+@pytest.mark.parametrize("name", ["scandata.zip", "tale_scandata.zip", "scandata.xml"])
+def test_an_older_items_scandata_is_read(tmp_path, name):
+    order = scandata((0, False), (1, "iv"))
+    data = zipped({"scandata.xml": order, "card.jpg": page(200)}) if "zip" in name else order
+    survey = Survey(write(tmp_path, {"tale_jp2.zip": zipped(leaves(0, 1)), name: data}))
+    assert (survey.column("label"), survey.shades()) == (["iv"], [10])
+
+
+def test_what_a_bag_lists_and_lacks_is_reported(tmp_path):
+    here = ["a/1.png", "a/3%.png", "a/4.jpg", "a/o\u0308.png"]
+    listed = (
+        "a/1.png a/2.png a/3%25.png a/4.tif a/4.jpg a/\xf6.png a/1.txt b/c/1.png d.pdf ../e.png"
+    )
+    manifest = "".join(f"0f  data/{name}\r\n" for name in listed.split())
+    files = {"bagit.txt": "", "manifest-md5.txt": manifest} | {f"data/{n}": page(10) for n in here}
+    survey = Survey(write(tmp_path, files))
+    assert survey.column("source", "page", "is_away") == [
+        *(
+            (f"data/a/{name}", n, n == 2)
+            for n, name in enumerate(["1.png", "2.png", "3%.png", "4.jpg", "o\u0308.png"], 1)
+        ),
+        ("data/b/c/1.png", 1, True),
+    ]
+    assert list(survey.away) == ["data/d.pdf"]
+    assert {"data/a/1.txt", "data/a/4.tif"} == {
+        s for s, why in survey.skipped.items() if "missing" in why
+    }
+
+
+def volume(*hrefs, head=""):
+    return mets({"IMG": hrefs}, [('TYPE="page"', n) for n in range(len(hrefs))], head)
+
+
+@pytest.mark.parametrize("start", ["", "mets.xml"])
+@pytest.mark.parametrize("count", [1, 2])
+def test_mets_is_read_from_an_oai_pmh_reply(tmp_path, start, count):
+    records = "".join(
+        f"<record><metadata>{volume(f'{n}b.png', f'{n}a.png')}</metadata></record>"
+        for n in range(count)
+    )
+    reply = f'<OAI-PMH xmlns="http://www.openarchives.org/OAI/2.0/"><L>{records}</L></OAI-PMH>'
+    files = {
+        f"{n}{c}.png": page(shade) for n in range(count) for c, shade in (("a", 10), ("b", 20))
+    }
+    survey = Survey(write(tmp_path, files | {"mets.xml": reply}) / start)
+    assert (survey.shades(), survey.column("page")) == ([20, 10] * count, [1, 2] * count)
+
+
+@pytest.mark.parametrize("start", ["", "mets.xml"])
+def test_the_volumes_of_a_work_are_followed(tmp_path, start):
+    def pointers(*hrefs):
+        parts = "".join(f'<div><mptr xlink:href="{href}"/></div>' for href in hrefs)
+        return f'<structMap TYPE="LOGICAL">{parts}</structMap>'
+
+    files = {
+        "mets.xml": volume(head=pointers("one.xml", "two/mets.xml", "lost.xml")),
+        "one.xml": volume("b.png", "a.png", head=pointers("mets.xml")),
+        "two/mets.xml": volume("c.png"),
+    }
+    files |= {"a.png": page(10), "b.png": page(20), "two/c.png": page(30)}
+    survey = Survey(write(tmp_path, files) / start)
+    assert (survey.shades(), survey.column("page")) == ([20, 10, 30], [1, 2, 1])
+    assert "lost.xml" in survey.skipped | survey.away
+
+
+@pytest.mark.parametrize("start", ["", "mets.xml"])
+def test_pages_that_name_no_image_are_mentioned(tmp_path, start):
+    record = mets({"IMG": ["1.png"]}, [('TYPE="page"', 0), ('TYPE="page"', 7)])
+    survey = Survey(write(tmp_path, {"mets.xml": record, "1.png": page(10)}) / start)
+    assert survey.skipped == {"mets.xml": "1 of its pages name no image"}

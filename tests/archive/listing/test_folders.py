@@ -7,8 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from scriptid.archive import Archive, PageRef, StorageDown, Unavailable, discover, read_file
-from scriptid.errors import ScriptidError, UnreadablePage, UsageError
+from scriptid.archive import (
+    Archive,
+    PageRef,
+    StorageDown,
+    Unavailable,
+    discover,
+    expand,
+    read,
+    read_file,
+)
+from scriptid.errors import Missing, ScriptidError, UnknownFormat, UsageError
 from scriptid.records import fields_of
 from tests.archive.builders import Survey, page, pages, shade_of, tarred, write, zipped
 
@@ -35,6 +44,8 @@ def test_any_name_is_read(tmp_path, name):
 def test_a_name_that_is_not_utf_8_is_read_and_can_be_stored(tmp_path):
     survey = Survey(write(tmp_path, {os.fsdecode(b"caf\xe9/\xe9.png"): page(10)}))
     assert survey.pages[0].source.encode() == rb"caf\udce9/\udce9.png"
+    assert Path(survey.archive.url_of(survey.pages[0].file.path)).is_file()
+    assert [shade_of(scan) for _, scan in read_file(tmp_path / survey.pages[0].source)] == [10]
     assert survey.shades() == [10]
 
 
@@ -65,9 +76,9 @@ def test_a_bad_file_keeps_its_number(tmp_path):
     first, *errors, last = survey.shades()
     assert (first, last) == (10, 50)
     assert [(type(error), str(error)) for error in errors] == [
-        (UnreadablePage, "the file is empty"),
-        (UnreadablePage, "not an image in a known format"),
-        (UnreadablePage, "the link leads nowhere"),
+        (UnknownFormat, "the file is empty"),
+        (UnknownFormat, "not an image in a known format"),
+        (Missing, "the link leads nowhere"),
     ]
 
 
@@ -92,12 +103,55 @@ def test_linked_folders_are_followed_once(tmp_path):
     assert Survey(tmp_path / "archive").column("source") == ["a/1.png", "b/1.png"]
 
 
-def test_a_folder_that_cannot_be_listed_raises(tmp_path):
-    found = discover(Archive.at(write(tmp_path, {"a/1.png": page(10), "b/1.png": page(10)})))
+@pytest.mark.parametrize("part, whole", [("featured", "series"), ("z", "series"), ("a/b/c", "z/z")])
+def test_a_link_into_a_linked_folder_hides_none_of_the_rest(tmp_path, part, whole):
+    write(tmp_path, {f"series/vol{n}/1.png": page(10 * n) for n in (1, 2, 3)})
+    for link, target in {part: "series/vol1", whole: "series"}.items():
+        (tmp_path / "archive" / link).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "archive" / link).symlink_to(tmp_path / target)
+    assert sorted(Survey(tmp_path / "archive").shades()) == [10, 20, 30]
+    assert sorted(Survey(tmp_path / "archive", exclude=[f"./{part}"]).shades()) == [10, 20, 30]
+
+
+def test_a_folder_that_cannot_be_listed_is_away_and_costs_no_other(tmp_path):
+    archive = Archive.at(write(tmp_path, {f"{name}/1.png": page(10) for name in "abc"}))
+    found = discover(archive)
     assert next(found).path == "a"
     shutil.rmtree(tmp_path / "b")
+    lost, unseen, last = found
+    assert (lost.path, unseen.hides, last.path) == ("b", "b", "c")
     with pytest.raises(Unavailable, match="/b: no such"):
-        next(found)
+        list(expand(archive, lost))
+
+
+def test_a_link_whose_folder_is_away_takes_no_number_and_removes_nothing(tmp_path):
+    (write(tmp_path, {"z.png": page(10)}) / "series").symlink_to("unmounted")
+    survey = Survey(tmp_path)
+    assert survey.column("source", "page") == [("z.png", 1)]
+    assert survey.hidden == list(survey.away) == ["series"]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_files_of_one_size_and_time_get_new_versions_when_they_swap_names(tmp_path, packed):
+    def versions(shades):
+        files = {f"{n}.bmp": page(shade, "BMP") for n, shade in enumerate(shades)}
+        write(tmp_path / "new", {"a.tar": tarred(files)} if packed else files)
+        for file in (tmp_path / "new").iterdir():
+            os.utime(file, ns=(0, 0))
+            file.replace(tmp_path / file.name)
+        return Survey(tmp_path).column("version")
+
+    for before, after in zip(versions([10, 20]), versions([20, 10]), strict=True):
+        assert before != after
+        assert before.split("|")[0] == after.split("|")[0] == f"{len(page(10, 'BMP'))}-0"
+
+
+def test_a_file_that_is_rewritten_while_it_is_read_is_no_bad_file(tmp_path):
+    survey = Survey(write(tmp_path, {"b.tif": pages(10, 20)}))
+    *_, (_, scan) = read(survey.archive, survey.pages)
+    write(tmp_path, {"b.tif": pages(10)[:200]})
+    with pytest.raises(Unavailable, match="changed during the run"):
+        scan.pixels(1)
 
 
 def test_a_file_that_went_missing_is_not_a_bad_file(tmp_path):

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from scriptid.archive import StorageDown, Unavailable, read
-from scriptid.errors import ScriptidError
+from scriptid.errors import ScriptidError, is_lasting
 from scriptid.storage import web
-from tests.archive.builders import Survey, page, write
+from tests.archive.builders import Survey, assert_shows, corner, page, saved, write
 
 WIDTH, HEIGHT = 3000, 4000
 
@@ -50,7 +50,7 @@ def survey(site, node, rate=1000):
 
 
 def image_requests(site):
-    return [path for _, path, _ in site.requests if path.startswith("/image")]
+    return [path for method, path, _ in site.requests if method == "GET" and path.endswith(".jpg")]
 
 
 @pytest.mark.parametrize("version, full", [(2, "full"), (3, "max")])
@@ -88,9 +88,12 @@ def test_collections_nest_loop_and_outlast_a_lost_manifest(site):
         "collections": [{"@id": "inner"}],
     }
     found = survey(site, outer)
-    assert found.column("document") == [f"{site.url}/{name}" for name in ("b", "lost", "a")]
-    assert found.column("label") == ["p. 20", None, "p. 10"]
-    assert "HTTP 404" in found.pages[1].error
+    assert found.column("document", "label") == [
+        (f"{site.url}/b", "p. 20"),
+        (f"{site.url}/a", "p. 10"),
+    ]
+    assert "HTTP 404" in str(found.away[f"{site.url}/lost"])
+    assert found.hidden == [""]  # it may have been a collection
 
 
 def test_requests_keep_to_the_rate(site):
@@ -105,29 +108,125 @@ def test_retry_after_is_honoured(site):
     busy, usual = iter([(429, {"Retry-After": "1"})]), site.answer
     site.answer = lambda path: next(busy, None) or usual(path)
     assert not isinstance(next(read(found.archive, found.pages))[1], Exception)
-    assert site.requests[-1][2] - site.requests[-2][2] >= 1
+    assert site.requests[-2][2] - site.requests[-3][2] >= 1
+
+
+TROUBLE = {
+    "403": (403, {}),
+    "404": (404, {}),
+    "500": (500, {}),
+    "503": (503, {}),
+    "a long wait": (429, {"Retry-After": 9999}),
+    "a web page": b"\n<!DOCTYPE html><html>Back soon</html>",
+    "a bare tag": b"<h1>Back soon</h1>",
+    "words": b"Back soon",
+    "json": b'{"error": "back soon"}',
+    "nothing": (200, {}),
+}
+
+
+@pytest.mark.parametrize("trouble", TROUBLE)
+@pytest.mark.parametrize("level", ["level0", "level1"])
+def test_a_server_in_trouble_makes_no_bad_page(site, trouble, level):
+    found = survey(site, manifest(2, site, [10], level))
+    site.answer = lambda _: TROUBLE[trouble]
+    [error] = found.shades()
+    assert isinstance(error, Unavailable)
+    assert isinstance(error, StorageDown) == (trouble in {"503", "a long wait"})
+
+
+def test_an_image_that_arrives_whole_and_damaged_is_a_bad_page(site):
+    found = survey(site, manifest(2, site, [10], "level0"))
+    site.answer = lambda _: page(10, "JPEG")[:400]
+    assert is_lasting(found.shades()[0])
+
+
+@pytest.mark.parametrize("trouble", [name for name in TROUBLE if name != "a long wait"])
+def test_a_manifest_in_trouble_is_away_and_costs_no_other(site, trouble):
+    usual, site.files["/b"] = site.answer, manifest(2, site, [10])
+    site.answer = lambda path: TROUBLE[trouble] if path == "/a" else usual(path)
+    members = [{"id": name, "type": "Manifest"} for name in "ab"]
+    found = survey(site, {"type": "Collection", "items": members})
+    assert (list(found.away), found.hidden, found.shades()) == ([f"{site.url}/a"], [], [10])
+    with pytest.raises(Unavailable):
+        Survey(f"{site.url}/a", rate=1000)
+
+
+def test_a_server_that_stays_down_is_not_waited_for_again_and_again(site):
+    usual = site.answer
+    site.answer = lambda path: usual(path) if path == "/iiif" else (503, {})
+    found = survey(site, {"type": "Collection", "manifests": [f"{n}" for n in range(10)]})
+    assert len(found.away) == 10
+    assert sum(path != "/iiif" for _, path, _ in site.requests) == 10 + web.OUTAGE * (web.TRIES - 1)
+
+
+@pytest.mark.parametrize("header", ["ETag", "Last-Modified"])
+@pytest.mark.parametrize("level", ["level0", "level1"])
+@pytest.mark.parametrize("takes_head", [True, False])
+def test_a_replaced_image_gets_a_new_version(site, header, level, takes_head):
+    usual, stamps = site.answer, {"10": "a", "20": "a"}
+
+    def answer(path):
+        if not takes_head and site.requests[-1][0] == "HEAD":
+            return 405, {}
+        return (200, {header: stamps[path[7:9]]}, b"x") if "image" in path else usual(path)
+
+    site.answer = answer
+    before = survey(site, manifest(3, site, [10, 20], level))
+    stamps["20"] = "b"
+    pairs = zip(before.pages, survey(site, site.files["/iiif"]).pages, strict=True)
+    assert [a.version == b.version for a, b in pairs] == [True, False]
+    assert not before.documents[0].is_versioned
+    assert takes_head == (not image_requests(site))
+
+
+def painted(site, **body):
+    service = {"id": f"{site.url}/image/10", "type": "ImageService3", "profile": "level1"}
+    image = {"id": f"{site.url}/small.jpg", "type": "Image", "width": 300, "height": 400}
+    image["service"] = [service | body.pop("service", {})]
+    body = {"type": "SpecificResource", "source": image, **body}
+    site.files.setdefault("/image/10/info.json", {"width": WIDTH, "height": HEIGHT})
+    found = survey(site, {"type": "Manifest", "items": [{"items": [{"items": [{"body": body}]}]}]})
+    return next(read(found.archive, found.pages))[1]
 
 
 @pytest.mark.parametrize(
-    "answer, kind",
+    "limit, width",
     [
-        ((404, {}), Unavailable),
-        ((503, {}), StorageDown),
-        ((429, {"Retry-After": 9999}), StorageDown),
+        ({"maxWidth": 1000}, 750),
+        ({"maxWidth": 900, "maxHeight": 9000}, 900),
+        ({"maxArea": 10**6}, 865),
     ],
 )
-def test_a_refusal_is_no_bad_file(site, answer, kind):
-    found = survey(site, manifest(2, site, [10]))
-    site.answer = lambda _: answer
-    [error] = found.shades()
-    assert isinstance(error, kind) and isinstance(error, StorageDown) == (kind is StorageDown)
+@pytest.mark.parametrize("place", ["info 3", "info 2", "manifest"])
+def test_a_service_is_not_asked_for_more_than_it_gives(site, limit, width, place):
+    info = {"width": WIDTH, "height": HEIGHT} | (
+        {"profile": ["", limit]} if "2" in place else limit
+    )
+    site.files["/image/10/info.json"] = {} if place == "manifest" else info
+    scan = painted(site, service=info if place == "manifest" else {})
+    assert (scan.width, scan.height, scan.pixels(1).shape[1]) == (WIDTH, HEIGHT, width)
+    assert image_requests(site) == [f"/image/10/full/{width},/0/default.jpg"]
 
 
-def test_a_manifest_that_does_not_answer_stops_the_listing(site):
-    usual = site.answer
-    site.answer = lambda path: (503, {}) if path == "/a" else usual(path)
-    with pytest.raises(StorageDown, match="HTTP 503"):
-        survey(site, {"type": "Collection", "items": [{"id": "a"}]})
+def test_a_login_service_is_no_image_service(site):
+    scan = painted(site, service={"service": [{"id": "login", "type": "AuthCookieService1"}]})
+    assert scan.pixels(0.1).mean() == 10
+
+
+@pytest.mark.parametrize(
+    "selector, region",
+    [
+        ({"type": "ImageApiSelector", "region": "1500,0,9000,400"}, "1500,0,9000,400"),
+        ({"type": "FragmentSelector", "value": "xywh=percent:50,0,50,10"}, "pct:50,0,50,10"),
+    ],
+)
+def test_a_selector_cuts_and_turns_the_page(site, selector, region):
+    usual, part = site.answer, corner((1500, 400))
+    path = f"/image/10/{region}/max/0/default.jpg"
+    site.answer = lambda asked: saved(part, "JPEG") if asked == path else usual(asked)
+    scan = painted(site, selector=selector | {"rotation": "90"})
+    assert_shows(scan, part.rotate(-90, expand=True))
 
 
 def test_a_manifest_cannot_name_local_files_outside_its_folder(tmp_path):

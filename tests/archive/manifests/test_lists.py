@@ -1,6 +1,6 @@
 import pytest
 
-from scriptid.errors import ScriptidError
+from scriptid.errors import ScriptidError, is_lasting
 from tests.archive.builders import Survey, page, pages, write
 
 FILES = {"a/2, b.png": page(10), "a/1.png": page(20), "a/unlisted.png": page(200)}
@@ -30,8 +30,8 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, name, text):
 @pytest.mark.parametrize(
     "data, cause",
     [
-        ("file\na/1.png".encode("utf-16"), "save the file as UTF-8"),
-        ("file\né.png".encode("cp1252"), "line 2 is not UTF-8"),
+        ("книга".encode("cp1251"), "save the file as UTF-8"),
+        (page(10), "save the file as UTF-8"),
         ("front,back\na/1.png,a/2.png", "column named file"),
         ("file\na/2, b.png", "more cells than the header"),
     ],
@@ -60,16 +60,41 @@ def test_a_list_names_folders_containers_and_urls(tmp_path, site):
 
 def test_accents_match_however_they_are_composed(tmp_path):
     files = {"\xe9.png": page(10), "o\u0308.png": page(20), "l.txt": "e\u0301.png\n\xf6.png"}
-    assert Survey(write(tmp_path, files) / "l.txt").shades() == [10, 20]
+    files |= {"\xe9/o\u0308.png": page(30), "l.txt": files["l.txt"] + "\n\xe9/\xf6.png"}
+    assert Survey(write(tmp_path, files) / "l.txt").shades() == [10, 20, 30]
 
 
 def test_a_missing_entry_keeps_its_number(tmp_path):
     survey = Survey(write(tmp_path, FILES | {"l.txt": "a/absent.png\na/1.png"}) / "l.txt")
     assert survey.column("page", "error") == [(1, "no such file"), (2, None)]
+    assert survey.pages[0].is_away and not is_lasting(survey.shades()[0])
+
+
+def test_an_entry_that_is_away_keeps_what_it_held_and_costs_no_other(tmp_path, site):
+    site.answer = lambda _: (403, {})
+    entries = f"book.pdf\nm.json\n{site.url}/iiif\nfolder\na/1.png"
+    survey = Survey(write(tmp_path, FILES | {"l.txt": entries}) / "l.txt", rate=1000)
+    assert list(survey.away) == ["book.pdf", "m.json", f"{site.url}/iiif"]
+    assert survey.hidden == ["", "", "folder"]
+    assert survey.shades()[-1] == 20
+
+
+def test_each_row_uses_whichever_column_it_fills(tmp_path, site):
+    site.files["/2.png"] = page(30)
+    table = f"file,url,note\na/1.png,,\n,{site.url}/2.png,\n,,lost"
+    survey = Survey(write(tmp_path, FILES | {"l.csv": table}) / "l.csv", rate=1000)
+    assert survey.shades() == [20, 30]
+    assert survey.skipped == {"l.csv, line 4": "names no file"}
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-8-sig"])
+def test_a_list_is_read_as_excel_saves_it(tmp_path, encoding):
+    files = {"Søren/é.png": page(10), "l.csv": "file;label\r\nSøren/é.png;½\r\n".encode(encoding)}
+    assert Survey(write(tmp_path, files) / "l.csv").column("label", "error") == [("½", None)]
 
 
 def test_credentials_in_a_list_reach_no_record(tmp_path, site):
-    places = [site.url.replace("//", "//me:hunter2@") + "/1.png", f"{site.url}/2.png?token=hunter2"]
+    places = [site.url.replace("//", "//me:hunter2@") + "/1.png", f"{site.url}/2.png?key=hunter2"]
     survey = Survey(write(tmp_path, {"l.txt": "\n".join(places)}) / "l.txt")
     assert ["credentials" in str(error) for error in survey.shades()] == [True, True]
     assert "hunter2" not in repr(vars(survey))

@@ -1,6 +1,7 @@
 import json
 import threading
 import zipfile
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -142,3 +143,49 @@ def test_storage_that_is_down_is_no_bad_file_and_no_empty_folder(minio, tmp_path
     assert [type(error) for error in survey.shades()] == [StorageDown] * 5
     with pytest.raises(StorageDown):
         list(discover(survey.archive))
+
+
+@pytest.fixture
+def cold_bucket(site, monkeypatch):
+    """A bucket with what MinIO cannot hold: any key, and objects in Glacier, whose data is None."""
+    objects = {}
+    for name, value in {
+        "ENDPOINT_URL": site.url,
+        "ACCESS_KEY_ID": "a",
+        "SECRET_ACCESS_KEY": "b",
+    }.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+
+    def answer(path):
+        key, query = urlsplit(path).path.removeprefix("/cold/"), parse_qs(urlsplit(path).query)
+        if "list-type" not in query:
+            frozen = 403, {}, b"<Error><Code>InvalidObjectState</Code></Error>"
+            return key in objects and (objects[key] or frozen)
+        prefix, rows = query.get("prefix", [""])[0], set()
+        for key in (key for key in objects if key.startswith(prefix)):
+            name, slash, _ = key.removeprefix(prefix).partition("/")
+            size = f"<Size>{len(objects[key] or 'x')}</Size><ETag>e</ETag>"
+            folder = f"<CommonPrefixes><Prefix>{prefix}{name}/</Prefix></CommonPrefixes>"
+            rows.add(folder if slash else f"<Contents><Key>{key}</Key>{size}</Contents>")
+        assert len(site.requests) < 50
+        return f"<ListBucketResult>{''.join(rows)}</ListBucketResult>".encode()
+
+    site.answer = answer
+    return objects
+
+
+def test_a_key_with_two_slashes_is_listed_once(cold_bucket):
+    cold_bucket.update({"s/a/1.png": page(10), "s/a//2.png": page(20), "s/a///b/3.png": page(30)})
+    survey = Survey("s3://cold/s")
+    assert survey.column("source") == ["a/1.png", "a//2.png", "a///b/3.png"]
+    assert survey.shades() == [10, 20, 30]
+
+
+def test_files_in_glacier_cost_only_themselves(cold_bucket):
+    frozen = ["s/bag-info.txt", "s/manifest-md5.txt", "s/data/about.xml", "s/data/2.tif"]
+    cold_bucket.update({"s/bagit.txt": b" ", "s/data/1.png": page(10)} | dict.fromkeys(frozen))
+    survey = Survey("s3://cold/s")
+    shade, error = survey.shades()
+    assert shade == 10 and type(error) is Unavailable
+    assert all("restore it" in survey.skipped[key[2:]] for key in frozen)
+    assert survey.hidden == ["data/2.tif"]  # it may hold several pages

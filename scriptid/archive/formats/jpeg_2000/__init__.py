@@ -3,9 +3,12 @@
 import struct
 from collections.abc import Iterator
 
+from PIL import Image
+
+from scriptid import limits
 from scriptid.archive.decoding import gray, pillow
+from scriptid.archive.decoding.gray import Gray, reduction
 from scriptid.archive.decoding.images import opener
-from scriptid.archive.decoding.raster import Gray, reduction
 from scriptid.archive.formats import Format, one_page
 from scriptid.archive.formats.jpeg_2000 import openjpeg
 
@@ -16,10 +19,7 @@ _COARSE_EXPONENT = 6  # of the finest band's step, at eight bits: costs about tw
 
 
 def _decode(data: bytes, scale: float) -> Gray:
-    image, start = pillow.header(data, "Jpeg2K"), _codestream(data)
-    right, bottom, left, top = struct.unpack_from(">4I", data, start + 8)
-    if (right - left, bottom - top) != image.size:  # only the header's size has met the limit
-        raise ValueError("its header and its codestream state different sizes")
+    image, start = _header(data)
     levels, transformed = _coding_style(data, start)
     dropped = reduction(scale, 1 << levels).bit_length() - 1
     # After the colour transform, the first component is the luminance.
@@ -27,7 +27,23 @@ def _decode(data: bytes, scale: float) -> Gray:
     if first_is_gray and openjpeg.library() and b"pclr" not in data[:start]:
         codestream = _coarsened(data, start, levels - dropped) if scale < 1 else data[start:]
         return openjpeg.first_component(codestream, dropped)
-    return gray.from_image(pillow.halved(image, dropped))
+    return gray.from_image(_picture(data, scale))
+
+
+def _picture(data: bytes, scale: float) -> Image.Image:
+    image, start = _header(data)
+    if image.width * image.height > limits.LARGE_PAGE_PIXELS:
+        scale = min(scale, 0.5)  # at full size, three components take 19 bytes a pixel
+    most = 1 << _coding_style(data, start)[0]
+    return pillow.halved(image, reduction(scale, most).bit_length() - 1)
+
+
+def _header(data: bytes) -> tuple[Image.Image, int]:
+    image, start = pillow.header(data, "Jpeg2K"), _codestream(data)
+    right, bottom, left, top = struct.unpack_from(">4I", data, start + 8)
+    if (right - left, bottom - top) != image.size:  # only the header's size has met the limit
+        raise ValueError("its header and its codestream state different sizes")
+    return image, start
 
 
 def _codestream(data: bytes) -> int:
@@ -83,6 +99,6 @@ def _coarsened(data: bytes, start: int, finest: int) -> bytearray:
     return patched
 
 
-open_scan = opener("JPEG 2000", "Jpeg2K", _decode)
+open_scan = opener("JPEG 2000", "Jpeg2K", _decode, _picture)
 SIGNATURE = rb"\0\0\0\x0cjP  |" + _CODESTREAM
 FORMAT = Format("JPEG 2000", {"jp2", "jpx", "jpf", "j2k", "j2c"}, SIGNATURE, one_page(open_scan))

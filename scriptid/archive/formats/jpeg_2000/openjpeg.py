@@ -10,9 +10,8 @@ from functools import cache
 
 import numpy as np
 
-from scriptid.archive.decoding.gray import from_deep
+from scriptid.archive.decoding.gray import Gray, from_deep
 from scriptid.archive.decoding.pillow import NATIVE_LIBRARY
-from scriptid.archive.decoding.raster import Gray
 
 _RAW_CODESTREAM = 0  # OPJ_CODEC_J2K
 _PARAMETER_WORDS = 4096  # more than opj_dparameters_t takes; its first word is cp_reduce

@@ -16,6 +16,8 @@ from scriptid.errors import ScriptidError, UnreadablePage, parsing
 from scriptid.storage.blobs import Blob
 from scriptid.storage.prefetch import buffered
 
+Size = tuple[int, int]
+
 # PDFium keeps every image that it has read until the document is closed.
 REOPEN_AFTER_BYTES = 8 * 1024**2
 _PARSER_READ = 512  # PDFium reads syntax in blocks of this size, and each stream in one piece
@@ -23,6 +25,10 @@ _PARSER_READS_KEPT = 16_384  # it walks the page tree again after each reopening
 _END_SEARCHED = 4096
 _LOCK = threading.RLock()  # PDFium allows one thread at a time, across all documents
 _FILES: "weakref.WeakSet[PdfFile]" = weakref.WeakSet()
+
+
+class Unparsed(Exception):
+    """qpdf cannot read a page that PDFium draws."""
 
 
 class PdfFile:

@@ -7,12 +7,15 @@ from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
+from PIL import Image
 
 from scriptid.archive.decoding import gray
+from scriptid.archive.decoding.gray import Gray
 from scriptid.archive.decoding.pillow import allocated, header
-from scriptid.archive.decoding.raster import Gray, Raster
+from scriptid.archive.decoding.raster import Original, Raster
 from scriptid.archive.formats import Format, Frame
 from scriptid.archive.formats.tiff import directories as tags
+from scriptid.archive.formats.tiff import samples
 from scriptid.archive.formats.tiff.directories import Directory
 from scriptid.storage.blobs import Blob
 
@@ -35,22 +38,52 @@ class Tiff:
     def scan(self, index: int, position: tuple[int, ...]) -> Raster:
         copies = [Directory(self._blob, offset) for offset in position]
         full = copies[0]
-        dpi = header(full.alone(pixels=False), "Tiff").info.get("dpi")
         # Bits are decoded at full size whatever the scale, so a second look need not do it again.
-        decode = partial(_decode, copies, cache(_bits))
-        return Raster("TIFF", decode, full.size, dpi, full.number(tags.ORIENTATION))
+        bits_of = cache(_bits)
+        return Raster(
+            "TIFF",
+            partial(_decode, copies, bits_of),
+            full.size,
+            full.dpi,
+            full.number(tags.ORIENTATION),
+            picture=partial(_picture, copies, bits_of),
+            content=full.content,
+            original=lambda orientation: Original("TIFF", orientation, full.alone()),
+        )
 
 
 def _decode(copies: list[Directory], bits_of: Callable[[Directory], Gray], scale: float) -> Gray:
-    width = copies[0].size[0] * scale
-    copy = min((each for each in copies if each.size[0] >= width), key=lambda each: each.size)
+    copy = _smallest(copies, scale)
     inverted = copy.number(tags.PHOTOMETRIC) == _WHITE_IS_ZERO
-    bits = copy.number(tags.BITS, 1) * copy.number(tags.SAMPLES, 1)
-    if bits == 1 and copy.number(tags.PHOTOMETRIC) <= 1:
-        return gray.from_bits(bits_of(copy), width / copy.size[0], inverted)
+    if _is_bitonal(copy):
+        return gray.from_bits(bits_of(copy), copies[0].size[0] * scale / copy.size[0], inverted)
+    if samples.is_needed(copy):
+        return samples.decode(copy, in_colour=False)
     image = allocated(header(copy.alone(), "Tiff"))
     pixels = gray.from_image(image)
     return ~pixels if inverted and image.mode.startswith("I") else pixels  # Pillow inverts the rest
+
+
+def _picture(
+    copies: list[Directory], bits_of: Callable[[Directory], Gray], scale: float
+) -> Image.Image:
+    copy = _smallest(copies, scale)
+    if copy.number(tags.PHOTOMETRIC) <= 1:
+        pixels = _decode(copies, bits_of, scale)
+        return Image.fromarray(pixels > 127 if _is_bitonal(copy) and scale >= 1 else pixels)
+    if samples.is_needed(copy):
+        return Image.fromarray(samples.decode(copy, in_colour=True))
+    return allocated(header(copy.alone(), "Tiff"))
+
+
+def _smallest(copies: list[Directory], scale: float) -> Directory:
+    width = copies[0].size[0] * scale
+    return min((each for each in copies if each.size[0] >= width), key=lambda each: each.size)
+
+
+def _is_bitonal(image: Directory) -> bool:
+    bits = image.number(tags.BITS, 1) * image.number(tags.SAMPLES, 1)
+    return bits == 1 and image.number(tags.PHOTOMETRIC) <= 1
 
 
 def _bits(image: Directory) -> Gray:

@@ -5,18 +5,22 @@ tifffile cannot cut a page out, and on 28 real files it found the pages in 0.23 
 file, against 0.08 ms and 2.4 reads here. Listing does that for every TIFF.
 """
 
+import math
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from scriptid import limits
-from scriptid.storage.blobs import Blob
+from scriptid.storage.blobs import CHUNK, Blob
 
 LOST: tuple[int, ...] = ()  # stands for the pages behind a break in the chain of directories
 
 SUBFILE, OLD_SUBFILE, WIDTH, HEIGHT, BITS, COMPRESSION = range(254, 260)
-PHOTOMETRIC, ORIENTATION, SAMPLES, TILE_WIDTH = 262, 274, 277, 322
+PHOTOMETRIC, ORIENTATION, SAMPLES, TILE_WIDTH, SAMPLE_FORMAT = 262, 274, 277, 322, 339
+_RESOLUTIONS, _RESOLUTION_UNIT, _UNITS_IN_INCH = (282, 283), 296, {2: 1, 3: 2.54}
+# The tags that say how the pixels are to be read.
+_CODING = (*range(256, 260), 262, 266, 274, 277, 284, 317, 320, 322, 323, 338, 339, 347)
 _SEGMENTS = {273: 279, 324: 325}  # the tags of strip and tile offsets, and of their lengths
 _OLD_JPEG = (513, 519, 520, 521)  # offsets of tables, whose lengths are absent or unreliable
 _OLD_JPEG_BYTES = 2048
@@ -24,6 +28,7 @@ _LAST_IMAGE_TAG = 532  # later tags hold metadata, at times megabytes of it
 _LEFT_OUT = {ORIENTATION, 288, 289, 330, 400}  # the turn is made later; the rest point elsewhere
 _TYPE_BYTES = {1: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 16: 8}
 _INTEGERS = {1: "B", 3: "H", 4: "I", 8: "h", 9: "i", 16: "Q"}
+_REALS = {5: "II", 10: "ii", 11: "f", 12: "d"}
 _LONG, _MOST_TAGS = 4, 4096
 
 
@@ -37,7 +42,7 @@ class Directory:
     """One image of a TIFF. Damage raises `struct.error` or `ValueError`."""
 
     def __init__(self, blob: Blob, offset: int | None = None) -> None:
-        self._blob, self._head = blob, blob.head()
+        self.blob, self._head = blob, blob.head()
         self._order = "<" if self._head.startswith(b"II") else ">"
         big = b"+" in self._head[2:4]
         self._word, count = ("Q", "Q") if big else ("I", "H")
@@ -56,15 +61,35 @@ class Directory:
             raise ValueError("a page has no size")
 
     def following(self) -> "Directory":
-        return Directory(self._blob, self.next)
+        return Directory(self.blob, self.next)
 
     def number(self, tag: int, default: int = 0) -> int:
         return next(iter(self._numbers(tag)), default)
 
-    def alone(self, pixels: bool = True) -> bytes:
-        """Return a TIFF that holds only this image, or only its tags."""
-        start, end = self._extent()
-        data = self._blob.read(start, end) if pixels else b""
+    @property
+    def dpi(self) -> tuple[float, float]:
+        """Zero where the file states none."""
+        units = _UNITS_IN_INCH.get(self.number(_RESOLUTION_UNIT, 2), 0)
+        across, down = (units * self._real(tag) for tag in _RESOLUTIONS)
+        return across, down
+
+    def content(self) -> Iterator[object]:
+        """Yield what the image draws, wherever it lies in its file. A 1 is as good as no tag."""
+        yield [round(each) if each > 1 else 0 for each in self.dpi]
+        for tag in _CODING:
+            if tag in self._fields and (value := self._numbers(tag) or self._value(tag)):
+                yield from () if {*value} == {1} else [(tag, value)]
+        first, last = self.extent()
+        stream = self.blob.stream(max(min(last - first, CHUNK), 1))
+        for start, end in self._spans():
+            stream.seek(start)
+            for at in range(start, end, CHUNK):
+                yield stream.read(min(CHUNK, end - at))
+
+    def alone(self) -> bytes:
+        """Return a TIFF that holds only this image."""
+        start, end = self.extent()
+        data = self.blob.read(start, end)
         tags = sorted(t for t in self._fields if t <= _LAST_IMAGE_TAG and t not in _LEFT_OUT)
         directory, values = [self._pack("H", len(tags))], bytearray()
         values_at = 8 + 2 + 12 * len(tags) + 4
@@ -82,8 +107,12 @@ class Directory:
         front = b"".join([self._head[:2], self._pack("HI", 42, 8), *directory, bytes(4), values])
         return front.ljust(data_at, b"\0") + data
 
-    def _extent(self) -> tuple[int, int]:
-        size, spans = self._blob.size, []
+    def extent(self) -> tuple[int, int]:
+        starts, ends = zip(*self._spans(), strict=True)
+        return min(starts), max(ends)
+
+    def _spans(self) -> list[tuple[int, int]]:
+        size, spans = self.blob.size, []
         for offsets, lengths in _SEGMENTS.items():
             starts, counts = self._numbers(offsets), self._numbers(lengths)
             if not any(counts):  # old writers leave them out, and readers go to the file's end
@@ -95,7 +124,14 @@ class Directory:
         spans += [(at, at + max(self.number(514), _OLD_JPEG_BYTES)) for at in tables]
         if not spans:
             raise ValueError("a page has no pixels")
-        return min(start for start, _ in spans), max(end for _, end in spans)
+        return spans
+
+    def _real(self, tag: int) -> float:
+        kind, length, _ = self._fields.get(tag, (0, 0, b""))
+        if length and kind in _REALS:
+            number, divisor = (*self._unpack(_REALS[kind], self._value(tag)), 1)[:2]
+            return number / divisor if divisor and math.isfinite(number) else 0
+        return self.number(tag)
 
     def _value(self, tag: int) -> bytes:
         kind, length, value = self._fields[tag]
@@ -103,7 +139,7 @@ class Directory:
         if size <= len(value):
             return value[:size]
         (at,) = self._unpack(self._word, value)
-        if at + size > self._blob.size:
+        if at + size > self.blob.size:
             raise ValueError("the file ends before its tags do")
         limits.check(size, limits.METADATA_BYTES, "bytes in a tag")
         self._stream.seek(at)

@@ -9,7 +9,14 @@ from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
 from scriptid.archive import Archive
-from scriptid.errors import ScriptidError, StorageDown, Unavailable, UnreadablePage
+from scriptid.errors import (
+    ScriptidError,
+    StorageDown,
+    Unavailable,
+    UnreadablePage,
+    cause_of,
+    is_lasting,
+)
 from scriptid.execution.heartbeat import begin_item
 
 T = TypeVar("T")
@@ -36,12 +43,12 @@ class ItemFailure:
         if isinstance(error, MemoryError):
             return cls("not enough memory for this page")
         if isinstance(error, UnreadablePage | Unavailable):
-            is_lasting = isinstance(error, UnreadablePage)
-            return cls(str(error), is_lasting, is_storage_down=isinstance(error, StorageDown))
+            return cls(
+                str(error), is_lasting(error), is_storage_down=isinstance(error, StorageDown)
+            )
         if isinstance(error, ScriptidError):
             raise error
-        cause = f"unexpected {type(error).__name__}: {error}"
-        return cls(cause, traceback="".join(traceback.format_exception(error)))
+        return cls(cause_of(error), traceback="".join(traceback.format_exception(error)))
 
     @property
     def may_pass_soon(self) -> bool:

@@ -17,15 +17,6 @@ def progressed() -> None:
     getattr(_thread, "on_progress", lambda: None)()
 
 
-def observe_progress(listener: Callable[[], None]) -> None:
-    _thread.on_progress = listener
-
-
-def progressed() -> None:
-    """Say that a long job on one file, such as decoding a video, has come a step further."""
-    getattr(_thread, "on_progress", lambda: None)()
-
-
 @contextmanager
 def waiting() -> Iterator[None]:
     listener = getattr(_thread, "listener", lambda _: None)

@@ -1,10 +1,12 @@
 import json
+import os
+import sys
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 import scriptid
-from scriptid.cli.arguments import SOME_FAILED, Expect, Json
+from scriptid.cli.arguments import SOME_FAILED, Expect, Json, Workers
 from scriptid.cli.text import printable, shares
 from scriptid.records import Page, fields_of
 from scriptid.scripts import script_name
@@ -19,6 +21,7 @@ def identify(
     draw: Annotated[
         str | None, Option(metavar="DIR", help="Save a picture of each page with its regions.")
     ] = None,
+    workers: Workers = None,
 ) -> None:
     """Label the pages of some files, with no index.
 
@@ -32,11 +35,20 @@ def identify(
 
     prepare_process()
     has_failures = False
-    for page in scriptid.identify(files, model=model, expect=expect or (), words=words, draw=draw):
+    workers = _usual_workers() if workers is None else workers
+    for page in scriptid.identify(
+        files, model=model, expect=expect or (), words=words, draw=draw, workers=workers
+    ):
         has_failures |= page.status == "failed"
         print(json.dumps(page, default=fields_of) if as_json else _line(page), flush=True)
     if has_failures:
         raise Exit(SOME_FAILED)
+
+
+def _usual_workers() -> int:
+    """One a core, but a GPU cannot be shared with forks."""
+    is_on_gpu = os.environ.get("SCRIPTID_DEVICE", "").strip().lower() == "cuda"
+    return 1 if is_on_gpu or sys.platform != "linux" else len(os.sched_getaffinity(0))
 
 
 def _line(page: Page) -> str:

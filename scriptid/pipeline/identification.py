@@ -5,21 +5,29 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
+from typing import cast
 
 import numpy as np
 from PIL import Image
 
-from scriptid.archive import PageRef, read_file, scan_of_image
+from scriptid.archive import PageRef, parts_of, scan_of_image
+from scriptid.archive.reading.pages import Opened
+from scriptid.archive.reading.single_file import Part
 from scriptid.errors import ScriptidError, Unavailable, UsageError
+from scriptid.execution.forks import forked_map
 from scriptid.models import Model, load_model
 from scriptid.pipeline.stages.pages import failed_page, label_page
-from scriptid.records import Page, Scan
+from scriptid.records import Page
 from scriptid.scripts import parse_scripts
 from scriptid.storage import OutputFolder
+from scriptid.storage.web import RATE
 
 Location = str | os.PathLike[str]
 Source = Location | np.ndarray | Image.Image
+_Labelled = tuple[Page, bytes | None]  # with its picture
 
+PAGES_A_PART = 4
 IN_MEMORY = "<image>"  # the `source` and `document` of an array or a Pillow image
 # Characters kept of a file's name: at four bytes each, a picture's name stays under 255 bytes.
 NAME_LENGTH = 56
@@ -32,43 +40,58 @@ def identify(
     expect: str | Iterable[str] = (),
     words: bool = False,
     draw: Location | None = None,
+    workers: int = 1,
 ) -> Iterator[Page]:
     """Yield a record for each page of some paths, URLs, arrays or Pillow images.
 
     A page that cannot be read gets a failed record. An array is rows by columns, in gray, RGB or
-    RGBA. `draw` names a folder that gets a picture of each page with its regions.
+    RGBA. `draw` names a folder that gets a picture of each page with its regions. With more
+    than one of `workers`, pages are labelled in forks of this process, and still come in order.
     """
-    loaded = load_model(model) if isinstance(model, str | os.PathLike) else model
-    analyse = partial(loaded.analyse, expect=parse_scripts(expect), words=words)
+    if workers < 1:
+        raise UsageError("--workers must be more than 0.")
+    label = partial(_label, load_model(model), parse_scripts(expect), words, draw is not None)
     gallery = _Gallery(os.fspath(draw)) if draw is not None else None
 
     is_one = isinstance(files, str | bytes | np.ndarray) or not isinstance(files, Iterable)
-    for source in [files] if is_one else files:  # type: ignore[union-attr]
-        for ref, scan in _pages_of(source):
-            try:
-                page = label_page(ref, scan, analyse, loaded.fingerprint)[0]
-            except Unavailable as error:
-                page = failed_page(ref, str(error))
-            if gallery and page.status == "ok" and not isinstance(scan, Exception):
-                gallery.add(page, scan)
-            yield page
+    sources = cast(Iterable[object], [files] if is_one else files)
+    parts = (part for source in sources for part in _parts(source, workers))
+    if workers == 1:
+        results: Iterable[Iterable[_Labelled]] = map(label, parts)
+    else:
+        results = forked_map(lambda part: [*label(part)], parts, workers)
+    for page, picture in chain.from_iterable(results):
+        if gallery and picture:
+            gallery.add(page, picture)
+        yield page
 
 
-def _pages_of(source: object) -> Iterator[tuple[PageRef, Scan | Exception]]:
-    if not isinstance(source, str | os.PathLike):
-        yield (
-            PageRef(document=IN_MEMORY, page=1, source=IN_MEMORY),
-            scan_of_image(_as_image(source)),
-        )
-        return
-    name, count = os.fspath(source), 0
-    try:
-        for count, opened in enumerate(read_file(name), 1):  # noqa: B007
-            yield opened
-        if not count:
-            raise ScriptidError("holds no pages")
-    except ScriptidError as error:
-        yield PageRef(document=name, page=count + 1, source=name), error
+def _parts(source: object, workers: int) -> Iterable[Part]:
+    if isinstance(source, str | os.PathLike):
+        pages = PAGES_A_PART if workers > 1 else None
+        return parts_of(os.fspath(source), pages, RATE / workers)
+    return [partial(_in_memory, _as_image(source))]
+
+
+def _in_memory(image: Image.Image) -> Iterator[Opened]:
+    yield PageRef(document=IN_MEMORY, page=1, source=IN_MEMORY), scan_of_image(image)
+
+
+def _label(
+    model: Model, expect: tuple[str, ...], words: bool, with_picture: bool, part: Part
+) -> Iterator[_Labelled]:
+    analyse = partial(model.analyse, expect=expect, words=words)
+    for ref, scan in part():
+        try:
+            page = label_page(ref, scan, analyse, model.fingerprint)[0]
+        except Unavailable as error:
+            page = failed_page(ref, str(error))
+        if with_picture and page.status == "ok" and not isinstance(scan, Exception):
+            from scriptid.vision.drawing import draw
+
+            yield page, draw(scan, page)
+        else:
+            yield page, None
 
 
 def _as_image(source: object) -> Image.Image:
@@ -100,15 +123,12 @@ class _Gallery:
         self.folder = OutputFolder(folder)
         self.taken: Counter[str] = Counter()
 
-    def add(self, page: Page, scan: Scan) -> None:
-        from scriptid.vision.drawing import draw
-
+    def add(self, page: Page, picture: bytes) -> None:
         plain = re.sub(r'[\x00-\x1f\\:*?"<>|]', "_", page.source.rpartition("/")[2])
         name = f"{plain[-NAME_LENGTH:]}-{page.page:04}"
         self.taken[name.casefold()] += 1
         if (count := self.taken[name.casefold()]) > 1:
             name += f"~{count}"
-        picture = draw(scan, page)
         try:
             self.folder.write(f"{name}.jpg", picture)
         except OSError as error:

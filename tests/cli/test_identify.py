@@ -1,6 +1,10 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
+
+import psutil
 
 from tests.runs import ROOT
 
@@ -39,3 +43,28 @@ def test_pages_with_one_name_get_a_picture_each(cli, tmp_path):
         "1.jpg-0001.jpg",
         "1.jpg-0001~2.jpg",
     }
+
+
+def test_several_workers_give_the_same_records_and_end_with_their_parent(tmp_path):
+    def command(workers, *files):
+        return [
+            sys.executable,
+            "-m",
+            "scriptid",
+            "identify",
+            "--json",
+            "--workers",
+            workers,
+            *files,
+        ]
+
+    files = [*sorted(TAMIL.parents[1].glob("[eh]*/*")), tmp_path / "missing.png"]
+    alone, together = (subprocess.run(command(n, *files), capture_output=True) for n in "12")
+    assert (together.returncode, together.stdout) == (3, alone.stdout)
+
+    with subprocess.Popen(command("2", *100 * [TAMIL]), stdout=subprocess.PIPE) as process:
+        for _ in range(2):
+            process.stdout.readline()
+        assert len(psutil.Process(process.pid).children()) == 2
+        process.kill()
+        process.stdout.read()  # ends only when no process holds the pipe

@@ -1,18 +1,35 @@
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Exit, Option
 
 import scriptid
-from scriptid.cli.arguments import FormatOption, Index, Output
+from scriptid.cli.arguments import SOME_FAILED, FormatOption, Index, Output
 from scriptid.cli.text import say
+from scriptid.errors import UsageError
 
 
 def catalogue(
     index: Index,
     records: Annotated[
         str,
-        Argument(metavar="CATALOGUE", help="CSV with document or item, and language or script."),
+        Argument(
+            metavar="RECORDS",
+            help="MARC 21, MARCXML, or CSV with document or item, and language or script.",
+        ),
     ],
+    match: Annotated[
+        str | None,
+        Option(
+            "--match",
+            "--field",
+            metavar="FIELD",
+            help="The MARC field, such as 035a, or CSV column that names a document. Default: 001.",
+        ),
+    ] = None,
+    updated: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Write the MARC records here, with the scripts in 546 $b."),
+    ] = None,
     format: FormatOption = None,
     output: Output = None,
 ) -> None:
@@ -21,8 +38,20 @@ def catalogue(
     \b
     Example:
       scriptid catalogue scans-index/ catalogue.csv --output to-check.csv
+      scriptid catalogue scans-index/ records.mrc --updated with-scripts.mrc
     """
     from scriptid.cli.formats import write_rows
+    from scriptid.exports.catalogue.check import DAMAGED
+    from scriptid.storage import absolute, same_file
 
-    if not write_rows(scriptid.check_catalogue(index, records).to_reader(), format, output, index):
+    for other in filter(None, (records, updated)):
+        if output and (same_file(output, other) or absolute(output) == absolute(other)):
+            raise UsageError(
+                f"The findings would take the place of {other}. Name another --output."
+            )
+    findings = scriptid.check_catalogue(index, records, match=match, updated=updated)
+    if not write_rows(findings.to_reader(), format, output, index):
         say("Every document agrees with the catalogue.")
+    if damaged := sum(text.startswith(DAMAGED) for text in findings["finding"].to_pylist()):
+        say(f"Damaged records, listed by position and left as they are: {damaged:,}")
+        raise Exit(SOME_FAILED)

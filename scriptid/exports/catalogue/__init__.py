@@ -1,1 +1,1 @@
-"""Compares catalogue records with what the pages show."""
+"""Compares catalogue records with what the pages show, and writes the scripts into them."""

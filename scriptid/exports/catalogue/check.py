@@ -1,22 +1,24 @@
 """Holds a catalogue's languages and scripts against what the pages show."""
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 import pyarrow as pa
 
-from scriptid import tables
-from scriptid.archive import read_bytes
-from scriptid.errors import ScriptidError, UnreadablePage
-from scriptid.exports.catalogue import languages
-from scriptid.index.queries.rows import query
+from scriptid.errors import UsageError
+from scriptid.exports.catalogue.entries import Piece
+from scriptid.exports.catalogue.findings import alike, finding
+from scriptid.exports.catalogue.matching import Document, Documents
+from scriptid.exports.catalogue.records import open_catalogue
+from scriptid.exports.output_file import output_file
 from scriptid.index.schema import SHARE
-from scriptid.scripts import english_name, with_variants
+from scriptid.scripts import NO_SCRIPT, UNKNOWN, english_name
 from scriptid.storage.store import Location
 
-KEYS = "document", "item", "identifier", "id"
-CLAIMS = {"script": True, "scripts": True, "language": False, "languages": False, "lang": False}
-UNCATALOGUED_SHARE = 0.2  # a title page or a preface in another script is no disagreement
+DAMAGED = "damaged"  # starts the finding of a record that cannot be read
+SURE_ENOUGH = 0.5  # a document's confidence, below which its scripts are not written into a record
 FINDINGS = pa.schema(
     {
         "document": pa.string(),
@@ -27,64 +29,58 @@ FINDINGS = pa.schema(
 )
 
 
-def check_catalogue(index: Location, catalogue: Location) -> pa.Table:
-    """Return the documents that disagree, and the records that could not be checked."""
-    claims, documents = _read(catalogue), defaultdict(list)
-    for row in query(index, level="document").to_pylist():
-        for name in {row["document"], row["item"]}:
-            documents[name].append(row)
-    findings = []
-    for name, entries in claims.items():
-        said = "; ".join(entry for entry, _ in entries)
-        absent: dict[str, Any] = {"document": name, "scripts": [], "script": None}
-        for row in documents.get(name) or documents.get(name.strip("/")) or [absent]:
-            if finding := "not in the index" if row is absent else _finding(row, entries):
-                findings.append(row | {"catalogued": said, "finding": finding})
+def check_catalogue(
+    index: Location,
+    catalogue: Location,
+    *,
+    match: str | None = None,
+    updated: Location | None = None,
+) -> pa.Table:
+    """Return the documents that disagree, and the records that could not be checked.
+
+    `match` is the MARC field or CSV column that names a document. `updated` is written as a copy of
+    a MARC catalogue, with the scripts that were found added to 546 $b.
+    """
+    documents, findings = Documents(index), list[dict[str, Any]]()
+    with open_catalogue(catalogue, match) as (pieces, is_marc):
+        if updated and not is_marc:
+            raise UsageError(f"--updated is for MARC 21 and MARCXML, and {catalogue} is neither.")
+        with output_file(updated, index, catalogue) if updated else nullcontext() as sink:
+            for piece in pieces:
+                rows = documents.named(piece.entry.names) if piece.entry else []
+                findings += _findings(piece, rows, match or "001")
+                if sink is None:
+                    continue
+                try:
+                    sink.write(_updated(piece, rows))
+                except ValueError as error:
+                    findings.append(rows[0] | {"finding": f"not updated: {error}"})
+                    sink.write(piece.data)
     return pa.Table.from_pylist(findings, FINDINGS)
 
 
-def _read(location: Location) -> dict[str, list[tuple[str, bool]]]:
-    """Return each record's entries, and whether each names a script. A script overrules."""
-    claims, data = defaultdict[str, list[tuple[str, bool]]](list), read_bytes(location, "catalogue")
-    try:
-        rows = tables.under_header(tables.text_of(data), lambda n: n & {*KEYS} and n & {*CLAIMS})
-        for number, row in rows or ():
-            if not (name := next(filter(None, map(row.get, KEYS)), None)):
-                raise UnreadablePage(f"line {number} names no document or item")
-            given = [
-                (e, kind) for c, kind in CLAIMS.items() for e in languages.split(row.get(c, ""))
-            ]
-            claims[name] += [pair for pair in given if pair[1]] or given
-    except UnreadablePage as error:
-        raise ScriptidError(f"{location}: {error}") from error
-    if not claims:
-        raise ScriptidError(
-            f"{location} has no rows under a header with document or item, and language or script. "
-            "Name its columns in its first line."
-        )
-    return claims
+def _findings(piece: Piece, rows: list[Document], field: str) -> Iterator[dict[str, Any]]:
+    if piece.damage:
+        yield {"scripts": [], "finding": f"{DAMAGED}: {piece.place}: {piece.damage}"}
+    if not (entry := piece.entry):
+        return
+    said = {"catalogued": "; ".join(claim.text for claim in entry.required or entry.optional)}
+    if not entry.names:
+        yield said | {"scripts": [], "finding": f"not checked: {piece.place}, has no {field}"}
+    elif not rows:
+        yield said | {"document": entry.names[0], "scripts": [], "finding": "not in the index"}
+    for row in rows:
+        if found := finding(row, entry):
+            yield row | said | {"finding": found}
 
 
-def _finding(document: dict[str, Any], entries: list[tuple[str, bool]]) -> str | None:
-    allowed = {entry: languages.scripts_of(entry, is_script) for entry, is_script in entries}
-    if unknown := [entry for entry, scripts in allowed.items() if scripts is None]:
-        return f"not checked: no language or script is known as {unknown[0]}"
-    if not entries or not all(allowed.values()):
-        return None
-    shares = {s["script"]: s["share"] for s in document["scripts"] if s["script"] != "Zyyy"}
-    if not shares:
-        return "not checked: no page could be read" if not document["script"] else "no text found"
-    accepted = {
-        entry: {code for script in scripts or () for code in _alike(script)}
-        for entry, scripts in allowed.items()
-    }
-    known = set().union(*accepted.values())
-    extra = [s for s, share in shares.items() if s not in known and share >= UNCATALOGUED_SHARE]
-    lacking = [entry for entry, scripts in accepted.items() if not scripts & shares.keys()]
-    findings = [f"{english_name(script)} is not catalogued" for script in extra]
-    return "; ".join(findings + [f"no script of {entry} found" for entry in lacking]) or None
-
-
-def _alike(script: str) -> tuple[str, ...]:
-    """A page may not show whether its Han is simplified or traditional."""
-    return (*with_variants(script), *(["Hani"] if script in ("Hans", "Hant") else []))
+def _updated(piece: Piece, rows: list[Document]) -> bytes:
+    """Add the scripts that 546 $b lacks, the commonest first. What a cataloguer wrote stays."""
+    pages = Counter[str]()
+    for row in rows:
+        if row["scripts"] and row["confidence"] < SURE_ENOUGH:
+            raise ValueError(f"the scripts of {row['document']} are doubtful")
+        pages.update({part["script"]: part["share"] * row["pages"] for part in row["scripts"]})
+    left_out = {NO_SCRIPT, UNKNOWN}.union(*map(alike, piece.named_scripts))
+    names = [english_name(script) for script, _ in pages.most_common() if script not in left_out]
+    return piece.with_scripts(names) if names and piece.with_scripts else piece.data

@@ -2,10 +2,12 @@
 
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
+from unicodedata import normalize
 
 from babel import Locale
 from babel.core import get_global
+from iso639 import Lang, is_language, iter_langs
 
 from scriptid.errors import UsageError
 from scriptid.scripts import parse_script
@@ -46,50 +48,99 @@ ALSO = {
 # MARC 21's codes for scripts, from fields 066 and 880
 MARC = {"(3": "Arab", "(4": "Arab", "(B": "Latn", "(N": "Cyrl", "(Q": "Cyrl", "(S": "Grek"}
 MARC |= {"(2": "Hebr", "$1": "Hani Jpan Kore"}
-# Names that catalogues use, and CLDR has otherwise
-OLDER_NAMES = {"bengali": "bn", "oriya": "or", "panjabi": "pa", "sinhalese": "si", "farsi": "fa"}
-OLDER_NAMES |= {"uighur": "ug", "pushto": "ps", "church slavonic": "cu", "ethiopic": "gez"}
+# Names in MARC's list of languages, or in common use, that neither ISO nor CLDR has
+OTHER_NAMES = {"Farsi": "fa", "Ethiopic": "gez", "Syriac, Modern": "syr", "Raeto-Romance": "rm"}
+OTHER_NAMES |= {"Moldavian": "ro", "Provençal": "pro", "Greek, Classical": "grc"}
 SAYS_NOTHING = {"und", "mul", "mis", "zxx", "zyyy", "zzzz", "unknown", "undetermined", "multiple"}
+SAYS_NOTHING |= {"multiple languages", "miscellaneous languages", "no linguistic content"}
+_SEPARATOR = re.compile(r"[;|/+&\n]|\band\b")
+_SCRIPT_WORD = re.compile(r"\s+(?:scripts?|alphabets?|characters|letters)$", re.IGNORECASE)
 
 
-def split(cell: str) -> list[str]:
-    """Return a cell's entries. MARC may run codes together, as in `engsan`."""
-    entries = [entry.strip() for entry in re.split(r"[,;|/+&]|\band\b", cell) if entry.strip()]
-    parts = list[str]()
-    for entry in entries:
-        codes = re.findall(r"\S{1,4}" if " " in entry else "...?", entry)
-        is_run = not _language(entry) and all(_language(c) or c in SAYS_NOTHING for c in codes)
-        parts += codes if is_run and "".join(codes) == entry.replace(" ", "") else [entry]
-    return parts
+@lru_cache(4096)
+def split(cell: str) -> tuple[str, ...]:
+    """Return a cell's entries. A name may hold a comma, and MARC may run codes together."""
+    entries: list[str] = []
+    for listed in _SEPARATOR.split(cell):
+        parts = [part.strip() for part in listed.split(",") if part.strip()]
+        while parts:
+            is_inverted = len(parts) > 1 and _name_key(" ".join(parts[:2])) in _names()
+            entries += [", ".join(parts[:2])] if is_inverted else _codes_in(parts[0])
+            del parts[: 1 + is_inverted]
+    return tuple(entries)
 
 
-@cache
+def _codes_in(entry: str) -> list[str]:
+    """Cut `engsan` or `Deva Latn` into codes, and leave a name whole."""
+    if scripts_of(entry, False) is not None:
+        return [entry]
+    if " " in entry:
+        parts = entry.split()
+        return parts if all(scripts_of(part, False) is not None for part in parts) else [entry]
+    parts = re.findall("...?", entry) if entry.islower() or entry.isupper() else []
+    is_run = "".join(parts) == entry and all(is_language(part.lower(), "pt2b") for part in parts)
+    return parts if is_run else [entry]
+
+
+@lru_cache(4096)
 def scripts_of(entry: str, is_script: bool) -> frozenset[str] | None:
-    """Return the scripts that agree with an entry, none if it says nothing, or None if unknown."""
+    """Return the scripts that agree with an entry, none if it says nothing, or None if unknown.
+
+    `is_script` settles a name such as Tamil, which both a script and a language have.
+    """
     if entry.lower() in SAYS_NOTHING:
         return frozenset()
     if entry in MARC:
         return frozenset(MARC[entry].split())
-    with suppress(UsageError):
-        if is_script:
-            return frozenset([parse_script(entry)])
     code, *subtags = re.split("[-_]", entry)
-    if not (language := _language(entry) or _language(code)):
+    language = _language(entry) or _language(code)
+    if (is_script or not language) and (script := script_named(entry)):
+        return frozenset([script])
+    if not language:
         return None
-    with suppress(UsageError, StopIteration):
-        return frozenset([parse_script(next(tag for tag in subtags if len(tag) == 4))])
+    if script := next((script_named(tag) for tag in subtags if len(tag) == 4), None):
+        return frozenset([script])
     usual = get_global("likely_subtags").get(language, "").split("_")[1:2]
     return frozenset([*usual, *ALSO.get(language, "").split()]) or None
 
 
+@lru_cache(4096)
+def script_named(name: str) -> str | None:
+    with suppress(UsageError):
+        return parse_script(_SCRIPT_WORD.sub("", name.rstrip(". ")))
+    return None
+
+
+def iso_639_3(entry: str) -> str | None:
+    """Return the code of a language, given by any of its codes or English names."""
+    if entry.lower() in SAYS_NOTHING:
+        return None
+    if is_language(entry.lower(), ("pt1", "pt2b", "pt3")):
+        return Lang(entry.lower()).pt3 or None
+    code = _language(entry) or _language(re.split("[-_]", entry)[0]) or ""
+    return Lang(code).pt3 or None if is_language(code, ("pt1", "pt3")) else None
+
+
 def _language(entry: str) -> str | None:
+    """Return CLDR's code, by which the scripts are listed."""
     key = entry.lower()
-    code = _names().get(key) or get_global("language_aliases").get(key, key).partition("_")[0]
+    if len(key) > 3:
+        key = _names().get(_name_key(entry), key)
+    code = get_global("language_aliases").get(key, key).partition("_")[0]
     return code if code in ALSO or code in get_global("likely_subtags") else None
+
+
+def _name_key(name: str) -> str:
+    """Make `Greek, Ancient (to 1453)` the same as `Ancient Greek`."""
+    letters = normalize("NFKD", re.sub(r"\(.*?\)", "", name.lower())).encode("ascii", "ignore")
+    return " ".join(sorted({*re.findall("[a-z]+", letters.decode())} - {"language", "languages"}))
 
 
 @cache
 def _names() -> dict[str, str]:
-    """Names of three letters or fewer would hide codes: Ga is not `ga`."""
-    named = Locale("en").languages.items()
-    return {n.lower(): code.partition("_")[0] for code, n in named if len(n) > 3} | OLDER_NAMES
+    in_marc = (language for language in iter_langs() if language.pt2b)
+    named = {
+        name: one.pt1 or one.pt2b for one in in_marc for name in (one.name, *one.other_names())
+    }
+    named |= {name: code.partition("_")[0] for code, name in Locale("en").languages.items()}
+    return {_name_key(name): code for name, code in (named | OTHER_NAMES).items()}

@@ -1,6 +1,7 @@
 """Builds XML in which any text from an archive stays text."""
 
 import re
+from collections.abc import Mapping
 from importlib.metadata import version
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -16,8 +17,11 @@ def add(parent: Element, tag: str, text: object = None, /, **attributes: object)
     return element
 
 
-def serialise(root: Element, doctype: str = "") -> bytes:
+def serialise(root: Element, doctype: str = "", inline: Mapping[Element, str] = {}) -> bytes:
+    """`inline` gives the elements that are not to be followed by indentation, but by this text."""
     indent(root)
+    for element, tail in inline.items():
+        element.tail = tail
     # A browser would take <span/> for a tag that is never closed.
     body = tostring(root, "unicode", short_empty_elements=not doctype)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{doctype}{body}\n'.encode()

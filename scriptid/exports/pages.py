@@ -1,33 +1,28 @@
-"""An index's pages, each with its regions as a tree, a shard at a time."""
+"""An index's pages, each with its regions and text, a few shards at a time."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from hashlib import sha256
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.archive import PageRef
-from scriptid.index import shards
+from scriptid.exports.content import Node
+from scriptid.exports.paths import folder_of
+from scriptid.index import shards, sql
 from scriptid.index.schema import PLACE, REGION, from_parquet
-from scriptid.patterns import matches
 from scriptid.pipeline.sources import ref_of
 from scriptid.records import Page, Region, Share
 from scriptid.storage.store import Store
+from scriptid.transcripts import Transcript
 
 Patterns = str | Iterable[str] | None
 
+SHARDS_HELD = 3  # a document's later pages may lie in another than its first
+BATCH_ROWS = 10_000
 _PLACES = pa.schema([*PLACE, ("current", pa.bool_())])
-_UNSAFE = {ord(c): f"%{ord(c):02X}" for c in [*map(chr, range(32)), *'\x7f\\:*?"<>|%']}
-LONGEST_NAME = 200  # bytes
-
-
-@dataclass(frozen=True)
-class Node:
-    region: Region
-    children: list["Node"] = field(default_factory=list)
-    text: str = ""  # of a word that OCR has read
 
 
 @dataclass(frozen=True)
@@ -35,6 +30,15 @@ class Indexed:
     page: Page  # without its regions
     ref: PageRef
     regions: pa.Table
+    shard: int
+    transcript: Transcript | None = None
+    shares_number: bool = False  # with another page of its document
+
+    @property
+    def stem(self) -> str:
+        """The path of its files below OUT, without a suffix."""
+        stem = f"{folder_of(self.page.document)}{self.page.page:04}"
+        return f"{stem}-{self.page.page_id}" if self.shares_number else stem
 
     def blocks(self) -> list[Node]:
         """Return the blocks in reading order. A line that a person added is a block of its own."""
@@ -50,47 +54,42 @@ class Indexed:
 
 
 def indexed_pages(store: Store, documents: Patterns = None) -> Iterator[Indexed]:
-    patterns = [documents] if isinstance(documents, str) else documents and [*documents]
-    for shard in sorted(shards.shards_in(store, "pages")):
-        pages = shards.read(store, "pages", shard)
-        if patterns is not None:
-            names = [n for n in pages["document"].unique().to_pylist() if matches(n, patterns)]
-            pages = pages.filter(pc.is_in(pages["document"], pa.array(names, pa.string())))
-        if len(pages):
-            yield from _of_shard(store, shard, pages)
+    """Yield each document's pages together and in order."""
+    load, rows = lru_cache(SHARDS_HELD)(partial(ShardPages, store)), sql.sharded(store, "pages")
+    with sql.connect(store) as database:
+        patterns = [documents] if isinstance(documents, str) else documents and [*documents]
+        places = database.sql(f"""
+            SELECT shard, page_id, count(*) OVER (PARTITION BY document, page) > 1 AS shares_number
+            FROM {rows} WHERE {"true" if patterns is None else sql.named(database, rows, patterns)}
+            ORDER BY min(shard) OVER (PARTITION BY document), document, page, source, page_id
+        """)
+        for batch in places.to_arrow_reader(BATCH_ROWS):
+            for place in batch.to_pylist():
+                if found := load(place["shard"]).get(place["page_id"]):  # a run may have removed it
+                    yield replace(found, shares_number=place["shares_number"])
 
 
-def _of_shard(store: Store, shard: int, pages: pa.Table) -> Iterator[Indexed]:
-    state = from_parquet(store.read(shards.file_name("state", shard)), _PLACES)
-    # A run may have removed a page since the table was read, so current rows only win.
-    places = {row["page_id"]: row for row in state.sort_by("current").to_pylist()}
-    regions = shards.read(store, "regions", shard)
-    runs = pc.run_end_encode(regions["page_id"].combine_chunks())
-    ends = runs.run_ends.to_pylist()
-    spans = dict(zip(runs.values.to_pylist(), map(slice, [0, *ends], ends), strict=True))
-    regions = regions.select(REGION.names)
-    for row in pages.to_pylist():
-        own = regions[spans.get(row["page_id"], slice(0))]
-        yield Indexed(page_of(row), ref_of(places[row["page_id"]] | {"error": None}), own)
+class ShardPages:
+    def __init__(self, store: Store, shard: int) -> None:
+        self._shard = shard
+        self._pages = {r["page_id"]: r for r in shards.read(store, "pages", shard).to_pylist()}
+        state = from_parquet(store.read(shards.file_name("state", shard)), _PLACES)
+        self._places = {row["page_id"]: row for row in state.sort_by("current").to_pylist()}
+        regions = shards.read(store, "regions", shard)
+        runs = pc.run_end_encode(regions["page_id"].combine_chunks())
+        ends = runs.run_ends.to_pylist()
+        self._spans = dict(zip(runs.values.to_pylist(), map(slice, [0, *ends], ends), strict=True))
+        self._regions = regions.select(REGION.names)
+
+    def get(self, page_id: str) -> Indexed | None:
+        if page_id not in self._pages:
+            return None
+        ref = ref_of(self._places[page_id] | {"error": None})
+        regions = self._regions[self._spans.get(page_id, slice(0))]
+        return Indexed(page_of(self._pages[page_id]), ref, regions, self._shard)
 
 
 def page_of(row: dict[str, Any]) -> Page:
     known = {name: row[name] for name in Page.__slots__ if name in row}
     known["scripts"] = tuple(Share(**part) for part in row["scripts"] or ())
     return Page(**known)
-
-
-def folder_of(document: str) -> str:
-    """Return a document's path below OUT, ending in a slash. No name leads out or meets another."""
-    return "" if document == "." else "".join(f"{_safe(name)}/" for name in document.split("/"))
-
-
-def stem_of(page: Page) -> str:
-    return f"{folder_of(page.document)}{page.page:04}"
-
-
-def _safe(name: str) -> str:
-    safe = name.translate(_UNSAFE) if name.strip(".") else "%" + "%2E" * len(name)
-    if len(safe.encode()) <= LONGEST_NAME:
-        return safe
-    return f"{safe[: LONGEST_NAME // 5]}%-{sha256(name.encode()).hexdigest()[:16]}"

@@ -10,8 +10,9 @@ from itertools import groupby
 
 from scriptid.archive import Archive, PageRef, Unavailable, read
 from scriptid.execution import allow
+from scriptid.exports.content import Node, PageContent
 from scriptid.exports.formats.hocr import hocr
-from scriptid.exports.pages import Node, stem_of
+from scriptid.exports.paths import folder_of
 from scriptid.recognition.engines import ENGINES, Word
 from scriptid.recognition.passages import Passage, around
 from scriptid.recognition.upright import Cut
@@ -43,11 +44,12 @@ def read_pages(
     folder = OutputFolder(out)
     for task in tasks:
         allow(timeout * (1 + len({passage.route for passage in task.passages})))
-        stem = stem_of(task.page)
+        stem = f"{folder_of(task.page.document)}{task.page.page:04}"
         if is_due := not (folder.read(f"{stem}.hocr") or b"").endswith(task.stamp):
             blocks = _recognise(task, archive, timeout) if task.passages else []
             folder.write(f"{stem}.txt", "\n".join(filter(None, map(_text, blocks))).encode())
-            folder.write(f"{stem}.hocr", hocr(task.page, blocks, archive) + task.stamp)
+            content = PageContent(task.page, blocks, archive.url_of(task.page.source))
+            folder.write(f"{stem}.hocr", hocr(content) + task.stamp)
         yield is_due
 
 
@@ -77,7 +79,7 @@ def _recognise(task: Task, archive: Archive, timeout: float) -> list[Node]:
 
 def _word(block: Node, word: Word, box: dict[str, int]) -> Node:
     region = replace(block.region, level="word", confidence=word.confidence, **box)  # type: ignore[arg-type]
-    return Node(region, text=word.text)
+    return Node(region, text=word.text, confidence=word.confidence, space_after=True)
 
 
 def _text(block: Node) -> str:

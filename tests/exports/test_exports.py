@@ -1,45 +1,38 @@
 import json
+import shutil
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pypdfium2 as pdfium
 import pytest
 from lxml import etree
 
 import scriptid
 from scriptid.exports.formats.page import script_entry
+from scriptid.index.schema import with_column
 from scriptid.scripts import NAMES
 from tests.plugins import added_module
-from tests.runs import ROOT
-from tests.standin import HOSTILE, page
-
-SCHEMAS = ROOT.parent / "shared/formats"
-needs_schemas = pytest.mark.skipif(not SCHEMAS.exists(), reason="the schemas are not at hand")
-
-
-def schema(name):
-    tree = etree.parse(SCHEMAS / name)
-    for imported in tree.iterfind("{*}import"):
-        imported.set("schemaLocation", "xlink.xsd")
-    return etree.XMLSchema(tree)
+from tests.standin import HOSTILE, page, write_pages
 
 
 def exported(library, folder, format):
     done = scriptid.export(library, folder, format=format)
     files = {str(f.relative_to(folder)): f for f in folder.rglob("*") if f.is_file()}
-    assert done.files == len(files) == (3 if format == "mods" else 8)
+    assert done.files == len(files)
+    files = {name: file for name, file in files.items() if file.suffix != ".png"}
+    assert len(files) == (3 if format == "mods" else 8)
     return files
 
 
-@needs_schemas
-@pytest.mark.parametrize(
-    ("format", "name"), [("page", "pagecontent-2019.xsd"), ("alto", "alto-4-4.xsd")]
-)
-def test_exports_pass_their_schemas(library, tmp_path, format, name):
+@pytest.mark.parametrize("format", ["page", "alto"])
+def test_exports_pass_their_schemas(library, schemas, tmp_path, format):
+    schema = etree.XMLSchema(schemas[format])
     for file in exported(library, tmp_path, format).values():
-        schema(name).assertValid(etree.fromstring(file.read_bytes()))
+        schema.assertValid(etree.fromstring(file.read_bytes()))
 
 
-@needs_schemas
-def test_page_xml_spells_every_script_as_its_schema_does():
-    listed = etree.parse(SCHEMAS / "pagecontent-2019.xsd").xpath("//@value")
+def test_page_xml_spells_every_script_as_its_schema_does(schemas):
+    listed = schemas["page"].xpath("//@value")
     assert {script_entry(code) for code in [*NAMES, "Qaaa"]} <= set(listed)
 
 
@@ -58,7 +51,9 @@ def test_scripts_are_recorded_and_names_stay_text(library, tmp_path, format, fil
     }
     assert trees[f"hindi/{file}"].xpath(path) == values
     [hostile] = [tree for name, tree in trees.items() if name.startswith("=")]
-    assert any(HOSTILE.replace("\x1b", "\ufffd") in text for text in hostile.xpath("//@*|//text()"))
+    # XML cannot hold the name, so a format that must name the image has a copy of it.
+    name = "0001.png" if format in ("page", "alto") else HOSTILE.replace("\x1b", "\ufffd")
+    assert any(name in text for text in hostile.xpath("//@*|//text()"))
 
 
 @pytest.mark.usefixtures("standin")
@@ -79,7 +74,7 @@ def test_a_new_format_is_one_new_file(library, cli, tmp_path):
     source = """
         from scriptid.exports.run import PageFormat
 
-        FORMAT = PageFormat("code", lambda page, blocks, archive: page.script.encode())
+        FORMAT = PageFormat("code", lambda content: content.page.script.encode())
     """
     with added_module("scriptid.exports.formats", "code", source, tmp_path / "formats"):
         assert cli("export", library, tmp_path / "out", "--format", "code")[0] == 0
@@ -87,3 +82,31 @@ def test_a_new_format_is_one_new_file(library, cli, tmp_path):
     assert (tmp_path / "out/hindi/0001.code").read_text() == "Deva"
     assert status == 2
     assert "alto, code, hocr" in message
+
+
+@pytest.mark.parametrize("format", ["mods", "pdf", "txt"])
+def test_images_go_only_with_a_format_that_names_them(library, cli, tmp_path, format):
+    status, _, message = cli("export", library, tmp_path, "--format", format, "--images")
+    assert (status, "--images is for" in message) == (2, True)
+
+
+def test_two_pages_with_one_number_both_get_a_file(library, tmp_path):
+    """An earlier release could number them so, after a change of --exclude."""
+    index = shutil.copytree(library, tmp_path / "index")
+    pages = pq.read_table(file := index / "pages/00000.parquet")
+    pq.write_table(with_column(pages, "page", pa.array([1] * len(pages), pa.int32())), file)
+    files = exported(index, tmp_path / "out", "alto")
+    assert len([name for name in files if name.startswith("hindi/0001-")]) == 3
+
+
+def test_a_document_in_several_shards_is_one_pdf_in_order(run, small_shards, tmp_path):
+    write_pages(tmp_path / "scans/b", 3)
+    write_pages(tmp_path / "scans/c", 7)
+    run(tmp_path / "scans", tmp_path / "index")
+    write_pages(tmp_path / "scans/b", 14)
+    (tmp_path / "scans/b/0.png").write_bytes(page("Grek"))
+    run(tmp_path / "scans", tmp_path / "index")
+    done = scriptid.export(tmp_path / "index", tmp_path / "out", format="pdf")
+    assert (done.files, done.pages_without_text) == (2, 22)
+    pdf = pdfium.PdfDocument(tmp_path / "out/b/document.pdf")
+    assert [pdf.get_page_label(n) for n in range(len(pdf))] == [*map(str, range(1, 16))]

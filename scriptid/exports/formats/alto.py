@@ -2,22 +2,25 @@
 
 from xml.etree.ElementTree import Element
 
-from scriptid.archive import Archive
+from scriptid.exports.content import Node, PageContent
+from scriptid.exports.geometry import line_shape, points_text
+from scriptid.exports.language_codes import language_tag
 from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
-from scriptid.exports.pages import Node
 from scriptid.exports.run import PageFormat
-from scriptid.records import Page, Region
+from scriptid.records import Page
 
 
-def alto(page: Page, blocks: list[Node], archive: Archive) -> bytes:
+def alto(content: PageContent) -> bytes:
+    page = content.page
     root = Element("alto", xmlns="http://www.loc.gov/standards/alto/ns-v4#", SCHEMAVERSION="4.4")
     about = add(root, "Description")
     add(about, "MeasurementUnit", "pixel")
-    add(add(about, "sourceImageInformation"), "fileName", archive.url_of(page.source))
+    add(add(about, "sourceImageInformation"), "fileName", content.image)
     software = add(add(about, "Processing", ID="scriptid"), "processingSoftware")
     add(software, "softwareName", SOFTWARE)
     add(software, "softwareVersion", RELEASE)
     size = {"WIDTH": page.width, "HEIGHT": page.height}
+    others = (language_tag(None, s.script) for s in page.scripts if s.script != page.script)
     sheet = add(
         add(root, "Layout"),
         "Page",
@@ -25,26 +28,40 @@ def alto(page: Page, blocks: list[Node], archive: Archive) -> bytes:
         PHYSICAL_IMG_NR=page.page,
         PRINTED_IMG_NR=page.label,
         ROTATION=-(page.rotation or 0) % 360,
-        LANG=f"und-{page.script}",
-        OTHERLANGS=" ".join(f"und-{s.script}" for s in page.scripts if s.script != page.script)
-        or None,
+        LANG=language_tag(None, page.script),
+        OTHERLANGS=" ".join(others) or None,
         **size,
     )
     space = add(sheet, "PrintSpace", HPOS=0, VPOS=0, **size)
-    for number, block in enumerate(blocks):
+    for number, block in enumerate(content.blocks):
         turn = round(-block.region.angle % 360, 1)
-        area = add(space, "TextBlock", ID=f"block{number}", ROTATION=turn, **_of(block.region))
+        area = add(space, "TextBlock", ID=f"block{number}", ROTATION=turn, **_attributes(block))
         for line in block.children:
-            way, name = line.region.direction, f"line{line.region.order}"
-            row = add(area, "TextLine", ID=name, BASEDIRECTION=way, **_of(line.region))
-            for word in line.children or [line]:  # a line must have a string
-                add(row, "String", CONTENT=word.text, **_of(word.region))
+            _add_line(area, line, page)
     return serialise(root)
 
 
-def _of(region: Region) -> dict[str, object]:
-    box = zip(("HPOS", "VPOS", "WIDTH", "HEIGHT"), region.box, strict=True)
-    return {**dict(box), "LANG": f"und-{region.script}"}
+def _add_line(block: Element, line: Node, page: Page) -> None:
+    shape = line_shape(line, page)
+    element = add(
+        block,
+        "TextLine",
+        ID=f"line{line.region.order}",
+        BASEDIRECTION=line.region.direction,
+        BASELINE=points_text(shape.baseline),
+        **_attributes(line),
+    )
+    add(add(element, "Shape"), "Polygon", POINTS=points_text(shape.outline))
+    for word in line.children or [line]:  # a line must have a string
+        confidence = word.confidence and round(word.confidence, 4)
+        add(element, "String", CONTENT=word.text, WC=confidence, **_attributes(word))
+        if word.space_after:
+            add(element, "SP")
 
 
-FORMAT = PageFormat("xml", alto)
+def _attributes(node: Node) -> dict[str, object]:
+    box = zip(("HPOS", "VPOS", "WIDTH", "HEIGHT"), node.region.box, strict=True)
+    return {**dict(box), "LANG": language_tag(node.language, node.region.script)}
+
+
+FORMAT = PageFormat("xml", alto, media_type="application/alto+xml")

@@ -2,45 +2,54 @@
 
 from xml.etree.ElementTree import Element
 
-from scriptid.archive import Archive
+from scriptid.exports.content import Node, PageContent
+from scriptid.exports.language_codes import language_tag
 from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
-from scriptid.exports.pages import Node
 from scriptid.exports.run import PageFormat
-from scriptid.records import Page, Region
+
+CAPABILITIES = "ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_lang ocrp_dir ocrp_wconf"
 
 
-def hocr(page: Page, blocks: list[Node], archive: Archive) -> bytes:
-    root = Element("html", xmlns="http://www.w3.org/1999/xhtml")
+def hocr(content: PageContent) -> bytes:
+    page, root = content.page, Element("html", xmlns="http://www.w3.org/1999/xhtml")
     head = add(root, "head")
     add(head, "meta", charset="utf-8")
     add(head, "title", f"{page.document}, page {page.page}")
-    for name, content in {
+    for name, value in {
         "ocr-system": f"{SOFTWARE} {RELEASE}",
-        "ocr-capabilities": "ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_lang ocrp_dir",
+        "ocr-capabilities": CAPABILITIES,
         "ocr-number-of-pages": 1,
         "ocr-scripts": " ".join(share.script for share in page.scripts) or page.script,
     }.items():
-        add(head, "meta", name=name, content=content)
+        add(head, "meta", name=name, content=value)
     # A quote or a semicolon would end the property.
-    image = archive.url_of(page.source).replace('"', "%22").replace(";", "%3B")
+    image = content.image.replace('"', "%22").replace(";", "%3B")
     about = f'image "{image}"; bbox 0 0 {page.width} {page.height}; ppageno {page.page - 1}'
     sheet = add(add(root, "body"), "div", class_="ocr_page", id="page", title=about)
-    for number, block in enumerate(blocks):
-        area = add(sheet, "div", class_="ocr_carea", id=f"block{number}", **_of(block.region))
-        paragraph = add(area, "p", class_="ocr_par", **_of(block.region))
+    spaces: dict[Element, str] = {}
+    for number, block in enumerate(content.blocks):
+        area = add(sheet, "div", class_="ocr_carea", id=f"block{number}", **_attributes(block))
+        paragraph = add(area, "p", class_="ocr_par", **_attributes(block))
         for line in block.children:
             turn = f"; textangle {round(-line.region.angle % 360, 1):g}"
-            row = add(paragraph, "span", class_="ocr_line", **_of(line.region, turn))
+            text = None if line.children else line.text
+            row = add(paragraph, "span", text, class_="ocr_line", **_attributes(line, turn))
             for word in line.children:
-                sure = f"; x_wconf {round(100 * word.region.confidence)}" if word.text else ""
-                add(row, "span", word.text, class_="ocrx_word", **_of(word.region, sure))
-    return serialise(root, "<!DOCTYPE html>\n")
+                element = add(row, "span", word.text, class_="ocrx_word", **_attributes(word))
+                if word.text:
+                    spaces[element] = " " * word.space_after
+    return serialise(root, "<!DOCTYPE html>\n", spaces)
 
 
-def _of(region: Region, more: str = "") -> dict[str, str | None]:
-    box = f"bbox {region.x} {region.y} {region.x + region.width} {region.y + region.height}"
-    direction = "rtl" if region.direction == "rtl" else None
-    return {"title": box + more, "lang": f"und-{region.script}", "dir": direction}
+def _attributes(node: Node, more: str = "") -> dict[str, str | None]:
+    x, y, width, height = node.region.box
+    if node.confidence is not None and not node.children:
+        more += f"; x_wconf {round(100 * node.confidence)}"
+    return {
+        "title": f"bbox {x} {y} {x + width} {y + height}{more}",
+        "lang": language_tag(node.language, node.region.script),
+        "dir": "rtl" if node.region.direction == "rtl" and node.region.level != "word" else None,
+    }
 
 
-FORMAT = PageFormat("hocr", hocr)
+FORMAT = PageFormat("hocr", hocr, media_type="text/vnd.hocr+html")

@@ -1,10 +1,13 @@
-"""A MODS record of a document's scripts, to merge into its catalogue record."""
+"""A MODS record of a document's scripts and languages, to merge into its catalogue record."""
 
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from scriptid.exports.catalogue.entries import Claim
+from scriptid.exports.catalogue.findings import accepted
+from scriptid.exports.language_codes import marc_language
 from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
-from scriptid.exports.pages import folder_of
+from scriptid.exports.paths import folder_of
 from scriptid.exports.run import Export
 from scriptid.index.queries.rows import stream
 from scriptid.scripts import english_name
@@ -14,15 +17,24 @@ def mods(document: dict[str, Any]) -> bytes:
     root = Element("mods", xmlns="http://www.loc.gov/mods/v3", version="3.8")
     for name in filter(None, (document["item"], document["document"])):
         add(root, "identifier", name, type="local")
-    codes = [share["script"] for share in document["scripts"]] or [document["script"]]
-    for code in filter(None, codes):
-        language = add(root, "language", usage="primary" if code == codes[0] else None)
-        # MODS allows no script without a language.
-        add(language, "languageTerm", "und", type="code", authority="iso639-2b")
-        add(language, "scriptTerm", code, type="code", authority="iso15924")
-        add(language, "scriptTerm", english_name(code), type="text")
+    if document["handwritten"]:
+        add(root, "typeOfResource", "text", manuscript="yes")
+    scripts = [share["script"] for share in document["scripts"]] or [document["script"]]
+    languages = document.get("languages", [])
+    pairs = [(s, one) for s in filter(None, scripts) for one in _written_in(s, languages)]
+    for number, (script, code) in enumerate(pairs):
+        language = add(root, "language", usage=None if number else "primary")
+        add(language, "languageTerm", code, type="code", authority="iso639-2b")
+        add(language, "scriptTerm", script, type="code", authority="iso15924")
+        add(language, "scriptTerm", english_name(script), type="text")
     add(add(root, "recordInfo"), "recordOrigin", f"Scripts identified by {SOFTWARE} {RELEASE}")
     return serialise(root)
+
+
+def _written_in(script: str, languages: list[str]) -> list[str]:
+    """MODS allows no script without a language, so that may be `und`."""
+    fitting = (one for one in languages if script in accepted(Claim(one, is_script=False)))
+    return [*dict.fromkeys(map(marc_language, fitting))] or ["und"]
 
 
 def write_records(export: Export) -> None:

@@ -1,0 +1,82 @@
+"""What a page's file holds: its blocks, lines and words as a tree, with their text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from scriptid.records import Page, Region
+from scriptid.transcripts import TextLine, TextWord, Transcript
+
+
+@dataclass(frozen=True)
+class Node:
+    region: Region
+    children: list["Node"] = field(default_factory=list)  # in reading order
+    text: str = ""  # of a line or word that OCR has read
+    confidence: float | None = None  # of the text
+    language: str | None = None  # ISO 639-3
+    space_after: bool = False  # a space parts this word from the next of its line
+
+
+@dataclass(frozen=True)
+class PageContent:
+    page: Page
+    blocks: list[Node]
+    image: str  # the name or URL of the image whose pixels the coordinates count
+
+
+def with_text(blocks: list[Node], transcript: Transcript | None) -> list[Node]:
+    """Give each line its text and words. Lines that only OCR has found make a last block."""
+    unplaced = {line.order: line for line in transcript.lines} if transcript else {}
+
+    def filled(line: Node) -> Node:
+        text = unplaced.pop(line.region.order, None)
+        return line_node(text, line.region) if text else line
+
+    result = [replace(block, children=[*map(filled, block.children)]) for block in blocks]
+    if rest := [line_node(line) for line in unplaced.values()]:
+        result.append(Node(replace(merged(rest).region, level="block"), rest))
+    return result
+
+
+def line_node(line: TextLine, region: Region | None = None) -> Node:
+    box = line.x, line.y, line.width, line.height
+    region = region or Region(
+        "line", *box, line.angle, line.script, 0.0, False, line.direction, line.order, None
+    )
+    words, end = [], 0
+    for word in line.words:
+        end = line.text.find(word.text, end) + len(word.text)
+        words.append(_word_node(word, region, line.text[end : end + 1].isspace()))
+    return Node(region, words, line.text, line.confidence, line.language)
+
+
+def _word_node(word: TextWord, line: Region, space_after: bool) -> Node:
+    box = word.x, word.y, word.width, word.height
+    labels = word.script, line.confidence, line.handwritten, line.direction
+    region = Region("word", *box, line.angle, *labels, 0, line.order)
+    return Node(region, [], word.text, word.confidence, word.language, space_after)
+
+
+def unspaced_runs(words: list[Node]) -> Iterator[list[Node]]:
+    """Group the words that no space parts, as in Chinese. Words without text stand alone."""
+    run: list[Node] = []
+    for word in words:
+        run.append(word)
+        if word.space_after or not word.text or word is words[-1]:
+            yield run
+            run = []
+
+
+def merged(nodes: list[Node]) -> Node:
+    """Return one node that covers several, with all their text and the lowest confidence."""
+    if len(nodes) == 1:
+        return nodes[0]
+    regions = [node.region for node in nodes]
+    x, y = min(r.x for r in regions), min(r.y for r in regions)
+    right, bottom = max(r.x + r.width for r in regions), max(r.y + r.height for r in regions)
+    return replace(
+        nodes[0],
+        region=replace(regions[0], x=x, y=y, width=right - x, height=bottom - y),
+        text="".join(node.text for node in nodes),
+        confidence=min((n.confidence for n in nodes if n.confidence is not None), default=None),
+    )

@@ -1,0 +1,92 @@
+"""Outlines and baselines as other tools need them: valid, on the page, and each in its parent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely import LineString, Polygon
+
+from scriptid.exports.content import Node
+from scriptid.records import Page, Points, Region
+
+BASELINE_DEPTH = 0.75  # of a line's height, from its top, where no baseline was traced
+STEEPEST_SKEW = 30  # degrees. Nearer 45, a box says ever less of the rectangle inside it
+THINNEST = 0.02  # of a rectangle's length
+
+
+@dataclass(frozen=True)
+class LineShape:
+    outline: Polygon
+    baseline: Points
+
+    def word_outline(self, word: Region) -> Polygon:
+        return _largest(shapely.intersection(rectangle(word), self.outline, grid_size=1))
+
+
+def line_shape(line: Node, page: Page) -> LineShape:
+    """A line with no traced shape, from a person or an earlier release, gets a plain one."""
+    region, size = line.region, (page.width or 1, page.height or 1)
+    corners = turned_corners(region)
+    baseline = _on_page(region.baseline or _straight_baseline(region, corners), size)
+    if len(set(baseline)) < 2:
+        x, y = baseline[0]
+        baseline = (max(x - 1, 0), y), (max(x, 1), y)
+    outline = _largest(shapely.make_valid(Polygon(_on_page(region.polygon or corners, size))))
+    boxes = [rectangle(word.region) for word in line.children]
+    outside = [box for box in boxes if box.intersection(outline).area < box.area / 2]
+    if not outline.covers(path := LineString(baseline)) or outline.area == 0:
+        outside.append(path.buffer(1, cap_style="square", join_style="mitre"))
+    if outside or len(outline.exterior.coords) < 5:
+        whole = shapely.union_all([outline, *outside], grid_size=1)
+        whole = whole if isinstance(whole, Polygon) else whole.convex_hull
+        outline = _largest(shapely.intersection(whole, shapely.box(0, 0, *size), grid_size=1))
+    return LineShape(outline, baseline)
+
+
+def block_outline(block: Region, lines: list[LineShape]) -> Polygon:
+    """On a skewed page, lines may reach out of their block's box."""
+    hull = shapely.MultiPolygon([line.outline for line in lines]).convex_hull
+    return hull if lines and not rectangle(block).covers(hull) else rectangle(block)
+
+
+def rectangle(region: Region) -> Polygon:
+    x, y, width, height = region.box
+    return shapely.box(x, y, x + max(width, 1), y + max(height, 1))
+
+
+def points_text(shape: Polygon | Points) -> str:
+    """Return "x,y x,y ...", as PAGE and ALTO write it. OCR-D wants four points of a polygon."""
+    if not isinstance(shape, Polygon):
+        return " ".join(f"{x},{y}" for x, y in shape)
+    ring = shapely.get_coordinates(shape.exterior).astype(int).tolist()
+    return points_text(tuple(ring[: max(len(ring) - 1, 4)]))
+
+
+def turned_corners(region: Region) -> np.ndarray:
+    """Return the rectangle that a region's box was drawn around, clockwise from its top left."""
+    quarters, skew = divmod(region.angle + 45, 90)
+    steepness = np.radians(min(abs(skew - 45), STEEPEST_SKEW))
+    cos, sin = np.cos(steepness), np.sin(steepness)
+    box = np.array([region.width, region.height])
+    sides = np.maximum((cos * box - sin * box[::-1]) / (cos**2 - sin**2), THINNEST * box.max())
+    upright = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * np.roll(sides, int(quarters)) / 2
+    cos, sin = np.cos(np.radians(region.angle)), np.sin(np.radians(region.angle))
+    return upright @ [(cos, sin), (-sin, cos)] + box / 2 + (region.x, region.y)
+
+
+def _straight_baseline(region: Region, corners: np.ndarray) -> np.ndarray:
+    """That of a vertical line runs down its middle."""
+    if region.direction == "ttb":
+        return (corners[[0, 3]] + corners[[1, 2]]) / 2
+    return corners[[0, 1]] + BASELINE_DEPTH * (corners[[3, 2]] - corners[[0, 1]])
+
+
+def _on_page(points: Points | np.ndarray, size: tuple[int, int]) -> Points:
+    return tuple(map(tuple, np.clip(np.rint(points), 0, size).astype(int).tolist()))
+
+
+def _largest(shape: shapely.Geometry) -> Polygon:
+    """Return the largest piece that has an area, without its holes and on whole pixels."""
+    pieces = shapely.get_parts(shapely.get_parts(shapely.set_precision(shape, 1)))
+    polygons = [Polygon(piece.exterior) for piece in pieces if isinstance(piece, Polygon)]
+    return max(polygons, key=lambda polygon: polygon.area, default=Polygon())

@@ -1,0 +1,95 @@
+"""The image that a page's file names, whose pixels its coordinates must count."""
+
+import io
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import tee
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
+
+from PIL import Image
+
+from scriptid.archive import Archive, PageRef, Raster, is_shown_as_stored, read
+from scriptid.errors import StorageDown, Unavailable, UnreadablePage
+from scriptid.records import Page
+from scriptid.storage import OutputFolder, urls
+
+T = TypeVar("T")
+PAGE_ERRORS = UnreadablePage, Unavailable
+# Files that every tool reads, and so are copied as they are
+_COPIED = {"JPEG": "jpg", "PNG": "png"}
+_PLAIN_MODES = {"1", "L", "P", "RGB"}
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+_PAGE_FRAGMENT = re.compile(r"(.*?)(#page=\d+)?\Z", re.DOTALL)
+
+
+def with_scans(
+    archive: Archive, items: Iterable[T], page_of: Callable[[T], tuple[Page, PageRef]]
+) -> Iterator[tuple[T, Raster | Exception]]:
+    """Yield each item with its page's scan, or with the reason why there is none."""
+    items, ahead = tee(items)
+    refs = (ref for page, ref in map(page_of, ahead) if page.status == "ok")
+    with closing(read(archive, refs)) as scans:
+        for item in items:
+            page = page_of(item)[0]
+            scan = next(scans)[1] if page.status == "ok" else UnreadablePage(page.error)
+            if isinstance(scan, StorageDown):
+                raise scan
+            if isinstance(scan, Exception) or _fits(scan, page):
+                yield item, scan
+            else:
+                yield item, Unavailable("it has changed since it was indexed: run `scriptid index`")
+
+
+def _fits(scan: Raster, page: Page) -> bool:
+    """An earlier release opened some pages at a lower resolution."""
+    scale = scan.width / (page.width or 1)
+    return scale >= 1 and abs(scan.height / scale - (page.height or 0)) < 2
+
+
+def write_image(folder: OutputFolder, stem: str, page: Page, scan: Raster) -> str:
+    """Write a scan as it is shown, at the size that its coordinates count, and return its name."""
+    original, size = scan.original(), (page.width or 1, page.height or 1)
+    if original and original.kind in _COPIED and original.orientation == 1:
+        with suppress(Image.DecompressionBombError), Image.open(io.BytesIO(original.data)) as file:
+            is_single = getattr(file, "n_frames", 1) == 1
+            if is_single and file.size == size and file.mode in _PLAIN_MODES:
+                folder.write(name := f"{stem}.{_COPIED[original.kind]}", original.data)
+                return name
+    dpi = scan.dpi and (scan.dpi * size[0] / scan.width,) * 2
+    scan.image().resize(size).save(sink := io.BytesIO(), "PNG", compress_level=1, dpi=dpi)
+    folder.write(name := f"{stem}.png", sink.getvalue())
+    return name
+
+
+def source_of(archive: Archive, ref: PageRef) -> str:
+    """Return a page's path or URL, with `#page=N` if its file holds several."""
+    return archive.url_of(ref.file.path) + (f"#page={ref.frame}" if ref.frame > 0 else "")
+
+
+def image_of(folder: OutputFolder, archive: Archive, page: Page, ref: PageRef, stem: str) -> str:
+    """Return the name by which the page's file at `stem` refers to its image.
+
+    That is the source, unless other tools would misread it: few obey EXIF or stretch a fax, and XML
+    cannot hold every file name. Then the image is written beside the page's file.
+    """
+    source = source_of(archive, ref)
+    if ref.frame > 0 or len(ref.file.steps) > 1 or urls.is_web(source):
+        return source
+    with suppress(*PAGE_ERRORS):  # an index can be exported without its archive
+        if _NOT_TEXT.search(source) or not is_shown_as_stored(archive, ref):
+            [(_, scan)] = with_scans(archive, [(page, ref)], lambda pair: pair)
+            if not isinstance(scan, Exception):
+                return write_image(folder, stem, page, scan).rpartition("/")[2]
+    return source
+
+
+def as_url(source: str) -> str:
+    """Return what `source_of` gives as a valid URL."""
+    path, fragment = _PAGE_FRAGMENT.findall(source)[0]
+    if not urls.protocol_of(path):
+        return Path(path).as_uri() + fragment
+    return quote(os.fsencode(path), "/:%?&=," if urls.is_web(path) else "/:") + fragment

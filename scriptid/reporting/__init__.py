@@ -1,0 +1,1 @@
+"""An overview of an index as one HTML file, for readers who run no commands."""

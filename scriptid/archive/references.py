@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
+from scriptid.archive.packed import BLOCK, Packed
 from scriptid.errors import Missing, ScriptidError, UnreadablePage, UsageError, is_lasting
 from scriptid.patterns import matches
 from scriptid.storage import urls, web
@@ -135,12 +136,14 @@ class Document:
 
     path: str  # unique in the archive, and so its key
     layout: Layout
-    files: tuple[File, ...]
+    files: Sequence[File]
     item: str | None = None
     settings: str = ""  # the patterns that it was found with
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "path", printable(self.path) or ".")
+        if len(self.files) > BLOCK and not isinstance(self.files, Packed):
+            object.__setattr__(self, "files", Packed(self.files, File._make))
 
     @classmethod
     def failed(cls, file: File, error: Exception, item: str | None = None) -> Document:

@@ -78,7 +78,7 @@ def driver_memory(count: int) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=1000, help="at the smaller size")
+    parser.add_argument("--items", type=int, default=300, help="at the smaller size")
     parser.add_argument("--folder", type=int, metavar="FILES")
     options = parser.parse_args()
     if options.folder:

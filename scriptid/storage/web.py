@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import re
 import threading
 import time
@@ -93,6 +94,10 @@ class _Server:
 @cache
 def _server(host: str) -> _Server:
     return _Server()
+
+
+if hasattr(os, "register_at_fork"):  # a child must not share its parent's connections
+    os.register_at_fork(after_in_child=_server.cache_clear)
 
 
 def download(url: str, rate: float, limit: int) -> Iterator[bytes]:

@@ -33,7 +33,8 @@ def read_labels(location: str) -> list[Labelled]:
         is_json = text.lstrip().startswith("{")
         rows = _objects(text) if is_json else tables.under_header(text, {"file", "script"}.issubset)
         for number, row in rows or ():  # noqa: B007
-            labels.append(_labelled(row, posixpath.dirname(location)))
+            if label := _labelled(row, posixpath.dirname(location)):
+                labels.append(label)
     except UnreadablePage as error:
         raise ScriptidError(f"{location}: {error}") from error
     except (ValueError, UsageError) as error:
@@ -69,10 +70,12 @@ def _objects(text: str) -> Iterator[tuple[int, Any]]:
             raise UnreadablePage(f"line {number} is not JSON: {error.msg}") from error
 
 
-def _labelled(row: Any, folder: str) -> Labelled:
+def _labelled(row: Any, folder: str) -> Labelled | None:
     if not isinstance(row, dict):
         raise ValueError("each line must be a JSON object")
     given = {name.strip().lower(): cell for name, cell in row.items() if cell not in (None, "")}
+    if "script" not in given and given.keys() & {"handwritten", "rotation"}:
+        return None  # a correction of something else
     # Width and height without a corner are the size of the image, not a box.
     boxed = BOX if "x" in given or "y" in given else ()
     if missing := [name for name in ("file", "script", *boxed) if name not in given]:

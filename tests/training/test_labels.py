@@ -45,3 +45,9 @@ def test_a_file_is_found_however_its_name_was_typed(tmp_path):
     table = "file;script\r\ncaf\xe9\\1.png;Latn\r\n.\\b.zip\\\xf6\\2.png;Grek\r\n"
     labels = read_labels(str(write(tmp_path, {"l.csv": table.encode("cp1252")}) / "l.csv"))
     assert [shade_of(scan) for _, scan in scans_of(labels)] == [10, 20]
+
+
+def test_a_row_that_corrects_no_script_is_passed_over(tmp_path):
+    table = "file,script,handwritten,rotation\na.jpg,,false,\nb.jpg,,,0\nc.jpg,Deva,,"
+    labels = read_labels(str(write(tmp_path, {"l.csv": table}) / "l.csv"))
+    assert [label.script for label in labels] == ["Deva"]

@@ -1,5 +1,6 @@
 """Opens pages in order, while later ones are fetched."""
 
+import os
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -110,4 +111,11 @@ class _Reader:
 
 
 # A worker comes back to the same container batch after batch.
-_reader_of = lru_cache(1)(_Reader)
+@lru_cache(1)
+def _reader(archive: Archive, process: int) -> _Reader:
+    return _Reader(archive)
+
+
+def _reader_of(archive: Archive) -> _Reader:
+    """A forked process must not share its parent's open files, or wait for its threads."""
+    return _reader(archive, os.getpid())

@@ -27,11 +27,15 @@ class Lock:
     pid: int = 0
     born: float = 0  # tells the process from a later one with the same number
     renewed: float = 0
-    writing: tuple[int, ...] = ()  # the shards in which a commit may be under way
+    writing: tuple[int, ...] | None = ()  # the shards where a commit may be under way; None is any
 
     @classmethod
     def parse(cls, data: bytes | None) -> Self:
-        return cls(**json.loads(data or "{}"))
+        """A damaged lock, as a power cut may leave, is free."""
+        try:
+            return cls() if data is None else cls(**json.loads(data))
+        except (ValueError, TypeError):
+            return cls(writing=None)
 
     def is_held(self) -> bool:
         if self.run is None or time.time() > self.renewed + LEASE:
@@ -75,7 +79,7 @@ class Lease:
                     f"Another run is writing to {self.store.url} (process {found.pid} on "
                     f"{found.host}). If it has died, try again in {LEASE:.0f} seconds."
                 )
-            self.writing = set(found.writing)
+            self.writing = set(self._all_shards() if found.writing is None else found.writing)
             with suppress(Conflict):
                 self._save(tag, self.run)
                 break
@@ -95,6 +99,10 @@ class Lease:
 
     def settle(self, shard: int) -> None:
         self.writing.discard(shard)
+
+    def _all_shards(self) -> list[int]:
+        stems = (name.partition(".")[0] for name in self.store.names("state"))
+        return [int(stem) for stem in stems if stem.isdecimal()]
 
     def _keep(self) -> None:
         while not self._ended.wait(RENEWAL):

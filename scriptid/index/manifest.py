@@ -22,6 +22,7 @@ class Settings:
     words: bool = False
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    video: bool = True
 
     @property
     def fingerprint(self) -> str:
@@ -33,6 +34,7 @@ class Settings:
 @dataclass(frozen=True)
 class Manifest:
     format: int = FORMAT
+    tables: int = FORMAT  # the oldest format that the shards' files may have
     archive: str | None = None  # None until a run has found pages
     base: str = ""  # the folder that sources are relative to
     settings: Settings = Settings()

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from scriptid.errors import ScriptidError
 from scriptid.index import shards, sql
 from scriptid.index.changes import Changes
-from scriptid.index.lease import Lease
 from scriptid.index.manifest import Manifest, open_index
+from scriptid.index.writing import writing
 from scriptid.storage.store import Location
 
 
@@ -41,8 +41,7 @@ def drop_model(index: Location, fingerprint: str) -> int:
     """Delete the results and the copy of a model that no page shows. Returns how many results."""
     store, manifest = open_index(index)
     fingerprint = manifest.spelled_out(fingerprint)
-    with Lease(store, f"drop-{uuid.uuid4().hex}") as lease:
-        shards.recover(lease)
+    with writing(store, f"drop-{uuid.uuid4().hex}") as lease:
         held = {model.fingerprint: model for model in list_models(index)}
         if fingerprint not in held:
             raise ScriptidError(f"The index has no model {fingerprint}. It has {', '.join(held)}.")

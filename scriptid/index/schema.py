@@ -3,19 +3,19 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-FORMAT = 1
+FORMAT = 2
 
 _TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
 _HASH = pa.int64()
+_POINTS = pa.list_(pa.list_(_WHOLE))  # pairs of x and y
 
+BOX = ("x", "y", "width", "height")
+_BOX = dict.fromkeys(BOX, _WHOLE)
 SHARE = pa.struct({"script": _TEXT, "share": _REAL})
 REGION = pa.struct(
     {
         "level": _TEXT,
-        "x": _WHOLE,
-        "y": _WHOLE,
-        "width": _WHOLE,
-        "height": _WHOLE,
+        **_BOX,
         "angle": _REAL,
         "script": _TEXT,
         "confidence": _REAL,
@@ -23,8 +23,22 @@ REGION = pa.struct(
         "direction": _TEXT,
         "order": _WHOLE,
         "parent": _WHOLE,
+        "baseline": _POINTS,
+        "polygon": _POINTS,
     }
 )
+_READ = {**_BOX, "script": _TEXT, "language": _TEXT, "text": _TEXT, "confidence": _REAL}
+TEXT_LINE = pa.struct(
+    {
+        "order": _WHOLE,
+        **_READ,
+        "angle": _REAL,
+        "direction": _TEXT,
+        "engine": _TEXT,
+        "words": pa.list_(pa.struct(_READ)),
+    }
+)
+TRANSCRIPT = pa.schema({"text": pa.list_(TEXT_LINE), "text_key": _TEXT, "text_labels": _TEXT})
 
 _NAME = {
     "page_id": _TEXT,
@@ -34,6 +48,8 @@ _NAME = {
     "label": _TEXT,
     "canvas": _TEXT,
     "source": _TEXT,
+    "time": _REAL,
+    "until": _REAL,
 }
 _ANSWER = {
     "status": _TEXT,
@@ -46,10 +62,22 @@ _ANSWER = {
     "confidence": _REAL,
     "scripts": pa.list_(SHARE),
     "handwritten": _FLAG,
+    "handwritten_confidence": _REAL,
     "model": _TEXT,
 }
 
-PAGES = pa.schema({**_NAME, **_ANSWER, "corrected": _FLAG, "source_changed": _FLAG})
+_BODY = pa.struct({"script": _TEXT, "language": _TEXT, "amount": _REAL, "position": _REAL})
+PAGES = pa.schema(
+    {
+        **_NAME,
+        **_ANSWER,
+        "corrected": _FLAG,
+        "source_changed": _FLAG,
+        "content": _TEXT,
+        "revision": _TEXT,  # names the corrections that are in effect
+        "body": pa.list_(_BODY),  # what the page adds to its document's scripts
+    }
+)
 OWNER = ("page_id", "document", "page")
 REGIONS = pa.schema([*map(PAGES.field, OWNER), *REGION, ("model", _TEXT), ("corrected", _FLAG)])
 SKIPPED = pa.schema({"source": _TEXT, "reason": _TEXT, "origin": _TEXT})
@@ -61,7 +89,6 @@ OPENED = pa.schema(
 )
 OPENED_FILE = "opened.parquet"
 
-BOX = ("x", "y", "width", "height")
 CORRECTIONS = pa.schema(
     {
         "page_id": _TEXT,
@@ -78,20 +105,21 @@ CORRECTIONS = pa.schema(
 )
 CORRECTIONS_FILE = "corrections.parquet"
 
-# Where the archive has a page. All of it but `version` can change without a new analysis.
+# Where the archive has a page. All of it can change without a new analysis.
 PLACE = pa.schema(
     {
         **_NAME,
         "frame": _WHOLE,
         "size": pa.int64(),
-        "version": _TEXT,
+        "version": _TEXT,  # when this changes, the page is read again for its `content`
         "route": _TEXT,
         "origin": _TEXT,  # the listed file or folder that led to this page
         "unopened": _FLAG,  # the row stands in for the pages of an origin that would not open
-        "digest": _HASH,  # of all the above
+        "digest": _HASH,  # of all the above; null until the page has been read in this place
     }
 )
-# One row for each result that a page has had with its present version.
+# One row for each result that a page's scan has. A scan that has lost its name keeps its rows under
+# the id `PAGE_ID~CONTENT`, until it turns up again or is pruned.
 STATE = pa.schema(
     [
         *PLACE,
@@ -105,8 +133,16 @@ STATE = pa.schema(
         ("pin", _WHOLE),  # set by --only-*: stay shown while the manifest's `era` is this
         ("was_script", _TEXT),  # what the model that was shown before this one said
         ("was_model", _TEXT),
+        ("content", _TEXT),  # the scan's digest; null until it has been read, as in format 1
+        ("replaces", pa.list_(_TEXT)),  # the scans of which this is a rescan, the oldest first
+        *TRANSCRIPT,  # on one row of the page, which is the current one if it has any
     ]
 )
+
+
+def same_version(old: str | None, new: str | None) -> bool:
+    """Compare versions by the part that format 1 stored, which ends at any bar."""
+    return (old or "").partition("|")[0] == (new or "").partition("|")[0]
 
 
 def to_parquet(table: pa.Table) -> bytes:

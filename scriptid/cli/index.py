@@ -31,7 +31,7 @@ def index(
     """Label every page of an archive, into a Parquet index.
 
     The same command resumes a run and updates an index. The index remembers --model, --expect,
-    --words, --include and --exclude. With --only-*, they apply to those pages alone.
+    --words, --include, --exclude and --video. With --only-*, they apply to those pages alone.
 
     \b
     Example:
@@ -86,9 +86,10 @@ def _report_trouble(summary: Summary) -> None:
 
 
 def _print_summary(summary: Summary) -> None:
+    moved = f" ({summary.pages_moved:,} moved)" if summary.pages_moved else ""
     print(
         f"Pages: {summary.pages_processed:,} analysed ({summary.pages_failed:,} failed), "
-        f"{summary.pages_unchanged:,} unchanged, {summary.pages_removed:,} removed\n"
+        f"{summary.pages_unchanged:,} unchanged{moved}, {summary.pages_removed:,} removed\n"
     )
     rows = ((script_name(code), pages) for code, pages in summary.scripts.items())
     print_table(("script", "pages"), rows)

@@ -182,7 +182,7 @@ _FLAT = pa.schema(
         *((name, pa.int32()) for name in ("place", "result", "transcript")),
         ("is_read", pa.bool_()),
         *map(STATE.field, ("page_id", "content", "recipe", "current", "pin", "replaces")),
-        *map(STATE.field, ("was_script", "was_model")),
+        *map(STATE.field, ("was_script", "was_model", "removed")),
     ]
 )
 
@@ -196,6 +196,7 @@ def _flat(page_id: str, scan: _Scan) -> Iterator[tuple[object, ...]]:
             *(scan.place, result, scan.text if is_first else None, scan.content is not None),
             *(page_id, scan.content, recipe, is_first and scan.is_current),
             *(scan.pin if recipe == scan.recipe else None, scan.replaces or None, *scan.was),
+            not scan.is_current,
         )
 
 

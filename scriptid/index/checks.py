@@ -43,7 +43,8 @@ def _repeats(store: Store) -> Iterator[str]:
         rows = database.sql(f"""
             SELECT first, last, count(*) FROM (
                 SELECT min(shard) AS first, max(shard) AS last FROM {sql.sharded(store, "state")}
-                GROUP BY page_id HAVING first != last OR count(*) FILTER (current) > 1
+                WHERE '~' NOT IN page_id GROUP BY page_id
+                HAVING first != last OR count(*) FILTER (current) > 1
             ) GROUP BY ALL ORDER BY ALL
         """).fetchall()
     for first, last, count in rows:

@@ -89,6 +89,10 @@ OPENED = pa.schema(
 )
 OPENED_FILE = "opened.parquet"
 
+# What a run has read of changed pages so far. A page that was away has an `error` and no `content`.
+DIGESTS = pa.schema(dict.fromkeys(("page_id", "version", "content", "error"), _TEXT))
+DIGESTS_FOLDER = "digests"
+
 CORRECTIONS = pa.schema(
     {
         "page_id": _TEXT,
@@ -133,6 +137,7 @@ STATE = pa.schema(
         ("pin", _WHOLE),  # set by --only-*: stay shown while the manifest's `era` is this
         ("was_script", _TEXT),  # what the model that was shown before this one said
         ("was_model", _TEXT),
+        ("removed", _FLAG),  # the page has no current row
         ("content", _TEXT),  # the scan's digest; null until it has been read, as in format 1
         ("replaces", pa.list_(_TEXT)),  # the scans of which this is a rescan, the oldest first
         *TRANSCRIPT,  # on one row of the page, which is the current one if it has any

@@ -33,7 +33,9 @@ class RunContext:
         kept = manifest.settings
         include = _patterns(options.include, kept.include)
         exclude = _patterns(options.exclude, kept.exclude)
-        archive = Archive.at(options.archive, include, exclude, [store.url], options.rate)
+        video = kept.video if options.video is None else options.video
+        left_out = () if video else ("video",)
+        archive = Archive.at(options.archive, include, exclude, [store.url], options.rate, left_out)
         if manifest.archive is None and (options.is_partial or options.moved):
             raise ScriptidError(
                 f"There is no index at {store.url} yet to rerun or to move. "
@@ -58,6 +60,7 @@ class RunContext:
             words=kept.words if options.words is None else options.words,
             include=include,
             exclude=exclude,
+            video=video,
         )
         return cls(options, archive, store, manifest, settings, model)
 

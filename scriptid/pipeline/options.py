@@ -52,12 +52,13 @@ class IndexOptions:
     words: bool | None = _option("Label each word too.")
     include: Names | None = _option("Read only such files. May be repeated.", "PATTERN")
     exclude: Names | None = _option("Leave such files out. May be repeated.", "PATTERN")
+    video: bool | None = _option("Read videos too. New indexes do, and upgraded ones do not.")
     workers: int | None = _option("Local worker processes. The default is one a core.", "N")
     scheduler: str | None = _option("Use the Dask cluster with this scheduler.", "ADDRESS")
     prefect: bool = _option("Run as a Prefect flow, which takes longer to start.", default=True)
     retry_failed: bool = _flag("Try the failed pages again, changed or not.")
     allow_removals: bool = _flag("Accept that much or all of the archive is gone.")
-    moved: bool = _flag("The archive was moved or copied: match by path and size.")
+    moved: bool = _flag("The archive was moved or copied, and is the same one.")
     prune: bool = _flag("Delete the results and corrections of removed pages.")
     only_below: float | None = _option("Rerun only pages below this confidence.", "C")
     only_script: Names | None = _option("Rerun only pages with such a script.", "SCRIPTS")
@@ -90,11 +91,11 @@ class IndexOptions:
                 raise UsageError(f"--{name.replace('_', '-')} must be more than 0.")
         if (self.only_below or 0) > 1:
             raise UsageError("--only-below takes a confidence, from 0 to 1.")
-        patterns = self.include is not None or self.exclude is not None
+        patterns = any(given is not None for given in (self.include, self.exclude, self.video))
         if self.is_partial and (self.moved or self.prune or self.allow_removals or patterns):
             raise UsageError(
                 "A rerun of some pages changes nothing else, so --only-* cannot go with --moved, "
-                "--prune, --allow-removals, --include or --exclude."
+                "--prune, --allow-removals, --include, --exclude or --video."
             )
 
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from scriptid.execution import Pool, open_pool
 from scriptid.execution.progress import Progress, on_console
 from scriptid.pipeline.context import RunContext
+from scriptid.pipeline.planning.identity import identify
+from scriptid.pipeline.stages.digests import read_digests
 from scriptid.pipeline.planning.listing import Listing, settle
 from scriptid.pipeline.planning.plan import Plan, make_plan
 from scriptid.pipeline.planning.relations import open_scratch
@@ -23,6 +25,8 @@ def planned(context: RunContext, is_thorough: bool = False) -> Iterator[tuple[Po
         open_scratch(context.store) as scratch,
     ):
         state = read_state(scratch, context, is_thorough)
-        found = list_archive(scratch, context, state, pool, Progress(listener))
-        listing = settle(scratch, state, found)
-        yield pool, listing, make_plan(scratch, context, state, listing)
+        progress = Progress(listener)
+        listing = settle(scratch, state, list_archive(scratch, context, state, pool, progress))
+        digests = read_digests(scratch, context, listing, pool, progress, may_write=False)
+        identities = identify(scratch, context, state, listing, digests)
+        yield pool, listing, make_plan(scratch, context, state, listing, identities)

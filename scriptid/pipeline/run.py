@@ -13,10 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError
-from scriptid.execution import Executor, Pool, open_pool
+from scriptid.execution import Executor, ItemFailure, Pool, open_pool
 from scriptid.execution.progress import Listener, Progress, on_console
 from scriptid.index import shards
-from scriptid.index.lease import Lease
+from scriptid.index.writing import writing
 from scriptid.index.manifest import create
 from scriptid.index.queries.statistics import tally
 from scriptid.index.schema import OPENED_FILE, SKIPPED_FILE
@@ -30,7 +30,9 @@ from scriptid.pipeline.record import recorded
 from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, failed_row, state_table
 from scriptid.pipeline.stages.commits import Commits
 from scriptid.pipeline.stages.discovery import list_archive
-from scriptid.pipeline.stages.maintenance import pruning, restamping
+from scriptid.pipeline.stages.maintenance import filling_in, pruning, returning
+from scriptid.pipeline.stages.digests import forget_digests, read_digests
+from scriptid.pipeline.planning.identity import identify
 from scriptid.pipeline.summary import FAILURES_SHOWN, Failure, Summary
 from scriptid.storage.retries import retry_on_outage
 
@@ -52,12 +54,11 @@ def run_index(
         create(store)
     with ExitStack() as stack:
         progress = Progress(stack.enter_context(on_console(options.progress)), *listeners)
-        lease = stack.enter_context(Lease(store, name))
+        lease = stack.enter_context(writing(store, name))
         context = context.refreshed()
         summary, settings = Summary(name, context.model.fingerprint), asdict(context.settings)
         record = recorded(store, name, lambda: {"settings": settings, **asdict(summary)})
         tracebacks = stack.enter_context(record)
-        shards.recover(lease)
         pool = stack.enter_context(open_pool(options.workers, options.scheduler, tracebacks))
         scratch = stack.enter_context(open_scratch(store))
         run = IndexRun(context, scratch, pool, Commits(lease, pool), progress, summary)
@@ -88,58 +89,72 @@ class IndexRun:
             for name, rows in {SKIPPED_FILE: listing.skipped, OPENED_FILE: listing.opened}.items():
                 data = self.scratch.to_parquet(rows)
                 retry_on_outage(partial(self.context.store.write, name, data))
-        self.summary.documents_unopened = len(listing.kept)
+        self.summary.documents_unopened = len(listing.kept) + len(listing.hidden)
         self.summary.files_skipped = len(listing.skipped)
         return {"pages_listed": len(listing.pages), "files_skipped": self.summary.files_skipped}
 
     def plan(self) -> Counts:
-        """Compare the listing with the index."""
+        """Read the digests of changed pages, and move their results to where the scans now are."""
+        scratch, context, listing, summary = self.scratch, self.context, self._listing, self.summary
+        digests = read_digests(scratch, context, listing, self.pool, self.progress, may_write=True)
         self.progress.start("Planning")
-        self._plan = plan = make_plan(self.scratch, self.context, self._state, self._listing)
+        identities = identify(scratch, context, self._state, listing, digests)
+        self._plan = plan = make_plan(scratch, context, self._state, listing, identities)
         if plan.refusal:
             raise ScriptidError(plan.refusal)
-        if self.context.options.moved:
-            self.commits.run(restamping(self.context.store, plan.moved))
-        retry_on_outage(self.context.remember)
-        self.summary.pages_unchanged = plan.pages - len(plan.to_analyse)
-        return {"pages_to_process": len(plan.to_analyse), "pages_to_remove": len(plan.to_remove)}
+        self.commits.run(filling_in(context.store, identities))
+        retry_on_outage(context.remember)
+        self.commits.run(plan.rearrangements())
+        summary.pages_unchanged = plan.pages - len(plan.to_analyse) - len(plan.away)
+        summary.pages_moved = plan.to_show.value("count(*) FILTER (has_moved)")
+        summary.pages_removed = len(plan.to_remove)
+        return {"pages_moved": summary.pages_moved, "pages_removed": summary.pages_removed}
 
     def process(self) -> Counts:
         """Analyse pages shard by shard, with earlier failures last, and commit the results."""
-        spec, commits, total = (
-            AnalysisSpec.of(self.context),
-            self.commits,
-            len(self._plan.to_analyse),
-        )
-        self.progress.start("Analysing", total)
+        plan, commits, summary = self._plan, self.commits, self.summary
+        spec, total = AnalysisSpec.of(self.context), len(plan.to_analyse)
+
+        def fail(row: Row, failure: ItemFailure) -> None:
+            self._keep([row], state_table([failed_row(spec, row, failure)]))
+
+        self.progress.start("Analysing", total + len(plan.away))
+        for rows in plan.away.batches("ORDER BY shard"):
+            self._keep(rows, state_table([failed_row(spec, r, ItemFailure(r["error"])) for r in rows]))
+            commits.flush()
         executor = Executor(
             self.pool,
             self.context.archive,
-            self._plan.to_analyse.rows("ORDER BY failed_before, shard, origin, document, page"),
+            plan.to_analyse.rows("ORDER BY failed_before, shard, origin, document, page"),
             partial(analyse_pages, spec),
             self._keep,
-            lambda row, failure: self._keep([row], state_table([failed_row(spec, row, failure)])),
+            fail,
             total=total,
             timeout=self.context.options.timeout,
             pack=state_table,
             failed_before=lambda row: row["failed_before"],
         )
-        self.pool.work(
-            lambda: commits.feed(at_once=executor.is_finished()) or executor.feed(),
-            lambda: executor.is_finished() and commits.is_finished(),
-        )
-        summary = self.summary
+        try:
+            self.pool.work(
+                lambda: commits.feed(at_once=executor.is_finished()) or executor.feed(),
+                lambda: executor.is_finished() and commits.is_finished(),
+            )
+        except ScriptidError:
+            commits.salvage()
+            raise
         summary.worker_seconds["analyse"] = round(executor.seconds, 2)
         return {"pages_processed": summary.pages_processed, "pages_failed": summary.pages_failed}
 
     def finish(self) -> Counts:
-        """Renumber and remove pages, and count the index's pages by script."""
+        """Settle which scans are rescans, prune if asked, and count the pages by script."""
         self.progress.start("Finishing")
-        summary, store = self.summary, self.context.store
-        self.commits.run(self._plan.rearrangements())
+        summary, store, stored = self.summary, self.context.store, self._state.stored
+        self.commits.run(returning(self.scratch, stored))
         if self.context.options.prune:
-            self.commits.run(pruning(self.scratch, store, self._state.stored))
-        summary.pages_removed = len(self._plan.to_remove)
+            is_all_seen = not (summary.documents_unopened or self._plan.away)
+            self.commits.run(pruning(self.scratch, store, stored, is_all_seen))
+        shards.publish_corrections(store)
+        forget_digests(store)
         summary.worker_seconds["commit"] = round(self.commits.seconds, 2)
         summary.scripts, summary.corrected_but_changed = retry_on_outage(lambda: tally(store))
         return summary.scripts

@@ -18,6 +18,7 @@ class Summary:
     model: str
     pages_processed: int = 0  # analysed in this run, failures included
     pages_unchanged: int = 0
+    pages_moved: int = 0  # of the unchanged ones, those whose scan had another name
     pages_removed: int = 0
     pages_failed: int = 0
     documents_unopened: int = 0  # known ones that would not open, whose pages stay as they were

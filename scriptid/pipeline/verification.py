@@ -15,6 +15,7 @@ def verify(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
+    rate: float = IndexOptions.rate,
     progress: bool = False,
 ) -> list[str]:
     """Return what is wrong with an index, in plain words. A sound one gives an empty list."""
@@ -27,14 +28,16 @@ def verify(
         return problems  # the comparison with the archive would rest on damaged files
 
     options = IndexOptions(
-        manifest.archive, store.url, workers=workers, scheduler=scheduler, progress=progress
+        manifest.archive, store.url, workers=workers, scheduler=scheduler, rate=rate, progress=progress
     )
     with planned(RunContext.prepare(options), is_thorough=True) as (_, listing, plan):
-        findings = {
-            "pages of the archive are new, changed, unfinished or due a retry": plan.to_analyse,
-            "pages show an old number, label or result": plan.to_show,
-            "pages are no longer in the archive": plan.to_remove,
-            "documents cannot be opened": listing.kept,
+        counts = {
+            "pages of the archive are new, changed or unfinished": len(plan.to_analyse),
+            "pages cannot be read just now": len(plan.away),
+            "pages show an old name, number, label or result": plan.to_show.value(
+                "count(*) FILTER (is_stale)"
+            ),
+            "pages are no longer in the archive": len(plan.to_remove),
+            "documents cannot be opened": len(listing.kept) + len(listing.hidden),
         }
-        counts = {text: len(rows) for text, rows in findings.items()}
     return [f"{count:,} {text}. Run `scriptid index`." for text, count in counts.items() if count]

@@ -1,4 +1,4 @@
-"""Compares the archive's listing with the index's state."""
+"""What each listed page still needs, once it is known which scan it is."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from scriptid.index.changes import Changes
 from scriptid.index.schema import PLACE
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.listing import Listing
+from scriptid.pipeline.planning.identity import Identities
+from scriptid.pipeline.planning.listing import SHOWN_PLACE, Listing
 from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.pipeline.planning.sharding import assign_shards
 from scriptid.pipeline.planning.state import IndexState
@@ -22,51 +23,108 @@ class Plan:
     documents: int
     pages: int
     to_analyse: Relation
-    to_show: Relation  # pages with a stored result, which the tables lack or have elsewhere
-    to_remove: Relation
-    moved: Relation  # with --moved: pages whose `old` version is taken for their new one
+    away: Relation  # pages that cannot be read just now, with the `error`
+    to_show: Relation  # stored results to put in a place; `is_stale` if the tables will differ
+    to_vacate: Relation  # names whose scans are elsewhere
+    to_remove: Relation  # scans that have left the archive
     refusal: str | None  # why the run must not go ahead
 
     def rearrangements(self) -> Iterator[tuple[int, Changes]]:
         """Yield the changes that need no analysis: pages that moved, came back or left."""
-        for shard in sorted(self.to_show.shards() | self.to_remove.shards()):
-            removed = self.to_remove.in_shard(shard)["page_id"].to_pylist()
-            yield shard, Changes(shown=self.to_show.in_shard(shard), removed=tuple(removed))
+        for shard in sorted(self.to_show.shards() | self.to_vacate.shards() | self.to_remove.shards()):
+            vacated = self.to_vacate.ids(f"shard = {shard}")
+            removed = self.to_remove.ids(f"shard = {shard} AND NOT is_listed")
+            yield shard, Changes(vacated=vacated, shown=self.to_show.in_shard(shard), removed=removed)
 
 
-def make_plan(scratch: Scratch, context: RunContext, state: IndexState, listing: Listing) -> Plan:
-    moved = _moved(scratch, listing, context.options.moved)
-    decisions = _decisions(scratch, context, listing, moved)
-    both = f"{listing.pages} JOIN {decisions} USING (page_id)"
+def make_plan(
+    scratch: Scratch, context: RunContext, state: IndexState, listing: Listing, found: Identities
+) -> Plan:
+    decisions = _decisions(scratch, context, listing, found)
     homes = assign_shards(scratch, context.store, state.stored, listing.pages, decisions)
-    to_analyse = scratch.view(
-        "to_analyse",
-        f"""SELECT {listing.pages}.*, {homes}.shard, failed_before, is_segmented
-        FROM {both} JOIN {homes} USING (page_id) WHERE NOT done""",
-    )
+    joined = f"""{listing.pages} AS listed JOIN {decisions} AS decided USING (page_id)
+        JOIN {homes} AS homes USING (page_id)"""
+    work = f"""SELECT listed.* REPLACE (decided.error AS error), homes.shard, content, failed_before,
+        is_segmented FROM {joined}"""
+    to_analyse = scratch.view("to_analyse", f"{work} WHERE NOT is_away AND NOT is_done")
+    away = scratch.view("away", f"{work} WHERE is_away")
+    # Until a page is known to hold the scan that it shows, it keeps that scan's version.
     to_show = scratch.table(
         "to_show",
-        f"""SELECT {", ".join(PLACE.names)}, recipe, pin, shard FROM {both}
-        WHERE done AND NOT is_shown ORDER BY shard""",
+        f"""SELECT {", ".join(PLACE.names)}, content, recipe, pin, donor, has_moved, is_stale, shard
+        FROM (
+            SELECT listed.* REPLACE (
+                    if(is_confirmed, version, old_version) AS version,
+                    if(is_confirmed, size, old_size) AS size,
+                    if(is_confirmed, digest, NULL) AS digest),
+                shown_content AS content, recipe, pin, donor, has_moved, is_stale, homes.shard
+            FROM {joined} WHERE is_stale OR is_done AND digest IS DISTINCT FROM old_digest
+        ) ORDER BY shard""",
     )
+    to_vacate = scratch.view(
+        "to_vacate",
+        f"FROM {found.leaving} WHERE is_elsewhere AND NOT is_overwritten AND '~' NOT IN page_id",
+    )
+    to_remove = scratch.view("to_remove", f"FROM {found.leaving} WHERE is_lost")
     documents = listing.pages.value("count(DISTINCT document)")
     documents += listing.unchanged.value("coalesce(sum(documents), 0)")
     pages = len(listing.pages) + listing.unchanged.value("coalesce(sum(pages), 0)")
     pages = state.pages if context.options.is_partial else pages
-    to_remove = _removed(scratch, context, listing)
     refusal = _refusal(context, state.pages, pages, listing, to_remove)
-    return Plan(documents, pages, to_analyse, to_show, to_remove, moved, refusal)
+    return Plan(documents, pages, to_analyse, away, to_show, to_vacate, to_remove, refusal)
+
+
+def _decisions(
+    scratch: Scratch, context: RunContext, listing: Listing, found: Identities
+) -> Relation:
+    """Say for each page which result it is to show, and whether that is the one it should have."""
+    return scratch.table(
+        "decisions",
+        f"""WITH wanted AS (
+            SELECT page.page_id, page.shard, page.scan, page.donor, page.error, is_away, has_moved,
+                has_moved OR is_same AND NOT is_away AS is_confirmed,
+                if(is_same, scan.content, page.content) AS content, scan.content AS shown_content,
+                scan.version AS old_version, scan.size AS old_size, scan.digest AS old_digest,
+                scan.recipe AS old_recipe, scan.pin AS old_pin, scan.shown_place, scan.is_shown,
+                scan.pin NOT NULL AND scan.is_usable AND $pin::INTEGER IS NULL AS is_pinned,
+                if(is_pinned, scan.recipe, $recipe) AS wanted_recipe,
+                if(is_pinned, scan.pin, $pin::INTEGER) AS wanted_pin
+            FROM {found.pages} AS page LEFT JOIN {found.scans} AS scan
+                ON scan.page_id = page.scan AND scan.shard = page.donor
+        ), stored AS (
+            SELECT wanted.page_id,
+                bool_or(recipe = wanted_recipe AND is_usable) AS is_stored,
+                bool_or(recipe = wanted_recipe AND status = 'failed') AS has_failed,
+                bool_or(segmenter = $segmenter) AS has_lines
+            FROM wanted JOIN {found.results} AS results
+                ON results.page_id = wanted.scan AND results.shard = wanted.donor
+            GROUP BY ALL
+        )
+        SELECT wanted.*, coalesce(is_stored AND is_confirmed, false) AS is_done,
+            coalesce(has_lines AND is_confirmed, false) AS is_segmented,
+            coalesce(has_failed OR was_away, false) AS failed_before,
+            if(is_stored, wanted_recipe, old_recipe) AS recipe,
+            if(is_stored, wanted_pin, old_pin) AS pin,
+            scan NOT NULL AND (has_moved OR NOT is_shown OR shown_place != {SHOWN_PLACE}
+                OR recipe != old_recipe OR pin IS DISTINCT FROM old_pin) AS is_stale
+        FROM wanted JOIN {listing.pages} USING (page_id) LEFT JOIN stored USING (page_id)
+        LEFT JOIN (SELECT page_id, was_away FROM {found.scans}) USING (page_id)""",
+        recipe=context.settings.fingerprint,
+        pin=context.pin,
+        segmenter=context.model.segmenter,
+    )
 
 
 def _refusal(
     context: RunContext, held: int, pages: int, listing: Listing, to_remove: Relation
 ) -> str | None:
     """Object if the archive has no pages, or has lost more than its keeper would remove."""
-    url, lost = context.archive.url, to_remove.value("count(*) FILTER (status = 'ok')")
+    url = context.archive.url
+    lost = to_remove.value("count(*) FILTER (status = 'ok' AND NOT (is_excluded OR is_elsewhere))")
     if held and context.options.allow_removals:
         return None
     advice = "Nothing was removed. If the pages are meant to go, pass --allow-removals."
-    if not pages and not listing.kept:
+    if not pages and not listing.kept and not (held and listing.hidden):
         advice = advice if to_remove else "--dry-run says why each was skipped."
         return f"{url} has no pages, and {len(listing.skipped):,} other files or folders. {advice}"
     if held >= SOME_SIZE and lost > SUSPICIOUS_LOSS * held:
@@ -75,61 +133,3 @@ def _refusal(
             f"Is all of it mounted? {advice}"
         )
     return None
-
-
-def _moved(scratch: Scratch, listing: Listing, is_moved: bool) -> Relation:
-    # A ZIP member's version is its checksum, which a copy keeps.
-    return scratch.table(
-        "moved",
-        f"""SELECT DISTINCT page_id, shard, known.version AS old, listed.version
-        FROM {listing.known} AS known JOIN {listing.pages} AS listed USING (page_id, size)
-        WHERE {is_moved} AND old != listed.version AND size > 0
-            AND listed.version NOT LIKE '%crc%' ORDER BY shard""",
-    )
-
-
-def _decisions(
-    scratch: Scratch, context: RunContext, listing: Listing, moved: Relation
-) -> Relation:
-    """Say for each listed page which result it is to show, and whether the index has that."""
-    return scratch.table(
-        "decisions",
-        f"""WITH results AS (
-            SELECT known.* REPLACE (coalesce(moved.version, known.version) AS version)
-            FROM {listing.known} AS known LEFT JOIN {moved} AS moved USING (page_id)
-        ), wanted AS (
-            SELECT page_id, version, listed.digest, coalesce(pinned.recipe, $recipe) AS recipe,
-                coalesce(pinned.pin, $pin::INTEGER) AS pin
-            FROM {listing.pages} AS listed LEFT JOIN (
-                FROM results WHERE pin NOT NULL AND is_usable AND $pin::INTEGER IS NULL
-            ) AS pinned USING (page_id, version)
-        ), pages AS (
-            SELECT page_id, min(shard) AS shard,
-                any_value(version) FILTER (segmenter = $segmenter) AS segmented
-            FROM results GROUP BY page_id
-        )
-        SELECT page_id, pages.shard, recipe, wanted.pin, coalesce(is_usable, false) AS done,
-            coalesce(status = 'failed', false) AS failed_before,
-            coalesce(segmented = version, false) AS is_segmented,
-            coalesce(current AND results.digest = wanted.digest, false)
-                AND results.pin IS NOT DISTINCT FROM wanted.pin AS is_shown
-        FROM wanted LEFT JOIN pages USING (page_id)
-        LEFT JOIN results USING (page_id, version, recipe)""",
-        recipe=context.settings.fingerprint,
-        pin=context.pin,
-        segmenter=context.model.segmenter,
-    )
-
-
-def _removed(scratch: Scratch, context: RunContext, listing: Listing) -> Relation:
-    archive, condition = context.archive, f"current AND {not context.options.is_partial}"
-    if archive.include or archive.exclude:  # a page that was not looked for is not gone
-        scratch.database.create_function("wanted", archive.wants, ["VARCHAR"], "BOOLEAN")
-        condition += " AND wanted(source)"
-    return scratch.table(
-        "to_remove",
-        f"""SELECT page_id, shard, status
-        FROM {listing.known} ANTI JOIN {listing.pages} USING (page_id)
-            ANTI JOIN {listing.kept} USING (origin) ANTI JOIN {listing.unchanged} USING (origin)
-        WHERE {condition} ORDER BY shard""",
-    )

@@ -1,9 +1,9 @@
 """Tables that may hold millions of rows. DuckDB keeps them, and spills to disk."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -40,12 +40,18 @@ class Relation:
         return self.database.sql(f"SELECT {columns} FROM {self} {clauses}").to_arrow_table()
 
     def rows(self, clauses: str = "") -> Iterator[Row]:
+        return chain.from_iterable(self.batches(clauses))
+
+    def batches(self, clauses: str = "") -> Iterator[list[Row]]:
         reader = self.database.cursor().sql(f"FROM {self} {clauses}").to_arrow_reader(FETCH_ROWS)
         for batch in reader:
-            yield from batch.to_pylist()
+            yield batch.to_pylist()
 
     def shards(self) -> set[int]:
         return set(self.value("list(DISTINCT shard)") or ())
+
+    def ids(self, condition: str) -> tuple[str, ...]:
+        return tuple(self.arrow("page_id", f"WHERE {condition}")["page_id"].to_pylist())
 
     def in_shard(self, shard: int) -> pa.Table:
         return self.arrow("* EXCLUDE shard", f"WHERE shard = {shard}")
@@ -71,12 +77,17 @@ class Scratch:
         self.database.from_arrow(rows).create(name)
         return Relation(self.database, name)
 
+    def define(self, name: str, test: Callable[..., bool]) -> None:
+        """Give SQL a function that tests a text."""
+        self.database.create_function(name, lambda text: test(text), ["VARCHAR"], "BOOLEAN")
+
     def add_file(self, name: str, data: bytes) -> None:
         """Keep some rows, as Parquet, for the relation that `of_files` will make."""
         (self.folder / f"{next(self._numbers):09}.{name}").write_bytes(data)
 
-    def of_files(self, name: str) -> Relation:
-        return self.table(name, f"FROM {sql.parquet(str(self.folder), f'*.{name}')}")
+    def of_files(self, name: str, columns: Iterable[str] = "*") -> Relation:
+        files = sql.parquet(str(self.folder), f"*.{name}")
+        return self.table(name, f"SELECT {', '.join(columns)} FROM {files}")
 
     def to_parquet(self, rows: Relation) -> bytes:
         file = self.folder / "out.parquet"

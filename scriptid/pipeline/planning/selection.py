@@ -21,6 +21,6 @@ def choose(scratch: Scratch, stored: Relation, options: IndexOptions) -> Relatio
     # An id is a hash, so its order is random, and yet the same when a stopped run is resumed.
     sample = f"ORDER BY page_id LIMIT {options.only_sample:d}" if options.only_sample else ""
     rows = (
-        f"SELECT page_id, version, origin FROM {stored} WHERE {' AND '.join(conditions)} {sample}"
+        f"SELECT page_id, origin FROM {stored} WHERE {' AND '.join(conditions)} {sample}"
     )
     return scratch.table("chosen", rows, **values)

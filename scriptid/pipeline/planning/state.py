@@ -1,8 +1,10 @@
 """What the index holds already, and which documents therefore need not be opened."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -12,6 +14,7 @@ from scriptid.index.schema import OPENED, OPENED_FILE, SKIPPED, SKIPPED_FILE, to
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.pipeline.planning.selection import choose
+from scriptid.storage.store import Store
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,7 @@ class IndexState:
 def read_state(scratch: Scratch, context: RunContext, is_thorough: bool) -> IndexState:
     """A thorough run takes no origin for settled, and so opens them all."""
     store, options = context.store, context.options
-    files = [None if is_thorough else store.read(name) for name in (OPENED_FILE, SKIPPED_FILE)]
-    for name, data, schema in zip(("opened", "skipped"), files, (OPENED, SKIPPED), strict=True):
-        scratch.add_file(
-            f"{name}_before", data if data and all(files) else to_parquet(schema.empty_table())
-        )
-    opened, skipped = scratch.of_files("opened_before"), scratch.of_files("skipped_before")
+    opened, skipped = _last_listing(scratch, store, is_thorough)
     stored = scratch.view(
         "stored",
         f"""SELECT * REPLACE (if(pin = {context.era:d}, pin, NULL) AS pin),
@@ -68,6 +66,20 @@ def read_state(scratch: Scratch, context: RunContext, is_thorough: bool) -> Inde
             AND opened.digest = coalesce({origins}.digest, 0)""",
     )
     return IndexState(stored, origins, settled, skipped, chosen)
+
+
+def _last_listing(scratch: Scratch, store: Store, is_ignored: bool) -> tuple[Relation, Relation]:
+    """Both files only save work, so if either is missing or damaged all origins are opened."""
+    opened, skipped = (None if is_ignored else store.read(n) for n in (OPENED_FILE, SKIPPED_FILE))
+    if opened and skipped:
+        scratch.add_file("opened_before", opened)
+        scratch.add_file("skipped_before", skipped)
+        with suppress(duckdb.Error):
+            return (
+                scratch.of_files("opened_before", OPENED.names),
+                scratch.of_files("skipped_before", SKIPPED.names),
+            )
+    return scratch.of("unopened", OPENED.empty_table()), scratch.of("unskipped", SKIPPED.empty_table())
 
 
 class SettledKeys:

@@ -21,12 +21,13 @@ from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.relations import Row
 from scriptid.pipeline.sources import ref_of
 from scriptid.pipeline.stages.commits import worker_store
+from scriptid.pipeline.stages.digests import content_of, unreadable
 from scriptid.pipeline.stages.pages import failed_page, label_page
 from scriptid.records import Page, fields_of
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.waiting import waiting
 
-_SEGMENTED = pa.schema(map(STATE.field, ("page_id", "version", "segmenter", "segmentation")))
+_SEGMENTED = pa.schema(map(STATE.field, ("page_id", "content", "segmenter", "segmentation")))
 _region, _share = attrgetter(*REGION.names), attrgetter(*SHARE.names)
 
 
@@ -58,28 +59,31 @@ def analyse_pages(
     analyse = partial(model.analyse, expect=spec.settings.expect, words=spec.settings.words)
     with closing(read(archive, map(ref_of, rows))) as opened:
         for row, (ref, scan) in zip(rows, opened, strict=True):
+            if isinstance(content := content_of(ref, scan), Exception):
+                yield content
+                continue
             known = _segmentations(spec, row["shard"]) if row["is_segmented"] else {}
-            redo = partial(analyse, segmentation=known.get((row["page_id"], ref.version)))
-            try:
-                yield _state_row(spec, row, *label_page(ref, scan, redo, model.fingerprint))
-            except Unavailable as error:
-                yield error
+            redo = partial(analyse, segmentation=known.get(content))
+            page, analysis = label_page(ref, scan, redo, model.fingerprint)
+            yield _state_row(spec, row, page, content, analysis and analysis.segmentation)
 
 
 def failed_row(spec: AnalysisSpec, row: Row, failure: ItemFailure) -> Row:
     """Return the state's row for a page that no worker could finish."""
-    page = failed_page(ref_of(row), failure.cause)
-    return _state_row(spec, row | {"retry": not failure.is_lasting}, page, None)
+    ref = ref_of(row)
+    content = row["content"] or unreadable(ref, failure.cause) if failure.is_lasting else None
+    return _state_row(spec, row, failed_page(ref, failure.cause), content, None)
 
 
 def state_table(rows: list[Row]) -> pa.Table:
     return pa.Table.from_pylist(rows, STATE)
 
 
-def _state_row(spec: AnalysisSpec, row: Row, page: Page, segmentation: bytes | None) -> Row:
+def _state_row(spec: AnalysisSpec, row: Row, page: Page, content: str | None, segmentation: bytes | None) -> Row:
     return (
         fields_of(page)
-        | {name: row[name] for name in (*PLACE.names, "retry")}
+        | {name: row[name] for name in PLACE.names}
+        | {"content": content, "retry": content is None}
         | {"scripts": [*map(_share, page.scripts)], "regions": [*map(_region, page.regions)]}
         | {"segmentation": segmentation, "segmenter": spec.segmenter if segmentation else None}
         | {"recipe": spec.settings.fingerprint, "current": True, "pin": spec.pin}
@@ -87,13 +91,13 @@ def _state_row(spec: AnalysisSpec, row: Row, page: Page, segmentation: bytes | N
 
 
 @lru_cache(maxsize=2)
-def _segmentations(spec: AnalysisSpec, shard: int) -> dict[tuple[str, str], bytes]:
-    """Return what this segmenter has found in a shard, by page and version."""
+def _segmentations(spec: AnalysisSpec, shard: int) -> dict[str, bytes]:
+    """Return what this segmenter has found in a shard, by content."""
     with waiting():
         name = shards.file_name("state", shard)
         data = retry_on_outage(lambda: worker_store(spec.index).read(name))
     rows = from_parquet(data, _SEGMENTED).filter(pc.field("segmenter") == spec.segmenter)
-    return {(row["page_id"], row["version"]): row["segmentation"] for row in rows.to_pylist()}
+    return {row["content"]: row["segmentation"] for row in rows.to_pylist()}
 
 
 @lru_cache(maxsize=1)

@@ -3,15 +3,19 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError
 from scriptid.execution import Pool
 from scriptid.index import shards
 from scriptid.index.changes import Changes
 from scriptid.index.lease import Lease
+from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.store import open_store
 
 # A commit rewrites its shard, so results wait a while. With a batch's own time, a kill then loses
@@ -25,7 +29,12 @@ worker_store = lru_cache(maxsize=1)(open_store)
 def commit(index: str, run: str, shard: int, changes: Changes) -> float:
     """Commit to a shard from a worker, and return the seconds that it took."""
     started = time.monotonic()
-    shards.commit(worker_store(index), run, shard, changes)
+    store = worker_store(index)
+    if changes.shown and (others := {*changes.shown["donor"].to_pylist()} - {shard}):
+        wanted = pc.field("content").isin(changes.shown["content"].drop_null())
+        states = (retry_on_outage(partial(shards.read, store, "state", n)) for n in sorted(others))
+        changes = replace(changes, borrowed=pa.concat_tables(s.filter(wanted) for s in states))
+    shards.commit(store, run, shard, changes)
     return time.monotonic() - started
 
 
@@ -56,9 +65,18 @@ class Commits:
             is_full = sum(map(len, tables)) >= shards.SHARD_PAGES
             if shard not in self._busy and (is_full or now >= since + wait):
                 del self._waiting[shard]
-                self._submit(shard, Changes(pa.concat_tables(tables).combine_chunks()))
+                self._submit(shard, Changes(results=pa.concat_tables(tables).combine_chunks()))
                 return True
         return False
+
+    def flush(self) -> None:
+        self.pool.work(partial(self.feed, at_once=True), self.is_finished)
+
+    def salvage(self) -> None:
+        """Commit from here what is waiting, when an error has stopped the work."""
+        with suppress(ScriptidError):  # that error matters more
+            for shard, (_, tables) in self._waiting.items():
+                shards.commit_here(self.lease, shard, Changes(results=pa.concat_tables(tables)))
 
     def run(self, changes: Iterator[tuple[int, Changes]]) -> None:
         """Commit ready-made changes, each to another shard."""

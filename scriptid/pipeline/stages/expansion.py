@@ -17,7 +17,7 @@ from scriptid.records import fields_of
 SCHEMAS = {
     # A place, with the failure that is known before the page is read.
     "pages": pa.schema([*PLACE, ("error", pa.string()), ("retry", pa.bool_())]),
-    "skipped": SKIPPED,
+    "skipped": pa.schema([*SKIPPED, ("hides", pa.string())]),
     "opened": pa.schema(map(OPENED.field, ("origin", "key"))),
 }
 CHUNK_ROWS = 20_000  # the most that are held as Python objects
@@ -50,11 +50,13 @@ def expand_documents(
     """List the pages of documents, each whole or not at all."""
     for document in documents:
         parts, entries = [], _entries(archive, document, timeout + document.size / SLOWEST_READING)
+        is_whole = document.is_versioned
         while some := list(islice(entries, CHUNK_ROWS)):
             pages = [_row(found, document) for found in some if isinstance(found, PageRef)]
             skipped = [found for found in some if isinstance(found, Skipped)]
             parts.append(_part(pages=pages, skipped=_skipped_rows(skipped, document.path)))
-        if document.is_versioned:
+            is_whole &= all(found.hides is None for found in skipped)
+        if is_whole:
             parts.append(_part(opened=[{"origin": document.path, "key": key_of(document)}]))
         yield parts
 
@@ -89,4 +91,5 @@ def _skipped_rows(skipped: Sequence[Skipped], origin: str | None) -> list[Row]:
 
 def _row(ref: PageRef, document: Document, unopened: bool = False) -> Row:
     place = fields_of(ref) | {"page_id": ref.key, "origin": document.path, "unopened": unopened}
-    return place | {"digest": hash_of(tuple(place.values())), "retry": False}
+    more = {"time": ref.time, "until": ref.until, "retry": ref.is_away}
+    return place | more | {"digest": hash_of(tuple(place.values()))}

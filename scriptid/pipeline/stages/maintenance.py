@@ -1,33 +1,73 @@
-"""The changes that only an option brings about: --moved and --prune."""
+"""Keeps results and corrections with their scans, before and after a run's other commits."""
 
 from collections.abc import Iterator
 
+import pyarrow as pa
+
 from scriptid.index.changes import Changes
 from scriptid.index.corrections import log as corrections
+from scriptid.pipeline.planning.identity import Identities
 from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.storage.store import Store
 
+UNKNOWN = "unknown"  # the content of a scan of format 1 that left before it could be read
 
-def restamping(store: Store, moved: Relation) -> Iterator[tuple[int, Changes]]:
-    corrected = set(corrections.load(store)["page_id"].to_pylist())
-    rows = (row for row in moved.rows() if row["page_id"] in corrected)
-    versions = {(row["page_id"], row["old"]): {"version": row["version"]} for row in rows}
-    corrections.amend(
-        store, lambda rows: [r | versions.get((r["page_id"], r["version"]), {}) for r in rows]
+
+def filling_in(store: Store, found: Identities) -> Iterator[tuple[int, Changes]]:
+    """Give the corrections and rows of format 1 their digests. Call this before any scan moves."""
+    if unbound := corrections.unbound(store):
+        overwritten = found.leaving.rows("WHERE is_overwritten AND content IS NULL")
+        scans = {row["page_id"]: (UNKNOWN, "") for row in overwritten if row["page_id"] in unbound}
+        for row in found.identified.rows():
+            if row["page_id"] in unbound:
+                scans[row["page_id"]] = row["content"], row["version"]
+        corrections.bind(store, scans)
+    for shard in sorted(found.identified.shards()):
+        yield shard, Changes(identified=found.identified.in_shard(shard))
+
+
+def returning(scratch: Scratch, stored: Relation) -> Iterator[tuple[int, Changes]]:
+    """Take back from each rescan what it had of a scan that has turned up again."""
+    replaced = scratch.table(
+        "replaced",
+        f"SELECT shard, unnest(replaces) AS content FROM {stored} WHERE replaces NOT NULL",
     )
-    for shard in sorted(moved.shards()):
-        yield shard, Changes(restamped=moved.in_shard(shard))
+    if not replaced:
+        return
+    returned = scratch.table(
+        "returned",
+        f"""FROM {replaced} SEMI JOIN (
+            SELECT content FROM {stored} SEMI JOIN {replaced} USING (content)
+            GROUP BY page_id, content HAVING bool_or(current) AND NOT bool_or(retry)
+        ) USING (content)""",
+    )
+    for shard in sorted(returned.shards()):
+        yield shard, Changes(returned=frozenset(returned.in_shard(shard)["content"].to_pylist()))
 
 
-def pruning(scratch: Scratch, store: Store, stored: Relation) -> Iterator[tuple[int, Changes]]:
-    """Call this last, when every page of the archive is in the tables."""
+def pruning(
+    scratch: Scratch, store: Store, stored: Relation, is_all_seen: bool
+) -> Iterator[tuple[int, Changes]]:
+    """Call this last. Unless every page was seen, a corrected one may only have been renamed."""
+    made = corrections.load(store).select(["page_id", "content"])
+    corrected = scratch.of("corrected", made.cast(pa.schema(dict.fromkeys(made.column_names, pa.string()))))
+    scans = f"""SELECT page_id, shard, removed, unnest(list_append(replaces, content)) AS content
+        FROM {stored}"""
+    bearing = scratch.table(
+        "bearing",
+        f"""FROM ({scans}) WHERE content IN (SELECT content FROM {corrected})
+            OR page_id IN (SELECT page_id FROM {corrected} WHERE content IS NULL)""",
+    )
+    spared = "" if is_all_seen else f"ANTI JOIN {bearing} USING (page_id)"
     gone = scratch.table(
-        "gone",
-        f"""SELECT page_id, min(shard) AS shard FROM {stored}
-        GROUP BY page_id HAVING NOT bool_or(current) ORDER BY shard""",
+        "gone", f"SELECT DISTINCT page_id, shard FROM {stored} {spared} WHERE removed ORDER BY shard"
     )
-    ids = set(corrections.load(store)["page_id"].to_pylist())
-    ids.intersection_update(row["page_id"] for row in gone.rows())
-    corrections.amend(store, lambda rows: [row for row in rows if row["page_id"] not in ids])
+    if is_all_seen:
+        present = bearing.arrow("page_id, content", "WHERE NOT removed")
+        contents, ids = (
+            set(made[name].to_pylist()) - {None, *present[name].to_pylist()}
+            for name in ("content", "page_id")
+        )
+        corrections.prune(store, contents, ids)
     for shard in sorted(gone.shards()):
-        yield shard, Changes(pruned=tuple(gone.in_shard(shard)["page_id"].to_pylist()))
+        yield shard, Changes(pruned=gone.ids(f"shard = {shard}"))

@@ -3,39 +3,29 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from scriptid.archive import PageRef, Unavailable
-from scriptid.errors import ScriptidError
+from scriptid.archive import PageRef
+from scriptid.errors import UnreadablePage
 from scriptid.records import Analysis, Page, Region, Scan, fields_of
 
 
 def label_page(
     ref: PageRef, scan: Scan | Exception, analyse: Callable[[Scan], Analysis], model: str
-) -> tuple[Page, bytes | None]:
-    """Return a page's record and segmentation. Trouble fails the page, or raises if it may pass."""
+) -> tuple[Page, Analysis | None]:
+    """Return a page's record and analysis. Trouble fails the page, or raises if it may pass."""
     try:
         if isinstance(scan, Exception):
             raise scan
         size = {"width": scan.width, "height": scan.height, "dpi": scan.dpi}
-        answer = fields_of(analyse(scan))
-        segmentation = answer.pop("segmentation")
-        del answer["sample"]
-        answer["handwritten"] = _is_handwritten(answer["regions"])
-        return _page(ref, **size, **answer, model=model), segmentation
-    except Unavailable:
-        raise
-    except MemoryError as error:
-        raise Unavailable("not enough memory to analyse this page") from error
-    except Exception as error:  # whatever one page provokes, it costs no other page
-        return failed_page(ref, cause_of(error)), None
+        answer = fields_of(analysis := analyse(scan))
+        del answer["segmentation"], answer["sample"]
+        answer["handwritten"] = _is_handwritten(analysis.regions)
+        return _page(ref, **size, **answer, model=model), analysis
+    except UnreadablePage as error:
+        return failed_page(ref, str(error)), None
 
 
 def failed_page(ref: PageRef, error: str) -> Page:
     return _page(ref, status="failed", error=error)
-
-
-def cause_of(error: Exception) -> str:
-    expected = isinstance(error, ScriptidError)
-    return str(error) if expected else f"unexpected {type(error).__name__}: {error}"
 
 
 def _is_handwritten(regions: Sequence[Region]) -> bool:
@@ -44,8 +34,5 @@ def _is_handwritten(regions: Sequence[Region]) -> bool:
 
 
 def _page(ref: PageRef, **answer: Any) -> Page:
-    place = {
-        name: getattr(ref, name)
-        for name in ("document", "page", "item", "label", "canvas", "source", "time", "until")
-    }
-    return Page(**place, **answer)
+    names = "document", "page", "item", "label", "canvas", "source", "time", "until"
+    return Page(**{name: getattr(ref, name) for name in names}, **answer)

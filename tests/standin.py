@@ -10,6 +10,7 @@ import io
 import os
 import random
 import time
+import uuid
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,7 +31,12 @@ HOSTILE = '=HYPERLINK(1)\'; DROP \x1b[31m[red] <img src=x onerror="alert(1)">&' 
 
 
 def page(script="Latn", kind="plain"):
-    """Return a PNG that the stand-in takes for a page of this script and kind."""
+    """Return a PNG that the stand-in takes for a page of this script and kind. No two are equal."""
+    return _png(script, kind) + uuid.uuid4().bytes
+
+
+@cache
+def _png(script, kind):
     sink = io.BytesIO()
     Image.new("L", (8 + CODES.index(script), HEIGHTS[kind])).save(sink, "PNG")
     return sink.getvalue()

@@ -1,11 +1,17 @@
 from typer import Exit
 
 import scriptid
-from scriptid.cli.arguments import SOME_FAILED, Index, Scheduler, Workers
+from scriptid.cli.arguments import SOME_FAILED, Index, Rate, Scheduler, Workers
 from scriptid.cli.text import printable
+from scriptid.pipeline.options import IndexOptions
 
 
-def verify(index: Index, workers: Workers = None, scheduler: Scheduler = None) -> None:
+def verify(
+    index: Index,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    rate: Rate = IndexOptions.rate,
+) -> None:
     """Check an index against itself and its archive.
 
     Exits with 3 if it finds a fault.
@@ -14,7 +20,9 @@ def verify(index: Index, workers: Workers = None, scheduler: Scheduler = None) -
     Example:
       scriptid verify scans-index/
     """
-    problems = scriptid.verify(index, workers=workers, scheduler=scheduler, progress=True)
+    problems = scriptid.verify(
+        index, workers=workers, scheduler=scheduler, rate=rate, progress=True
+    )
     print(*map(printable, problems or ["The index is sound and up to date."]), sep="\n")
     if problems:
         raise Exit(SOME_FAILED)

@@ -66,7 +66,8 @@ _ANSWER = {
     "model": _TEXT,
 }
 
-_BODY = pa.struct({"script": _TEXT, "language": _TEXT, "amount": _REAL, "position": _REAL})
+_MEASURES = ("confidence", "amount", "apart", "share", "position")
+_AMOUNT = pa.struct({"script": _TEXT, "language": _TEXT, **dict.fromkeys(_MEASURES, _REAL)})
 PAGES = pa.schema(
     {
         **_NAME,
@@ -75,7 +76,7 @@ PAGES = pa.schema(
         "source_changed": _FLAG,
         "content": _TEXT,
         "revision": _TEXT,  # names the corrections that are in effect
-        "body": pa.list_(_BODY),  # what the page adds to its document's scripts
+        "text_amounts": pa.list_(_AMOUNT),  # what the page adds to its document's scripts
     }
 )
 OWNER = ("page_id", "document", "page")

@@ -7,11 +7,11 @@ from scriptid.execution import Pool, open_pool
 from scriptid.execution.progress import Progress, on_console
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.identity import identify
-from scriptid.pipeline.stages.digests import read_digests
 from scriptid.pipeline.planning.listing import Listing, settle
 from scriptid.pipeline.planning.plan import Plan, make_plan
 from scriptid.pipeline.planning.relations import open_scratch
 from scriptid.pipeline.planning.state import read_state
+from scriptid.pipeline.stages.digests import read_digests
 from scriptid.pipeline.stages.discovery import list_archive
 
 

@@ -15,13 +15,14 @@ import pyarrow.compute as pc
 from scriptid.errors import ScriptidError
 from scriptid.execution import Executor, ItemFailure, Pool, open_pool
 from scriptid.execution.progress import Listener, Progress, on_console
-from scriptid.index import shards
-from scriptid.index.writing import writing
+from scriptid.index.corrections.publishing import publish_corrections
 from scriptid.index.manifest import create
 from scriptid.index.queries.statistics import tally
 from scriptid.index.schema import OPENED_FILE, SKIPPED_FILE
+from scriptid.index.writing import writing
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
+from scriptid.pipeline.planning.identity import identify
 from scriptid.pipeline.planning.listing import settle
 from scriptid.pipeline.planning.plan import make_plan
 from scriptid.pipeline.planning.relations import Row, Scratch, open_scratch
@@ -29,10 +30,9 @@ from scriptid.pipeline.planning.state import read_state
 from scriptid.pipeline.record import recorded
 from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, failed_row, state_table
 from scriptid.pipeline.stages.commits import Commits
+from scriptid.pipeline.stages.digests import forget_digests, read_digests
 from scriptid.pipeline.stages.discovery import list_archive
 from scriptid.pipeline.stages.maintenance import filling_in, pruning, returning
-from scriptid.pipeline.stages.digests import forget_digests, read_digests
-from scriptid.pipeline.planning.identity import identify
 from scriptid.pipeline.summary import FAILURES_SHOWN, Failure, Summary
 from scriptid.storage.retries import retry_on_outage
 
@@ -120,7 +120,9 @@ class IndexRun:
 
         self.progress.start("Analysing", total + len(plan.away))
         for rows in plan.away.batches("ORDER BY shard"):
-            self._keep(rows, state_table([failed_row(spec, r, ItemFailure(r["error"])) for r in rows]))
+            self._keep(
+                rows, state_table([failed_row(spec, r, ItemFailure(r["error"])) for r in rows])
+            )
             commits.flush()
         executor = Executor(
             self.pool,
@@ -153,7 +155,7 @@ class IndexRun:
         if self.context.options.prune:
             is_all_seen = not (summary.documents_unopened or self._plan.away)
             self.commits.run(pruning(self.scratch, store, stored, is_all_seen))
-        shards.publish_corrections(store)
+        publish_corrections(store)
         forget_digests(store)
         summary.worker_seconds["commit"] = round(self.commits.seconds, 2)
         summary.scripts, summary.corrected_but_changed = retry_on_outage(lambda: tally(store))

@@ -28,7 +28,12 @@ def verify(
         return problems  # the comparison with the archive would rest on damaged files
 
     options = IndexOptions(
-        manifest.archive, store.url, workers=workers, scheduler=scheduler, rate=rate, progress=progress
+        manifest.archive,
+        store.url,
+        workers=workers,
+        scheduler=scheduler,
+        rate=rate,
+        progress=progress,
     )
     with planned(RunContext.prepare(options), is_thorough=True) as (_, listing, plan):
         counts = {

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.histories import run_here
+
 
 @pytest.fixture
 def archive(tmp_path):
@@ -10,6 +12,12 @@ def archive(tmp_path):
 @pytest.fixture
 def index(tmp_path):
     return tmp_path / "index"
+
+
+@pytest.fixture
+def run_quickly(standin, no_pauses):
+    """As `run`, but in this process, where a test can make any step fail."""
+    return run_here
 
 
 @pytest.fixture

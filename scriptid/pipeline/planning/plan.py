@@ -31,10 +31,15 @@ class Plan:
 
     def rearrangements(self) -> Iterator[tuple[int, Changes]]:
         """Yield the changes that need no analysis: pages that moved, came back or left."""
-        for shard in sorted(self.to_show.shards() | self.to_vacate.shards() | self.to_remove.shards()):
+        for shard in sorted(
+            self.to_show.shards() | self.to_vacate.shards() | self.to_remove.shards()
+        ):
             vacated = self.to_vacate.ids(f"shard = {shard}")
             removed = self.to_remove.ids(f"shard = {shard} AND NOT is_listed")
-            yield shard, Changes(vacated=vacated, shown=self.to_show.in_shard(shard), removed=removed)
+            yield (
+                shard,
+                Changes(vacated=vacated, shown=self.to_show.in_shard(shard), removed=removed),
+            )
 
 
 def make_plan(

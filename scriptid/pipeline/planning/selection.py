@@ -20,7 +20,5 @@ def choose(scratch: Scratch, stored: Relation, options: IndexOptions) -> Relatio
         conditions.append(sql.named(scratch.database, stored.name, listed(options.only_document)))
     # An id is a hash, so its order is random, and yet the same when a stopped run is resumed.
     sample = f"ORDER BY page_id LIMIT {options.only_sample:d}" if options.only_sample else ""
-    rows = (
-        f"SELECT page_id, origin FROM {stored} WHERE {' AND '.join(conditions)} {sample}"
-    )
+    rows = f"SELECT page_id, origin FROM {stored} WHERE {' AND '.join(conditions)} {sample}"
     return scratch.table("chosen", rows, **values)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from scriptid.archive import Document
 from scriptid.index import sql
-from scriptid.index.schema import OPENED, OPENED_FILE, SKIPPED, SKIPPED_FILE, to_parquet
+from scriptid.index.schema import OPENED, OPENED_FILE, SKIPPED, SKIPPED_FILE
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.pipeline.planning.selection import choose
@@ -79,7 +79,9 @@ def _last_listing(scratch: Scratch, store: Store, is_ignored: bool) -> tuple[Rel
                 scratch.of_files("opened_before", OPENED.names),
                 scratch.of_files("skipped_before", SKIPPED.names),
             )
-    return scratch.of("unopened", OPENED.empty_table()), scratch.of("unskipped", SKIPPED.empty_table())
+    return scratch.of("unopened", OPENED.empty_table()), scratch.of(
+        "unskipped", SKIPPED.empty_table()
+    )
 
 
 class SettledKeys:

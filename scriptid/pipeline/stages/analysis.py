@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.archive import Archive, read
-from scriptid.errors import ScriptidError, Unavailable
+from scriptid.errors import ScriptidError
 from scriptid.execution import ItemFailure
 from scriptid.index import shards
 from scriptid.index.manifest import Manifest, Settings
@@ -79,7 +79,9 @@ def state_table(rows: list[Row]) -> pa.Table:
     return pa.Table.from_pylist(rows, STATE)
 
 
-def _state_row(spec: AnalysisSpec, row: Row, page: Page, content: str | None, segmentation: bytes | None) -> Row:
+def _state_row(
+    spec: AnalysisSpec, row: Row, page: Page, content: str | None, segmentation: bytes | None
+) -> Row:
     return (
         fields_of(page)
         | {name: row[name] for name in PLACE.names}

@@ -76,7 +76,8 @@ class Commits:
         """Commit from here what is waiting, when an error has stopped the work."""
         with suppress(ScriptidError):  # that error matters more
             for shard, (_, tables) in self._waiting.items():
-                shards.commit_here(self.lease, shard, Changes(results=pa.concat_tables(tables)))
+                if shard not in self._busy:
+                    shards.commit_here(self.lease, shard, Changes(results=pa.concat_tables(tables)))
 
     def run(self, changes: Iterator[tuple[int, Changes]]) -> None:
         """Commit ready-made changes, each to another shard."""

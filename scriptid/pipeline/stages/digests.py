@@ -39,7 +39,9 @@ def read_digests(
 
     def keep(rows: Sequence[Row], contents: list[str | None], error: str | None = None) -> None:
         columns = {name: [row[name] for row in rows] for name in ("page_id", "version")}
-        unsaved.append(pa.table(columns | {"content": contents, "error": [error] * len(rows)}, DIGESTS))
+        unsaved.append(
+            pa.table(columns | {"content": contents, "error": [error] * len(rows)}, DIGESTS)
+        )
         progress.advance(len(rows))
         if time.monotonic() > saved_at + SAVING_INTERVAL:
             save()

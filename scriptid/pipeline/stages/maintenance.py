@@ -50,7 +50,9 @@ def pruning(
 ) -> Iterator[tuple[int, Changes]]:
     """Call this last. Unless every page was seen, a corrected one may only have been renamed."""
     made = corrections.load(store).select(["page_id", "content"])
-    corrected = scratch.of("corrected", made.cast(pa.schema(dict.fromkeys(made.column_names, pa.string()))))
+    corrected = scratch.of(
+        "corrected", made.cast(pa.schema(dict.fromkeys(made.column_names, pa.string())))
+    )
     scans = f"""SELECT page_id, shard, removed, unnest(list_append(replaces, content)) AS content
         FROM {stored}"""
     bearing = scratch.table(
@@ -60,7 +62,8 @@ def pruning(
     )
     spared = "" if is_all_seen else f"ANTI JOIN {bearing} USING (page_id)"
     gone = scratch.table(
-        "gone", f"SELECT DISTINCT page_id, shard FROM {stored} {spared} WHERE removed ORDER BY shard"
+        "gone",
+        f"SELECT DISTINCT page_id, shard FROM {stored} {spared} WHERE removed ORDER BY shard",
     )
     if is_all_seen:
         present = bearing.arrow("page_id, content", "WHERE NOT removed")

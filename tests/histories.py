@@ -8,7 +8,7 @@ import os
 import random
 import shutil
 import zipfile
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import count
@@ -16,10 +16,9 @@ from unittest.mock import patch
 
 import scriptid
 from scriptid.errors import ScriptidError, Unavailable
-from scriptid.execution import InProcessPool
 from scriptid.pipeline.stages import analysis, digests, expansion
 from scriptid.storage.store import Store
-from tests.runs import contents
+from tests.runs import contents, run_here
 from tests.standin import StandIn, page
 
 MODELS = [StandIn(name) for name in ("one", "one+Beng", "two")]
@@ -27,16 +26,6 @@ LABELS = ["Grek", "Thai", "Hebr", "Armn"]  # which no model gives here
 SIZE, TIME = 120, 1_700_000_000
 EDITS = ["add", "insert", "rename", "renumber", "swap", "rescan", "delete", "restore", "exclude"]
 TROUBLES = ["kill", "kill", "link", "absence", "mount", "reading", "opening", "bug", "index"]
-
-
-def run_here(archive, index, **options):
-    """`index_archive` with no cluster."""
-
-    def open_pool(_workers, _scheduler, tracebacks):
-        return nullcontext(InProcessPool(tracebacks))
-
-    with patch("scriptid.pipeline.run.open_pool", open_pool):
-        return scriptid.index_archive(archive, index, prefect=False, **options)
 
 
 class Killed(BaseException):
@@ -342,6 +331,7 @@ def play(folder, seed, rounds=3):
     """Play one history, with shards so small that scans move between them."""
     with (
         patch("scriptid.index.shards.SHARD_PAGES", 5),
+        patch("scriptid.pipeline.planning.relations.THREADS", 1),
         patch("scriptid.execution.executor.TRIES", 1),
         patch("scriptid.execution.executor.PAUSE", 0),
     ):

@@ -5,14 +5,17 @@ import subprocess
 import sys
 import tempfile
 import uuid
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import fsspec
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+import scriptid
+from scriptid.execution import InProcessPool
 from tests import standin
 from tests.servers import wait_for
 
@@ -81,6 +84,16 @@ class Command:
 
     def wait_for_pages(self, index, more_than=0):
         wait_for(lambda: count_pages(index) > more_than or not self.is_running())
+
+
+def run_here(archive, index, **options):
+    """`index_archive` with no cluster."""
+
+    def open_pool(_workers, _scheduler, tracebacks):
+        return nullcontext(InProcessPool(tracebacks))
+
+    with patch("scriptid.pipeline.run.open_pool", open_pool):
+        return scriptid.index_archive(archive, index, prefect=False, **options)
 
 
 def read_table(index, name):

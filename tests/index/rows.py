@@ -8,7 +8,8 @@ def result(page_id, recipe="r", version="1", page=1):
     script = f"{page_id} {recipe} {version}"
     return {
         **{"page_id": page_id, "document": "book", "page": page, "source": page_id},
-        **{"version": version, "recipe": recipe, "current": True, "status": "ok"},
+        **{"version": version, "content": version, "recipe": recipe, "current": True},
+        **{"status": "ok", "retry": False},
         **{"script": script, "regions": [{"level": "line", "order": 0, "script": script}]},
     }
 

@@ -1,44 +1,46 @@
+"""A shard's state, against a plain model: names point at scans, and scans have results."""
+
+import pyarrow.compute as pc
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scriptid.index.changes import Changes, apply
-from scriptid.index.projection import project
-from scriptid.index.schema import CORRECTIONS, PAGES, REGIONS
 from tests.index.rows import result, results
 
+NAMES, RECIPES, SCANS = (st.sampled_from(choices) for choices in ("abc", "rs", "123"))
 STEPS = st.tuples(
-    st.sampled_from(["analyse", "show", "remove"]),
-    st.sets(st.sampled_from("abc")),
-    st.sampled_from("rs"),
-    st.sampled_from("12"),
-    st.integers(1, 3),
+    st.sampled_from(["analyse", "show", "fail", "remove", "vacate"]),
+    st.dictionaries(NAMES, st.tuples(RECIPES, SCANS)),
 )
 
 
 @given(st.lists(STEPS, max_size=8))
-def test_the_state_keeps_each_result_and_shows_the_last_one_chosen(steps):
-    state, kept, showing = results(), {}, {}
-    for action, ids, recipe, version, page in steps:
+def test_no_result_is_lost_and_each_name_shows_the_last_one_chosen(steps):
+    state, kept, showing = results(), set(), {}
+    for action, pages in steps:
         if action == "show":
-            ids = {id for id in ids if kept.get((id, recipe)) == version}
-        rows = [result(id, recipe, version, page) for id in sorted(ids)]
-        if action == "remove":
-            changes = Changes(removed=tuple(ids))
-            showing = {id: shown for id, shown in showing.items() if id not in ids}
+            pages = {name: answer for name, answer in pages.items() if answer in kept}
+        elif action == "fail":
+            pages = {name: answer for name, answer in pages.items() if name in showing}
+        rows = results(*(result(name, *answer) for name, answer in pages.items()))
+        if action == "fail":
+            failed = {"retry": True, "content": None, "status": "failed", "script": None}
+            changes = Changes(results=results(*(row | failed for row in rows.to_pylist())))
+        elif action in {"remove", "vacate"}:
+            changes = Changes(**{"removed" if action == "remove" else "vacated": tuple(pages)})
+            showing = {name: answer for name, answer in showing.items() if name not in pages}
         else:
-            places = results(*rows).drop_columns(["script", "regions"])
-            changes = Changes(shown=places) if action == "show" else Changes(results(*rows))
-            kept = {key: old for key, old in kept.items() if key[0] not in ids or old == version}
-            kept |= {(id, recipe): version for id in ids}
-            showing |= {row["page_id"]: (row["script"], page) for row in rows}
+            changes = Changes(**{"shown" if action == "show" else "results": rows})
+            kept, showing = kept | {*pages.values()}, showing | pages
 
         state = apply(state, changes)
 
-        assert apply(state, changes).equals(state)
-        stored = [((row["page_id"], row["recipe"]), row["version"]) for row in state.to_pylist()]
-        assert sorted(stored) == sorted(kept.items())
-        tables = project(state, CORRECTIONS.empty_table())
-        assert (tables["pages"].schema, tables["regions"].schema) == (PAGES, REGIONS)
-        for table in tables.values():
-            found = [(row["page_id"], (row["script"], row["page"])) for row in table.to_pylist()]
-            assert sorted(found) == sorted(showing.items())
+        stored = state.filter(pc.invert(state["retry"])).to_pylist()
+        again = apply(state, changes).to_pylist()
+        for rows in (stored, again):
+            shown = [
+                (row["page_id"], (row["recipe"], row["content"])) for row in rows if row["current"]
+            ]
+            assert sorted(shown) == sorted(showing.items())
+        assert {(row["recipe"], row["content"]) for row in stored} == kept
+        assert all(row["script"].endswith(f"{row['recipe']} {row['content']}") for row in stored)

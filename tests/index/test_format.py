@@ -8,12 +8,14 @@ Never write them again: a new format gets a new folder.
 import json
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
+import av
 import pytest
 
 import scriptid
-from tests.runs import ROOT, by_source, contents, counts
+from tests.runs import ROOT, by_source, contents, counts, run_here
 
 KEPT = Path(__file__).with_name("format-1")
 
@@ -73,3 +75,27 @@ def test_a_plain_run_analyses_nothing_and_new_pages_get_the_taught_model(cluster
     shutil.copy(ROOT / "tests/vision/pages/unknown.webp", taught / "scans")
     assert counts(scriptid.index_archive(taught / "scans", index, **options)) == (1, 5, 0)
     assert by_source(index)["unknown.webp"] == "Qaaa"
+
+
+def test_scans_that_were_renamed_before_the_upgrade_keep_their_corrections(taught):
+    (taught / "scans/loose").rename(taught / "scans/renamed")
+    (taught / "scans/book.pdf").rename(taught / "scans/other.pdf")
+    for folder in ("renamed", "copied"):
+        assert counts(run_here(taught / "scans", taught / "index")) == (0, 5, 0)
+        rows = [row for row in contents(taught / "index")[0].values() if row["corrected"]]
+        found = {(row["document"], row["page"], row["source_changed"]) for row in rows}
+        assert found == {(folder, 1, False), ("other.pdf", 2, False)}
+        (taught / "scans" / folder).rename(taught / "scans/copied")
+        os.utime(taught / "scans/copied/1.webp")  # so that only its content is left to go by
+
+
+def test_an_upgraded_index_starts_on_videos_only_when_it_is_asked_to(standin, kept):
+    with av.open(kept / "scans/clip.mkv", "w") as clip:
+        stream = clip.add_stream("ffv1", rate=1, width=32, height=32)
+        clip.mux([*stream.encode(av.VideoFrame(32, 32)), *stream.encode()])
+    run = partial(run_here, kept / "scans", kept / "index", moved=True)
+    assert run().pages_processed == 0
+    assert "clip.mkv" in scriptid.skipped(kept / "index")["source"].to_pylist()
+    for options in ({"video": True}, {}):
+        run(**options)
+        assert "clip.mkv" in by_source(kept / "index")

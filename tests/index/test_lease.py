@@ -66,14 +66,14 @@ def test_a_leftover_worker_cannot_write_after_a_takeover(store, monkeypatch, sta
             with Lease(store, "new") as new:
                 shards.recover(new)
                 home = 0 if stalled_at == "state" else 7  # as a plan would, from the state
-                shards.commit(store, "new", home, Changes(results(result("a", "new"))))
+                shards.commit(store, "new", home, Changes(results=results(result("a", "new"))))
         replace_file(name, data, tag)
 
     with Lease(store, "old") as old:
         old.announce(7)
         monkeypatch.setattr(store, "replace", stall)
         with pytest.raises(ScriptidError, match="lost its lock"):
-            shards.commit(store, "old", 7, Changes(results(result("a", "old"))))
+            shards.commit(store, "old", 7, Changes(results=results(result("a", "old"))))
     assert by_source(store.url) == {"a": "a new 1"}
 
 
@@ -89,7 +89,7 @@ def test_a_commit_cut_short_is_published_by_the_next_run(store, monkeypatch):
         shards.recover(old)
         old.announce(0)
         monkeypatch.setattr(store, "replace", die)
-        shards.commit(store, "old", 0, Changes(results(result("a"))))
+        shards.commit(store, "old", 0, Changes(results=results(result("a"))))
     monkeypatch.undo()
     assert by_source(store.url) == {}
     with Lease(store, "new") as new:

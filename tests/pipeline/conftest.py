@@ -1,6 +1,6 @@
 import pytest
 
-from tests.histories import run_here
+from tests.runs import run_here
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def test_verify_finds_what_the_archive_has_done_since(run, verify, archive, inde
     (archive / "3.png").write_bytes(page("Thai"))
     changed, renumbered, gone = verify()
     assert changed.startswith("1 pages of the archive are new, changed")
-    assert renumbered.startswith("1 pages show an old number")
+    assert renumbered.startswith("1 pages show an old name")
     assert gone.startswith("1 pages are no longer")
 
 

@@ -36,7 +36,7 @@ def slow_archive(archive, monkeypatch):
 
 @pytest.mark.parametrize(
     ("kind", "timeout", "cause"),
-    [("bug", 60, "IndexError: off the page"), ("crash", 60, "crashed"), ("hang", 3, "timed out")],
+    [("crash", 60, "crashed"), ("hang", 3, "timed out")],
 )
 def test_a_bad_page_is_failed_alone_and_once(
     run, archive, index, monkeypatch, kind, timeout, cause

@@ -32,9 +32,9 @@ def test_another_archive_and_a_newer_format_are_refused(run, archive, index, tmp
         run(tmp_path / "other", index)
 
     manifest = index / "index.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
     for action in (lambda: run(archive, index), lambda: scriptid.query(index)):
-        with pytest.raises(ScriptidError, match=r"has format 2.*Upgrade"):
+        with pytest.raises(ScriptidError, match=r"has format 99.*Upgrade"):
             action()
 
 

@@ -1,7 +1,7 @@
 """The same command does the first run and every later one, and does only what it must."""
 
 import json
-import os
+import sys
 import zipfile
 from pathlib import Path
 
@@ -82,7 +82,7 @@ def test_a_narrower_pattern_removes_nothing_and_is_remembered(run, archive, inde
     (archive / "b/3.png").write_bytes(page())
     assert counts(run(archive, index)) == (0, 1, 1)
     assert set(by_source(index)) == {"a/1.png", "b/1.png", "b/2.png"}
-    assert counts(run(archive, index, include="", exclude="1.png")) == (1, 1, 0)
+    assert counts(run(archive, index, include="", exclude="1.png")) == (1, 1, 2)
 
 
 def test_a_lost_mount_removes_nothing(run, archive, index, tmp_path):
@@ -136,29 +136,36 @@ def test_each_run_leaves_a_record(run, archive, index):
 
 
 def test_one_changed_member_of_a_zip_costs_one_page(run, archive, index):
+    first = page("Deva")
     for script in ("Deva", "Beng"):
         with zipfile.ZipFile(archive / "book.zip", "w") as book:
-            book.writestr("1.png", page("Deva"))
+            book.writestr("1.png", first)
             book.writestr("2.png", page(script))
         summary = run(archive, index)
     assert counts(summary) == (1, 1, 0)
     assert by_source(index) == {"book.zip/1.png": "Deva", "book.zip/2.png": "Beng"}
 
 
-def test_an_unchanged_container_is_not_opened_again(run, cluster, archive, index):
-    with zipfile.ZipFile(path := archive / "book.zip", "w") as book:
+def test_a_run_with_nothing_to_do_opens_no_file(run_quickly, archive, index, monkeypatch):
+    write_pages(archive / "loose", 2)
+    with zipfile.ZipFile(archive / "book.zip", "w") as book:
         book.writestr("1.png", page())
         book.writestr("1.txt", "its text")
-    run(archive, index)
-    skipped, status = scriptid.skipped(index), path.stat()
-    path.write_bytes(bytes(status.st_size))  # whatever opens it now will fail
-    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-
-    for _ in range(2):
-        summary = run(archive, index)
-        assert (counts(summary), summary.has_failures) == ((0, 1, 0), False)
-        assert scriptid.skipped(index) == skipped and len(skipped) == 1
-    assert scriptid.verify(index, scheduler=cluster.scheduler.address)  # which does open it
+    opened, is_watching = [], True
+    sys.addaudithook(
+        lambda event, given: is_watching and event == "open" and opened.append(given[0])
+    )
+    try:
+        run_quickly(archive, index)
+        assert str(archive / "book.zip") in map(str, opened)
+        skipped = scriptid.skipped(index)
+        for _ in range(2):
+            opened.clear()
+            assert counts(run_quickly(archive, index)) == (0, 3, 0)
+            assert not [name for name in opened if str(archive) in str(name)]
+            assert scriptid.skipped(index) == skipped and len(skipped) == 1
+    finally:
+        is_watching = False
 
 
 def test_a_page_that_two_entries_lead_to_is_there_while_either_is(run, archive, index):

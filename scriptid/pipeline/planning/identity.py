@@ -78,7 +78,8 @@ def identify(
     pages = scratch.table(
         "matched",
         f"""WITH arriving AS (
-            SELECT page_id, content, row_number() OVER (PARTITION BY content ORDER BY page_id) AS turn
+            SELECT page_id, content,
+                row_number() OVER (PARTITION BY content ORDER BY page_id) AS turn
             FROM {compared} WHERE has_moved
         ), donors AS (
             SELECT content, page_id, shard FROM {scans} SEMI JOIN arriving USING (content)
@@ -187,9 +188,11 @@ def _leaving(
             SELECT content FROM {scans} ANTI JOIN gone USING (page_id) WHERE current
         )
         SELECT gone.*, coalesce(has_moved, false) AS is_overwritten,
-            row_number() OVER (PARTITION BY gone.content ORDER BY NOT current, gone.page_id) AS turn,
+            row_number() OVER (PARTITION BY gone.content ORDER BY NOT current, gone.page_id)
+                AS turn,
             arrivals NOT NULL OR coalesce(gone.content IN (FROM staying), false) AS is_elsewhere,
-            current AND turn > coalesce(arrivals, 0) AND (NOT is_listed OR is_overwritten) AS is_lost
+            current AND turn > coalesce(arrivals, 0) AND (NOT is_listed OR is_overwritten)
+                AS is_lost
         FROM gone LEFT JOIN arrivals USING (content) LEFT JOIN {compared} USING (page_id)
         ORDER BY gone.shard""",
     )

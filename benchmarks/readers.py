@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scriptid.index.readers import s3
+from scriptid.index.readers import parts
 from scriptid.storage.store import open_store
 from tests.index.readers import checked_query, restless_writer
 from tests.servers import Minio
@@ -18,16 +18,16 @@ PAGES = 5_000
 
 
 def failures(index: str, queries: int) -> int:
-    failed, small = 0, s3.SMALL
+    failed, small = 0, parts.SMALL
     with restless_writer(open_store(index), PAGES) as commits:
         for number in range(queries):
-            s3.SMALL = small * (number % 2)
+            parts.SMALL = small * (number % 2)
             try:
                 checked_query(index, PAGES)
             except Exception as error:
                 failed += 1
                 print(repr(error))
-    s3.SMALL = small
+    parts.SMALL = small
     print(f"{index}: {queries - failed:,} of {queries:,} right, beside {len(commits):,} commits")
     return failed
 

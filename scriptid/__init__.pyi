@@ -4,11 +4,14 @@ from .errors import ScriptidError as ScriptidError
 from .explorer.server import serve as serve
 from .exports.catalogue.check import check_catalogue as check_catalogue
 from .exports.run import export as export
+from .index.corrections.editing import StaleCorrection as StaleCorrection
 from .index.queries.rows import count as count
 from .index.queries.rows import query as query
 from .index.queries.rows import skipped as skipped
 from .index.queries.rows import stream as stream
 from .index.queries.rows import stream_sql as stream_sql
+from .index.queries.search import search as search
+from .index.queries.search import stream_search as stream_search
 from .index.queries.statistics import stats as stats
 from .index.results import drop_model as drop_model
 from .index.results import list_models as list_models

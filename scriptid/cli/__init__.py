@@ -22,6 +22,7 @@ from scriptid.cli.models import models
 from scriptid.cli.ocr import ocr
 from scriptid.cli.query import query
 from scriptid.cli.route import route
+from scriptid.cli.search import search
 from scriptid.cli.serve import serve
 from scriptid.cli.stats import stats
 from scriptid.cli.synth import synth
@@ -39,7 +40,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    *(identify, index, query, stats, verify),
+    *(identify, index, query, search, stats, verify),
     *(catalogue, route, ocr, audit, export, serve),
     *(models, diff, correct, corrections, train, evaluate, synth),
 ):

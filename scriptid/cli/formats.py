@@ -21,14 +21,15 @@ from scriptid.storage.store import open_store
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_REGION = ("document", "page", "order", "x", "y", "width", "height")
+_DOCUMENT = ("document", "item", "pages", "pages_failed")
 # A table is for reading at a glance. The other formats have every column.
-TABLE_COLUMNS = {
-    "pages": ("document", "page", "source", "script", "confidence", "scripts", "error"),
-    "regions": (
-        *("document", "page", "order", "x", "y", "width", "height"),
-        *("script", "confidence", "handwritten"),
-    ),
-}
+TABLE_COLUMNS = (
+    ("document", "page", "source", "script", "confidence", "scripts", "error"),
+    (*_REGION, "script", "language", "text"),
+    (*_REGION, "script", "confidence", "handwritten"),
+    (*_DOCUMENT, "script", "confidence", "scripts", "handwritten", "languages"),
+)
 
 
 def write_rows(
@@ -63,9 +64,8 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
             cells = (map(_csv_cell, row.values()) for row in rows)
             csv.writer(text, lineterminator="\r\n").writerows(chain([map(_csv_cell, names)], cells))
         elif first is not None:
-            kind = "regions" if "level" in names else "pages" if "status" in names else ""
-            shown = TABLE_COLUMNS[kind] if {*TABLE_COLUMNS.get(kind, [""])} <= {*names} else names
-            lines = table(shown, ([row[name] for name in shown] for row in rows))
+            shown = next((own for own in TABLE_COLUMNS if {*own} <= {*names}), names)
+            lines = table(shown, ([_table_cell(row[name]) for name in shown] for row in rows))
             text.writelines(line + "\n" for line in lines)
     finally:
         text.detach()
@@ -86,9 +86,30 @@ def _output_file(output: str, index: str) -> Iterator[BinaryIO]:
         ) from error
 
 
+def _table_cell(value: Any) -> Any:
+    return _listed(value) if isinstance(value, list) and not all(map(is_share, value)) else value
+
+
+def _listed(values: list[Any]) -> str:
+    return " ".join(map(_item, values))
+
+
+def _item(value: Any) -> str:
+    match value:
+        case {"script": script, "first": first, "last": last}:
+            return f"{script}:{first}-{last}"
+        case {"script": script, "amount": number} | {"script": script, "share": number}:
+            return f"{script}:{number}"
+        case {"text": text}:
+            return str(text)
+        case [*point]:
+            return ",".join(map(str, point))
+    return str(value)
+
+
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, list):
-        value = " ".join(f"{p['script']}:{p['share']}" if is_share(p) else str(p) for p in value)
+        value = _listed(value)
     if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
         return f"'{value}"
     return value

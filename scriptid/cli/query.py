@@ -32,7 +32,7 @@ def query(
             metavar="SHARE",
             min=0,
             max=1,
-            help="The share from which a script counts. In a document, the default is 0.05.",
+            help="The share from which a script counts. It replaces the rules for a document.",
         ),
     ] = None,
     document: Documents = None,
@@ -50,7 +50,7 @@ def query(
         str | None, Option(metavar="COLUMN", help="Count them for each value of this column.")
     ] = None,
     sql: Annotated[
-        str | None, Option(metavar="SELECT", help="Ask documents, pages and regions in SQL.")
+        str | None, Option(metavar="SELECT", help="Ask documents, pages, regions and text in SQL.")
     ] = None,
     skipped: Annotated[
         bool, Option("--skipped", help="List the files that gave no page, with the reasons.")

@@ -1,46 +1,72 @@
 """The public tables that follow from a shard's state and the corrections."""
 
-from collections import defaultdict
-
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scriptid.index.amounts import text_amounts
+from scriptid.index.corrections.log import Log
 from scriptid.index.corrections.overlay import apply_corrections
-from scriptid.index.schema import OWNER, PAGES, REGION, REGIONS
+from scriptid.index.schema import BOX, OWNER, PAGES, REGION, REGIONS, STATE
+from scriptid.index.text.table import with_folded
+from scriptid.index.text.validity import READ_AS_CORRECTED, still_valid
 
-_REGION = pa.struct([*REGION, ("corrected", pa.bool_())])
-_NESTED = pa.schema([*PAGES, ("regions", pa.list_(_REGION))])
+_REGIONS = pa.list_(pa.struct([*REGION, REGIONS.field("corrected")]))
+_SHOWN = pa.schema([*PAGES, ("regions", _REGIONS), STATE.field("text_labels")])
 
 
-def project(state: pa.Table, corrections: pa.Table) -> dict[str, pa.Table]:
+def project(state: pa.Table, corrections: Log) -> dict[str, pa.Table]:
+    """Return the tables in the order to write them: `pages` is last, as it names the revision."""
     current = state.drop_columns("segmentation").filter(state["current"])
-    made = defaultdict(list)
-    for row in corrections.filter(pc.is_in(corrections["page_id"], current["page_id"])).to_pylist():
-        if row["script"]:
-            made[row["page_id"]].append(row)
-    is_corrected = pc.is_in(current["page_id"], pa.array(made, pa.string()))
+    pages = _corrected(current, corrections)
+    regions = _unnested(pages, pages["regions"], *OWNER, "model").select(REGIONS.names)
+    regions = _with(regions, "corrected", regions["corrected"].fill_null(False))
+    text = _text(pages, current["text"])
+    pages = _with(pages, "text_amounts", text_amounts(pages, regions, text))
+    return {"regions": regions, "text": text, "pages": pages.select(PAGES.names)}
+
+
+def _corrected(current: pa.Table, corrections: Log) -> pa.Table:
+    """Only the pages with corrections pass through Python."""
+    columns = dict.fromkeys(_SHOWN.names, pa.nulls(len(current)))
+    columns |= dict.fromkeys(("corrected", "source_changed"), pa.repeat(False, len(current)))
+    columns |= {name: current[name] for name in columns if name in STATE.names}
+    pages = pa.table(columns).cast(_SHOWN)
+    if not corrections.rows:
+        return pages
+    keys = current.select(["page_id", "content", "replaces", "version", "status"]).to_pylist()
+    made = {number: rows for number, key in enumerate(keys) if (rows := corrections.on(key))}
+    numbers = np.fromiter(made, int)
     rows = [
-        apply_corrections(row, made[row["page_id"]])
-        for row in current.filter(is_corrected).to_pylist()
+        apply_corrections(page | keys[number], made[number])
+        for number, page in zip(made, pages.take(numbers).to_pylist(), strict=True)
     ]
-    parts = [_flat(current.filter(pc.invert(is_corrected)) if rows else current)]
-    parts += [_flat(pa.Table.from_pylist(rows, _NESTED))]
-    tables = {name: pa.concat_tables(part[name] for part in parts) for name in parts[0]}
-    order = [(column, "ascending") for column in ("document", "page", "page_id")]
-    return {name: table.sort_by(order) if rows else table for name, table in tables.items()}
+    order = np.arange(len(pages))
+    order[numbers] = len(pages) + np.arange(len(rows))
+    return pa.concat_tables([pages, pa.Table.from_pylist(rows, _SHOWN)]).take(order)
 
 
-def _flat(pages: pa.Table) -> dict[str, pa.Table]:
-    nested = pages["regions"].combine_chunks()
-    regions = pa.Table.from_struct_array(nested.flatten())
-    owners = pc.list_parent_indices(nested)
-    for column in (*OWNER, "model"):
-        regions = regions.append_column(column, pages[column].take(owners))
-    return {"regions": _as(regions, REGIONS), "pages": _as(pages, PAGES)}
+def _text(pages: pa.Table, transcripts: pa.ChunkedArray) -> pa.Table:
+    """Return the lines, less those that a correction or its undoing has made wrong."""
+    text = _unnested(pages, transcripts, *OWNER)
+    counts = pc.list_value_length(transcripts).fill_null(0).to_numpy()
+    firsts, is_valid = np.cumsum(counts) - counts, np.ones(len(text), bool)
+    was_corrected = pc.starts_with(pages["text_labels"], READ_AS_CORRECTED).fill_null(False)
+    numbers = np.flatnonzero(np.asarray(pc.or_(pages["corrected"], was_corrected)) & (counts > 0))
+    lines = text.select(["order", "script", *BOX])
+    for number, page in zip(numbers, pages.take(numbers).to_pylist(), strict=True):
+        own = slice(firsts[number], firsts[number] + counts[number])
+        is_valid[own] = [*still_valid(page, lines[own].to_pylist())]
+    return with_folded(text if is_valid.all() else text.filter(is_valid))
 
 
-def _as(table: pa.Table, schema: pa.Schema) -> pa.Table:
-    """A model's answer lacks only the flags of corrections."""
-    for flag in set(schema.names) - set(table.column_names):
-        table = table.append_column(flag, pa.repeat(False, len(table)))
-    return table.select(schema.names)
+def _unnested(pages: pa.Table, lists: pa.ChunkedArray, *columns: str) -> pa.Table:
+    """Return a row for each item of the pages' lists, after these columns of its page."""
+    nested = lists.combine_chunks()
+    owners = pages.select(columns).take(pc.list_parent_indices(nested))
+    items = pa.Table.from_struct_array(nested.flatten())
+    return pa.table([*owners.columns, *items.columns], [*columns, *items.column_names])
+
+
+def _with(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
+    return table.set_column(table.schema.get_field_index(name), name, values)

@@ -94,22 +94,6 @@ OPENED_FILE = "opened.parquet"
 DIGESTS = pa.schema(dict.fromkeys(("page_id", "version", "content", "error"), _TEXT))
 DIGESTS_FOLDER = "digests"
 
-CORRECTIONS = pa.schema(
-    {
-        "page_id": _TEXT,
-        "script": _TEXT,
-        **dict.fromkeys(BOX, _WHOLE),  # null for a whole page
-        # The page as the person saw it
-        "version": _TEXT,
-        "page_width": _WHOLE,
-        "page_height": _WHOLE,
-        "made": _TEXT,
-        "shard": _WHOLE,
-        "published": _FLAG,  # the tables are known to show it
-    }
-)
-CORRECTIONS_FILE = "corrections.parquet"
-
 # Where the archive has a page. All of it can change without a new analysis.
 PLACE = pa.schema(
     {

@@ -11,11 +11,13 @@ from scriptid.index.corrections import log as corrections
 from scriptid.index.lease import Lease, require_holder
 from scriptid.index.projection import project
 from scriptid.index.schema import PAGES, REGIONS, STATE, from_parquet, to_parquet
+from scriptid.index.text.table import TEXT, text_to_parquet
 from scriptid.storage.store import Store, retry_on_conflict
 
 # Five million pages then lie in a thousand files, which a query scans in a fraction of a second.
 SHARD_PAGES = 5_000
-SCHEMAS = {"state": STATE, "regions": REGIONS, "pages": PAGES}
+SCHEMAS = {"state": STATE, "regions": REGIONS, "text": TEXT, "pages": PAGES}
+PUBLIC = ("regions", "text", "pages")
 _FILE = re.compile(r"(\d{5})\.parquet")
 
 
@@ -70,21 +72,11 @@ def recover(lease: Lease) -> None:
     partial = {0}.union(*present) - set.intersection(*present)
     for shard in sorted(lease.writing | partial):
         commit_here(lease, shard, Changes())
-    publish_corrections(store)
-
-
-def publish_corrections(store: Store) -> None:
-    """Show the corrections that the tables may lack, also those of a writer that died."""
-    waiting = [row for row in corrections.load(store).to_pylist() if not row["published"]]
-    for shard in sorted({row["shard"] for row in waiting} & shards_in(store, "state")):
-        publish(store, shard)
-    if waiting:
-        corrections.amend(store, lambda rows: corrections.published(rows, waiting))
 
 
 def _tags(store: Store, shard: int) -> dict[str, str | None]:
     """Taken before the state and the corrections are read, so that a stale reader cannot write."""
-    return {folder: store.tag(file_name(folder, shard)) for folder in ("regions", "pages")}
+    return {folder: store.tag(file_name(folder, shard)) for folder in PUBLIC}
 
 
 def _replace(
@@ -92,8 +84,9 @@ def _replace(
 ) -> None:
     stamp = {"scriptid.commit": uuid.uuid4().hex}
     for folder, table in tables.items():
-        stamped = to_parquet(table.replace_schema_metadata(stamp))
-        store.replace(file_name(folder, shard), stamped, tags[folder])
+        encode = text_to_parquet if folder == "text" else to_parquet
+        data = encode(table.replace_schema_metadata(stamp))
+        store.replace(file_name(folder, shard), data, tags[folder])
 
 
 def read(store: Store, folder: str, shard: int) -> pa.Table:
@@ -104,7 +97,8 @@ def parse(store: Store, folder: str, shard: int, data: bytes | None) -> pa.Table
     try:
         return from_parquet(data, SCHEMAS[folder])
     except (pa.ArrowException, OSError, ValueError) as error:
+        remedy = "analyse its pages again" if folder == "state" else "write it again"
         raise ScriptidError(
             f"{store.url}/{file_name(folder, shard)} is damaged. Delete it, and `scriptid index` "
-            "will analyse its pages again."
+            f"will {remedy}."
         ) from error

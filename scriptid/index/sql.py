@@ -18,6 +18,7 @@ from scriptid.storage.store import S3Store, Store
 
 Database = duckdb.DuckDBPyConnection
 FEW_DOCUMENTS = 100
+BATCH_ROWS = 10_000
 SETTINGS: dict[str, Any] = dict.fromkeys(
     ("autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"),
     False,
@@ -35,7 +36,6 @@ def connect(store: Store, **settings: str | int) -> Iterator[Database]:
         if isinstance(store, S3Store):
             from scriptid.index.readers.s3 import ShardDataset
 
-            database.register_filesystem(store.fs)
             for name, schema in SCHEMAS.items():
                 database.register(f"index_{name}", ShardDataset(store, name, schema))
         else:

@@ -1,96 +1,196 @@
-"""Makes and lists corrections."""
+"""Makes, undoes and lists corrections."""
 
+import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from unicodedata import normalize
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError, UsageError
-from scriptid.index import shards, sql
+from scriptid.index import sql
 from scriptid.index.corrections import log
-from scriptid.index.corrections.overlay import Row
+from scriptid.index.corrections.editing import Corrected, Seen, add_step, refuse_other_scans
+from scriptid.index.corrections.log import LABELS, Log, Row
+from scriptid.index.corrections.overlay import apply_corrections, covered, without_superseded
+from scriptid.index.corrections.publishing import pages_named
 from scriptid.index.manifest import open_index
-from scriptid.index.schema import BOX
+from scriptid.index.schema import BOX, STATE
 from scriptid.pipeline.sources import archive_of
-from scriptid.scripts import parse_script
+from scriptid.scripts import NO_TEXT, parse_script
 from scriptid.storage.store import Location, Store
+
+Pages = int | range | str
+
+_ALL = range(2**31)
+_RANGE = re.compile("([0-9]{1,9})(?:\\s*[-\u2013]\\s*([0-9]{1,9}))?")
+_FOUND = "shard, page_id, content, replaces, version, status, page, width, height, script, model"
+_LISTED = pa.schema(
+    [
+        ("file", pa.string()),
+        log.SCHEMA.field("script"),
+        STATE.field("page"),
+        *map(log.SCHEMA.field, BOX),
+        STATE.field("document"),
+        ("document_page", pa.int32()),
+        ("source_changed", pa.bool_()),
+        *map(log.SCHEMA.field, ("made", "author", "line", "handwritten", "rotation")),
+    ]
+)
+_HISTORY = pa.schema([*_LISTED, *map(log.SCHEMA.field, ("step", "undoes"))])
 
 
 def correct(
     index: Location,
     document: str,
-    page: int,
-    script: str | None,
+    page: Pages,
+    script: str | None = None,
     *,
+    handwritten: bool | None = None,
+    rotation: int | None = None,
     box: Sequence[int] | None = None,
     line: int | None = None,
-) -> None:
-    """Say which script a page is in, or a `box` (x, y, width, height) on it, or a `line` of it.
+    author: str | None = None,
+    seen: Seen = (),
+) -> Corrected:
+    """Say which script pages are in, whether they are handwritten, or how they are turned.
 
-    A line is named by its `order`. A script of None takes back all the page's corrections.
+    `page` is a number, a `range`, a text such as "3-40", or "all". A `box` (x, y, width, height)
+    or the `order` of a `line` means only that part of one page. With nothing to say, this undoes
+    the pages' last step.
+
+    `seen` has rows of `pages` as the person saw them. If one's `content` or `revision` has changed
+    since, or its `model` where a line is named, nothing is stored and `StaleCorrection` is raised.
     """
     code = None if script is None else parse_script(script)
-    if (box is not None) + (line is not None) + (script is None) > 1:
-        raise UsageError("Give a box, or a line, or take the corrections back: only one of these.")
-    store = open_index(index)[0]
-    found = _find(store, document, page)
-    if line is not None:
-        box = _box_of_line(store, found, line)
-    elif box is not None and not _lies_on(box, found):
-        size = f"{found['page_width']} by {found['page_height']} pixels"
-        raise UsageError(f"A box is X,Y,WIDTH,HEIGHT, and must lie on the page, which is {size}.")
-    new = found | (dict(zip(BOX, box, strict=True)) if box else dict.fromkeys(BOX))
-    new |= {"script": code, "published": False, "made": datetime.now(UTC).isoformat()}
+    said = dict(zip(LABELS, (code, handwritten, rotation), strict=True))
+    is_undo, is_part = {*said.values()} == {None}, box is not None or line is not None
+    if rotation not in (None, 0, 90, 180, 270):
+        raise UsageError("A rotation is 0, 90, 180 or 270 degrees clockwise from upright.")
+    if (box is not None) + (line is not None) + is_undo > 1:
+        raise UsageError("Give a box, or a line, or undo a step: only one of these.")
+    if is_part and rotation is not None:
+        raise UsageError("A rotation is for whole pages, not for a box or a line.")
+    numbers = _numbers(page)
+    if is_part and len(numbers) > 1:
+        raise UsageError("A box or a line is on one page, so name just one.")
 
-    def is_replaced(row: Row) -> bool:
-        return all(row[name] == new[name] for name in ("page_id", *(BOX if code else ())))
-
-    log.amend(store, lambda rows: [*(row for row in rows if not is_replaced(row)), new])
-    shards.publish_corrections(store)
-
-
-def corrections(index: Location) -> pa.Table:
-    """Return the corrections of an index's pages. The first columns are those of a LABELS file."""
-    store, manifest = open_index(index)
-    with sql.connect(store) as database:
-        database.register("made", log.load(store))
-        rows = database.sql(f"""
-            SELECT source AS file, made.script, greatest(frame, 1) AS page, x, y, made.width,
-                made.height, document, state.page AS document_page,
-                made.version != state.version AS source_changed, made.made
-            FROM made JOIN {sql.sharded(store, "state")} AS state USING (page_id)
-            WHERE current AND made.script NOT NULL ORDER BY document, state.page, made.made
-        """).to_arrow_table()
-    archive = archive_of(manifest)
-    files = pa.array(map(archive.url_of, rows["file"].to_pylist()), pa.string())
-    return rows.set_column(0, "file", files)
-
-
-def _find(store: Store, document: str, page: int) -> Row:
-    statement = f"""
-        SELECT page_id, version, width AS page_width, height AS page_height, shard
-        FROM {sql.sharded(store, "state")} WHERE current AND document = ? AND page = ?
-    """
-    with sql.connect(store) as database:
-        rows = database.sql(statement, params=[document, page]).to_arrow_table().to_pylist()
-    if len(rows) > 1:
-        raise ScriptidError(f"{document} is being renumbered. Let `scriptid index` finish first.")
-    if not rows:
+    store, seen = open_index(index)[0], [*seen]
+    pages = _find(store, document, numbers, "* EXCLUDE (segmentation, text)" if is_part else _FOUND)
+    refuse_other_scans(pages, seen, line is not None)
+    _require_all(pages, document, numbers)
+    if not is_undo and all(page["status"] != "ok" for page in pages):
         raise UsageError(
-            f"The index has no page {page} in a document {document!r}. `scriptid query` lists them."
+            f"Page {pages[0]['page']} could not be read, so it takes no label. "
+            "`scriptid query --failed` says why."
         )
-    return rows[0]
+
+    def rows(corrections: Log) -> list[Row]:
+        if is_undo:
+            return _undoing(pages, corrections)
+        part = _part(pages[0], corrections, box, line, code) if is_part else {}
+        return _saying([page for page in pages if page["status"] == "ok"], corrections, said | part)
+
+    return add_step(store, pages, rows, seen, author)
 
 
-def _box_of_line(store: Store, page: Row, order: int) -> list[int]:
-    lines = (pc.field("page_id") == page["page_id"]) & (pc.field("level") == "line")
-    for row in shards.read(store, "regions", page["shard"]).filter(lines).to_pylist():
-        if row["order"] == order:
-            return [row[name] for name in BOX]
-    raise UsageError(f"The page has no line {order}. `scriptid query --level line` lists them.")
+def corrections(index: Location, *, history: bool = False) -> pa.Table:
+    """Return the corrections in effect, whose first columns are those of a LABELS file.
+
+    With `history`, return every step, also those that were undone or superseded.
+    """
+    store, manifest = open_index(index)
+    made, archive = log.load(store), archive_of(manifest)
+    with sql.connect(store) as database:
+        pages = pages_named(database, store, made.rows)
+    rows = [
+        row
+        | {"file": archive.url_of(page["source"]), "page": max(page["frame"] or 1, 1)}
+        | {"document": page["document"], "document_page": page["page"]}
+        | {"source_changed": log.is_outdated(row, page)}
+        for page in sorted(pages, key=lambda page: (page["document"], page["page"]))
+        for row in (made.history(page) if history else without_superseded(made.on(page)))
+    ]
+    return pa.Table.from_pylist(rows, _HISTORY if history else _LISTED)
 
 
-def _lies_on(box: Sequence[int], page: Row) -> bool:
-    sides = page["page_width"] or 0, page["page_height"] or 0
-    return len(box) == 4 and all(0 <= box[n] < box[n] + box[n + 2] <= sides[n] for n in (0, 1))
+def _numbers(pages: Pages) -> range:
+    if isinstance(pages, range) and pages and pages.step > 0:
+        return pages
+    if (text := str(pages).strip().lower()) == "all":
+        return _ALL
+    if (found := _RANGE.fullmatch(text)) and int(found[1]) <= int(found[2] or found[1]):
+        return range(int(found[1]), int(found[2] or found[1]) + 1)
+    raise UsageError(f"Name a page, a range such as 3-40, or all, and not {pages!r}.")
+
+
+def _find(store: Store, document: str, numbers: range, columns: str) -> list[Row]:
+    """Return the rows of the state. A name may be typed with its accents composed or not."""
+    named = (
+        f"document IN {sql.literals([document])}",
+        f"nfc_normalize(document) IN {sql.literals([normalize('NFC', document).rstrip('/')])}",
+    )
+    with sql.connect(store) as database:
+        for condition in named:
+            found = database.sql(f"""
+                SELECT {columns} FROM {sql.sharded(store, "state")} WHERE current AND {condition}
+                    AND page BETWEEN {numbers[0]} AND {numbers[-1]} ORDER BY page
+            """)
+            if rows := found.to_arrow_table().to_pylist():
+                return [row for row in rows if row["page"] in numbers]
+    return []
+
+
+def _require_all(pages: list[Row], document: str, numbers: range) -> None:
+    """A range may pass over a gap in the numbers, but not reach beyond its document."""
+    found = {page["page"] for page in pages}
+    if len(found) < len(pages):
+        raise ScriptidError(f"{document} is being renumbered. Let `scriptid index` finish first.")
+    absent = [] if numbers is _ALL else [n for n in (numbers[0], numbers[-1]) if n not in found]
+    if absent or not pages:
+        what = f"page {absent[0]} in a document" if absent else "document"
+        raise UsageError(f"The index has no {what} {document!r}. `scriptid query` lists them.")
+
+
+def _saying(pages: list[Row], corrections: Log, said: Row) -> list[Row]:
+    """Return a row for each scan. What is said of many pages' text is not meant for blank ones."""
+
+    def is_blank(page: Row) -> bool:
+        scripts = [row["script"] for row in corrections.on(page) if row["x"] is None]
+        return [page["script"], *filter(None, scripts)][-1] == NO_TEXT
+
+    spares_blank, rows = said["script"] != NO_TEXT and not all(map(is_blank, pages)), {}
+    for page in pages:
+        row = {name: page[name] for name in ("page_id", "content", "version")} | said
+        row |= {"page_width": page["width"], "page_height": page["height"]}
+        row |= {"script": None, "handwritten": None} if spares_blank and is_blank(page) else {}
+        if any(row[name] is not None for name in LABELS):
+            rows[page["content"] or page["page_id"]] = row
+    return [*rows.values()]
+
+
+def _undoing(pages: list[Row], corrections: Log) -> list[Row]:
+    """Return the rows that undo, on these pages, the last step that touched any of them."""
+    in_effect = {id(row): row for page in pages for row in corrections.on(page)}
+    if not in_effect:
+        return []
+    step = next(row["step"] for row in reversed(corrections.rows) if id(row) in in_effect)
+    undone = (row for row in in_effect.values() if row["step"] == step)
+    return [row | dict.fromkeys(LABELS) | {"undoes": step} for row in undone]
+
+
+def _part(
+    page: Row, corrections: Log, box: Sequence[int] | None, line: int | None, script: str | None
+) -> Row:
+    regions = apply_corrections(page, corrections.on(page))["regions"]
+    if box is None:
+        for region in regions:
+            if (region["level"], region["order"]) == ("line", line):
+                return {name: region[name] for name in BOX} | {"line": line}
+        raise UsageError(f"The page has no line {line}. `scriptid query --level line` lists them.")
+    sides = page["width"], page["height"]
+    if len(box) != 4 or not all(0 <= box[n] < box[n] + box[n + 2] <= sides[n] for n in (0, 1)):
+        size = f"{sides[0]} by {sides[1]} pixels"
+        raise UsageError(f"A box is X,Y,WIDTH,HEIGHT, and must lie on the page, which is {size}.")
+    if not script and not covered(regions, box):
+        raise UsageError("No line lies in that box. To add one, name its script too.")
+    return dict(zip(BOX, box, strict=True))

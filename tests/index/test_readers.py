@@ -20,7 +20,7 @@ from tests.index.readers import SCRIPTS, SHARDS, checked_query, restless_writer,
 
 @pytest.fixture(autouse=True)
 def read_in_parts(monkeypatch):
-    monkeypatch.setattr("scriptid.index.readers.s3.SMALL", 0)
+    monkeypatch.setattr("scriptid.index.readers.parts.SMALL", 0)
 
 
 def test_a_file_that_is_replaced_at_every_step_of_a_read_is_seen_whole(store, monkeypatch):

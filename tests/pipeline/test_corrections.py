@@ -1,10 +1,11 @@
+import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 import scriptid
-from scriptid.errors import UsageError
 from tests.runs import by_source, contents, count_pages
 from tests.servers import wait_for
 from tests.standin import StandIn, page, write_pages
@@ -87,12 +88,29 @@ def test_exported_corrections_lead_to_their_pages(run, archive, index):
     assert "no such page" in missing.error
 
 
-@pytest.mark.parametrize(
-    ("number", "options", "cause"),
-    [(2, {}, "no page 2"), (1, {"line": 7}, "no line 7"), (1, {"box": (0, 0, 99, 1)}, "8 by 8")],
-)
-def test_a_correction_of_nothing_is_refused(run, archive, index, number, options, cause):
-    write_pages(archive, 1)
-    run(archive, index)
-    with pytest.raises(UsageError, match=cause):
-        scriptid.correct(index, ".", number, "Grek", **options)
+def test_a_backup_applies_to_an_index_that_is_built_anew(run_quickly, archive, index, tmp_path):
+    write_pages(archive / "old", 3)
+    run_quickly(archive, index)
+    scriptid.correct(index, "old", 1, "Grek")
+    scriptid.correct(index, "old", 2, "Cyrl")
+    (archive / "old/2.png").write_bytes(page("Taml"))
+    run_quickly(archive, index)
+    (archive / "old").rename(archive / "new")
+
+    run_quickly(archive, rebuilt := tmp_path / "rebuilt")
+    shutil.copy(index / "corrections.parquet", rebuilt)
+    assert run_quickly(archive, rebuilt).pages_processed == 0
+    assert by_source(rebuilt) == {"new/1.png": "Grek", "new/2.png": "Cyrl", "new/3.png": "Latn"}
+    assert [*by_source(rebuilt, "source_changed").values()] == [False, True, False]
+
+
+def test_so_does_a_backup_of_format_1_which_then_follows_its_scans(run_quickly, index, tmp_path):
+    kept = shutil.copytree(Path(__file__).parents[1] / "index/format-1", tmp_path / "kept")
+    expected = scriptid.query(kept / "index", level="line").select(["page", "y", "corrected"])
+    run_quickly(kept / "scans", index)
+    shutil.copy(kept / "index/corrections.parquet", index)
+    run_quickly(kept / "scans", index)
+    (kept / "scans/book").rename(kept / "scans/tome")
+    run_quickly(kept / "scans", index)
+    assert scriptid.query(index, level="line").select(expected.column_names).equals(expected)
+    assert any(expected["corrected"].to_pylist())

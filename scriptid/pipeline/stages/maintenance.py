@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import pyarrow as pa
-
 from scriptid.index.changes import Changes
 from scriptid.index.corrections import log as corrections
 from scriptid.pipeline.planning.identity import Identities
@@ -49,10 +47,8 @@ def pruning(
     scratch: Scratch, store: Store, stored: Relation, is_all_seen: bool
 ) -> Iterator[tuple[int, Changes]]:
     """Call this last. Unless every page was seen, a corrected one may only have been renamed."""
-    made = corrections.load(store).select(["page_id", "content"])
-    corrected = scratch.of(
-        "corrected", made.cast(pa.schema(dict.fromkeys(made.column_names, pa.string())))
-    )
+    made = corrections.scans(store)
+    corrected = scratch.of("corrected", made)
     scans = f"""SELECT page_id, shard, removed, unnest(list_append(replaces, content)) AS content
         FROM {stored}"""
     bearing = scratch.table(

@@ -1,0 +1,53 @@
+"""Reads some columns or rows of shards' files with Arrow, each from one version."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import pyarrow as pa
+
+from scriptid.errors import ScriptidError
+from scriptid.index.shards import file_name, shards_in
+from scriptid.storage.store import S3Store, Store
+
+T = TypeVar("T")
+
+FILES_AT_ONCE = 8
+SMALL = 500_000  # bytes. Up to here, one request for the whole file beats several for its parts
+
+
+def read_each(store: Store, table: str, read: Callable[[int, Any], T]) -> Iterator[T]:
+    """Yield what `read` makes of each shard's number and open file. It may be called twice."""
+    sizes = store.sizes(table) if isinstance(store, S3Store) else {}
+
+    def read_shard(shard: int) -> T:
+        name = file_name(table, shard)
+        try:
+            if not isinstance(store, S3Store):
+                with pa.OSFile(store.path(name)) as file:
+                    return read(shard, file)
+            if sizes.get(name.partition("/")[2], 0) > SMALL:
+                # s3fs asks for each part with If-Match, so this fails if the object is replaced.
+                with suppress(OSError, pa.ArrowException):
+                    return read(shard, store.fs.open(store.path(name)))
+            return read(shard, pa.BufferReader(store.read(name) or b""))
+        except (OSError, pa.ArrowException) as error:
+            raise ScriptidError(
+                f"Cannot read {store.url}/{name} ({error}). `scriptid verify` says what is wrong."
+            ) from error
+
+    return _in_threads(read_shard, sorted(shards_in(store, table)))
+
+
+def _in_threads(work: Callable[[int], T], shards: Iterable[int]) -> Iterator[T]:
+    """`Executor.map` would hold every result that is not yet taken."""
+    with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
+        started = deque[Future[T]]()
+        for shard in shards:
+            started.append(pool.submit(work, shard))
+            if len(started) == FILES_AT_ONCE:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()

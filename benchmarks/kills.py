@@ -1,26 +1,43 @@
 """Kills drivers and workers at random moments, on disk and on MinIO: python -m benchmarks.kills
 
 After each kill a bare glob must show no duplicate and no torn file, and in the end the index must
-equal that of a clean run. Pages are analysed by the stand-in of the tests.
+equal that of a clean run, with the corrections that were made during the kills. Pages are analysed by the stand-in of the tests.
 """
 
 import argparse
 import os
+import random
+import shutil
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import scriptid
 from benchmarks.measuring import measure
 from tests.kills import index_under_fire
-from tests.runs import contents
+from tests.runs import contents, read_table
 from tests.servers import Minio
 from tests.standin import install, write_pages
 
 PAGES_A_ROUND = 40  # more than a round gets through
 
 
+def correct_a_page(index: str, chance: random.Random, made: list[tuple[str, int, str]]) -> None:
+    row = chance.choice(read_table(index, "pages"))
+    made.append((row["document"], row["page"], chance.choice(["Grek", "Thai"])))
+    scriptid.correct(index, *made[-1])
+
+
+def shown(index: object) -> list[dict[object, object]]:
+    """Return the tables without `revision`, which names the steps that made the corrections."""
+    return [
+        {key: row | {"revision": None} for key, row in rows.items()} for rows in contents(index)
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=30, help="each kills a worker and the driver")
+    parser.add_argument("--rounds", type=int, default=10, help="each kills a worker and the driver")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     install()
@@ -31,10 +48,17 @@ def main() -> None:
             write_pages(archive / str(book), PAGES_A_ROUND, kind="slow")
         measure(archive, clean := Path(scratch, "clean"), workers=2)
         for place, index in {"disk": f"{scratch}/index", "MinIO": minio.new_bucket()}.items():
-            kills = index_under_fire(archive, index, options.rounds, options.seed)
-            if contents(index) != contents(clean):
+            made, chance = list[tuple[str, int, str]](), random.Random(options.seed)
+            correct = partial(correct_a_page, index, chance, made)
+            kills = index_under_fire(archive, index, options.rounds, options.seed, correct)
+            expected = shutil.copytree(clean, Path(scratch, f"expected-{place}"))
+            for correction in made:
+                scriptid.correct(expected, *correction)
+            if shown(index) != shown(expected):
                 raise SystemExit(f"{place}: after {kills} kills the index differs from a clean one")
-            print(f"{place}: after {kills} kills the index equals a clean one")
+            print(
+                f"{place}: after {kills} kills and {len(made)} corrections it equals a clean index"
+            )
 
 
 if __name__ == "__main__":

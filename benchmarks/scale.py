@@ -18,7 +18,7 @@ from scriptid.index import shards
 from scriptid.index.changes import Changes
 from scriptid.index.lease import Lease
 from scriptid.index.manifest import create
-from scriptid.index.schema import PLACE, from_parquet
+from scriptid.index.schema import PLACE, STATE, from_parquet, with_column
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
 from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, state_table
@@ -58,20 +58,21 @@ def write_directly(archive: Path, index: Path) -> None:
     create(context.store)
     context.remember()
     books = [found for found in discover(context.archive) if isinstance(found, Document)]
-    step = shards.SHARD_PAGES // BOOK_PAGES
+    step, spec = shards.SHARD_PAGES // BOOK_PAGES, AnalysisSpec.of(context)
     with Lease(context.store, "benchmark") as lease:
         for shard, start in enumerate(range(0, len(books), step)):
             chunk = Chunk.of([*expand_documents(60, context.archive, books[start : start + step])])
             listing = from_parquet(chunk.files["pages"], SCHEMAS["pages"])
             firsts = listing.filter(pc.field("page") == 1).to_pylist()
             firsts = [row | {"is_segmented": False} for row in firsts]
-            results = state_table(
-                [*analyse_pages(AnalysisSpec.of(context), context.archive, firsts)]
+            results = state_table([*analyse_pages(spec, context.archive, firsts)]).select(
+                STATE.names
             )
             results = results.take(pc.index_in(listing["origin"], results["origin"]))
             for name in PLACE.names:
-                results = results.set_column(PLACE.get_field_index(name), name, listing[name])
-            shards.commit(context.store, lease.run, shard, Changes(results))
+                results = with_column(results, name, listing[name])
+            results = with_column(results, "content", listing["page_id"])  # as varied as digests
+            shards.commit(context.store, lease.run, shard, Changes(results=results))
 
 
 def main() -> None:

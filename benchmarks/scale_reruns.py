@@ -6,11 +6,12 @@ import os
 import time
 from pathlib import Path
 
+from benchmarks.measuring import MB, measure
 from scriptid.archive import Archive, discover
 from tests.runs import Command
 from tests.standin import install
 
-MOST_REWRITTEN = 0.01
+MOST_SECONDS, MOST_REWRITTEN = 5.0, 0.01
 
 
 def files_of(index: Path) -> dict[Path, tuple[int, int]]:
@@ -37,13 +38,18 @@ def main() -> None:
     started = time.perf_counter()
     books = sum(1 for _ in discover(Archive.at(archive)))
     listing = time.perf_counter() - started
+    # After `scale --direct` this opens every document, as an index's first rerun does.
+    first = measure(archive, index, workers=2)
+    print(
+        f"first rerun: {first.seconds:.1f} s, and {first.driver_memory / MB:.0f} MB in the driver"
+    )
     seconds, printed = clocked(*command)
-    summary, allowed = json.loads(printed), 2 * listing + 10
+    summary = json.loads(printed)
     print(f"listing {books:,} documents: {listing:.2f} s")
     print(
         f"{summary['pages_unchanged']:,} unchanged, {summary['pages_processed']} analysed:", end=" "
     )
-    print(f"{seconds:.1f} s (target: at most {allowed:.1f})")
+    print(f"{seconds:.1f} s (target: under {MOST_SECONDS:.0f})")
 
     before = files_of(index)
     for number in (books, books + 1):
@@ -53,7 +59,9 @@ def main() -> None:
     share = written / sum(size for size, _ in before.values())
     print(f"adding {json.loads(printed)['pages_processed']:,} pages: {adding:.1f} s,", end=" ")
     print(f"and {share:.2%} of the index's bytes written (target: under {MOST_REWRITTEN:.0%})")
-    raise SystemExit(seconds > allowed or share >= MOST_REWRITTEN)
+    raise SystemExit(
+        seconds >= MOST_SECONDS or first.driver_memory >= 1000 * MB or share >= MOST_REWRITTEN
+    )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
@@ -17,15 +18,20 @@ EAGER = {
 }
 
 
-def index_under_fire(archive, index, rounds, seed):
-    """Kill a worker and then the driver in each round, finish the run, and count the kills."""
+def index_under_fire(archive, index, rounds, seed, meanwhile=lambda: None):
+    """Kill a worker and then the driver in each round, finish the run, and count the kills.
+
+    `meanwhile` is called in another thread before each kill.
+    """
     chance, kills = random.Random(seed), 0
     arguments = "index", archive, index, "--no-prefect", "--workers", 2
     for _ in range(rounds):
         before = count_pages(index)
-        with Command(*arguments, constants=EAGER) as command:
+        with Command(*arguments, constants=EAGER) as command, ThreadPoolExecutor(1) as aside:
             command.wait_for_pages(index, before)
+            calls = []
             for victims in (command.workers, lambda: [command.process]):
+                calls.append(aside.submit(meanwhile))
                 time.sleep(chance.uniform(0, 0.4))
                 if command.is_running() and (found := victims()):
                     with suppress(psutil.NoSuchProcess):
@@ -35,6 +41,8 @@ def index_under_fire(archive, index, rounds, seed):
             assert command.wait() in {0, -9}, command.err
             wait_for(lambda: not command.processes())
             contents(index)
+        for call in calls:
+            call.result()
     with Command(*arguments, constants=EAGER) as command:
         assert command.wait(3600) == 0, command.err
     return kills

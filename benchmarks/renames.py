@@ -1,0 +1,69 @@
+"""What identity by content costs: python -m benchmarks.renames --scans FOLDER --pages 10000
+
+The archive is made of copies of the scans, no two with the same bytes. Times are those of a run's
+four stages, and CPU is that of all its processes, start-up included.
+"""
+
+import time
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.measuring import images_in, measure, parser_with_pages
+from scriptid.archive import read_file
+
+WORKERS, MOST_FOR_RENAME, MOST_FOR_DIGESTS = 2, 0.2, 0.03
+
+
+def distinct_pages(scans: Path, count: int, archive: Path) -> Path:
+    """Make books of 500 pages. Decoders ignore the number that follows each picture."""
+    for number, image in zip(range(count), cycle(images_in(scans))):
+        (book := archive / f"top/book-{number // 500}").mkdir(parents=True, exist_ok=True)
+        (book / f"{number}{image.suffix}").write_bytes(image.read_bytes() + b"%08d" % number)
+    return archive
+
+
+def digest_seconds(files: list[Path]) -> float:
+    """Return the CPU that a page's digest takes once the page is open, as it is for analysis."""
+    seconds = []
+    for file in files:
+        for _, scan in read_file(str(file)):
+            started = time.process_time()
+            assert not isinstance(scan, Exception) and scan.digest
+            seconds.append(time.process_time() - started)
+    return sum(seconds) / len(seconds)
+
+
+def main() -> None:
+    options = parser_with_pages(__doc__, 2_000).parse_args()
+    with TemporaryDirectory() as scratch:
+        archive = distinct_pages(options.scans, options.pages, Path(scratch, "archive"))
+        first = measure(archive, index := Path(scratch, "index"), WORKERS)
+        for table in sorted(folder for folder in index.iterdir() if any(folder.glob("0*"))):
+            size = sum(file.stat().st_size for file in table.iterdir())
+            print(f"{table.name}: {size / options.pages:,.0f} bytes a page")
+        (archive / "top").rename(archive / "renamed")
+        renamed = measure(archive, index, WORKERS)
+    assert (renamed.summary["pages_processed"], renamed.summary["pages_moved"]) == (
+        0,
+        options.pages,
+    )
+
+    share, cpu_share = renamed.seconds / first.seconds, renamed.cpu_seconds / first.cpu_seconds
+    print(
+        f"first run of {options.pages:,} pages: {first.seconds:.1f} s, {first.cpu_seconds:.1f} CPU"
+    )
+    print(f"top folder renamed: {renamed.seconds:.1f} s ({share:.1%}; {cpu_share:.1%} of the CPU)")
+    shares, a_page = [], first.cpu_seconds / options.pages
+    for kind, files in {
+        "images": images_in(options.scans),
+        "PDF": [*options.scans.rglob("*.pdf")],
+    }.items():
+        if files:
+            shares.append(digest_seconds(files) / a_page)
+            print(f"digest of {kind}: {shares[-1]:.2%} of a page's {a_page * 1000:.1f} ms of CPU")
+    raise SystemExit(share >= MOST_FOR_RENAME or max(shares) >= MOST_FOR_DIGESTS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,7 +1,8 @@
 """Kills drivers and workers at random moments, on disk and on MinIO: python -m benchmarks.kills
 
 After each kill a bare glob must show no duplicate and no torn file, and in the end the index must
-equal that of a clean run, with the corrections that were made during the kills. Pages are analysed by the stand-in of the tests.
+equal that of a clean run, with the corrections that were made during the kills.
+Pages are analysed by the stand-in of the tests.
 """
 
 import argparse
@@ -56,9 +57,7 @@ def main() -> None:
                 scriptid.correct(expected, *correction)
             if shown(index) != shown(expected):
                 raise SystemExit(f"{place}: after {kills} kills the index differs from a clean one")
-            print(
-                f"{place}: after {kills} kills and {len(made)} corrections it equals a clean index"
-            )
+            print(f"{place}: after {kills} kills and {len(made)} corrections it is as if clean")
 
 
 if __name__ == "__main__":

@@ -50,9 +50,7 @@ def main() -> None:
     )
 
     share, cpu_share = renamed.seconds / first.seconds, renamed.cpu_seconds / first.cpu_seconds
-    print(
-        f"first run of {options.pages:,} pages: {first.seconds:.1f} s, {first.cpu_seconds:.1f} CPU"
-    )
+    print(f"{options.pages:,} pages: {first.seconds:.1f} s, {first.cpu_seconds:.1f} CPU")
     print(f"top folder renamed: {renamed.seconds:.1f} s ({share:.1%}; {cpu_share:.1%} of the CPU)")
     shares, a_page = [], first.cpu_seconds / options.pages
     for kind, files in {

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from scriptid.errors import ScriptidError
 from scriptid.index import sql
 from scriptid.index.corrections import log as corrections
+from scriptid.index.manifest import Manifest
 from scriptid.index.projection import project
+from scriptid.index.schema import FORMAT
 from scriptid.index.shards import SCHEMAS, file_name, parse, shards_in
 from scriptid.storage.store import Store
 
 
-def faults(store: Store) -> Iterator[str]:
+def faults(store: Store, manifest: Manifest) -> Iterator[str]:
     """Describe each fault, and what mends it."""
     shards = shards_in(store, "state")
+    is_old = manifest.tables < FORMAT  # and so lacks some tables and columns
     for folder in SCHEMAS:
         found = {f"{folder}/{name}" for name in store.names(folder) if not name.startswith(".")}
         for name in sorted(found - {file_name(folder, shard) for shard in shards}):
@@ -28,8 +31,15 @@ def faults(store: Store) -> Iterator[str]:
             continue
         for folder, expected in project(state, corrected).items():
             data = store.read(name := file_name(folder, shard))
+            if is_old and not data and folder == "text":
+                continue
             try:
-                is_sound = data is not None and parse(store, folder, shard, data).equals(expected)
+                stored = parse(store, folder, shard, data)
+                absent = [n for n in stored.column_names if stored[n].null_count == len(stored)]
+                ignored = absent if is_old else []
+                is_sound = data is not None and stored.drop_columns(ignored).equals(
+                    expected.drop_columns(ignored)
+                )
             except ScriptidError:
                 is_sound = False
             if not is_sound:

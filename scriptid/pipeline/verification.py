@@ -24,7 +24,7 @@ def verify(
         raise ScriptidError(f"A run is writing to {store.url}. Verify it when that has ended.")
     if manifest.archive is None:
         return ["No run has got as far as its first page. Run `scriptid index`."]
-    if problems := list(faults(store)):
+    if problems := list(faults(store, manifest)):
         return problems  # the comparison with the archive would rest on damaged files
 
     options = IndexOptions(

@@ -19,7 +19,7 @@ UNSEEN_LINES = 10  # how much text a page counts for, if a person sees some and 
 
 def apply_corrections(page: Row, corrections: Sequence[Row]) -> Row:
     """Return a row of the state as the tables show it. Of two corrections, the later wins."""
-    shown = page | {
+    shown: Row = page | {
         "regions": [region | {"corrected": False} for region in page["regions"] or ()],
         "corrected": True,
         "revision": revision(corrections),

@@ -65,7 +65,7 @@ def analyse_pages(
             known = _segmentations(spec, row["shard"]) if row["is_segmented"] else {}
             redo = partial(analyse, segmentation=known.get(content))
             page, analysis = label_page(ref, scan, redo, model.fingerprint)
-            yield _state_row(spec, row, page, content, analysis and analysis.segmentation)
+            yield _state_row(spec, row, page, content, analysis.segmentation if analysis else None)
 
 
 def failed_row(spec: AnalysisSpec, row: Row, failure: ItemFailure) -> Row:

@@ -97,6 +97,8 @@ class _Shard:
                 self._displace(page_id)
                 self.scans[page_id] = _copy(by_content[content])
             scan = self.scans[page_id]
+            if content is not None:
+                _absorb(scan, by_content[content])
             if place["digest"] is not None and place["recipe"] != RETRY:
                 scan.results.pop(RETRY, None)
             self._show(scan, number, place["recipe"], scan.results[place["recipe"]], place["pin"])

@@ -89,7 +89,7 @@ class IndexRun:
             for name, rows in {SKIPPED_FILE: listing.skipped, OPENED_FILE: listing.opened}.items():
                 data = self.scratch.to_parquet(rows)
                 retry_on_outage(partial(self.context.store.write, name, data))
-        self.summary.documents_unopened = len(listing.kept) + len(listing.hidden)
+        self.summary.documents_unopened = listing.unopened
         self.summary.files_skipped = len(listing.skipped)
         return {"pages_listed": len(listing.pages), "files_skipped": self.summary.files_skipped}
 

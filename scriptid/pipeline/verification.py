@@ -43,6 +43,6 @@ def verify(
                 "count(*) FILTER (is_stale)"
             ),
             "pages are no longer in the archive": len(plan.to_remove),
-            "documents cannot be opened": len(listing.kept) + len(listing.hidden),
+            "documents cannot be opened": listing.unopened,
         }
     return [f"{count:,} {text}. Run `scriptid index`." for text, count in counts.items() if count]

@@ -124,7 +124,7 @@ def _identified(
                 SELECT {_old_version("listed")} AS stamp, frame, content
                 FROM {listing.pages} AS listed JOIN {digests} USING (page_id, version)
                 WHERE content NOT NULL AND EXISTS (FROM old)
-                QUALIFY count(*) OVER (PARTITION BY stamp, frame) = 1
+                QUALIFY count(*) OVER (PARTITION BY {_old_version("listed")}, listed.frame) = 1
             ) USING (stamp, frame) ANTI JOIN stayed USING (page_id)
         )
         FROM stayed UNION ALL FROM renamed ORDER BY shard""",
@@ -174,7 +174,8 @@ def _leaving(
                 {is_excluded} AS is_excluded
             FROM unlisted ANTI JOIN {listing.kept} USING (origin)
             ANTI JOIN {listing.unchanged} USING (origin)
-            ANTI JOIN {listing.hidden} ON hides = '' OR starts_with(document || '/', hides || '/')
+            ANTI JOIN (SELECT DISTINCT hides FROM {listing.hidden})
+                ON hides = '' OR starts_with(document || '/', hides || '/')
             WHERE current AND {is_sought}
             UNION ALL
             SELECT page_id, shard, content, status, current, false, false FROM unlisted

@@ -33,6 +33,12 @@ class Listing:
     opened: Relation  # these two are the next run's `opened.parquet` and `skipped.parquet`
     skipped: Relation
 
+    @property
+    def unopened(self) -> int:
+        """The number of documents and folders that could not be looked into."""
+        others = f"FROM {self.hidden} ANTI JOIN {self.kept} ON source = origin"
+        return self.kept.value(f"count(*) + (SELECT count(DISTINCT source) {others})")
+
 
 def settle(scratch: Scratch, state: IndexState, found: Found) -> Listing:
     unchanged = scratch.table(
@@ -72,7 +78,7 @@ def settle(scratch: Scratch, state: IndexState, found: Found) -> Listing:
                 (SELECT page_id FROM {known} SEMI JOIN {unchanged} USING (origin) WHERE current)""",
     )
     hidden = scratch.view(
-        "hidden", f"SELECT DISTINCT hides FROM {found.skipped} WHERE hides NOT NULL"
+        "hidden", f"SELECT DISTINCT source, hides FROM {found.skipped} WHERE hides NOT NULL"
     )
     skipped = scratch.view(
         "skipped",

@@ -14,7 +14,7 @@ from PIL import Image
 from scriptid.archive import PageRef, parts_of, scan_of_image
 from scriptid.archive.reading.pages import Opened
 from scriptid.archive.reading.single_file import Part
-from scriptid.errors import ScriptidError, Unavailable, UsageError
+from scriptid.errors import ScriptidError, UsageError, cause_of
 from scriptid.execution.forks import forked_map
 from scriptid.models import Model, load_model
 from scriptid.pipeline.stages.pages import failed_page, label_page
@@ -84,8 +84,8 @@ def _label(
     for ref, scan in part():
         try:
             page = label_page(ref, scan, analyse, model.fingerprint)[0]
-        except Unavailable as error:
-            page = failed_page(ref, str(error))
+        except Exception as error:  # whatever one page provokes, it costs no other
+            page = failed_page(ref, cause_of(error))
         if with_picture and page.status == "ok" and not isinstance(scan, Exception):
             from scriptid.vision.drawing import draw
 

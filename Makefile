@@ -8,13 +8,13 @@ ARCHIVE ?= samples/archive
 INDEX ?= build/index-$$(printf %s "$$ARCHIVE" | cksum | cut -d ' ' -f 1)
 export ARCHIVE
 
-.PHONY: demo test lint minio programs model
+.PHONY: demo test lint minio programs axe model
 
 demo: $(VENV)/installed
 	$(BIN)/scriptid index "$$ARCHIVE" "$(INDEX)" || test $$? = 3
 	$(BIN)/scriptid query "$(INDEX)" $(if $(filter samples/archive,$(ARCHIVE)),--script devanagari,--level document)
 
-test: lint minio programs
+test: lint minio programs axe
 	$(BIN)/pytest
 
 lint: $(VENV)/installed-dev
@@ -35,12 +35,18 @@ minio:
 	|| echo "MinIO was not installed: that takes micromamba, mamba or conda."
 
 # The tests that need one of these skip without it, except in CI.
-PROGRAMS := chromium djvulibre-bin tesseract-ocr tesseract-ocr-script-deva tesseract-ocr-script-latn
+PROGRAMS := chromium djvulibre-bin poppler-utils tesseract-ocr tesseract-ocr-script-deva tesseract-ocr-script-latn
 programs:
 	@dpkg -s $(PROGRAMS) >/dev/null 2>&1 \
 	|| { test "$$(id -u)" = 0 && apt-get update -qq \
 		&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(PROGRAMS) >/dev/null; } \
 	|| echo "Some tests will skip. On Debian: sudo apt install $(PROGRAMS)"
+
+# The accessibility checker, for the web page's tests.
+axe: | $(BIN)/python
+	@test -d $(VENV)/node_modules/axe-core \
+	|| npm install --silent --no-save --no-audit --no-fund --prefix $(VENV) axe-core@4 \
+	|| echo "axe-core was not installed: that takes npm."
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

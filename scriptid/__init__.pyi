@@ -31,6 +31,7 @@ from .recognition.work_lists import route as route
 from .records import Page as Page
 from .records import Region as Region
 from .records import Share as Share
+from .reporting.run import report as report
 from .training.evaluation.charts import save_charts as save_charts
 from .training.evaluation.metrics import evaluate as evaluate
 from .training.synthesis.output import synth as synth

@@ -21,6 +21,7 @@ from scriptid.cli.index import index
 from scriptid.cli.models import models
 from scriptid.cli.ocr import ocr
 from scriptid.cli.query import query
+from scriptid.cli.report import report
 from scriptid.cli.route import route
 from scriptid.cli.search import search
 from scriptid.cli.serve import serve
@@ -41,7 +42,7 @@ app = typer.Typer(
 )
 for command in (
     *(identify, index, query, search, stats, verify),
-    *(catalogue, route, ocr, audit, export, serve),
+    *(catalogue, route, ocr, audit, export, report, serve),
     *(models, diff, correct, corrections, train, evaluate, synth),
 ):
     app.command()(command)

@@ -77,7 +77,7 @@ class StandIn:
     def segmenter(self):
         return self.name.partition("+")[0]
 
-    def analyse(self, scan, *, expect=(), words=False, segmentation=None):
+    def analyse(self, scan, *, expect=(), words=False, segmentation=None, sample=False):
         script, kind = CODES[scan.width - 8], KINDS[scan.height]
         if kind == "unsure" and "+" in self.name:
             script = self.name.partition("+")[2]
@@ -97,7 +97,14 @@ class StandIn:
         scripts, regions = _layout(script, kind, confidence, scan.width, words)
         if kind == "full":  # as varied as real ones, which queries at scale have to read
             confidence = round(1 - random.random() ** 16 / 2, 4)
-        return Analysis(0, script, confidence, scripts, regions, segmentation)
+        kept = f"{CODES[scan.width - 8]} {kind}".encode() if sample else b""
+        return Analysis(0, script, confidence, scripts, regions, segmentation, sample=kept)
+
+    def screen(self, sample, expect=()):
+        script, kind = sample.decode().split()
+        if kind == "unsure":
+            return self.name.partition("+")[2] or script, 0.5
+        return script, 0.9
 
 
 @cache

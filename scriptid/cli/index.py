@@ -31,7 +31,8 @@ def index(
     """Label every page of an archive, into a Parquet index.
 
     The same command resumes a run and updates an index. The index remembers --model, --expect,
-    --words, --include, --exclude and --video. With --only-*, they apply to those pages alone.
+    --words, --include, --exclude, --video and --samples. With --only-*, the first three apply to
+    those pages alone.
 
     \b
     Example:
@@ -91,6 +92,11 @@ def _print_summary(summary: Summary) -> None:
         f"Pages: {summary.pages_processed:,} analysed ({summary.pages_failed:,} failed), "
         f"{summary.pages_unchanged:,} unchanged{moved}, {summary.pages_removed:,} removed\n"
     )
+    if summary.pages_screened:
+        print(
+            f"Screening left {summary.pages_screened:,} pages with their old model. Going by "
+            f"{summary.pages_checked:,} checked, about {summary.estimated_missed:,} would change.\n"
+        )
     rows = ((script_name(code), pages) for code, pages in summary.scripts.items())
     print_table(("script", "pages"), rows)
 

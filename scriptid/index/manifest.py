@@ -23,6 +23,7 @@ class Settings:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     video: bool = True
+    samples: bool = True
 
     @property
     def fingerprint(self) -> str:

@@ -93,6 +93,7 @@ OPENED_FILE = "opened.parquet"
 # What a run has read of changed pages so far. A page that was away has an `error` and no `content`.
 DIGESTS = pa.schema(dict.fromkeys(("page_id", "version", "content", "error"), _TEXT))
 DIGESTS_FOLDER = "digests"
+SAMPLES = pa.schema({"content": _TEXT, "sample": pa.binary()})  # empty for a page with no lines
 
 # Where the archive has a page. All of it can change without a new analysis.
 PLACE = pa.schema(

@@ -1,6 +1,8 @@
 """A run's options, checked and merged with what its index remembers."""
 
-from dataclasses import dataclass, replace
+import uuid
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Self
 
 from scriptid import models
@@ -12,6 +14,10 @@ from scriptid.scripts import parse_scripts
 from scriptid.storage.store import Store, open_store
 
 
+def _run_name() -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"
+
+
 @dataclass(frozen=True)
 class RunContext:
     options: IndexOptions
@@ -20,6 +26,7 @@ class RunContext:
     manifest: Manifest  # as the index has it, or an empty one
     settings: Settings  # for the pages that this run analyses
     model: models.Model
+    run: str = field(default_factory=_run_name)
 
     @classmethod
     def prepare(cls, options: IndexOptions) -> Self:
@@ -61,12 +68,15 @@ class RunContext:
             include=include,
             exclude=exclude,
             video=video,
+            samples=kept.samples if options.samples is None else options.samples,
         )
         return cls(options, archive, store, manifest, settings, model)
 
     def refreshed(self) -> Self:
         """Prepare again if another run changed the index before this one got the lock."""
-        return self if Manifest.load(self.store) == self.manifest else self.prepare(self.options)
+        if Manifest.load(self.store) == self.manifest:
+            return self
+        return replace(self.prepare(self.options), run=self.run)
 
     @property
     def index_settings(self) -> Settings:

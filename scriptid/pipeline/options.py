@@ -53,6 +53,8 @@ class IndexOptions:
     include: Names | None = _option("Read only such files. May be repeated.", "PATTERN")
     exclude: Names | None = _option("Leave such files out. May be repeated.", "PATTERN")
     video: bool | None = _option("Read videos too. New indexes do, and upgraded ones do not.")
+    samples: bool | None = _option("Keep scraps of each scan in the index, for --screen.")
+    screen: bool = _flag("Reopen only the pages whose samples the new model reads differently.")
     workers: int | None = _option("Local worker processes. The default is one a core.", "N")
     scheduler: str | None = _option("Use the Dask cluster with this scheduler.", "ADDRESS")
     prefect: bool = _option("Run as a Prefect flow, which takes longer to start.", default=True)
@@ -91,11 +93,12 @@ class IndexOptions:
                 raise UsageError(f"--{name.replace('_', '-')} must be more than 0.")
         if (self.only_below or 0) > 1:
             raise UsageError("--only-below takes a confidence, from 0 to 1.")
-        patterns = any(given is not None for given in (self.include, self.exclude, self.video))
-        if self.is_partial and (self.moved or self.prune or self.allow_removals or patterns):
+        remembered = self.include, self.exclude, self.video, self.samples
+        for_all = self.moved, self.prune, self.allow_removals, self.screen
+        if self.is_partial and (any(for_all) or any(given is not None for given in remembered)):
             raise UsageError(
                 "A rerun of some pages changes nothing else, so --only-* cannot go with --moved, "
-                "--prune, --allow-removals, --include, --exclude or --video."
+                "--prune, --allow-removals, --screen, --include, --exclude, --video or --samples."
             )
 
 

@@ -2,11 +2,9 @@
 
 import logging
 import time
-import uuid
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 import pyarrow as pa
@@ -15,10 +13,11 @@ import pyarrow.compute as pc
 from scriptid.errors import ScriptidError
 from scriptid.execution import Executor, ItemFailure, Pool, open_pool
 from scriptid.execution.progress import Listener, Progress, on_console
+from scriptid.index import samples
 from scriptid.index.corrections.publishing import publish_corrections
 from scriptid.index.manifest import create
 from scriptid.index.queries.statistics import tally
-from scriptid.index.schema import OPENED_FILE, SKIPPED_FILE
+from scriptid.index.schema import DIGESTS_FOLDER, OPENED_FILE, SKIPPED_FILE
 from scriptid.index.writing import writing
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
@@ -30,9 +29,10 @@ from scriptid.pipeline.planning.state import read_state
 from scriptid.pipeline.record import recorded
 from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, failed_row, state_table
 from scriptid.pipeline.stages.commits import Commits
-from scriptid.pipeline.stages.digests import forget_digests, read_digests
+from scriptid.pipeline.stages.digests import read_digests
 from scriptid.pipeline.stages.discovery import list_archive
-from scriptid.pipeline.stages.maintenance import filling_in, pruning, returning
+from scriptid.pipeline.stages.maintenance import delete_folder, filling_in, pruning, returning
+from scriptid.pipeline.stages.screening import screen
 from scriptid.pipeline.summary import FAILURES_SHOWN, Failure, Summary
 from scriptid.storage.retries import retry_on_outage
 
@@ -49,7 +49,7 @@ def run_index(
 ) -> Summary:
     """Bring an index up to date with its archive. `perform` calls each stage."""
     context = RunContext.prepare(options)
-    name, store = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}", context.store
+    name, store = context.run, context.store
     if context.manifest.archive is None:
         create(store)
     with ExitStack() as stack:
@@ -105,6 +105,12 @@ class IndexRun:
         self.commits.run(filling_in(context.store, identities))
         retry_on_outage(context.remember)
         self.commits.run(plan.rearrangements())
+        if context.options.screen:
+            screening = screen(scratch, context, plan.to_analyse, self.pool, self.progress)
+            self.commits.run(screening.pins(context.era))
+            self._plan = plan = replace(plan, to_analyse=screening.to_analyse)
+            summary.pages_screened, summary.pages_checked = len(screening.passed), screening.checked
+            summary.estimated_missed = screening.missed
         summary.pages_unchanged = plan.pages - len(plan.to_analyse) - len(plan.away)
         summary.pages_moved = plan.to_show.value("count(*) FILTER (has_moved)")
         summary.pages_removed = len(plan.to_remove)
@@ -156,7 +162,9 @@ class IndexRun:
             is_all_seen = not (summary.documents_unopened or self._plan.away)
             self.commits.run(pruning(self.scratch, store, stored, is_all_seen))
         publish_corrections(store)
-        forget_digests(store)
+        delete_folder(store, DIGESTS_FOLDER)
+        if not self.context.settings.samples:
+            delete_folder(store, samples.FOLDER)
         summary.worker_seconds["commit"] = round(self.commits.seconds, 2)
         summary.scripts, summary.corrected_but_changed = retry_on_outage(lambda: tally(store))
         return summary.scripts

@@ -21,6 +21,9 @@ class Summary:
     pages_moved: int = 0  # of the unchanged ones, those whose scan had another name
     pages_removed: int = 0
     pages_failed: int = 0
+    pages_screened: int = 0  # of the unchanged ones, those that --screen left with their old model
+    pages_checked: int = 0  # of those that passed the screen, drawn at random and analysed in full
+    estimated_missed: int = 0  # screened pages whose main script the new model would change
     documents_unopened: int = 0  # known ones that would not open, whose pages stay as they were
     files_skipped: int = 0
     corrected_but_changed: int = 0  # pages whose source has changed since a person corrected them

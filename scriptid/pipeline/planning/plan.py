@@ -50,7 +50,7 @@ def make_plan(
     joined = f"""{listing.pages} AS listed JOIN {decisions} AS decided USING (page_id)
         JOIN {homes} AS homes USING (page_id)"""
     work = f"""SELECT listed.* REPLACE (decided.error AS error), homes.shard, content,
-        failed_before, is_segmented FROM {joined}"""
+        recipe, is_confirmed, failed_before, is_segmented FROM {joined}"""
     to_analyse = scratch.view("to_analyse", f"{work} WHERE NOT is_away AND NOT is_done")
     away = scratch.view("away", f"{work} WHERE is_away")
     # Until a page is known to hold the scan that it shows, it keeps that scan's version.

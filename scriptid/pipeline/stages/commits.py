@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError
 from scriptid.execution import Pool
-from scriptid.index import shards
+from scriptid.index import samples, shards
 from scriptid.index.changes import Changes
-from scriptid.index.lease import Lease
+from scriptid.index.lease import Lease, require_holder
+from scriptid.index.schema import SAMPLES
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.store import open_store
 
@@ -29,12 +30,24 @@ worker_store = lru_cache(maxsize=1)(open_store)
 def commit(index: str, run: str, shard: int, changes: Changes) -> float:
     """Commit to a shard from a worker, and return the seconds that it took."""
     started = time.monotonic()
-    store = worker_store(index)
+    store, sampled = worker_store(index), [SAMPLES.empty_table()]
+    if "sample" in (results := changes.results).column_names:
+        sampled += [results.select(SAMPLES.names).drop_null()]
+        changes = replace(changes, results=results.drop_columns("sample"))
     if changes.shown and (others := {*changes.shown["donor"].to_pylist()} - {shard}):
-        wanted = pc.field("content").isin(changes.shown["content"].drop_null())
-        states = (retry_on_outage(partial(shards.read, store, "state", n)) for n in sorted(others))
-        changes = replace(changes, borrowed=pa.concat_tables(s.filter(wanted) for s in states))
+        wanted, borrowed = changes.shown["content"].drop_null().to_pylist(), []
+        for other in sorted(others):
+            state = retry_on_outage(partial(shards.read, store, "state", other))
+            borrowed += [state.filter(pc.field("content").isin(wanted))]
+            sampled += [retry_on_outage(partial(samples.read, store, other, wanted))]
+        changes = replace(changes, borrowed=pa.concat_tables(borrowed))
+    if any(sampled):
+        retry_on_outage(partial(require_holder, store, run))
+        samples.update(store, shard, pa.concat_tables(sampled))
     shards.commit(store, run, shard, changes)
+    if changes.pruned:
+        left = retry_on_outage(partial(shards.read, store, "state", shard))["content"].to_pylist()
+        samples.update(store, shard, SAMPLES.empty_table(), only=left)
     return time.monotonic() - started
 
 
@@ -76,8 +89,9 @@ class Commits:
         """Commit from here what is waiting, when an error has stopped the work."""
         with suppress(ScriptidError):  # that error matters more
             for shard, (_, tables) in self._waiting.items():
-                if shard not in self._busy:
-                    shards.commit_here(self.lease, shard, Changes(results=pa.concat_tables(tables)))
+                self.lease.announce(shard)
+                changes = Changes(results=pa.concat_tables(tables))
+                commit(self.lease.store.url, self.lease.run, shard, changes)
 
     def run(self, changes: Iterator[tuple[int, Changes]]) -> None:
         """Commit ready-made changes, each to another shard."""

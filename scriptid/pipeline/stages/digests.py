@@ -86,12 +86,6 @@ def read_digests(
     return scratch.view("digests", f"FROM {before} UNION ALL FROM {scratch.of_files('read')}")
 
 
-def forget_digests(store: Store) -> None:
-    for name in store.names(DIGESTS_FOLDER):
-        with suppress(OSError):  # the next run tries again
-            store.fs.rm_file(store.path(f"{DIGESTS_FOLDER}/{name}"))
-
-
 def digest_pages(archive: Archive, rows: Sequence[Row]) -> Generator[str | Exception, None, None]:
     with closing(read(archive, map(ref_of, rows))) as opened:
         for ref, scan in opened:

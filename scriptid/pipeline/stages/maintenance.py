@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scriptid.errors import ScriptidError
 from scriptid.index.changes import Changes
 from scriptid.index.corrections import log as corrections
 from scriptid.pipeline.planning.identity import Identities
@@ -70,3 +71,11 @@ def pruning(
         corrections.prune(store, contents, ids)
     for shard in sorted(gone.shards()):
         yield shard, Changes(pruned=gone.ids(f"shard = {shard}"))
+
+
+def delete_folder(store: Store, folder: str) -> None:
+    try:
+        for name in store.names(folder):
+            store.fs.rm_file(store.path(f"{folder}/{name}"))
+    except OSError as error:
+        raise ScriptidError(f"Cannot delete {store.url}/{folder} ({error}).") from error

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from scriptid.records import Page, Region
+from scriptid.records import Page, Region, overlap
 from scriptid.transcripts import TextLine, TextWord, Transcript
+
+SURELY_SAME, LIKELY_SAME = 0.9, 0.3  # of two boxes, their intersection over their union
 
 
 @dataclass(frozen=True)
@@ -25,17 +27,32 @@ class PageContent:
 
 
 def with_text(blocks: list[Node], transcript: Transcript | None) -> list[Node]:
-    """Give each line its text and words. Lines that only OCR has found make a last block."""
-    unplaced = {line.order: line for line in transcript.lines} if transcript else {}
+    """Give each line its text and words. Text that lies on no line makes a last block."""
+    regions = {line.region.order: line.region for block in blocks for line in block.children}
+    placed, rest, free_order = dict[int, Node](), list[Node](), max(regions, default=-1) + 1
+    for text in transcript.lines if transcript else ():
+        if region := _line_under(text, regions):
+            placed[region.order] = line_node(text, regions.pop(region.order))
+        else:
+            rest.append(line_node(replace(text, order=free_order + len(rest))))
+    result = [
+        replace(block, children=[placed.get(line.region.order, line) for line in block.children])
+        for block in blocks
+    ]
+    return [*result, Node(replace(merged(rest).region, level="block"), rest)] if rest else result
 
-    def filled(line: Node) -> Node:
-        text = unplaced.pop(line.region.order, None)
-        return line_node(text, line.region) if text else line
 
-    result = [replace(block, children=[*map(filled, block.children)]) for block in blocks]
-    if rest := [line_node(line) for line in unplaced.values()]:
-        result.append(Node(replace(merged(rest).region, level="block"), rest))
-    return result
+def _line_under(text: TextLine, regions: dict[int, Region]) -> Region | None:
+    """Text outlives the model that found its line, and the next may number the lines otherwise."""
+
+    def likeness(region: Region) -> float:
+        common = overlap(region.box, (text.x, text.y, text.width, text.height))
+        return common / max(region.width * region.height + text.width * text.height - common, 1)
+
+    best = regions.get(text.order)
+    if not best or likeness(best) < SURELY_SAME:
+        best = max(regions.values(), key=likeness, default=None)
+    return best if best and likeness(best) >= LIKELY_SAME else None
 
 
 def line_node(line: TextLine, region: Region | None = None) -> Node:

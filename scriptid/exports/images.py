@@ -27,7 +27,10 @@ _PAGE_FRAGMENT = re.compile(r"(.*?)(#page=\d+)?\Z", re.DOTALL)
 
 
 def with_scans(
-    archive: Archive, items: Iterable[T], page_of: Callable[[T], tuple[Page, PageRef]]
+    archive: Archive,
+    items: Iterable[T],
+    page_of: Callable[[T], tuple[Page, PageRef]],
+    digest_of: Callable[[T], str | None] = lambda _: None,
 ) -> Iterator[tuple[T, Raster | Exception]]:
     """Yield each item with its page's scan, or with the reason why there is none."""
     items, ahead = tee(items)
@@ -38,16 +41,22 @@ def with_scans(
             scan = next(scans)[1] if page.status == "ok" else UnreadablePage(page.error)
             if isinstance(scan, StorageDown):
                 raise scan
-            if isinstance(scan, Exception) or _fits(scan, page):
-                yield item, scan
-            else:
-                yield item, Unavailable("it has changed since it was indexed: run `scriptid index`")
+            yield (
+                item,
+                scan if isinstance(scan, Exception) else _checked(scan, page, digest_of(item)),
+            )
 
 
-def _fits(scan: Raster, page: Page) -> bool:
-    """An earlier release opened some pages at a lower resolution."""
+def _checked(scan: Raster, page: Page, digest: str | None) -> Raster | Exception:
+    """A scan may be larger than its row says: an earlier release opened some pages smaller."""
     scale = scan.width / (page.width or 1)
-    return scale >= 1 and abs(scan.height / scale - (page.height or 0)) < 2
+    try:
+        is_same = digest is None or digest == scan.digest
+    except PAGE_ERRORS as error:
+        return error
+    if is_same and scale >= 1 and abs(scan.height / scale - (page.height or 0)) < 2:
+        return scan
+    return Unavailable("it has changed since it was indexed: run `scriptid index`")
 
 
 def write_image(folder: OutputFolder, stem: str, page: Page, scan: Raster) -> str:

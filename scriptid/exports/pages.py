@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,7 +14,8 @@ from scriptid.archive import PageRef
 from scriptid.exports.content import Node
 from scriptid.exports.paths import folder_of
 from scriptid.index import shards, sql
-from scriptid.index.schema import PLACE, REGION, from_parquet
+from scriptid.index.schema import PLACE, REGION, STATE, TRANSCRIPT, from_parquet
+from scriptid.index.transcripts import transcript_of
 from scriptid.pipeline.sources import ref_of
 from scriptid.records import Page, Region, Share
 from scriptid.storage.store import Store
@@ -21,8 +24,8 @@ from scriptid.transcripts import Transcript
 Patterns = str | Iterable[str] | None
 
 SHARDS_HELD = 3  # a document's later pages may lie in another than its first
-BATCH_ROWS = 10_000
-_PLACES = pa.schema([*PLACE, ("current", pa.bool_())])
+_STATE = pa.schema([*PLACE, *map(STATE.field, ("current", "content", "segmentation"))])
+_SHOWN_LINES = pa.schema({"page_id": pa.string(), "order": pa.int32()})
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,9 @@ class Indexed:
     ref: PageRef
     regions: pa.Table
     shard: int
-    transcript: Transcript | None = None
+    digest: str | None  # of its scan; an index of format 1 has none
+    segmentation: bytes | None
+    transcript: Transcript | None
     shares_number: bool = False  # with another page of its document
 
     @property
@@ -42,7 +47,7 @@ class Indexed:
 
     def blocks(self) -> list[Node]:
         """Return the blocks in reading order. A line that a person added is a block of its own."""
-        nodes = {(r["level"], r["order"]): Node(Region(**r)) for r in self.regions.to_pylist()}
+        nodes = {(r["level"], r["order"]): Node(_region_of(r)) for r in self.regions.to_pylist()}
         blocks = [node for (level, _), node in nodes.items() if level == "block"]
         for (level, _), node in nodes.items():
             above = {"line": "block", "word": "line"}.get(level)
@@ -63,30 +68,62 @@ def indexed_pages(store: Store, documents: Patterns = None) -> Iterator[Indexed]
             FROM {rows} WHERE {"true" if patterns is None else sql.named(database, rows, patterns)}
             ORDER BY min(shard) OVER (PARTITION BY document), document, page, source, page_id
         """)
-        for batch in places.to_arrow_reader(BATCH_ROWS):
+        for batch in places.to_arrow_reader(sql.BATCH_ROWS):
             for place in batch.to_pylist():
                 if found := load(place["shard"]).get(place["page_id"]):  # a run may have removed it
                     yield replace(found, shares_number=place["shares_number"])
 
 
 class ShardPages:
-    def __init__(self, store: Store, shard: int) -> None:
+    def __init__(self, store: Store, shard: int, with_text: bool = True) -> None:
         self._shard = shard
         self._pages = {r["page_id"]: r for r in shards.read(store, "pages", shard).to_pylist()}
-        state = from_parquet(store.read(shards.file_name("state", shard)), _PLACES)
-        self._places = {row["page_id"]: row for row in state.sort_by("current").to_pylist()}
-        regions = shards.read(store, "regions", shard)
-        runs = pc.run_end_encode(regions["page_id"].combine_chunks())
-        ends = runs.run_ends.to_pylist()
-        self._spans = dict(zip(runs.values.to_pylist(), map(slice, [0, *ends], ends), strict=True))
-        self._regions = regions.select(REGION.names)
+        columns = pa.schema([*_STATE, *TRANSCRIPT]) if with_text else _STATE
+        self._state = from_parquet(store.read(shards.file_name("state", shard)), columns)
+        rows = self._state.select(["page_id", "current"]).to_pylist()
+        self._rows = {row["page_id"]: n for n, row in enumerate(rows) if row["current"]}
+        self._regions = _ByPage(shards.read(store, "regions", shard), REGION.names)
+        text = store.read(shards.file_name("text", shard)) if with_text else None
+        self._shown = _ByPage(from_parquet(text, _SHOWN_LINES), ["order"])
 
     def get(self, page_id: str) -> Indexed | None:
-        if page_id not in self._pages:
+        if page_id not in self._pages or page_id not in self._rows:
             return None
-        ref = ref_of(self._places[page_id] | {"error": None})
-        regions = self._regions[self._spans.get(page_id, slice(0))]
-        return Indexed(page_of(self._pages[page_id]), ref, regions, self._shard)
+        [row] = self._state.slice(self._rows[page_id], 1).to_pylist()
+        if transcript := transcript_of({"text_key": None} | row):
+            shown = {
+                *self._shown[page_id]["order"].to_pylist()
+            }  # less what corrections have voided
+            lines = tuple(line for line in transcript.lines if line.order in shown)
+            transcript = replace(transcript, lines=lines)
+        return Indexed(
+            page=page_of(self._pages[page_id]),
+            ref=ref_of(row | {"error": None}),
+            regions=self._regions[page_id],
+            shard=self._shard,
+            digest=row["content"],
+            segmentation=row["segmentation"],
+            transcript=transcript,
+        )
+
+
+class _ByPage:
+    """A table in which each page's rows lie together."""
+
+    def __init__(self, table: pa.Table, columns: list[str]) -> None:
+        runs = pc.run_end_encode(table["page_id"].combine_chunks())
+        ends = runs.run_ends.to_pylist()
+        self._spans = dict(zip(runs.values.to_pylist(), pairwise([0, *ends]), strict=True))
+        self._table = table.select(columns).combine_chunks()
+
+    def __getitem__(self, page_id: str) -> pa.Table:
+        """Return a copy: a slice would take the whole table along to a worker."""
+        return self._table.take(np.arange(*self._spans.get(page_id, (0, 0))))
+
+
+def _region_of(row: dict[str, Any]) -> Region:
+    shapes = {name: row[name] and tuple(map(tuple, row[name])) for name in ("baseline", "polygon")}
+    return Region(**row | shapes)
 
 
 def page_of(row: dict[str, Any]) -> Page:

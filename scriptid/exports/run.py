@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from scriptid.errors import UsageError
 from scriptid.exports.content import PageContent, with_text
@@ -80,7 +81,8 @@ class PageFormat:
         from the METS file, so no other place gives both the same name."""
         workspace = Workspace(str(self.media_type))
         pages = (found for found in export.pages() if found.page.status == "ok")
-        for found, scan in with_scans(export.archive, pages, lambda one: (one.page, one.ref)):
+        place, digest = attrgetter("page", "ref"), attrgetter("digest")
+        for found, scan in with_scans(export.archive, pages, place, digest):
             stem = f"{flat_name(found.page.document)}.{found.stem.rpartition('/')[2]}"
             try:
                 if isinstance(scan, Exception):

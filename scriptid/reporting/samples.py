@@ -41,7 +41,9 @@ def samples(
     """).fetchall()
     places = {(script, handwritten): place for script, handwritten, place in surest}
     chosen = filter(None, (places.get(kind) for kind in kinds))
-    pages = filter(None, (ShardPages(store, shard).get(page_id) for shard, page_id in chosen))
+    pages = filter(
+        None, (ShardPages(store, shard, with_text=False).get(page_id) for shard, page_id in chosen)
+    )
     found = []
     with suppress(StorageDown):
         for one, scan in with_scans(archive, pages, lambda one: (one.page, one.ref)):

@@ -88,3 +88,11 @@ def test_mods_gives_each_script_of_a_document_its_languages():
     pairs = [(language[0].text, language[1].text) for language in root.iterfind("{*}language")]
     assert pairs == [("mar", "Deva"), ("hin", "Deva"), ("ger", "Latf"), ("und", "Taml")]
     assert root.find("{*}typeOfResource").get("manuscript") == "yes"
+
+
+def test_text_stays_on_its_line_when_a_later_model_numbers_the_lines_otherwise():
+    regions = [replace(line_node(line).region, order=1 - line.order) for line in READ.lines[:2]]
+    blocks = with_text([Node(regions[0], [*map(Node, regions)])], READ)
+    lines = [line for block in blocks for line in block.children]
+    assert [line.text for line in lines] == TEXTS
+    assert [line.region.order for line in lines] == [1, 0, 2, 3, 4, 5, 6]

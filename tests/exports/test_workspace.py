@@ -82,3 +82,12 @@ def test_a_scan_that_has_gone_costs_only_its_page(run, cli, tmp_path):
     )
     assert (status, out) == (3, "Files written: 3\n")
     assert message.startswith("Failed: 1.png, page 1")
+
+
+@pytest.mark.parametrize("options", [{"format": "pdf"}, {"format": "page", "images": True}])
+def test_another_scan_under_the_same_name_is_not_exported(run, tmp_path, options):
+    write_pages(tmp_path / "scans", 1)
+    run(tmp_path / "scans", tmp_path / "index")
+    Image.open(scan := tmp_path / "scans/1.png").point(lambda level: level + 99).save(scan)
+    [failure] = scriptid.export(tmp_path / "index", tmp_path / "out", **options).first_unread
+    assert "has changed since it was indexed" in failure.error

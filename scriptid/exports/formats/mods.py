@@ -20,7 +20,7 @@ def mods(document: dict[str, Any]) -> bytes:
     if document["handwritten"]:
         add(root, "typeOfResource", "text", manuscript="yes")
     scripts = [share["script"] for share in document["scripts"]] or [document["script"]]
-    languages = document.get("languages", [])
+    languages = document["languages"]
     pairs = [(s, one) for s in filter(None, scripts) for one in _written_in(s, languages)]
     for number, (script, code) in enumerate(pairs):
         language = add(root, "language", usage=None if number else "primary")

@@ -1,10 +1,9 @@
 """Puts a document's PDF together from parts, so that memory does not grow with its length."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pikepdf
 from pikepdf import Dictionary, Name
@@ -18,6 +17,7 @@ from scriptid.exports.pdf.pictures import add_picture
 from scriptid.exports.pdf.text_layer import TextLayer
 from scriptid.records import Page
 from scriptid.storage import OutputFolder
+from scriptid.storage.scratch import scratch_folder
 from scriptid.transcripts import Transcript
 
 PdfPage = tuple[Page, PageRef, Transcript | None]
@@ -28,20 +28,25 @@ A4 = (595, 842)
 
 
 def write_pdf(
-    folder: OutputFolder, archive: Archive, pages: Iterable[PdfPage]
+    folder: OutputFolder,
+    archive: Archive,
+    pages: Iterable[PdfPage],
+    digests: Mapping[PageRef, str | None] = {},
 ) -> list[tuple[Page, str]]:
     """Write the PDF of one document's pages, and return those without a scan, with the cause.
 
-    Each of those gets a page that says so, which keeps the other pages' numbers.
+    Each of those gets a page that says so, which keeps the other pages' numbers. So does
+    a page whose scan no longer has the digest that `digests` gives.
     """
     missing, parts, part = [], list[Path](), None
-    with TemporaryDirectory(prefix="scriptid-") as scratch:
-        for (page, ref, transcript), scan in with_scans(archive, pages, lambda item: item[:2]):
+    scans = with_scans(archive, pages, lambda item: item[:2], lambda item: digests.get(item[1]))
+    with scratch_folder() as scratch:
+        for (page, ref, transcript), scan in scans:
             if part and part.size >= PART_BYTES:
                 part.save()
                 part = None
             if part is None:
-                parts.append(Path(scratch, f"{len(parts)}.pdf"))
+                parts.append(scratch / f"{len(parts)}.pdf")
                 part = _Part(parts[-1], page.document)
             try:
                 if isinstance(scan, Exception):

@@ -122,8 +122,9 @@ class _ByPage:
 
 
 def _region_of(row: dict[str, Any]) -> Region:
-    shapes = {name: row[name] and tuple(map(tuple, row[name])) for name in ("baseline", "polygon")}
-    return Region(**row | shapes)
+    for name in ("baseline", "polygon"):
+        row[name] = row[name] and tuple(map(tuple, row[name]))
+    return Region(**row)
 
 
 def page_of(row: dict[str, Any]) -> Page:

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,8 +10,17 @@ from lxml import etree
 
 import scriptid
 from scriptid.exports.formats.page import script_entry
-from scriptid.index.schema import with_column
+from scriptid.exports.pages import indexed_pages
+from scriptid.index.changes import Changes
+from scriptid.index.schema import BOX, with_column
+from scriptid.index.shards import commit_here
+from scriptid.index.text.validity import labels_of
+from scriptid.index.transcripts import texts_of
+from scriptid.index.writing import writing
 from scriptid.scripts import NAMES
+from scriptid.storage.store import open_store
+from scriptid.transcripts import Transcript
+from tests.exports.transcribed import LINES, transcript
 from tests.plugins import added_module
 from tests.standin import HOSTILE, page, write_pages
 
@@ -110,3 +120,28 @@ def test_a_document_in_several_shards_is_one_pdf_in_order(run, small_shards, tmp
     assert (done.files, done.pages_without_text) == (2, 22)
     pdf = pdfium.PdfDocument(tmp_path / "out/b/document.pdf")
     assert [pdf.get_page_label(n) for n in range(len(pdf))] == [*map(str, range(1, 16))]
+
+
+def test_the_index_s_text_is_exported_until_a_correction_voids_it(run, tmp_path):
+    write_pages(tmp_path / "scans", 3)
+    run(tmp_path / "scans", index := tmp_path / "index")
+    store, read = open_store(index), transcript(LINES[:1])
+    texts = {}
+    for found in [*indexed_pages(store)][:2]:
+        [[line]] = (block.children for block in found.blocks())
+        box = dict(zip(BOX, line.region.box, strict=True))
+        own = Transcript(
+            "key", (replace(read.lines[0], **box, words=()),), labels_of(found.page, [line.region])
+        )
+        texts[found.page.page_id] = found.digest, own
+    with writing(store, "test") as lease:
+        commit_here(lease, 0, Changes(texts=texts_of(texts)))
+
+    def exported_text(name):
+        done = scriptid.export(index, tmp_path / name, format="txt")
+        assert done.pages_without_text == 3 - done.files
+        return [file.read_text() for file in sorted((tmp_path / name).iterdir())]
+
+    assert exported_text("first") == [f"{read.lines[0].text}\n"] * 2
+    scriptid.correct(index, ".", 2, "Grek")
+    assert exported_text("second")[1] == ""

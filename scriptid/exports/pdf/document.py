@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pikepdf
 from pikepdf import Dictionary, Name
@@ -17,7 +18,6 @@ from scriptid.exports.pdf.pictures import add_picture
 from scriptid.exports.pdf.text_layer import TextLayer
 from scriptid.records import Page
 from scriptid.storage import OutputFolder
-from scriptid.storage.scratch import scratch_folder
 from scriptid.transcripts import Transcript
 
 PdfPage = tuple[Page, PageRef, Transcript | None]
@@ -40,13 +40,13 @@ def write_pdf(
     """
     missing, parts, part = [], list[Path](), None
     scans = with_scans(archive, pages, lambda item: item[:2], lambda item: digests.get(item[1]))
-    with scratch_folder() as scratch:
+    with TemporaryDirectory(prefix="scriptid-") as scratch:
         for (page, ref, transcript), scan in scans:
             if part and part.size >= PART_BYTES:
                 part.save()
                 part = None
             if part is None:
-                parts.append(scratch / f"{len(parts)}.pdf")
+                parts.append(Path(scratch, f"{len(parts)}.pdf"))
                 part = _Part(parts[-1], page.document)
             try:
                 if isinstance(scan, Exception):

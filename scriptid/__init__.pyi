@@ -2,6 +2,7 @@
 
 from .errors import ScriptidError as ScriptidError
 from .explorer.server import serve as serve
+from .exports.catalogue.check import catalogue as catalogue
 from .exports.catalogue.check import check_catalogue as check_catalogue
 from .exports.run import export as export
 from .index.corrections.editing import StaleCorrection as StaleCorrection

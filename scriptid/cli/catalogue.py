@@ -49,7 +49,7 @@ def catalogue(
             raise UsageError(
                 f"The findings would take the place of {other}. Name another --output."
             )
-    findings = scriptid.check_catalogue(index, records, match=match, updated=updated)
+    findings = scriptid.catalogue(index, records, match=match, updated=updated)
     if not write_rows(findings.to_reader(), format, output, index):
         say("Every document agrees with the catalogue.")
     if damaged := sum(text.startswith(DAMAGED) for text in findings["finding"].to_pylist()):

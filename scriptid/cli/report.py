@@ -23,5 +23,5 @@ def report(
     Example:
       scriptid report scans-index/ report.html
     """
-    scriptid.report(index, file, title=title, routes=routes, pictures=pictures)  # type: ignore[attr-defined]
+    scriptid.report(index, file, title=title, routes=routes, pictures=pictures)
     print(f"Report written: {file}")

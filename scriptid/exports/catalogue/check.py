@@ -59,6 +59,9 @@ def check_catalogue(
     return pa.Table.from_pylist(findings, FINDINGS)
 
 
+catalogue = check_catalogue  # the command's own name
+
+
 def _findings(piece: Piece, rows: list[Document], field: str) -> Iterator[dict[str, Any]]:
     if piece.damage:
         yield {"scripts": [], "finding": f"{DAMAGED}: {piece.place}: {piece.damage}"}

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from filelock import FileLock
 from fsspec import AbstractFileSystem
@@ -146,6 +146,8 @@ class DiskStore(Store):
 
 
 class S3Store(Store):
+    _quotes: ClassVar[dict[tuple[AbstractFileSystem, str], str]] = {}  # around a tag in If-Match
+
     def sizes(self, folder: str) -> dict[str, int]:
         """Return the size in bytes of each file directly in a folder."""
         with self._explained(), suppress(FileNotFoundError):
@@ -167,19 +169,46 @@ class S3Store(Store):
         return self.fs.call_s3(method, Bucket=bucket, Key=key, **arguments)
 
     def _tag(self, name: str) -> str:
-        return self._call("head_object", name)["ETag"]
+        return self._call("head_object", name)["ETag"].strip('"')
 
     def _replace(self, name: str, data: bytes, tag: str | None) -> None:
-        condition = {"IfMatch": tag} if tag else {"IfNoneMatch": "*"}
+        if (server := (self.fs, self.root)) not in self._quotes:
+            self._quotes[server] = self._quote_that_works()
+        if not self._put(name, data, tag, self._quotes[server]):
+            raise Conflict(name)
+
+    def _quote_that_works(self) -> str:
+        """Try the conditions on a spare key. Ceph refuses a tag in quotes, and some ignore it."""
+        name = f".unfinished/{uuid.uuid4().hex}"
+        try:
+            self._put(name, b"", None)
+            for quote in () if self._put(name, b"", None) else ('"', ""):
+                is_strict = not self._put(name, b"", "0" * 32, quote)
+                if is_strict and self._put(name, b"", self._tag(name), quote):
+                    return quote
+        finally:
+            with suppress(OSError):
+                self._call("delete_object", name)
+        raise ScriptidError(
+            f"The server behind {self.url} ignores conditional writes, or refuses them all. An "
+            "index needs them, so upgrade the server, or keep the index on a disk."
+        )
+
+    def _put(self, name: str, data: bytes, tag: str | None, quote: str = "") -> bool:
+        """Say whether the condition held."""
+        condition = {"IfMatch": f"{quote}{tag}{quote}"} if tag else {"IfNoneMatch": "*"}
         try:
             self._call("put_object", name, Body=data, **condition)
         except OSError as error:
             code = getattr(error.__cause__, "response", {}).get("Error", {}).get("Code")
             if code in {"PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"}:
-                raise Conflict(name) from error
+                return False
             if code in {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded"}:
                 raise OSError(errno.ENOSPC, error.strerror) from error
+            if code == "NotImplemented":
+                raise OSError(errno.EROFS, "the server has no conditional writes") from error
             raise
+        return True
 
 
 def open_store(location: Location) -> Store:

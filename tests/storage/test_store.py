@@ -1,10 +1,13 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import scriptid
 from scriptid.errors import ScriptidError, UsageError
-from scriptid.index.manifest import Manifest, create
-from scriptid.storage.store import Conflict, DiskStore, open_store
+from scriptid.index.manifest import create
+from scriptid.storage.store import Conflict, open_store, retry_on_conflict
+from tests.index.built import body, build, scan
 
 
 def test_a_file_is_replaced_only_as_it_was_last_seen(store):
@@ -38,12 +41,47 @@ def test_storage_without_atomic_writes_is_refused():
         open_store("memory://index")
 
 
-def test_a_server_that_ignores_conditions_is_refused(tmp_path):
-    class Careless(DiskStore):
-        def _replace(self, name, data, tag):
-            super()._replace(name, data, self.tag(name))
+def behaving(monkeypatch, store, change):
+    """Have each request's conditions pass through `change` on their way to MinIO."""
+    send = store.fs.call_s3
+    monkeypatch.setattr(store.fs, "call_s3", lambda method, **asked: send(method, **change(asked)))
 
-    store = open_store(tmp_path)
+
+@pytest.mark.parametrize("ignored", ["IfMatch", "IfNoneMatch"])
+def test_a_server_that_ignores_a_condition_is_refused(bucket, monkeypatch, ignored):
+    store = open_store(bucket)
+    behaving(monkeypatch, store, lambda asked: {k: v for k, v in asked.items() if k != ignored})
     with pytest.raises(ScriptidError, match="ignores conditional writes"):
-        create(Careless(store.fs, store.root, store.url))
-    assert Manifest.find(store) is None
+        create(store)
+    assert store.names() == []
+
+
+def test_a_server_that_refuses_a_quoted_tag_as_ceph_does_is_sent_a_bare_one(bucket, monkeypatch):
+    def quotes_never_match(asked):
+        return asked | {"IfMatch": "other"} if '"' in asked.get("IfMatch", "") else asked
+
+    behaving(monkeypatch, store := open_store(bucket), quotes_never_match)
+    test_a_file_is_replaced_only_as_it_was_last_seen(store)
+
+
+def test_a_server_that_refuses_every_tag_ends_the_writer(bucket, monkeypatch):
+    store = open_store(bucket)
+    behaving(monkeypatch, store, lambda a: a | {"IfMatch": "other"} if "IfMatch" in a else a)
+    with pytest.raises(ScriptidError, match="refuses them all"):
+        retry_on_conflict(lambda: store.replace("file", b"", store.tag("file")))
+
+
+def test_a_public_index_is_read_without_credentials(minio, bucket, monkeypatch):
+    name = bucket.removeprefix("s3://")
+    build(index := f"{bucket}/index", {"book": [scan(body("Deva"))]})
+    rule = {"Effect": "Allow", "Principal": {"AWS": ["*"]}}
+    rule["Action"] = ["s3:GetObject", "s3:ListBucket"]
+    rule["Resource"] = [f"arn:aws:s3:::{name}", f"arn:aws:s3:::{name}/*"]
+    policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]})
+    minio.fs.call_s3("put_bucket_policy", Bucket=name, Policy=policy)
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+
+    assert scriptid.query(index, level="document")["script"].to_pylist() == ["Deva"]
+    with pytest.raises(ScriptidError, match="Access Denied"):
+        scriptid.correct(index, "book", 1, "Beng")

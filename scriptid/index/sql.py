@@ -4,8 +4,6 @@ import glob
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -14,6 +12,7 @@ from scriptid.errors import ScriptidError
 from scriptid.index.readers.disk import ShardFiles
 from scriptid.index.shards import SCHEMAS
 from scriptid.patterns import matches
+from scriptid.storage.scratch import scratch_folder
 from scriptid.storage.store import S3Store, Store
 
 Database = duckdb.DuckDBPyConnection
@@ -27,10 +26,16 @@ SETTINGS: dict[str, Any] = dict.fromkeys(
 
 @contextmanager
 def connect(store: Store, **settings: str | int) -> Iterator[Database]:
-    """Open a scratch database, which spills to a temporary folder."""
+    """Open a database that spills to a temporary folder.
+
+    With a `memory_limit`, its tables lie in a file there, which compresses them.
+    """
     with (
-        TemporaryDirectory(prefix="scriptid-") as scratch,
-        duckdb.connect(Path(scratch, "scratch.db"), config={**SETTINGS, **settings}) as database,
+        scratch_folder() as folder,
+        duckdb.connect(
+            folder / "scratch.db" if "memory_limit" in settings else ":memory:",
+            config={**SETTINGS, "temp_directory": str(folder / "spilled"), **settings},
+        ) as database,
     ):
         database.execute("SET enable_progress_bar = false")
         if isinstance(store, S3Store):

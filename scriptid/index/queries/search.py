@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -24,7 +25,8 @@ from scriptid.storage.store import Location, Store
 
 COLUMNS = [*OWNER, "order", *BOX, "script", "language", "text", "confidence", "engine"]
 ROWS = pa.schema([*map(TEXT.field, COLUMNS), ("shard", pa.int32())])
-SORTING_MEMORY = "300MB"
+SORTED_IN_MEMORY, SORTING_MEMORY = 200_000, "300MB"
+_NO_ROWS = pa.Table.from_batches([], ROWS)
 _ORDER = ("document", "page", "page_id", "order")
 
 
@@ -49,14 +51,21 @@ def stream_search(
     index: Location, text: str, **filters: Unpack[SearchFilters]
 ) -> Iterator[pa.RecordBatchReader]:
     """Give the rows of `search` in batches, so that a large result need not fit in memory."""
-    from scriptid.index import sql
-
     store, searcher = open_index(index)[0], _Searcher(text, filters, None)
+    tables, held = (hits.rows for hits in read_each(store, "text", searcher.in_file)), []
+    for table in tables:
+        held.append(table)
+        if sum(map(len, held)) > SORTED_IN_MEMORY:
+            break
+    else:
+        yield _sorted(held).select(COLUMNS).to_reader()
+        return
+    from scriptid.index import sql  # DuckDB is slow to import, but can sort on disk
+
     with sql.connect(store, memory_limit=SORTING_MEMORY) as database:
-        database.from_arrow(ROWS.empty_table()).create("hits")
-        for found in read_each(store, "text", searcher.in_file):
-            if found.lines:
-                database.from_arrow(found.rows).insert_into("hits")
+        database.from_arrow(_NO_ROWS).create("hits")
+        for table in chain(held, tables):
+            database.from_arrow(table).insert_into("hits")
         rows = database.sql('SELECT * EXCLUDE shard FROM hits ORDER BY document, page, 1, "order"')
         yield rows.to_arrow_reader(sql.BATCH_ROWS)
 
@@ -84,8 +93,7 @@ def find_hits(
         raise UsageError("A limit or an offset cannot be negative.")
     searcher = _Searcher(text, filters, None if limit is None else offset + limit)
     found = [*read_each(store, "text", searcher.in_file)]
-    rows = pa.concat_tables([ROWS.empty_table(), *(hits.rows for hits in found)])
-    rows = rows.sort_by([(name, "ascending") for name in _ORDER]).slice(offset, limit)
+    rows = _sorted([hits.rows for hits in found]).slice(offset, limit)
     return Hits(rows, sum(hits.lines for hits in found), sum(hits.pages for hits in found))
 
 
@@ -128,7 +136,7 @@ class _Searcher:
     def in_file(self, shard: int, source: Any) -> Hits:
         """A page never spans two row groups."""
         file = pq.ParquetFile(source, read_dictionary=["page_id", "document"])
-        tables, lines, pages = [ROWS.empty_table()], 0, 0
+        tables, lines, pages = [_NO_ROWS], 0, 0
         for number in range(file.num_row_groups):
             read = functools.partial(file.read_row_group, number, use_threads=False)
             found, owners = self._in_group(read)
@@ -163,6 +171,11 @@ class _Searcher:
             found = np.flatnonzero(pc.match_substring(_array(read(["text"])), self.phrase.text))
             return np.column_stack([found, found])
         return self.phrase.spans(_array(read(["folded"])), np.asarray(_array(read(["hyphenated"]))))
+
+
+def _sorted(tables: list[pa.Table]) -> pa.Table:
+    rows = pa.concat_tables([_NO_ROWS, *tables])
+    return rows.sort_by([(name, "ascending") for name in _ORDER])
 
 
 def _has(lines: pa.Table, name: str, codes: list[str]) -> np.ndarray:

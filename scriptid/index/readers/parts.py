@@ -1,5 +1,6 @@
 """Reads some columns or rows of shards' files with Arrow, each from one version."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +15,7 @@ from scriptid.storage.store import S3Store, Store
 
 T = TypeVar("T")
 
-FILES_AT_ONCE = 8
+MOST_THREADS = 8
 SMALL = 500_000  # bytes. Up to here, one request for the whole file beats several for its parts
 
 
@@ -38,16 +39,17 @@ def read_each(store: Store, table: str, read: Callable[[int, Any], T]) -> Iterat
                 f"Cannot read {store.url}/{name} ({error}). `scriptid verify` says what is wrong."
             ) from error
 
-    return _in_threads(read_shard, sorted(shards_in(store, table)))
+    threads = MOST_THREADS if isinstance(store, S3Store) else min(os.cpu_count() or 1, MOST_THREADS)
+    return _in_threads(read_shard, sorted(shards_in(store, table)), threads)
 
 
-def _in_threads(work: Callable[[int], T], shards: Iterable[int]) -> Iterator[T]:
+def _in_threads(work: Callable[[int], T], shards: Iterable[int], threads: int) -> Iterator[T]:
     """`Executor.map` would hold every result that is not yet taken."""
-    with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         started = deque[Future[T]]()
         for shard in shards:
             started.append(pool.submit(work, shard))
-            if len(started) == FILES_AT_ONCE:
+            if len(started) > threads:
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()

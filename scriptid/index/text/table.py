@@ -14,6 +14,11 @@ TEXT = pa.schema(
     [*map(PAGES.field, OWNER), *TEXT_LINE, ("folded", pa.string()), ("hyphenated", pa.bool_())]
 )
 GROUP_LINES = 10_000  # a hit costs the reading of its whole row group
+_OF_WORDS = TEXT.field("words").type.value_type.names
+_LEAVES = [*TEXT.names, *(f"words.list.element.{name}" for name in _OF_WORDS)]
+# Every search reads all of `folded`, which then takes a third of the time.
+_CODECS = dict.fromkeys(_LEAVES, "zstd") | {"folded": "lz4"}
+_CODED = [name for name in _LEAVES if name not in ("text", "folded")]
 
 
 def with_folded(lines: pa.Table) -> pa.Table:
@@ -27,7 +32,7 @@ def text_to_parquet(lines: pa.Table) -> bytes:
     ends = pc.run_end_encode(lines["page_id"].combine_chunks()).run_ends.to_numpy()
     cuts = ends[np.diff(ends // GROUP_LINES, prepend=0) > 0]
     sink = pa.BufferOutputStream()
-    with pq.ParquetWriter(sink, lines.schema, compression="zstd") as writer:
+    with pq.ParquetWriter(sink, lines.schema, compression=_CODECS, use_dictionary=_CODED) as writer:
         for start, end in pairwise(sorted({0, *cuts.tolist(), len(lines)})):
             writer.write_table(lines[start:end])
     return sink.getvalue().to_pybytes()

@@ -74,6 +74,12 @@ def test_a_screen_of_hits_has_the_totals_however_the_files_are_cut(store, monkey
     assert places(scriptid.search(store.url, "law धर्म").to_pylist()) == LAW[2:]
 
 
+def test_a_large_result_is_sorted_on_disk(index, monkeypatch):
+    monkeypatch.setattr("scriptid.index.queries.search.SORTED_IN_MEMORY", 1)
+    with scriptid.stream_search(index, "law") as batches:
+        assert batches.read_all().equals(scriptid.search(index, "law"))
+
+
 def test_the_words_of_a_hit_are_boxed(index):
     lines = shards.read(open_store(index), "text", 1).to_pylist()
     boxes = hit_boxes(lines, "INTERNATIONAL")

@@ -17,6 +17,7 @@ QUERIES = {
     "--count-by script": 1,
     f"--script {RARE} --format csv": 1,
     f"--script {RARE} --level line --count": 3,
+    "--level document --format csv": 5,
 }
 VIEWS = (
     "/",

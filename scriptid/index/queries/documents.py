@@ -1,7 +1,7 @@
 """A document's scripts, languages and handwriting, from its pages' `text_amounts`."""
 
 from scriptid.index.amounts import USUAL_AMOUNT
-from scriptid.scripts import NO_SCRIPT
+from scriptid.scripts import NO_SCRIPT, UNKNOWN
 
 # A second script is listed if one of these holds, on the pages and lines that are sure enough.
 SURE_ENOUGH = 0.7
@@ -66,11 +66,12 @@ _RANKED = """
         list_sort(list_distinct([abs(n) FOR n IN numbers])) AS found
     FROM merged WINDOW whole AS (PARTITION BY document)
 """
+# Beside a known script, an unknown one is mostly its worst pages, and no catalogue could name it.
 _IS_REAL = f"""
-    sure_share >= {LEAST_SHARE} OR share >= {LARGE_SHARE}
+    script != '{UNKNOWN}' AND (sure_share >= {LEAST_SHARE} OR share >= {LARGE_SHARE}
     OR len(sure_pages) >= {LEAST_PAGES} * text_pages
     OR list_bool_or(list_transform(sure_pages,
-        lambda n, i: sure_pages[i + {LEAST_RUN - 1}] = n + {LEAST_RUN - 1}))
+        lambda n, i: sure_pages[i + {LEAST_RUN - 1}] = n + {LEAST_RUN - 1})))
 """
 _RANGES = """
     [{'script': script, 'first': ends[1], 'last': ends[2]} FOR ends IN list_zip(

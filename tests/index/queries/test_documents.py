@@ -37,6 +37,7 @@ DOCUMENTS = {
     "dense and sparse pages": (pages(2, body("Grek")) + pages(3, body("Latn", 8)), "Grek Latn"),
     "Han of no one form": (pages(5, body("Hani")) + pages(3, body("Hant")), "Hant"),
     "tables of digits": (pages(5, body("Zyyy")) + pages(1, body("Latn")), "Latn"),
+    "illegible pages": (pages(3, body("Cans")) + pages(2, body("Zzzz")), "Cans"),
     "blank": (pages(2, []), ""),
     "failed": ([{"status": "failed"}], ""),
     "a manuscript with printed labels": (

@@ -70,7 +70,7 @@ def correct(
         raise UsageError("Give a box, or a line, or undo a step: only one of these.")
     if is_part and rotation is not None:
         raise UsageError("A rotation is for whole pages, not for a box or a line.")
-    numbers = _numbers(page)
+    numbers = page_numbers(page)
     if is_part and len(numbers) > 1:
         raise UsageError("A box or a line is on one page, so name just one.")
 
@@ -113,7 +113,8 @@ def corrections(index: Location, *, history: bool = False) -> pa.Table:
     return pa.Table.from_pylist(rows, _HISTORY if history else _LISTED)
 
 
-def _numbers(pages: Pages) -> range:
+def page_numbers(pages: Pages) -> range:
+    """Return the numbers that a page, a range, "3-40" or "all" means."""
     if isinstance(pages, range) and pages and pages.step > 0:
         return pages
     if (text := str(pages).strip().lower()) == "all":

@@ -5,6 +5,7 @@ One command is one step, with a row for each scan. Undo adds rows too, and delet
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Set
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -81,7 +82,7 @@ def is_outdated(correction: Row, page: Row) -> bool:
 
 
 def load(store: Store) -> Log:
-    return Log(_parse(store, store.read(FILE)))
+    return _parse(store.url, store.read(FILE))
 
 
 def amend(store: Store, change: Callable[[list[Row]], list[Row]]) -> None:
@@ -89,7 +90,7 @@ def amend(store: Store, change: Callable[[list[Row]], list[Row]]) -> None:
 
     def attempt() -> None:
         data, tag = store.read_tagged(FILE)
-        rows = _parse(store, data)
+        rows = _parse(store.url, data).rows
         if (changed := change(rows)) != rows:
             store.replace(FILE, to_parquet(pa.Table.from_pylist(changed, SCHEMA)), tag)
 
@@ -136,15 +137,16 @@ def _scan(row: Row) -> str:
     return row["content"] or row["page_id"]
 
 
-def _parse(store: Store, data: bytes | None) -> list[Row]:
+@lru_cache(1)  # every commit reads the log, which seldom changes
+def _parse(index: str, data: bytes | None) -> Log:
     try:
         rows = from_parquet(data, SCHEMA).to_pylist()
     except (pa.ArrowException, OSError, ValueError) as error:
         raise ScriptidError(
-            f"{store.url}/{FILE} is damaged. Restore it from a backup, or move it away "
+            f"{index}/{FILE} is damaged. Restore it from a backup, or move it away "
             "to go on without the corrections."
         ) from error
-    return rows if all(row["step"] for row in rows) else _from_format_1(rows)
+    return Log(rows if all(row["step"] for row in rows) else _from_format_1(rows))
 
 
 def _from_format_1(rows: list[Row]) -> list[Row]:

@@ -11,6 +11,7 @@ Rows = Iterator[tuple[int, dict[str, str]]]  # each with the number of its line
 
 ROWS_ABOVE_HEADER = 20  # a title, a date, blank rows
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_FENCE = re.compile(r"\A```\w*|^```\s*\Z", re.MULTILINE)  # around what was pasted from a chat
 _NOT_WESTERN = re.compile(r"[\xa1-\xff]{4}")  # a word of another code page
 
 
@@ -32,7 +33,7 @@ def text_of(data: bytes) -> str:
         raise UnreadablePage(
             "it is not text in UTF-8, UTF-16 or Windows-1252: save the file as UTF-8"
         )
-    return text.removeprefix("\ufeff").rstrip("\x1a")
+    return _FENCE.sub("", text.removeprefix("\ufeff").rstrip("\x1a"))
 
 
 def under_header(text: str, is_header: Callable[[set[str]], object]) -> Rows | None:

@@ -20,3 +20,7 @@ def test_unicode_is_never_misread(names, encoding):
 @given(st.lists(WESTERN, max_size=5))
 def test_windows_1252_is_read(names):
     assert text_of(table(names).encode("cp1252")) == table(names)
+
+
+def test_a_fence_around_a_table_is_dropped():
+    assert text_of(b"```csv\nfile\na.png\n```\n") == "\nfile\na.png\n"

@@ -73,7 +73,7 @@ def reaching(url: str) -> Iterator[None]:
             kind, cause = Unavailable, CHANGED
         elif code == "InvalidObjectState":
             kind, cause = Unavailable, "it is in an archival storage class, so restore it first"
-        elif isinstance(error, FileNotFoundError | NotADirectoryError):
+        elif isinstance(error, FileNotFoundError | NotADirectoryError | UnicodeEncodeError):
             kind, cause = Missing, "no such file or folder"
         elif isinstance(error, PermissionError) and protocol_of(url):
             kind, cause = Unavailable, f"access denied, so check the credentials ({cause})"

@@ -1,5 +1,6 @@
 """The parts of a path, and the order in which people expect names."""
 
+import os
 import re
 from unicodedata import normalize
 
@@ -67,5 +68,7 @@ def typed(path: str) -> str:
 
 def spellings(path: str) -> list[str]:
     """Return what a typed name may be in storage. macOS decomposes accents."""
-    key = typed(path)
-    return list(dict.fromkeys([path, real(path), key, normalize("NFD", key)]))
+    forms = [path, real(path), typed(path), normalize("NFD", typed(path))]
+    # Under a locale of ASCII, a name on a disk is known only by its bytes.
+    as_bytes = (os.fsdecode(form.encode(errors="surrogateescape")) for form in forms)
+    return list(dict.fromkeys([*forms, *as_bytes]))

@@ -246,3 +246,13 @@ def test_a_multi_page_tiff_that_breaks_off_says_so(tmp_path):
     *good, lost = survey.shades()
     assert good == [10, 20]
     assert "truncated TIFF" in str(lost)
+
+
+@pytest.mark.parametrize("contrast, most", [(200, 0.05), (50, 0.1)])
+def test_a_reduced_jpeg_2000_keeps_its_strokes(contrast, most, monkeypatch):
+    strokes = np.asarray(noise((60, 80)).point(lambda v: 255 * (v > 40)).resize((480, 640))) / 255
+    page = Image.fromarray((220 - contrast * (1 - strokes)).astype(np.uint8))
+    data = saved(page, "JPEG2000", irreversible=True)
+    coarse = scan_of(data).pixels(0.38).astype(int)
+    monkeypatch.setattr("scriptid.archive.formats.jpeg_2000._COARSE_EXPONENT", 31)
+    assert 0 < np.std(coarse - scan_of(data).pixels(0.38)) < most * contrast

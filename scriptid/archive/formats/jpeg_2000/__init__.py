@@ -16,6 +16,9 @@ _CODESTREAM = b"\xff\x4f\xff\x51"
 _CODING_STYLE, _COMPONENT_STYLE, _QUANTISATION, _FIRST_TILE = 0xFF52, 0xFF53, 0xFF5C, 0xFF90
 _LISTED_STEPS, _HIGH_THROUGHPUT = 2, 0x40
 _COARSE_EXPONENT = 6  # of the finest band's step, at eight bits: costs about two gray levels
+# Where less than this share of a level's size is wanted, its finest bands are largely scaled away.
+# They lose two more planes, and the diagonal one three, which saves over a quarter of the time.
+_SURPLUS, _SURPLUS_PLANES = 0.85, 2
 
 
 def _decode(data: bytes, scale: float) -> Gray:
@@ -25,7 +28,10 @@ def _decode(data: bytes, scale: float) -> Gray:
     # After the colour transform, the first component is the luminance.
     first_is_gray = image.mode in {"L", "I;16"} or (image.mode == "RGB" and transformed)
     if first_is_gray and openjpeg.library() and b"pclr" not in data[:start]:
-        codestream = _coarsened(data, start, levels - dropped) if scale < 1 else data[start:]
+        if scale >= 1:
+            return openjpeg.first_component(data[start:], dropped)
+        has_surplus = scale * 2**dropped < _SURPLUS
+        codestream = _coarsened(data, start, levels - dropped, has_surplus)
         return openjpeg.first_component(codestream, dropped)
     return gray.from_image(_picture(data, scale))
 
@@ -79,7 +85,7 @@ def _coding_style(data: bytes, start: int) -> tuple[int, bool]:
     return min(levels), transformed
 
 
-def _coarsened(data: bytes, start: int, finest: int) -> bytearray:
+def _coarsened(data: bytes, start: int, finest: int, has_surplus: bool) -> bytearray:
     """Return the codestream, restated so that OpenJPEG leaves out its faintest bit planes.
 
     A band's exponent sets both its step and its number of planes. One less doubles the step and
@@ -94,7 +100,10 @@ def _coarsened(data: bytes, start: int, finest: int) -> bytearray:
         if marker == _QUANTISATION and data[first] & 0x1F == _LISTED_STEPS:
             for band, at in enumerate(range(first + 1, end - 1, 2)):
                 # An error in a coarser band spreads over more pixels.
-                most = _COARSE_EXPONENT + deeper + max(finest - (band + 2) // 3, 0) + (not band)
+                coarser = max(finest - (band + 2) // 3, 0) + (not band)
+                most = _COARSE_EXPONENT + deeper + coarser
+                if has_surplus and not coarser:
+                    most -= _SURPLUS_PLANES + (band % 3 == 0)
                 patched[at - start] = min(data[at] >> 3, most) << 3 | data[at] & 7
     return patched
 

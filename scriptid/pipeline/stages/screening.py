@@ -22,8 +22,7 @@ from scriptid.pipeline.stages.commits import worker_store
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.waiting import waiting
 
-SURE = 0.9  # a confidence
-DRIFT = 0.05  # of the confidence in a doubtful page, from one model to the other
+NOISE = 0.002  # of a confidence; two models that differ by no more say the same
 CHECKED_SHARE, MOST_CHECKED = 0.01, 400  # of the pages that pass, to estimate the misses
 
 _PASSED = pa.schema(map(STATE.field, ("page_id", "script")))
@@ -116,12 +115,13 @@ def _stands(spec: AnalysisSpec, old_model: str, row: Row, stored: Row) -> bool:
     if not sample:  # a page without lines stays so, unless another detector looks at it
         return sample is not None and row["is_segmented"]
     script, confidence = load(spec, str(spec.settings.model)).screen(sample, expect)
-    if script == stored["script"] and min(confidence, stored["confidence"]) >= SURE:
+    # How much confidence the page can lose, and still have this script as its likeliest.
+    margin = stored["confidence"] - 0.5 if script == stored["script"] else 0
+    if confidence >= 1 - margin and margin > 0:
         return True
     # A sample may mislead any model, so the new one is held against the old on the same sample.
     old_script, old_confidence = load(spec, old_model).screen(sample, expect)
-    has_crossed = confidence < SURE <= old_confidence
-    return script == old_script and not has_crossed and abs(confidence - old_confidence) < DRIFT
+    return script == old_script and abs(confidence - old_confidence) <= max(margin, NOISE)
 
 
 @lru_cache(maxsize=1)

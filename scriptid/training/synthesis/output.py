@@ -10,9 +10,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.archive import OutputFolder
 from scriptid.errors import ScriptidError
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, parse_scripts
+from scriptid.storage import OutputFolder
 from scriptid.training.synthesis.assets import open_materials
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.noise import between

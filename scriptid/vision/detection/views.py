@@ -47,14 +47,13 @@ class View:
         rows, columns = self.pixels.shape
         padding = (0, -rows % PAGE_MULTIPLE, 0, -columns % PAGE_MULTIPLE)
         ground = [_ground(self.pixels)]
-        page = whitened(
-            cv2.copyMakeBorder(self.pixels, *padding, cv2.BORDER_CONSTANT, value=ground)
-        )
-        maps = self.network(page[None, None])[0] if page.size <= TILE**2 else self._tiled(page)
-        return maps[:, : -(-rows // CELL), : -(-columns // CELL)]
+        padded = cv2.copyMakeBorder(self.pixels, *padding, cv2.BORDER_CONSTANT, value=ground)
+        return self.detect(whitened(padded))[:, : -(-rows // CELL), : -(-columns // CELL)]
 
-    def _tiled(self, page: np.ndarray) -> np.ndarray:
-        """Run the network on a part at a time, so that its memory does not grow with the page."""
+    def detect(self, page: np.ndarray) -> np.ndarray:
+        """Run the network. A large page goes in tiles, so that memory does not grow with it."""
+        if page.size <= TILE**2:
+            return self.network(page[None, None])[0]
         maps = np.empty((len(Map), page.shape[0] // CELL, page.shape[1] // CELL), np.float32)
         side = TILE // CELL
         for y, x in product(*(range(0, length, TILE) for length in page.shape)):

@@ -29,12 +29,12 @@ from scriptid.archive.decoding.raster import Raster
 from scriptid.records import fields_of
 from scriptid.vision.analyser import Analyser
 from scriptid.vision.classification.classifier import NetworkClassifier
-from scriptid.vision.detection.segmenter import NetworkSegmenter
+from scriptid.vision.detection.views import View
 
 FORMATS, HEIGHT, TARGET = ("jpg", "tif", "jp2", "pdf"), 3000, 8
 STAGES = {
     "decode": (Raster, "pixels"),
-    "detect": (NetworkSegmenter, "_look"),
+    "detect": (View, "detect"),
     "trace": (Analyser, "segment"),
     "turn": (NetworkClassifier, "rotation"),
     "read": (NetworkClassifier, "read"),

@@ -39,3 +39,8 @@ def weighted_quantile(
     order = np.argsort(values)
     below = np.cumsum(np.take(weights, order))
     return float(values[order[np.searchsorted(below, q * below[-1])]])
+
+
+def quantile(values: np.ndarray, q: float) -> float:
+    """As NumPy's with no interpolation, which takes ten times as long on a page's lines."""
+    return float(np.sort(values, axis=None)[int(q * values.size)])

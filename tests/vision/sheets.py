@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from scriptid.vision.array_scan import ArrayScan
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 
@@ -15,18 +16,8 @@ WORDS = (
 ).split()
 
 
-class Pixels:
-    dpi = None
-
-    def __init__(self, gray):
-        self.gray, (self.height, self.width) = np.ascontiguousarray(gray), gray.shape
-
-    def pixels(self, scale):
-        return self.gray
-
-
 def pyramid(gray):
-    return Pyramid(Pixels(np.asarray(gray)), 1)
+    return Pyramid(ArrayScan(np.ascontiguousarray(gray)), 1)
 
 
 def level(left, right, middle, height=20):

@@ -6,6 +6,7 @@ import numpy as np
 from scriptid.vision.boxes import Boxes
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
+from scriptid.vision.spans import quantile
 
 # All lengths are in heights of a line.
 REACH = 7  # above and below a line, in which the gaps between other lines speak for a gutter
@@ -28,12 +29,12 @@ def split_at_gutters(page: Pyramid, lines: list[Line], boxes: Boxes) -> list[Lin
     gap, line = gap[crosses][order], line[crosses][order]
     crossings = np.bincount(gap, minlength=len(a))
     pieces = {}
-    for n, first, count in zip(
-        *np.unique(line, return_index=True, return_counts=True), strict=True
-    ):
-        near = gap[first : first + count]
-        if count < LEAST_GAPS or count <= crossings[near].min():
-            continue
+    counts = np.bincount(line)
+    lasts = np.cumsum(counts)
+    # A line in a paragraph that is set across the page has as many like it nearby as it has gaps.
+    suspects = (counts >= LEAST_GAPS) & (counts**2 > np.bincount(line, crossings[gap]))
+    for n in np.flatnonzero(suspects).tolist():
+        near = gap[lasts[n] - counts[n] : lasts[n]]
         slack = SLACK * boxes.height[n]
         shared = (starts[near] - slack < ends[near, None]) & (ends[near, None] < ends[near] + slack)
         near = near[shared[shared.sum(axis=1).argmax()]]
@@ -51,10 +52,10 @@ def _space(page: Pyramid, line: Line, low: float, high: float) -> tuple[float, f
     """Return where a line is blank for about as far as from `low` to `high`. A rule is no ink."""
     step, start = line.height / ROWS, low - 1.5 * line.height
     strip = line.cut(page, start, step, (ROWS * 3 // 2, round((high - low) / step) + 3 * ROWS))
-    ink = abs(strip - np.median(strip)).astype(np.float32)
+    ink = abs(strip - quantile(strip, 0.5)).astype(np.float32)
     is_rule = (cv2.dilate(ink, np.ones((1, 3))) > 0.25 * ink.max()).mean(axis=0) > 0.9
     edges = abs(np.diff(strip[ROWS // 4 : -ROWS // 4].astype(int), axis=0)).max(axis=0)
-    blank = (edges < 0.3 * np.quantile(edges, 0.9)) | (np.convolve(is_rule, [1, 1, 1], "same") > 0)
+    blank = (edges < 0.3 * quantile(edges, 0.9)) | (np.convolve(is_rule, [1, 1, 1], "same") > 0)
     runs = start + step * np.flatnonzero(np.diff(blank, prepend=False, append=False))
     slack, least = SLACK * line.height, np.clip(0.55 * (high - low) / line.height, NARROWEST, 1)
     spaces = [

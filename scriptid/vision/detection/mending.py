@@ -8,6 +8,7 @@ from scriptid.vision.boxes import Boxes, by_direction
 from scriptid.vision.detection.gutters import split_at_gutters
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
+from scriptid.vision.spans import quantile
 
 MOST_ROUNDS = 4  # of cutting, since each cut is evidence for the next
 # All lengths are in heights of a line.
@@ -38,7 +39,7 @@ def _mend(page: Pyramid, lines: list[Line]) -> list[Line]:
 def _marks(boxes: Boxes) -> np.ndarray:
     """Say which lines are only the accents, dots or vowel signs of a longer one."""
     centre = boxes.left + boxes.width / 2
-    reach = np.maximum(boxes.height, np.median(boxes.height))
+    reach = np.maximum(boxes.height, quantile(boxes.height, 0.5))
     mark, host = boxes.touching(centre, centre, boxes.middle, reach)
     away = abs(boxes.middle[mark] - boxes.middle_at(host, centre[mark])) / boxes.height[host]
     width, height = boxes.width[mark], boxes.height[mark]

@@ -19,9 +19,12 @@ GOOD_HEIGHTS = (10, 36)  # in the detector's pixels; outside these it runs again
 ENOUGH_HEIGHT, LEAST_HEIGHT = 13, 9  # that it aims at for small text, and then settles for
 HEADLINE = 50  # a line that would be this high at a finer pass is kept from the coarser one
 MOST_PASSES = 3
+COARSER = 2.5  # than the first pass, for the large lettering of signs and title pages
+FEW_LINES = 8  # of running text, below which a page may have such lettering
 LONG_LINE = 6  # heights; shorter lines say little about which way the text runs
 PLAIN_SHARE = 0.6  # of the text in long, level lines, which spares a page the search for skew
 SNIPPET_HEIGHTS = (12, 320)
+BANNER = 0.055  # of a page's height, at its foot
 # Text that is too small to be seen at first is sought in a few patches, enlarged.
 PATCH, PATCH_ZOOM, PATCHES = 384, 4, 3
 GRAIN = 10  # gray levels within a cell, that paper does not have
@@ -47,10 +50,15 @@ class NetworkSegmenter:
             turned = View.of(self._network, page, first_scale(*page.size), skew)
             others = self._at_best_scale(page, turned, skew)
             lines = others if _long(others) > 0.9 * _long(lines) else lines
-        return mend(page, lines) if lines else _as_one_line(page)
+        if not lines:
+            return _as_one_line(page)
+        return [] if _is_banner(lines, page) else mend(page, lines)
 
     def _at_best_scale(self, page: Pyramid, view: View, skew: float) -> list[Line]:
         scale, headlines, least = first_scale(*page.size), list[Line](), GOOD_HEIGHTS[0]
+        captions = list[
+            Line
+        ]()  # too small for a coarser pass, as headlines are too large for a finer
         fitting = (MOST_PIXELS / page.size.prod(dtype=float)) ** 0.5
         height = self._hidden_height(page, view, scale) or view.text_height
         for _ in range(MOST_PASSES - 1):
@@ -65,12 +73,23 @@ class NetworkSegmenter:
             better = min(_better_scale(scale, height), fitting, LARGEST_SCALE)
             if abs(better / scale - 1) < 0.1 or min(page.size) * better < 12:
                 break
-            if better > scale:
+            if better < scale:
+                small = [ln for ln in view.lines() if ln.height * better < LEAST_HEIGHT]
+                captions += _outside([ln for ln in small if _long([ln])], captions)
+            else:
                 legible = max(HEADLINE / better, LEAST_HEIGHT / scale)
                 headlines += _outside([ln for ln in view.lines() if ln.height > legible], headlines)
             view, scale, least = View.of(self._network, page, better, skew), better, LEAST_HEIGHT
             height = view.text_height
-        return headlines + _outside(view.lines(), headlines)
+        lines = headlines + _outside(view.lines(), headlines)
+        lines += _outside(captions, lines)
+        is_sparse = sum(line.length > 2 * LONG_LINE * line.height for line in lines) < FEW_LINES
+        coarse = first_scale(*page.size) / COARSER
+        if is_sparse and scale > 1.5 * coarse and min(page.size) * coarse > 24:
+            return _with_lettering(
+                lines, View.of(self._network, page, coarse, skew).lines(), coarse
+            )
+        return lines
 
     def _hidden_height(self, page: Pyramid, view: View, scale: float) -> float | None:
         """Return the height, in `view`, of text on a large sheet that shows there only as grain."""
@@ -106,7 +125,7 @@ def _long(lines: list[Line]) -> float:
 
 def _better_scale(scale: float, height: float | None) -> float:
     if height is None:  # text may go unseen because it is huge, as in a picture of one word
-        return scale / 2.5
+        return scale / COARSER
     return scale * (ENOUGH_HEIGHT if height < GOOD_HEIGHTS[0] else USUAL_HEIGHT) / height
 
 
@@ -118,6 +137,22 @@ def _outside(lines: list[Line], others: list[Line]) -> list[Line]:
     outlines = [shapely.Polygon(other.outline()) for other in others]
     covered = set(shapely.STRtree(middles).query(outlines, "intersects")[1].tolist())
     return [line for number, line in enumerate(lines) if number not in covered]
+
+
+def _with_lettering(lines: list[Line], coarse: list[Line], scale: float) -> list[Line]:
+    """Add the large lines of a pass at `scale`, where the finer ones found at most scraps."""
+    for large in coarse:
+        if large.height * scale > GOOD_HEIGHTS[0] and large.length > 2 * large.height:
+            others = _outside(lines, [large])
+            if sum(line.length for line in {*lines} - {*others}) < 0.7 * large.length:
+                lines = [*others, large]
+    return lines
+
+
+def _is_banner(lines: list[Line], page: Pyramid) -> bool:
+    """Say whether a page's only text is in the strip that digitisers add below a scan."""
+    width, height = page.size.tolist()
+    return height > width and all(line.points[0][1] > (1 - BANNER) * height for line in lines)
 
 
 def _as_one_line(page: Pyramid) -> list[Line]:

@@ -12,6 +12,7 @@ from scriptid.vision.detection.maps import CELL, PAGE_MULTIPLE, USUAL_HEIGHT, Ma
 from scriptid.vision.detection.tracing import trace
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
+from scriptid.vision.spans import quantile
 
 Network = Callable[[np.ndarray], np.ndarray]
 
@@ -96,4 +97,4 @@ class View:
 
 
 def _ground(pixels: np.ndarray) -> float:
-    return float(np.median(pixels[-1:, ::4])) / 2 + float(np.median(pixels[::4, -1:])) / 2
+    return quantile(pixels[-1:, ::4], 0.5) / 2 + quantile(pixels[::4, -1:], 0.5) / 2

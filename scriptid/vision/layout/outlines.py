@@ -1,7 +1,6 @@
 """Measure each line's baseline, and how far its marks reach, from the ink."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,28 +8,21 @@ import numpy as np
 from scriptid.records import Points
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
-from scriptid.vision.spans import Spans
+from scriptid.vision.spans import Spans, quantile
 
 # All lengths are in heights of a line, and downwards from its middle.
 STEP = 1 / 14
 ROWS = np.arange(-12, 13) * STEP  # at which ink is sampled
 BODY = 6  # rows on each side of the middle that always belong to the line
-COLUMNS = 80  # samples along a line
+COLUMNS = 64  # samples along a line
 FAINT = 0.05  # of the line's strongest row: less than this is paper
 PADDING = 0.07  # around the ink
 BEND = 0.15  # by which a baseline may stray from the line, to save points
 BATCH = 1000  # lines
 
 
-@dataclass(frozen=True, slots=True)
-class Extent:
-    top: float
-    baseline: float
-    bottom: float
-
-
-def extents(page: Pyramid, lines: Sequence[Line]) -> list[Extent]:
-    """The letters of each line must stand upright on it."""
+def extents(page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
+    """Return each line's top, baseline and bottom. Its letters must stand upright on it."""
     batches = (lines[n : n + BATCH] for n in range(0, len(lines), BATCH))
     ink = np.concatenate([_profiles(page, batch) for batch in batches])
     ink -= ink.min(axis=1, keepdims=True)
@@ -40,13 +32,13 @@ def extents(page: Pyramid, lines: Sequence[Line]) -> list[Extent]:
     # Most letters end at the baseline. The page's other lines help where a line has few.
     falls = -np.diff(ink + ink.mean(axis=0) / 2)[:, middle : middle + BODY + 2]
     baselines = (falls.argmax(axis=1) + 0.5) * STEP
-    return [*map(Extent, tops.tolist(), baselines.tolist(), bottoms.tolist())]
+    return np.stack([tops, baselines, bottoms], 1)
 
 
 def _profiles(page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
     """Return how much the tone varies along each row of each line. So a rule counts for nothing."""
     heights = np.array([line.height for line in lines])
-    pixels, *scales = page.near(1 / (STEP * float(np.median(heights))))
+    pixels, *scales = page.near(1 / (STEP * quantile(heights, 0.5)))
     spans = Spans([len(line.points) for line in lines])
     points = np.concatenate([line.centerline for line in lines])
     places = spans.firsts[:, None] + np.outer(spans.counts - 1, np.linspace(0.01, 0.99, COLUMNS))
@@ -73,20 +65,24 @@ def _reach(ink: np.ndarray) -> np.ndarray:
     return (BODY + last + 0.5) * STEP + PADDING
 
 
-def outline(line: Line, extent: Extent, size: Sequence[int]) -> tuple[Points, Points]:
-    """Return a line's baseline and polygon in as few points as will do, on a page of `size`."""
-    (x, y), *bends, (end_x, end_y) = line.points
-    if bends:
-        fewer = cv2.approxPolyDP(line.centerline.astype(np.float32), BEND * line.height, False)
-        bends = fewer[1:-1, 0].tolist()
-    dx, dy = ((end - start) * line.height / line.length for start, end in ((x, end_x), (y, end_y)))
-    first, last = [x - PADDING * dx, y - PADDING * dy], [end_x + PADDING * dx, end_y + PADDING * dy]
-    points, (width, height) = [first, *bends, last], size
+def outlines(
+    lines: Sequence[Line], extents: np.ndarray, size: np.ndarray
+) -> list[tuple[Points, Points]]:
+    """Return each line's baseline and polygon in as few points as will do, on a page of `size`."""
+    paths = [*map(_simplified, lines)]
+    spans, points = Spans([*map(len, paths)]), np.concatenate(paths, dtype=float)
+    lasts = spans.firsts + spans.counts - 1
+    slimness = np.array([[line.height / line.length] for line in lines])
+    along = (points[lasts] - points[spans.firsts]) * slimness  # one height long
+    points[spans.firsts] -= PADDING * along
+    points[lasts] += PADDING * along
+    shifts = extents.T[:, :, None] * along[:, ::-1] * (-1, 1)
+    placed = np.clip(np.rint(points + shifts[:, spans.owner]), 0, size).astype(int)
+    top, baseline, bottom = (tuple(zip(*side.T.tolist(), strict=True)) for side in placed)
+    return [(baseline[own], top[own] + bottom[own][::-1]) for own in spans.slices()]
 
-    def shifted(down: float) -> Points:
-        return tuple(
-            (min(max(round(x - down * dy), 0), width), min(max(round(y + down * dx), 0), height))
-            for x, y in points
-        )
 
-    return shifted(extent.baseline), shifted(extent.top) + shifted(extent.bottom)[::-1]
+def _simplified(line: Line) -> np.ndarray:
+    if len(line.points) == 2:
+        return line.centerline
+    return cv2.approxPolyDP(line.centerline.astype(np.float32), BEND * line.height, False)[:, 0]

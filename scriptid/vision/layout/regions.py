@@ -14,7 +14,7 @@ from scriptid.vision.boxes import Boxes, by_direction
 from scriptid.vision.classification.decoder import Label
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.layout.blocks import group
-from scriptid.vision.layout.outlines import Extent, extents, outline
+from scriptid.vision.layout.outlines import extents, outlines
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 
@@ -57,13 +57,16 @@ def build_regions(
         found[level].append(region)
         return region
 
-    reaches = [
-        Extent(extent.top, 0, extent.bottom) if prediction.column else extent
-        for extent, prediction in zip(extents(page, lines), predictions, strict=True)
-    ]
-    shapes = [outline(line, reach, size) for line, reach in zip(lines, reaches, strict=True)]
+    reaches = extents(page, lines)
+    reaches[[prediction.column for prediction in predictions], 1] = (
+        0  # a column hangs on its middle
+    )
+    parts = [*lines, *(word for own in words for word, _ in own)]
+    reaches = np.concatenate([reaches, reaches.repeat([*map(len, words)], axis=0)])
+    shapes = outlines(parts, reaches, page.size)
+    edges = {part: _edges(polygon) for part, (_, polygon) in zip(parts, shapes, strict=True)}
     blocks = _blocks(lines, main)
-    hulls = [_edges([point for n in block for point in shapes[n][1]]) for block in blocks]
+    hulls = [_hull([edges[lines[n]] for n in block]) for block in blocks]
     if abs((max(lines, key=lambda line: line.length).angle + 45) % 90 - 45) < STEEP:
         _part(hulls)
     for block, hull in zip(blocks, hulls, strict=True):
@@ -71,9 +74,9 @@ def build_regions(
         for n in block:
             baseline, polygon = shapes[n]
             shape = {"baseline": baseline, "polygon": polygon}
-            line = add("line", _edges(polygon), labels[n], n, parent=parent, **shape)
+            line = add("line", edges[lines[n]], labels[n], n, parent=parent, **shape)
             for word, label in _in_reading_order(words[n], line.direction):
-                add("word", _edges(outline(word, reaches[n], size)[1]), label, n, parent=line.order)
+                add("word", edges[word], label, n, parent=line.order)
     return (*found["block"], *found["line"], *found["word"])
 
 
@@ -99,9 +102,14 @@ def _block_label(
     return Label(script, confidence), max(by_script[script])[1]
 
 
-def _edges(points: Points | list[tuple[int, int]]) -> Edges:
+def _edges(points: Points) -> Edges:
     xs, ys = zip(*points, strict=True)
     return [min(xs), min(ys), max(xs), max(ys)]
+
+
+def _hull(boxes: Sequence[Edges]) -> Edges:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return [min(lefts), min(tops), max(rights), max(bottoms)]
 
 
 def _part(hulls: list[Edges]) -> None:

@@ -8,7 +8,7 @@ from scriptid.errors import ScriptidError
 from scriptid.models import load_model
 from scriptid.records import overlap
 from scriptid.vision.detection import segmenter, views
-from tests.vision.sheets import Pixels, columns, pyramid
+from tests.vision.sheets import columns, pyramid
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def model():
 
 
 def regions(model, page, level="line"):
-    return [each for each in model.analyse(Pixels(np.asarray(page))).regions if each.level == level]
+    return [each for each in model.analyse(pyramid(page).scan).regions if each.level == level]
 
 
 @pytest.mark.parametrize("turns", range(4))

@@ -31,7 +31,7 @@ def extents(page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
     tops, bottoms = -_reach(ink[:, middle::-1]), _reach(ink[:, middle:])
     # Most letters end at the baseline. The page's other lines help where a line has few.
     falls = -np.diff(ink + ink.mean(axis=0) / 2)[:, middle : middle + BODY + 2]
-    baselines = (falls.argmax(axis=1) + 0.5) * STEP
+    baselines = np.minimum((falls.argmax(axis=1) + 0.5) * STEP, bottoms - PADDING)
     return np.stack([tops, baselines, bottoms], 1)
 
 
@@ -77,7 +77,7 @@ def outlines(
     points[spans.firsts] -= PADDING * along
     points[lasts] += PADDING * along
     shifts = extents.T[:, :, None] * along[:, ::-1] * (-1, 1)
-    placed = np.clip(np.rint(points + shifts[:, spans.owner]), 0, size).astype(int)
+    placed = np.clip(np.rint(points + shifts[:, spans.owner]), 0, np.subtract(size, 1)).astype(int)
     top, baseline, bottom = (tuple(zip(*side.T.tolist(), strict=True)) for side in placed)
     return [(baseline[own], top[own] + bottom[own][::-1]) for own in spans.slices()]
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -33,19 +32,19 @@ def build_regions(
     main: str,
 ) -> tuple[Region, ...]:
     """Each sequence has an entry for each line. `main` is the page's script."""
-    lines, size = [prediction.line for prediction in predictions], page.size.tolist()
+    lines = [prediction.line for prediction in predictions]
     found: dict[Level, list[Region]] = {"block": [], "line": [], "word": []}
 
     def add(level: Level, edges: Edges, label: Label, like: int, **more: Any) -> Region:
         column = predictions[like].column  # which runs downwards when it is upright
         script = main if label.script == NO_SCRIPT else label.script
-        x, y = min(edges[0], size[0] - 1), min(edges[1], size[1] - 1)
+        x, y, right, bottom = edges
         region = Region(
             level=level,
             x=x,
             y=y,
-            width=max(edges[2] - x, 1),
-            height=max(edges[3] - y, 1),
+            width=max(right - x, 1),
+            height=max(bottom - y, 1),
             angle=round((lines[like].angle - 90 * column + 45) % 360 - 45, 1),
             script=label.script,
             confidence=round(label.confidence, 4),
@@ -123,7 +122,7 @@ def _part(hulls: list[Edges]) -> None:
         for axis in sorted((0, 1), key=depths.__getitem__):
             first, second = (a, b) if a[axis] < b[axis] else (b, a)
             if first[axis] < second[axis] and first[axis + 2] < second[axis + 2]:
-                first[axis + 2] = second[axis] = ceil((first[axis + 2] + second[axis]) / 2)
+                first[axis + 2] = second[axis] = (first[axis + 2] + second[axis]) // 2
                 break
 
 

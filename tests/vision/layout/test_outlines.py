@@ -38,6 +38,6 @@ def test_marks_above_and_below_lie_inside_the_polygon():
 
 def test_a_bent_line_keeps_its_bend_and_stays_on_the_page():
     line = Line(np.array([(0, 50), (100, 40), (200, 30), (300, 40), (400, 50)], float), 20)
-    [(baseline, polygon)] = outlines([line], np.array([(-0.5, 0.25, 0.5)]), (400, 55))
+    [(baseline, polygon)] = outlines([line], np.array([(-0.5, 0.25, 0.5)]), (401, 56))
     assert baseline == ((0, 55), (200, 35), (400, 55))
     assert polygon == ((0, 40), (200, 20), (400, 40), (400, 55), (200, 40), (0, 55))

@@ -33,7 +33,7 @@ def report(
     (store, manifest), table = open_index(index), RouteTable.load(routes)
     with output_file(file, index) as sink, sql.connect(store) as database:
         figures = count(database, store)
-        kinds = _commonest_kinds(figures.scripts) if pictures else []
+        kinds = _commonest_kinds(figures.scripts) if pictures and manifest.settings.samples else []
         page = (
             _templates()
             .get_template("report.html")

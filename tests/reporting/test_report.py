@@ -4,6 +4,7 @@ from lxml import html
 import scriptid
 from scriptid.reporting.run import report
 from scriptid.reporting.wording import duration, percent
+from tests.runs import run_here
 from tests.standin import HOSTILE, write_pages
 
 
@@ -82,3 +83,9 @@ def test_numbers_are_rounded_without_misleading():
     assert [*map(duration, seconds)] == [
         *("1 second", "60 seconds", "120 minutes", "2 hours", "14 days", "1,400 days")
     ]
+
+
+def test_no_scrap_of_a_scan_leaves_an_archive_that_keeps_no_samples(tmp_path):
+    write_pages(tmp_path / "scans", 1)
+    run_here(tmp_path / "scans", tmp_path / "index", samples=False)
+    assert not reported(tmp_path / "index", tmp_path).xpath("//img")

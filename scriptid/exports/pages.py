@@ -77,19 +77,20 @@ def indexed_pages(store: Store, documents: Patterns = None) -> Iterator[Indexed]
 class ShardPages:
     def __init__(self, store: Store, shard: int, with_text: bool = True) -> None:
         self._shard = shard
-        self._pages = {r["page_id"]: r for r in shards.read(store, "pages", shard).to_pylist()}
+        self.pages = shards.read(store, "pages", shard)
+        self._page_rows = {name: n for n, name in enumerate(self.pages["page_id"].to_pylist())}
         columns = pa.schema([*_STATE, *TRANSCRIPT]) if with_text else _STATE
         self._state = from_parquet(store.read(shards.file_name("state", shard)), columns)
         rows = self._state.select(["page_id", "current"]).to_pylist()
-        self._rows = {row["page_id"]: n for n, row in enumerate(rows) if row["current"]}
+        self._state_rows = {row["page_id"]: n for n, row in enumerate(rows) if row["current"]}
         self._regions = _ByPage(shards.read(store, "regions", shard), REGION.names)
         text = store.read(shards.file_name("text", shard)) if with_text else None
         self._shown = _ByPage(from_parquet(text, _SHOWN_LINES), ["order"])
 
     def get(self, page_id: str) -> Indexed | None:
-        if page_id not in self._pages or page_id not in self._rows:
+        if page_id not in self._page_rows or page_id not in self._state_rows:
             return None
-        [row] = self._state.slice(self._rows[page_id], 1).to_pylist()
+        [row] = self._state.slice(self._state_rows[page_id], 1).to_pylist()
         if transcript := transcript_of({"text_key": None} | row):
             shown = {
                 *self._shown[page_id]["order"].to_pylist()
@@ -97,7 +98,7 @@ class ShardPages:
             lines = tuple(line for line in transcript.lines if line.order in shown)
             transcript = replace(transcript, lines=lines)
         return Indexed(
-            page=page_of(self._pages[page_id]),
+            page=page_of(self.pages.slice(self._page_rows[page_id], 1).to_pylist()[0]),
             ref=ref_of(row | {"error": None}),
             regions=self._regions[page_id],
             shard=self._shard,

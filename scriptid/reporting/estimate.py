@@ -3,7 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 from scriptid.index import shards, sql
+from scriptid.index.schema import REGIONS, from_parquet
 from scriptid.recognition.routes import RouteTable
 from scriptid.reporting.figures import Row
 from scriptid.storage.store import Store
@@ -12,6 +15,7 @@ TIMED_ENGINE = "tesseract"
 # CPU time for a line, over its height: about one letter in two. docs/report.md has the measurement.
 SECONDS_A_SQUARE = 0.002
 SAMPLED_SHARDS = 8  # whose lines are measured, as all of them would take too long
+_MEASURED = pa.schema(map(REGIONS.field, ("page_id", "level", "script", "width", "height")))
 
 
 @dataclass
@@ -43,14 +47,15 @@ def estimate(
 def _text_on_a_page(database: sql.Database, store: Store) -> tuple[dict[str, float], float]:
     """Return the length of a page's lines in line heights: by its main script, and over all."""
     every = sorted(shards.shards_in(store, "regions"))
-    sample = ", ".join(map(str, every[:: max(len(every) // SAMPLED_SHARDS, 1)])) or "NULL"
-    lengths = database.sql(f"""
+    files = (shards.file_name("regions", n) for n in every[:: max(len(every) // SAMPLED_SHARDS, 1)])
+    tables = [from_parquet(store.read(file), _MEASURED) for file in files]
+    database.register("sampled", pa.concat_tables([_MEASURED.empty_table(), *tables]))
+    lengths = database.sql("""
         SELECT script, avg(length) FROM (
             SELECT arg_max(script, squares) AS script, sum(squares) AS length FROM (
                 SELECT page_id, script,
                     sum(greatest(width, height) / greatest(least(width, height), 1)) AS squares
-                FROM {sql.sharded(store, "regions")} WHERE shard IN ({sample}) AND level = 'line'
-                GROUP BY ALL
+                FROM sampled WHERE level = 'line' GROUP BY ALL
             ) GROUP BY page_id
         ) GROUP BY ROLLUP (script)
     """).fetchall()

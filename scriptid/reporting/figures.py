@@ -23,6 +23,7 @@ class Figures:
     doubtful_documents: list[Row]
     failures: list[Row]  # by cause
     shares: list[Row]  # how many pages' worth of text each script has, printed and by hand
+    surest: dict[tuple[str, bool], int]  # for each of those, the shard with its surest page
 
 
 def count(database: sql.Database, store: Store) -> Figures:
@@ -33,12 +34,13 @@ def count(database: sql.Database, store: Store) -> Figures:
     pages = sql.table(store, "pages")
     database.execute(f"""
         CREATE TEMP TABLE kinds AS
-        SELECT document, script, status = 'failed' AS is_failed,
+        SELECT document, shard, script, status = 'failed' AS is_failed,
             status = 'ok' AND script != '{NO_TEXT}' AS has_text,
             coalesce(handwritten, false) AS handwritten,
             confidence < {DOUBTFUL_BELOW} AS is_doubtful,
-            least(floor(confidence * {BINS} + 1e-9), {BINS - 1})::INTEGER AS bin, count(*) AS pages
-        FROM {pages} GROUP BY ALL;
+            least(floor(confidence * {BINS} + 1e-9), {BINS - 1})::INTEGER AS bin,
+            count(*) AS pages, max(confidence) AS surest
+        FROM {sql.sharded(store, "pages")} GROUP BY ALL;
         CREATE TEMP TABLE shares AS
         SELECT part.script, handwritten, count(*) AS pages, sum(part.share) AS weight,
             count(*) FILTER (part.script != main) AS as_second
@@ -87,11 +89,16 @@ def count(database: sql.Database, store: Store) -> Figures:
     # Causes that differ only in their numbers are one.
     failures = rows(f"""
         SELECT arg_min(error, source) AS cause, count(*) AS pages, min(source) AS example
-        FROM {pages} WHERE status = 'failed' GROUP BY regexp_replace(error, '[0-9]+', '', 'g')
+        FROM {pages} WHERE status = 'failed' AND {totals["failed"] > 0}
+        GROUP BY regexp_replace(error, '[0-9]+', '', 'g')
         ORDER BY pages DESC, cause LIMIT {LISTED}
     """)
     confidence = [by_bin.get(number, 0) for number in range(BINS)]
-    return Figures(totals, scripts, confidence, doubtful, failures, rows("FROM shares"))
+    places = rows(
+        "SELECT script, handwritten, arg_max(shard, surest) AS shard FROM kinds GROUP BY ALL"
+    )
+    surest = {(row["script"], row["handwritten"]): row["shard"] for row in places}
+    return Figures(totals, scripts, confidence, doubtful, failures, rows("FROM shares"), surest)
 
 
 def _pages(condition: str) -> str:

@@ -41,7 +41,7 @@ def report(
                 title=title or name_of((manifest.archive or store.url).rstrip("/")),
                 figures=figures,
                 routes=estimate(database, store, figures.shares, table),
-                samples=samples(database, store, archive_of(manifest), kinds) if kinds else [],
+                samples=samples(store, archive_of(manifest), {k: figures.surest[k] for k in kinds}),
                 doubtful_below=DOUBTFUL_BELOW,
                 today=date.today(),
                 release=RELEASE,

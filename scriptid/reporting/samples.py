@@ -5,15 +5,16 @@ import logging
 from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from statistics import median
 
+import pyarrow.compute as pc
 from PIL import Image
 
 from scriptid.archive import Archive, Raster
 from scriptid.errors import StorageDown
 from scriptid.exports.images import PAGE_ERRORS, with_scans
 from scriptid.exports.pages import Indexed, ShardPages
-from scriptid.index import sql
 from scriptid.records import Page
 from scriptid.storage.store import Store
 
@@ -29,21 +30,10 @@ class Sample:
     url: str  # holds the picture itself
 
 
-def samples(
-    database: sql.Database, store: Store, archive: Archive, kinds: list[tuple[str, bool]]
-) -> list[Sample]:
-    """Return one for each script and way of writing, where its scan can be read."""
-    surest = database.sql(f"""
-        SELECT script, handwritten,
-            arg_max((shard, page_id), confidence)
-        FROM {sql.sharded(store, "pages")} WHERE script IN {sql.literals(s for s, _ in kinds)}
-        GROUP BY script, handwritten
-    """).fetchall()
-    places = {(script, handwritten): place for script, handwritten, place in surest}
-    chosen = filter(None, (places.get(kind) for kind in kinds))
-    pages = filter(
-        None, (ShardPages(store, shard, with_text=False).get(page_id) for shard, page_id in chosen)
-    )
+def samples(store: Store, archive: Archive, kinds: dict[tuple[str, bool], int]) -> list[Sample]:
+    """Return one for each script and way of writing, from its shard, if the scan can be read."""
+    load = lru_cache(1)(partial(ShardPages, store, with_text=False))
+    pages = filter(None, (_best_page(load(shard), *kind) for kind, shard in kinds.items()))
     found = []
     with suppress(StorageDown):
         for one, scan in with_scans(archive, pages, lambda one: (one.page, one.ref)):
@@ -54,6 +44,18 @@ def samples(
             except PAGE_ERRORS as error:
                 log.info("No picture of %s: %s", one.page.source, error)
     return found
+
+
+def _best_page(shard: ShardPages, script: str, handwritten: bool) -> Indexed | None:
+    """Return the surest, and of those the one with the fewest other scripts."""
+    own = shard.pages.filter(
+        (pc.field("script") == script) & (pc.field("handwritten") == handwritten)
+    )
+    rows = own.select(["page_id", "confidence", "scripts"]).to_pylist()
+    best = max(
+        rows, key=lambda row: (round(row["confidence"], 2), -len(row["scripts"])), default=None
+    )
+    return shard.get(best["page_id"]) if best else None
 
 
 def _detail(found: Indexed, scan: Raster) -> Image.Image:

@@ -93,6 +93,11 @@ def parse_script(name: str) -> str:
     raise UsageError(f"There is no script named {name!r}. {advice}")
 
 
+def all_scripts() -> list[str]:
+    """Return the code of every script that has a name here or in Unicode, in the order of names."""
+    return sorted([*NAMES, *_other_names()], key=english_name)
+
+
 def english_name(code: str) -> str:
     return NAMES[code][0] if code in NAMES else _other_names().get(code, code)
 

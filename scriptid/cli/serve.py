@@ -10,6 +10,9 @@ from scriptid.cli.text import say
 def serve(
     index: Index,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
+    token: Annotated[
+        bool, Option(help="Admit only those who have the printed link, and no other account.")
+    ] = True,
 ) -> None:
     """Browse and correct an index in a web page, on this machine only.
 
@@ -17,4 +20,4 @@ def serve(
     Example:
       scriptid serve scans-index/
     """
-    scriptid.serve(index, port=port, on_ready=lambda url: say(f"Open {url} (Ctrl-C stops)."))
+    scriptid.serve(index, port=port, token=token, on_ready=lambda url: say(f"Open {url}\nCtrl-C stops."))

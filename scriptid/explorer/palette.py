@@ -1,36 +1,59 @@
-"""How scripts are shown and offered."""
+"""Each script's colour and number key. Both stay the same for as long as the page is served."""
 
-from typing import Any
+from collections.abc import Sequence
+from itertools import product
 
-from scriptid.vision.drawing import colour_of
+import cv2
+import numpy as np
 
-FAILED, NO_TEXT = "#2b2622", "#d9d2c5"
-# Scripts that are most often taken for each other
-RELATIVES = (
-    "Latn Latf Cyrl Grek Copt Armn Geor",
-    "Arab Aran Syrc Hebr Thaa",
-    "Deva Beng Guru Gujr Orya Tibt Mtei",
-    "Knda Telu Mlym Taml Sinh",
-    "Thai Laoo Khmr Mymr Java Bali",
-    "Hani Hans Hant Jpan Kore",
-)
+from scriptid.scripts import NAMES, NO_SCRIPT, NO_TEXT, SCRIPTS, UNKNOWN, english_name
+
+NEUTRAL = {None: "#b00020", NO_TEXT: "#c9c4ba", NO_SCRIPT: "#8f8b84", UNKNOWN: "#5f5c58"}
+# Okabe and Ito's colours, which the colour-blind can tell apart, go to the commonest scripts.
+FIRST_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#e0d020")
+LIGHTNESS = (35, 85)  # in CIELAB: visible on light and on dark
+USUAL = ("Latn", "Arab", "Deva", "Cyrl", "Grek", "Hani", "Hebr", "Beng", "Latf")
 KEYS = 9
 
 
-def colour(script: str | None) -> str:
-    if script in (None, "Zxxx"):
-        return NO_TEXT if script else FAILED
-    return "#" + bytes(colour_of(str(script))).hex()
+class Palette:
+    def __init__(self, found: Sequence[str]) -> None:
+        """`found` are the index's main scripts, the commonest first."""
+        self._places: dict[str, int] = {}
+        self._colours = _distinct_colours(len(SCRIPTS) + 24)
+        for script in (*found, *USUAL, *NAMES):
+            self.colour(script)
+        self.keys = [*self._places][:KEYS]
+
+    def colour(self, script: str | None) -> str:
+        """A script that is met later, such as a taught one, gets the next colour."""
+        if script is None or script in NEUTRAL:
+            return NEUTRAL[script]
+        place = self._places.setdefault(script, len(self._places))
+        return self._colours[place % len(self._colours)]
+
+    def scripts(self) -> list[str]:
+        """Return the scripts that the shipped model knows or the index has shown, by name."""
+        return sorted({*NAMES, *self._places}, key=english_name)
 
 
-def choices_for(page: dict[str, Any]) -> list[str]:
-    """Return the scripts for the number keys: the model's, their relatives, and common ones."""
-    found = [page["script"], *(share["script"] for share in page["scripts"])][:4]
-    related = (
-        [code for family in RELATIVES if page["script"] in family for code in family.split()]
-        if page["script"]
-        else []
-    )
-    common = (family.split()[0] for family in RELATIVES)
-    offered = (code for code in (*found, *related, *common) if code and code != "Zxxx")
-    return [*dict.fromkeys(offered)][:KEYS]
+def name_of(script: str | None) -> str:
+    return english_name(script) if script else "Failed"
+
+
+def _distinct_colours(count: int) -> list[str]:
+    """After the first colours, take each time the one that is farthest from all so far."""
+    taken = [*NEUTRAL.values(), *FIRST_COLOURS]
+    grid = ["#" + bytes(rgb).hex() for rgb in product(range(16, 241, 16), repeat=3)]
+    points = _lab(grid)
+    distances = np.linalg.norm(points[:, None] - _lab(taken), axis=2).min(axis=1)
+    distances[(points[:, 0] < LIGHTNESS[0]) | (points[:, 0] > LIGHTNESS[1])] = 0
+    while len(taken) < len(NEUTRAL) + count:
+        taken.append(grid[farthest := int(distances.argmax())])
+        distances = np.minimum(distances, np.linalg.norm(points - points[farthest], axis=1))
+    return taken[len(NEUTRAL) :]
+
+
+def _lab(colours: Sequence[str]) -> np.ndarray:
+    rgb = np.array([[[*bytes.fromhex(colour[1:])] for colour in colours]], np.float32) / 255
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)[0]

@@ -1,0 +1,69 @@
+"""Cuts long lists into screens, with documents in the order in which people number them."""
+
+from dataclasses import dataclass
+from math import ceil
+from unicodedata import normalize
+
+from scriptid.explorer.site import Row, is_one_of, rows
+from scriptid.index import sql
+
+CARDS = 36
+# Numbers are padded to ten digits, so that vol2 comes before vol10.
+NATURAL = r"""
+    regexp_replace(regexp_replace(lower(document), '(\d+)', '000000000\1', 'g'),
+        '0*(\d{10})', '\1', 'g'), document
+"""
+
+
+@dataclass(frozen=True)
+class Screen:
+    rows: list[Row]
+    total: int
+    number: int  # from 1
+    size: int
+
+    @property
+    def last(self) -> int:
+        return max(ceil(self.total / self.size), 1)
+
+
+def screen_of_pages(database: sql.Database, pages: str, condition: str, number: int) -> Screen:
+    """Count by document first, so that only the shards of one screen are read and sorted."""
+    database.execute(f"""
+        CREATE TEMP TABLE counts AS SELECT document, list(shard) AS shards, sum(n)::BIGINT AS n
+        FROM (SELECT document, shard, count(*) AS n FROM {pages} WHERE {condition} GROUP BY ALL)
+        GROUP BY document
+    """)
+    [(total,)] = database.sql("SELECT coalesce(sum(n), 0) FROM counts").fetchall()
+    number = min(number, Screen([], total, number, CARDS).last)
+    start = (number - 1) * CARDS
+    documents = rows(
+        database,
+        f"""
+        SELECT *, (sum(n) OVER (ORDER BY {NATURAL}) - n)::BIGINT AS earlier FROM counts
+        QUALIFY earlier < {start + CARDS} AND earlier + n > {start} ORDER BY earlier
+        """,
+    )
+    if not documents:
+        return Screen([], 0, 1, CARDS)
+    found = rows(
+        database,
+        f"""
+        FROM {pages} WHERE {among(documents)} AND {condition}
+        ORDER BY {NATURAL}, page LIMIT {CARDS} OFFSET {start - documents[0]["earlier"]}
+        """,
+    )
+    return Screen(found, total, number, CARDS)
+
+
+def among(documents: list[Row]) -> str:
+    """Return the condition for the pages of some documents, each given with its `shards`."""
+    shards = ", ".join(map(str, {shard for row in documents for shard in row["shards"]}))
+    return f"shard IN ({shards}) AND {is_one_of('document', *(r['document'] for r in documents))}"
+
+
+def name_contains(part: str, *columns: str) -> str:
+    """Return the condition that a name holds `part`, in any case, with accents composed or not."""
+    forms = {normalize(form, part.strip().lower()) for form in ("NFC", "NFD")}
+    tests = (f"contains(lower({c}), {sql.literals([form])})" for c in columns for form in forms)
+    return f"({' OR '.join(tests)})" if part.strip() else "true"

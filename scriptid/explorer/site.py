@@ -1,0 +1,79 @@
+"""What all views share: the index, the colours and the templates."""
+
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import Depends, Query, Request, Response
+from fastapi.templating import Jinja2Templates
+from iso639 import Lang, is_language
+
+from scriptid.errors import UsageError
+from scriptid.explorer.palette import Palette, name_of
+from scriptid.index import sql
+from scriptid.index.manifest import open_index
+from scriptid.scripts import all_scripts
+from scriptid.storage.store import Location
+
+Row = dict[str, Any]
+
+
+class NotFound(UsageError):
+    """The index has no such page or document."""
+
+
+class Site:
+    def __init__(self, index: Location) -> None:
+        self.store, manifest = open_index(index)
+        self.pages = self.table("pages")
+        found = self.rows(f"""
+            SELECT script FROM {self.pages} WHERE script NOT NULL
+            GROUP BY script ORDER BY count(*) DESC, script
+        """)
+        self.palette = Palette([row["script"] for row in found])
+        self.templates = Jinja2Templates(Path(__file__).with_name("templates"))
+        self.templates.env.filters.update(
+            colour=self.palette.colour, name=name_of, language=_language_name, number="{:,}".format
+        )
+        self.templates.env.globals.update(
+            archive=manifest.archive or "", palette=self.palette, link=link, changed=changed, all_scripts=all_scripts()
+        )
+
+    def table(self, name: str) -> str:
+        return sql.sharded(self.store, name)
+
+    def rows(self, statement: str) -> list[Row]:
+        with sql.connect(self.store) as database:
+            return rows(database, statement)
+
+    def show(self, request: Request, view: str, status: int = 200, **values: Any) -> Response:
+        return self.templates.TemplateResponse(request, f"{view}.html", values, status)
+
+
+def rows(database: sql.Database, statement: str) -> list[Row]:
+    return database.sql(statement).to_arrow_table().to_pylist()
+
+
+def is_one_of(column: str, *texts: str) -> str:
+    return f"{column} IN {sql.literals(texts)}"
+
+
+def link(path: str, **values: object) -> str:
+    return f"{path}?{urlencode({name: v for name, v in values.items() if v not in (None, '')})}"
+
+
+def changed(request: Request, **values: object) -> str:
+    """Return this view's address with some values changed. The token is never part of one."""
+    return link(request.url.path, **{**request.query_params, **values, "token": None})
+
+
+def _language_name(code: str) -> str:
+    return Lang(code).name if is_language(code) else code
+
+
+def _site(request: Request) -> Site:
+    return request.app.state.site
+
+
+TheSite = Annotated[Site, Depends(_site)]
+Number = Annotated[int, Query(ge=1, lt=2**31)]

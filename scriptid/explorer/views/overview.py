@@ -1,0 +1,20 @@
+"""The archive at a glance. Each figure counts by the condition of the search that it links to."""
+
+from fastapi import APIRouter, Request, Response
+
+from scriptid.explorer.site import TheSite
+from scriptid.explorer.views.search import condition_of_kind
+
+router = APIRouter()
+
+COUNTED = ("handwritten", "doubtful", "failed")
+
+
+@router.get("/")
+def overview(request: Request, site: TheSite) -> Response:
+    counts = ", ".join(f"count(*) FILTER ({condition_of_kind(k)}) AS {k}" for k in COUNTED)
+    rows = site.rows(f"""
+        SELECT script, count(*) AS pages, {counts} FROM {site.pages}
+        GROUP BY script ORDER BY pages DESC, script
+    """)
+    return site.show(request, "overview", rows=rows)

@@ -20,4 +20,6 @@ def serve(
     Example:
       scriptid serve scans-index/
     """
-    scriptid.serve(index, port=port, token=token, on_ready=lambda url: say(f"Open {url}\nCtrl-C stops."))
+    scriptid.serve(
+        index, port=port, token=token, on_ready=lambda url: say(f"Open {url}\nCtrl-C stops.")
+    )

@@ -49,6 +49,9 @@ def _cause(error: Exception) -> tuple[int, str]:
         faults = "; ".join(f"{each['loc'][-1]}: {each['msg'].lower()}" for each in error.errors())
         return 400, f"This address cannot be used ({faults})."
     if isinstance(error, HTTPException):
-        return error.status_code, f"There is nothing to show at this address: {error.detail.lower()}."
+        return (
+            error.status_code,
+            f"There is nothing to show at this address: {error.detail.lower()}.",
+        )
     logger.error("The web page met an unexpected error", exc_info=error)
     return 500, f"An unexpected {type(error).__name__} stopped this view: {error}"

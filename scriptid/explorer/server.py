@@ -30,7 +30,5 @@ def serve(
         raise ScriptidError(f"Cannot use port {port}: {error.strerror}. Try --port 0.") from error
     with listener:
         on_ready(f"http://127.0.0.1:{listener.getsockname()[1]}/" + f"?token={secret}" * token)
-        config = uvicorn.Config(
-            app, log_config=None, access_log=False, timeout_graceful_shutdown=2
-        )
+        config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2)
         uvicorn.Server(config).run([listener])

@@ -25,6 +25,7 @@ class NotFound(UsageError):
 class Site:
     def __init__(self, index: Location) -> None:
         self.store, manifest = open_index(index)
+        self.claims: dict[str, tuple[str, float]] = {}  # by page id: who reviews it, and until when
         self.pages = self.table("pages")
         found = self.rows(f"""
             SELECT script FROM {self.pages} WHERE script NOT NULL
@@ -36,7 +37,11 @@ class Site:
             colour=self.palette.colour, name=name_of, language=_language_name, number="{:,}".format
         )
         self.templates.env.globals.update(
-            archive=manifest.archive or "", palette=self.palette, link=link, changed=changed, all_scripts=all_scripts()
+            archive=manifest.archive or "",
+            palette=self.palette,
+            link=link,
+            changed=changed,
+            all_scripts=all_scripts(),
         )
 
     def table(self, name: str) -> str:

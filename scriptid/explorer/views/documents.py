@@ -38,7 +38,9 @@ def documents(request: Request, site: TheSite, name: str = "", screen: Number = 
         order = f"ORDER BY {NATURAL} LIMIT {DOCUMENTS} OFFSET {(number - 1) * DOCUMENTS}"
         found = rows(database, f"FROM named {order}")
         shown = _described(database, site, among(found)) if found else []
-    return site.show(request, "documents", screen=Screen(shown, total, number, DOCUMENTS), name=name)
+    return site.show(
+        request, "documents", screen=Screen(shown, total, number, DOCUMENTS), name=name
+    )
 
 
 @router.get("/document")

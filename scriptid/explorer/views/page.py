@@ -69,7 +69,9 @@ def record(site: TheSite, document: str, page: Number, text: str = "") -> Row:
         row = found[0]
         own = f"shard = {row['shard']} AND {is_one_of('page_id', row['page_id'])}"
         regions, order = site.table("regions"), 'ORDER BY "order"'
-        lines = rows(database, f"SELECT {_LINE} FROM {regions} WHERE {own} AND level = 'line' {order}")
+        lines = rows(
+            database, f"SELECT {_LINE} FROM {regions} WHERE {own} AND level = 'line' {order}"
+        )
         transcript = rows(database, f"FROM {site.table('text')} WHERE {own} {order}")
     for labelled in (row, *lines, *(row["scripts"] or ())):
         labelled |= _shown(site, labelled["script"])

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from scriptid.explorer.site import Row, TheSite
+from scriptid.explorer.site import Row, Site, TheSite
 from scriptid.explorer.views.search import condition_of_kind
 from scriptid.index import sql
 
@@ -15,7 +15,6 @@ router = APIRouter()
 BATCH = 12
 CLAIM_SECONDS = 300  # for which a page is left to the person who was given it
 
-_claims: dict[str, tuple[str, float]] = {}  # by page id, its reviewer and the claim's end
 _claiming = threading.Lock()
 
 
@@ -36,17 +35,17 @@ def queue(
     found = site.rows(f"""
         SELECT page_id, document, page, confidence, count(*) OVER () AS waiting FROM {site.pages}
         WHERE {condition_of_kind("doubtful")} AND {after}
-        ORDER BY confidence, page_id LIMIT {len(_claims) + BATCH}
+        ORDER BY confidence, page_id LIMIT {len(site.claims) + BATCH}
     """)
-    return {"pages": _claim(found, reviewer), "waiting": found[0]["waiting"] if found else 0}
+    return {"pages": _claim(site, found, reviewer), "waiting": found[0]["waiting"] if found else 0}
 
 
-def _claim(pages: list[Row], reviewer: str) -> list[Row]:
+def _claim(site: Site, pages: list[Row], reviewer: str) -> list[Row]:
     """Pass over other people's pages, unless there are no others."""
     with _claiming:
-        now = time.monotonic()
-        for page_id in [page_id for page_id, (_, end) in _claims.items() if end < now]:
-            del _claims[page_id]
-        free = [p for p in pages if _claims.get(p["page_id"], (reviewer,))[0] == reviewer][:BATCH]
-        _claims.update({page["page_id"]: (reviewer, now + CLAIM_SECONDS) for page in free})
+        now, claims = time.monotonic(), site.claims
+        for page_id in [page_id for page_id, (_, end) in claims.items() if end < now]:
+            del claims[page_id]
+        free = [p for p in pages if claims.get(p["page_id"], (reviewer,))[0] == reviewer][:BATCH]
+        claims.update({page["page_id"]: (reviewer, now + CLAIM_SECONDS) for page in free})
     return free or pages[:BATCH]

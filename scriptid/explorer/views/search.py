@@ -54,7 +54,9 @@ def search(request: Request, site: TheSite, asked: Annotated[Search, Query()]) -
             hits = find_hits(site.store, asked.text, limit=MOST_LINES, language=language or None)
             pages = _with_hits(database, site, hits)
         elif language:
-            wanted.append(f"len([a FOR a IN text_amounts IF {is_one_of('a.language', language)}]) > 0")
+            wanted.append(
+                f"len([a FOR a IN text_amounts IF {is_one_of('a.language', language)}]) > 0"
+            )
         screen = screen_of_pages(database, pages, " AND ".join(wanted), asked.screen)
     lacks_text = bool((hits or language) and not screen.total and not has_text(site.store))
     options = {"kinds": KINDS, "roles": ROLES, "chosen": script, "lacks_text": lacks_text}

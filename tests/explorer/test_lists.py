@@ -1,0 +1,139 @@
+"""The overview, the search, documents and model changes, at the server."""
+
+import html
+import re
+from itertools import combinations
+from unicodedata import normalize
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import scriptid
+from scriptid.explorer import paging, palette
+from scriptid.explorer.views.documents import _strip
+from scriptid.scripts import SCRIPTS
+from tests.index.built import body, build, recognise, scan
+
+FAILED = {"status": "failed", "error": "damaged JPEG", "script": None, "confidence": None}
+
+
+def total(answer):
+    return int(re.search(r'id="total">(\d+)', answer.text)[1])
+
+
+def cards(answer):
+    found = re.findall(r'class="quiet place"><bdi>(.*?)</bdi>, page (\d+)', answer.text)
+    return [(document, int(page)) for document, page in found]
+
+
+@pytest.fixture
+def index(tmp_path):
+    """Two shards, which share a document."""
+    vol2 = [scan(body("Latn")), scan(body("Latf")), scan(body("Latf") + body("Deva", 3, 1200))]
+    vol10 = [scan(body("Qaaa"), confidence=0.5), scan([], handwritten=True), scan([], **FAILED)]
+    index = build(tmp_path / "index", {"vol10": vol10, "vol2": vol2})
+    late = [scan(body("Deva"), page=9, page_id="late", source=normalize("NFD", "vol2/Café.png"))]
+    build(index, {"vol2": late, "Vol1": [scan(body("Deva"), handwritten=True)]}, shard=1)
+    recognise(index, {"vol2/1": ["A tale of", "two cities"], "vol2/2": ["Two towns"]})
+    return index
+
+
+def test_every_count_of_the_overview_is_what_its_link_shows(index, client_of):
+    client = client_of(index)
+    text = client.get("/").text
+    figures = re.findall(r'href="(/search[^"]*)"><strong>(\d+)', text)
+    bars = re.findall(r'"row"><a href="(.*?)".*?"figure">(\d+)', text, re.S)
+    assert [int(count) for _, count in figures] == [8, 1, 1, 1]
+    assert len(bars) == 5
+    for address, count in figures + bars:
+        assert total(client.get(html.unescape(address))) == int(count)
+
+
+def test_results_come_in_natural_order_across_screens(index, client_of, monkeypatch):
+    monkeypatch.setattr(paging, "CARDS", 3)
+    client = client_of(index)
+    screens = [cards(client.get(f"/search?screen={number}")) for number in (1, 2, 3, 99)]
+    assert screens == [
+        [("Vol1", 1), ("vol2", 1), ("vol2", 2)],
+        [("vol2", 3), ("vol2", 9), ("vol10", 1)],
+        *2 * [[("vol10", 2), ("vol10", 3)]],
+    ]
+    names = re.findall(r"<h2><a.*?<bdi>(.*?)<", client.get("/documents").text)
+    assert names == ["Vol1", "vol2", "vol10"]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("name=CAFÉ.png", [("vol2", 9)]),
+        ("name=%25", []),
+        ("script=Latn&role=main", [("vol2", 1), ("vol2", 2), ("vol2", 3)]),
+        ("script=Deva&kind=mixed", [("vol2", 3)]),
+        ("script=Qaaa", [("vol10", 1)]),
+        ("text=two", [("vol2", 1), ("vol2", 2)]),
+        ("text=of+TWO", [("vol2", 1)]),
+        ("text=two&script=Latf", [("vol2", 2)]),
+        ("text=');--", []),
+        ("language=English", [("vol2", 1)]),
+        ("text=two&language=hi", []),
+    ],
+)
+def test_search_finds(index, client_of, query, found):
+    answer = client_of(index).get(f"/search?{query}")
+    assert (cards(answer), total(answer)) == (found, len(found))
+
+
+def test_a_taught_script_is_offered_and_a_failed_card_has_its_cause(index, client_of):
+    text = client_of(index).get("/search?kind=failed").text
+    assert '<option value="Qaaa"' in text
+    assert "damaged JPEG" in text
+
+
+def test_next_and_previous_pass_over_a_gap(index, client_of):
+    records = [client_of(index).get(f"/api/page?document=vol2&page={n}").json() for n in (3, 9)]
+    assert [(record["previous"], record["next"]) for record in records] == [(2, 9), (3, None)]
+
+
+def test_a_range_is_corrected_across_shards_unless_the_document_has_changed(index, client_of):
+    client = client_of(index)
+    version = re.search('data-version="(.*?)"', client.get("/document?document=vol2").text)[1]
+    said = {"document": "vol2", "pages": "2-9", "version": version, "author": "Reader"}
+
+    assert client.post("/api/range", json=said | {"script": "Grantha"}).status_code == 200
+    refused = client.post("/api/range", json=said | {"script": "Tamil"})
+
+    assert (refused.status_code, "has changed" in refused.text) == (409, True)
+    assert sorted(scriptid.query(index, script="Gran", main=True)["page"].to_pylist()) == [2, 3, 9]
+    assert {*scriptid.corrections(index)["author"].to_pylist()} == {"Reader"}
+
+
+def test_model_changes_keeps_models_apart_and_lists_every_move(tmp_path, client_of):
+    def moved(script, model):
+        return scan(body(script), model=model, recipe=model, content=script)
+
+    index = build(tmp_path / "index", {s: [moved("Zzzz", "a") | {"content": s}] for s in SCRIPTS})
+    build(index, {script: [moved(script, "b")] for script in SCRIPTS[:30]})
+    build(index, {script: [moved(script, "c")] for script in SCRIPTS[30:]})
+    client = client_of(index)
+
+    assert client.get("/changes").text.count("&amp;move=") == 30
+    assert total(client.get("/changes?models=a-c")) == len(SCRIPTS) - 30
+    assert cards(client.get("/changes?models=a-b&move=Zzzz-Grek")) == [("Grek", 1)]
+
+
+@given(st.dictionaries(st.integers(1, 60), st.sampled_from(["Latn", "Deva", None]), min_size=1))
+def test_a_strip_shows_each_page_in_its_place(pages):
+    drawn = {
+        int(start) + n + 1: script
+        for script, _, path in _strip(sorted(pages.items()))["strip"]
+        for start, length in re.findall(r"M(\d+) 0h(\d+)", path)
+        for n in range(int(length))
+    }
+    assert drawn == pages
+
+
+def test_any_two_scripts_differ_plainly_in_colour():
+    colours = [*map(palette.Palette(["Qaaa"]).colour, ["Qaaa", *SCRIPTS, "Hani", "Zxxx", None])]
+    assert min(np.linalg.norm(a - b) for a, b in combinations(palette._lab(colours), 2)) > 17

@@ -1,0 +1,161 @@
+"""Review in headless Chromium: every key lands on the scan that was shown, or is refused."""
+
+import pytest
+from playwright.sync_api import expect
+
+import scriptid
+from tests.runs import by_source, run_here
+from tests.standin import page, write_pages
+
+pytestmark = pytest.mark.usefixtures("standin")
+
+
+@pytest.fixture
+def scans(tmp_path):
+    write_pages(tmp_path / "scans", 3, "Deva", "unsure")
+    for number, script in ((4, "Thai"), (5, "Hebr")):
+        (tmp_path / f"scans/{number}.png").write_bytes(page(script, "unsure"))
+    (tmp_path / "scans/6.png").write_bytes(page("Taml")[:20])
+    return tmp_path / "scans"
+
+
+@pytest.fixture
+def index(scans, tmp_path):
+    run_here(scans, tmp_path / "index")
+    return tmp_path / "index"
+
+
+def shown_at(tab, position):
+    expect(tab.locator("#progress")).to_contain_text(f"page {position} of")
+    return tab.locator("#source").text_content()
+
+
+def saved(tab):
+    expect(tab.locator("#status")).to_have_text("Saved")
+
+
+def test_keys_keep_their_meaning_and_wait_for_no_save(index, tab_on):
+    tab, held = tab_on(index, "/review"), []
+    tab.route("**/api/correct", lambda route: held.append(route))
+    expected, keys = {}, set()
+    for position, (key, script) in enumerate([("4", "Latn"), ("0", "Zxxx"), ("1", "Deva")], 1):
+        expected[shown_at(tab, position)] = script
+        keys.add(tab.locator(".keys").text_content())
+        tab.keyboard.press(key)
+    shown_at(tab, 4)
+    assert (len(keys), scriptid.corrections(index).num_rows) == (1, 0)
+
+    held[0].continue_()
+    tab.unroute("**/api/correct")
+    for route in held[1:]:
+        route.continue_()
+    saved(tab)
+
+    assert by_source(index).items() >= expected.items()
+    assert scriptid.corrections(index).num_rows == 3
+
+
+def test_a_key_never_reaches_a_scan_that_is_still_loading(index, tab_on):
+    tab, held = tab_on(index), []
+    first = tab.request.get("/api/queue?reviewer=x").json()["pages"][0]["page_id"]
+    tab.route(lambda url: "/images/" in url and first not in url, lambda route: held.append(route))
+    tab.goto("/review")
+    source = shown_at(tab, 1)
+
+    for key in "245":
+        tab.keyboard.press(key)
+    saved(tab)
+
+    steps = scriptid.corrections(index, history=True).to_pylist()
+    assert [(s["file"].rpartition("/")[2], s["script"]) for s in steps] == [
+        (source, script) for script in ("Hebr", "Latn", "Arab")
+    ]
+    for route in held:
+        route.continue_()
+    shown_at(tab, 2)
+
+
+def test_undo_takes_back_one_step_and_stays_in_the_queue(index, tab_on):
+    tab = tab_on(index, "/review")
+    source, before = shown_at(tab, 1), by_source(index)
+    for key in "rh4":
+        tab.keyboard.press(key)
+    shown_at(tab, 2)
+
+    tab.keyboard.press("u")
+
+    assert shown_at(tab, 1) == source
+    expect(tab.locator("#answer")).not_to_have_text("Latin")
+    saved(tab)
+    assert by_source(index) == before
+    assert (by_source(index, "rotation")[source], by_source(index, "handwritten")[source]) == (
+        270,
+        True,
+    )
+    tab.keyboard.press("ArrowRight")
+    shown_at(tab, 2)
+
+
+def test_another_script_is_saved_only_when_it_is_entered(index, tab_on):
+    tab = tab_on(index, "/page?document=.&page=1")
+    expect(tab.locator("#labelling")).to_be_enabled()
+    expect(tab.locator("#answer")).to_have_text("Devanagari")
+    expect(tab.locator("#scripts option[value=Grantha]")).to_have_count(1)
+    tab.keyboard.press("ArrowDown")
+    tab.keyboard.press("o")
+    tab.keyboard.type("Grantha")
+    tab.keyboard.press("Enter")
+    saved(tab)
+
+    [step] = scriptid.corrections(index, history=True).to_pylist()
+    assert (step["script"], step["line"]) == ("Gran", 0)
+
+
+def test_a_second_reviewer_is_told_what_the_first_said(index, tab_on):
+    first, second = (tab_on(index, "/page?document=.&page=1") for _ in range(2))
+    for tab in (first, second):
+        expect(tab.locator("#answer")).to_have_text("Devanagari")
+    first.get_by_label("Your name").fill("Early")
+    first.keyboard.press("Escape")
+    first.keyboard.press("4")
+    saved(first)
+
+    second.keyboard.press("5")
+
+    expect(second.locator("#trouble")).to_contain_text("Early marked it as Latin")
+    expect(second.locator("#answer")).to_have_text("Latin")
+    assert by_source(index)["1.png"] == "Latn"
+
+
+def test_a_correction_is_refused_once_its_number_means_another_scan(scans, index, tab_on):
+    tab = tab_on(index, "/page?document=.&page=4")
+    expect(tab.locator("#answer")).to_have_text("Thai")
+    (scans / "0.png").write_bytes(page("Grek"))
+    run_here(scans, index)
+
+    tab.keyboard.press("4")
+
+    expect(tab.locator("#trouble")).to_contain_text("no longer the scan that you saw")
+    assert scriptid.corrections(index).num_rows == 0
+
+
+def test_a_failed_or_missing_scan_shows_its_cause_and_takes_no_label(scans, index, tab_on):
+    (scans / "5.png").unlink()
+    tab = tab_on(index, "/page?document=.&page=6")
+    for cause in ("damaged", "5.png cannot be shown"):
+        expect(tab.locator(".scan.shown")).to_contain_text(cause)
+        expect(tab.locator("[data-key='1']")).to_be_disabled()
+        tab.keyboard.press("1")
+        tab.keyboard.press("ArrowLeft")
+    expect(tab.locator("#answer")).to_have_text("Thai")
+    assert scriptid.corrections(index).num_rows == 0
+    tab.goto("/search?name=5.png")
+    expect(tab.locator(".card")).to_contain_text("cannot be shown")
+
+
+def test_reviewers_get_different_pages(index, client_of, monkeypatch):
+    monkeypatch.setattr("scriptid.explorer.views.review.BATCH", 2)
+    client = client_of(index)
+    batches = [client.get(f"/api/queue?reviewer={name}").json()["pages"] for name in "abca"]
+    numbers = [[page["page"] for page in batch] for batch in batches]
+    assert (sorted(sum(numbers[:3], [])), numbers[3]) == ([1, 2, 3, 4, 5], numbers[0])

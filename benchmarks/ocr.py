@@ -1,84 +1,108 @@
-"""Routing beside Tesseract with six models at once: python -m benchmarks.ocr MATERIALS
+"""`index` and `ocr`, told nothing, beside Tesseract, told the languages.
 
-Each rendered page mixes English with Hindi, Bangla, Gujarati, Tamil or Arabic. Both sides have one
-thread, and CPU time includes every start-up. It needs Debian's six script models.
+    python -m benchmarks.ocr FOLDER
+
+FOLDER holds scans, each with its transcription as `.txt`, and `labels.jsonl`, whose rows give
+`file`, `scripts` (the main one first), `languages` and `tesseract` (such as `eng+ben`).
 """
 
 import argparse
+import json
 import os
+import re
+import shutil
 import subprocess
 import unicodedata
-from itertools import cycle
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from random import Random
+from statistics import mean
 from tempfile import TemporaryDirectory
+from typing import Any
 
-import numpy as np
-from PIL import Image
+import pyarrow.parquet as pq
+from fontTools.unicodedata import script
+from rapidfuzz.distance import Levenshtein
 
 from benchmarks.measuring import children_cpu, clocked
-from tests.recognition.render_page import LANGUAGES, book_faces, mixed_page
 
-ALL_MODELS = "Latin+Devanagari+Bengali+Gujarati+Tamil+Arabic"
-TARGET = 2
+# Joiners, and the accents and vowel points of the scripts before Devanagari in Unicode
+IGNORED = {0x200C, 0x200D, *(n for n in range(0x900) if unicodedata.category(chr(n)) == "Mn")}
+TARGETS = {
+    ("mixed", "characters"): 0.5,
+    ("mixed", "words"): 0.8,
+    ("mixed", "guest words"): 0.8,
+    ("one script", "characters"): 0.6,
+    ("one script", "words"): 0.9,
+}
 
 
-def plain(text: str) -> list[int]:
-    """Joiners and marks of direction are not seen, so they do not count."""
-    text = " ".join(unicodedata.normalize("NFC", text).split())
-    return [ord(c) for c in text if unicodedata.category(c) != "Cf"]
+def words(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", text).casefold().translate(dict.fromkeys(IGNORED))
+    return re.sub(
+        r"\W|_", lambda c: c[0] if unicodedata.category(c[0])[0] == "M" else " ", plain
+    ).split()
 
 
-def edit_distance(a: list[int], b: list[int]) -> int:
-    row = steps = np.arange(len(b) + 1)
-    for number, character in enumerate(a, 1):
-        best = np.minimum(row[1:] + 1, row[:-1] + (np.array(b) != character))
-        row = np.minimum.accumulate(np.concatenate([[number], best]) - steps) + steps
-    return int(row[-1])
+def error_rates(
+    truth: list[str], read: list[str], scripts: list[str]
+) -> dict[tuple[str, str], float]:
+    def share_missed(wanted: list[str]) -> float:
+        return (Counter(wanted) - Counter(read)).total() / len(wanted)
+
+    whole = " ".join(truth)
+    rates = {
+        "characters": min(Levenshtein.distance(whole, " ".join(read)) / len(whole), 1),
+        "words": share_missed(truth),
+    }
+    if scripts[1:]:
+        guests = [word for word in truth if word[0].isalpha() and script(word[0]) != scripts[0]]
+        rates["guest words"] = share_missed(guests)
+    return {("mixed" if scripts[1:] else "one script", name): rate for name, rate in rates.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("materials", type=Path)
-    parser.add_argument("--pages", type=int, default=20)
-    options = parser.parse_args()
-    case, truths = book_faces(options.materials), []
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    pages = [*map(json.loads, (folder / "labels.jsonl").read_text("utf-8").splitlines())]
     os.environ["OMP_THREAD_LIMIT"] = "1"
+
     with TemporaryDirectory() as scratch:
-        scans, index, out = (Path(scratch, name) for name in ("scans", "index", "out"))
-        scans.mkdir()
-        for number, script in zip(range(options.pages), cycle([*LANGUAGES][1:])):
-            page = mixed_page(case, script, Random(number + 1))
-            Image.fromarray(page.pixels).save(
-                scans / f"{number:04}.jpg", quality=85, dpi=(300, 300)
-            )
-            truths.append(plain(" ".join(placed.line.text for placed in page.lines)))
+        scans, index = Path(scratch, "scans"), Path(scratch, "index")
+        for number, page in enumerate(pages):  # each is a document, so that none helps another
+            (scans / str(number)).mkdir(parents=True)
+            shutil.copy(folder / page["file"], scans / str(number))
+        clocked("index", scans, index, "--no-prefect")
+        clocked("ocr", index, Path(scratch, "out"))
+        ours, lines = children_cpu(), defaultdict(list)
+        for line in pq.read_table(index / "text").sort_by("order").to_pylist():
+            lines[int(line["document"])].append(line)
 
-        start = children_cpu()
-        clocked("index", scans, index, "--no-prefect", "--workers", 1)
-        indexed = children_cpu()
-        clocked("ocr", index, out, "--workers", 1)
-        routed = children_cpu()
-        ours = [file.read_text("utf-8") for file in sorted(out.glob("0*.txt"))]
-        # A list of files, so that the six models are loaded only once.
-        (listed := Path(scratch, "list.txt")).write_text(
-            "\n".join(map(str, sorted(scans.iterdir())))
-        )
-        command = ["tesseract", listed, "stdout", "-l", ALL_MODELS]
-        theirs = (
-            subprocess.run(command, capture_output=True, check=True).stdout.decode().split("\f")
-        )
-        peer = children_cpu() - routed
+    def peer(page: dict[str, Any]) -> str:
+        command = ["tesseract", folder / page["file"], "stdout", "-l", page["tesseract"]]
+        return subprocess.run(command, capture_output=True, check=True).stdout.decode()
 
-    def error_rate(texts: list[str]) -> float:
-        pairs = zip(truths, map(plain, texts[: len(truths)]), strict=True)
-        return sum(edit_distance(*pair) for pair in pairs) / sum(map(len, truths))
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        peer_texts = [*threads.map(peer, pages)]
+    theirs, rates, right = children_cpu() - ours, defaultdict(list), 0
+    for number, page in enumerate(pages):
+        truth = words((folder / page["file"]).with_suffix(".txt").read_text("utf-8"))
+        texts = " ".join(line["text"] for line in lines[number]), peer_texts[number]
+        own, other = (error_rates(truth, words(text), page["scripts"]) for text in texts)
+        for key in own:
+            rates[key].append((own[key], other[key]))
+        letters = Counter(line["language"] for line in lines[number] for _ in line["text"])
+        right += max(letters, key=letters.__getitem__, default=None) in page["languages"]
 
-    print(f"six models at once: {peer:.1f} s, {error_rate(theirs):.2%} of characters wrong")
-    alone, with_index = peer / (routed - indexed), peer / (routed - start)
-    print(f"scriptid ocr: {routed - indexed:.1f} s, {error_rate(ours):.2%} of characters wrong")
-    print(f"{alone:.1f} times as fast, and {with_index:.1f} with indexing")
-    raise SystemExit(alone < TARGET or error_rate(ours) > error_rate(theirs))
+    is_short = ours > theirs or right < 0.95 * len(pages)
+    for (kind, measure), pairs in rates.items():
+        own_rate, peer_rate = map(mean, zip(*pairs, strict=True))
+        is_short |= own_rate > TARGETS[kind, measure] * peer_rate
+        print(f"{kind}: {own_rate:.1%} of {measure} wrong, and Tesseract {peer_rate:.1%}")
+    print(f"main language right on {right} of {len(pages)} pages")
+    print(f"CPU: {ours:.0f} s with indexing, and Tesseract {theirs:.0f} s")
+    raise SystemExit(is_short)
 
 
 if __name__ == "__main__":

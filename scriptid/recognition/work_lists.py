@@ -52,7 +52,7 @@ def _entries(found: Indexed, table: RouteTable, archive: Archive) -> Iterator[tu
     if whole := whole_page_route(page, table):
         yield for_list(whole, None)
         return
-    for passage in passages_of(page, found.blocks(), table):
+    for passage in passages_of(page, found.blocks(), table.find):
         by_list[passage.route.list_name].append(passage)
     for own in by_list.values():
         regions = [{name: getattr(p.region, name) for name in _OF_REGION} for p in own]

@@ -1,29 +1,21 @@
 """One module for each OCR engine. A route names the module, and its `ENGINE` does the reading."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Protocol
 
 from numpy import ndarray
 
+from scriptid.recognition.reading.crops import Crop, Word
 from scriptid.recognition.routes import Route
 from scriptid.registry import Registry
 
 
-@dataclass(frozen=True)
-class Word:
-    line: tuple[str, ...]  # the same for all words of a line
-    box: tuple[int, ...]
-    confidence: float
-    text: str
-
-
 class Engine(Protocol):
-    def require(self, routes: Iterable[Route]) -> None:
-        """Raise a `ScriptidError` that says what to install, unless these routes can be run."""
+    def lacks(self, route: Route) -> str | None:
+        """Name what to install before this machine can run a route, or return None if it can."""
 
-    def read(self, images: Sequence[ndarray], route: Route, seconds: float) -> list[list[Word]]:
-        """Return the words of each image, which is upright and dark on light."""
+    def read(self, route: Route, crops: Sequence[Crop], page: ndarray) -> list[list[Word]]:
+        """Return each crop's words in logical order. Raise `UnreadablePage` to fail the page."""
 
 
 ENGINES: Registry[Engine] = Registry(__name__, "ENGINE")

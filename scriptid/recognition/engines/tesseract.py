@@ -1,71 +1,157 @@
-"""The adapter for the Tesseract program."""
+"""Tesseract, in this process and with its models kept loaded.
 
-import io
+The library comes with tesserocr. The models, and the name of their folder, come with the system's
+Tesseract.
+"""
+
 import os
+import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from unicodedata import bidirectional
 
 import numpy as np
-from PIL import Image
 
-from scriptid.errors import ScriptidError, UnreadablePage
-from scriptid.recognition.engines import Word
+from scriptid.errors import UnreadablePage
+from scriptid.recognition.reading.crops import Crop, Word, fit_of
 from scriptid.recognition.routes import Route
 
-PROGRAM = "tesseract"
-BLOCK, VERTICAL_BLOCK = "6", "5"  # its page segmentation modes
+PACKAGE = "tesseract-ocr"
+MODELS_HELD = 12  # most take 10 to 30 MB of memory, and Latin 100
+WIDE_GAP = 18  # columns of a strip
+SETTINGS = {
+    "preserve_interword_spaces": "1",  # or it puts one between the letters of Thai and Korean
+    "tessedit_do_invert": "0",  # crops are dark on light, so spare it a second try
+    "user_defined_dpi": "300",
+    "debug_file": os.devnull,
+}
 WORD_LEVEL = "5"  # in its TSV
+_RIGHT_TO_LEFT = {"R", "AL"}
+_DIRECTION_MARKS = dict.fromkeys([0x200E, 0x200F, *range(0x202A, 0x202F)])
+_UNSPACED = re.compile("[\u3000-\u9fff\uff00-\uffef]{2}")  # Chinese and Japanese
 
 
 class Tesseract:
-    def require(self, routes: Iterable[Route]) -> None:
-        models = installed()
-        if missing := [route for route in routes if not _model(route, models)]:
-            names = ", ".join(sorted({route.model[-1] for route in missing}))
-            packages = " ".join(sorted({route.package for route in missing if route.package}))
-            advice = f" On Debian: apt install {packages}" if packages else ""
-            raise ScriptidError(f"Tesseract lacks models that this index needs: {names}.{advice}")
+    def lacks(self, route: Route) -> str | None:
+        if not find_spec("tesserocr"):
+            return "tesserocr, from PyPI"
+        if _model(route):
+            return None
+        return (route.package or f"the model {route.model[-1]}") if models_folder() else PACKAGE
 
-    def read(self, images: Sequence[np.ndarray], route: Route, seconds: float) -> list[list[Word]]:
-        first, *rest = map(Image.fromarray, images)  # in one call, since a model is slow to load
-        first.save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=rest, dpi=(300, 300))
-        model = _model(route, installed()) or route.model[0]
-        mode = VERTICAL_BLOCK if route.vertical else BLOCK
-        options = ["stdin", "stdout", "-l", model, "--psm", mode, "-c", "tessedit_create_tsv=1"]
-        options += ["-c", "tessedit_do_invert=0"]  # spares it a second try, on the negative
-        words: list[list[Word]] = [[] for _ in images]
-        for row in _run(options, tiff.getvalue(), seconds).split("\n"):
-            cells = row.split("\t", 11)
-            if cells[0] == WORD_LEVEL and cells[11].strip():
-                box, confidence = tuple(map(int, cells[6:10])), float(cells[10]) / 100
-                words[int(cells[1]) - 1].append(Word(tuple(cells[2:5]), box, confidence, cells[11]))
-        return words
+    def read(self, route: Route, crops: Sequence[Crop], page: np.ndarray) -> list[list[Word]]:
+        api, answers = _loaded(_model(route)), []
+        for crop in crops:
+            height, width = (image := crop.image()).shape
+            api.SetImageBytes(image.tobytes(), width, height, 1, width)
+            if not api.Recognize():
+                raise UnreadablePage(f"Tesseract failed on line {crop.line.order}")
+            pieces = _pieces(api, crop)
+            # From right to left each piece is a word, and the line's text has its spaces misplaced.
+            is_rtl = _RIGHT_TO_LEFT & {*map(bidirectional, line := api.GetUTF8Text())}
+            answers.append([*pieces] if is_rtl else _joined(pieces, line, crop))
+        return answers
 
 
 ENGINE = Tesseract()
 
 
+def models_folder() -> Path | None:
+    if named := os.environ.get("TESSDATA_PREFIX"):
+        return Path(named)
+    return _folder_of(program) if (program := shutil.which("tesseract")) else None
+
+
+@cache
+def _folder_of(program: str) -> Path | None:
+    listing = subprocess.run([program, "--list-langs"], capture_output=True, timeout=60).stdout
+    if quoted := re.search(b'"(.+)"', listing):
+        return Path(os.fsdecode(quoted[1]))
+    # Tesseract 4 does not say.
+    return max(
+        Path(program).parents[1].glob("share/tess*/**/eng.traineddata"), default=Path()
+    ).parent
+
+
 def installed() -> frozenset[str]:
-    if not shutil.which(PROGRAM):
-        raise ScriptidError("Tesseract is not installed. On Debian: apt install tesseract-ocr")
-    return frozenset(_run(["--list-langs"], b"", 60).splitlines()[1:])
+    """Return the models' names, such as `hin` and `script/Latin`."""
+    folder = models_folder()
+    files = folder.glob("**/*.traineddata") if folder else ()
+    return frozenset(file.relative_to(str(folder)).with_suffix("").as_posix() for file in files)
 
 
-def _model(route: Route, models: frozenset[str]) -> str | None:
-    """A name may join several models with a plus."""
-    return next((name for name in route.model if models.issuperset(name.split("+"))), None)
+def _model(route: Route) -> tuple[Path, str] | None:
+    """Return the folder and the first of its names that is installed. A plus joins several."""
+    folder = models_folder()
+    for name in route.model:
+        if folder and all((folder / f"{part}.traineddata").is_file() for part in name.split("+")):
+            return folder, name
+    return None
 
 
-def _run(options: list[str], given: bytes, seconds: float) -> str:
-    # Its threads would fight the other workers for the cores.
-    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+@lru_cache(MODELS_HELD)
+def _loaded(model: tuple[Path, str]) -> Any:
+    from tesserocr import PSM, PyTessBaseAPI
+
+    folder, name = model
+    # A vertical model asks for the horizontal one beside it, which would only slow it down.
+    names = f"{name}+~{name.removesuffix('_vert')}" if name.endswith("_vert") else name
     try:
-        done = subprocess.run(
-            [PROGRAM, *options], input=given, capture_output=True, timeout=seconds, env=environment
-        )
-    except subprocess.TimeoutExpired as error:
-        raise UnreadablePage(f"Tesseract was not done in {seconds:g} seconds") from error
-    if done.returncode:
-        raise UnreadablePage(f"Tesseract failed: {done.stderr.decode(errors='replace')[-200:]}")
-    return done.stdout.decode(errors="replace")
+        # A raw line is read as it is given. Other modes cut it up again, and lose words.
+        api = PyTessBaseAPI(str(folder), names, variables=SETTINGS)
+    except RuntimeError as error:
+        raise UnreadablePage(
+            f"Tesseract cannot load the model {name} in {folder}: install it again"
+        ) from error
+    api.SetPageSegMode(PSM.RAW_LINE)
+    return api
+
+
+def _pieces(api: Any, crop: Crop) -> Iterator[Word]:
+    """Yield what Tesseract calls words, which in some scripts are single letters."""
+    from tesserocr import RIL
+
+    # The iterator gives a word's letters as they lie on the page, and the TSV in logical order.
+    rows = (row.split("\t", 11) for row in api.GetTSVText(0).split("\n"))
+    place = api.GetIterator()
+    for cells in (cells for cells in rows if cells[0] == WORD_LEVEL):
+        left, width, confidence = int(cells[6]), int(cells[8]), float(cells[10])
+        letters = [place.Confidence(RIL.SYMBOL)]
+        while place.Next(RIL.SYMBOL) and not place.IsAtBeginningOf(RIL.WORD):
+            letters.append(place.Confidence(RIL.SYMBOL))
+        if text := "".join(cells[11].translate(_DIRECTION_MARKS).split()):
+            span = crop.span_in_image(left, left + width)
+            yield Word(text, confidence / 100, span, sum(letters) / len(letters) / 100)
+
+
+def _joined(pieces: Iterator[Word], line: str, crop: Crop) -> list[Word]:
+    """Join the pieces that no space parts in the line's text."""
+    groups, rest = list[list[Word]](), line.translate(_DIRECTION_MARKS)
+    for piece in pieces:
+        space, _, rest = rest.partition(piece.text)
+        if groups and (not space or _is_false_space(groups[-1][-1], piece, crop)):
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+    return [*map(_as_one, groups)]
+
+
+def _is_false_space(before: Word, after: Word, crop: Crop) -> bool:
+    """Tesseract parts Chinese and Japanese words, where the page has no gap."""
+    if not (before.span and after.span and _UNSPACED.match(before.text[-1] + after.text)):
+        return False
+    return crop.strip.widest_gap(sum(before.span) / 2, sum(after.span) / 2) < WIDE_GAP or (
+        not (before.text[-1] + after.text[0]).isalpha()  # a stop fills little of its square
+    )
+
+
+def _as_one(pieces: list[Word]) -> Word:
+    text = "".join(piece.text for piece in pieces)
+    columns = [column for piece in pieces for column in piece.span or ()]
+    confidence = sum((piece.confidence or 0) * len(piece.text) for piece in pieces) / len(text)
+    return Word(text, confidence, (min(columns), max(columns)), fit_of(pieces))

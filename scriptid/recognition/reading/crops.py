@@ -1,0 +1,93 @@
+"""What an engine is given to read, and what it answers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from scriptid.recognition.reading.strips import SIDE_MARGIN, Strip
+from scriptid.records import Points, Region
+
+BASELINE_INK = 0.9  # of a crop's ink lies above its baseline
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str  # with no space in it
+    confidence: float | None = None  # from 0 to 1
+    span: tuple[float, float] | None = None  # its first and last column in the crop's strip
+    # How well the model's letters fit the image, from 0 to 1. It decides between two models, which
+    # `confidence`, being that of the worst letter, does less well.
+    fit: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    """A line, or a part of one that is in one script."""
+
+    line: Region
+    strip: Strip
+    box: tuple[int, int, int, int]  # left, top, right and bottom in the strip
+    script: str
+
+    @classmethod
+    def of(cls, line: Region, strip: Strip, start: float, end: float, script: str) -> Self | None:
+        """Return the crop between two columns of a strip, or None if there is no ink."""
+        box = strip.ink_box(start, end)
+        return cls(line, strip, box, script) if box else None
+
+    def part(self, start: float, end: float) -> Self | None:
+        return self.of(
+            self.line, self.strip, max(start, self.box[0]), min(end, self.box[2]), self.script
+        )
+
+    @property
+    def width(self) -> int:
+        return self.box[2] - self.box[0]
+
+    def image(self) -> np.ndarray:
+        """Return it straight, in gray, and dark on white."""
+        return self.strip.framed(self.box)
+
+    def span_in_image(self, left: float, right: float) -> tuple[float, float]:
+        """Return the `Word.span` for two columns of `image`."""
+        return left + self.box[0] - SIDE_MARGIN, right + self.box[0] - SIDE_MARGIN
+
+    def span_on_page(self, points: Iterable[Sequence[float]]) -> tuple[float, float]:
+        """Return the `Word.span` for an outline on the page."""
+        columns = [self.strip.column_of(*point) for point in points]
+        return min(columns), max(columns)
+
+    def region(self, size: tuple[int, int]) -> Region:
+        """Return its place on a page of this size, with a baseline and a polygon."""
+        left, top, right, bottom = self.box
+        columns = np.linspace(left, right, 2 + self.width // 200).tolist()
+
+        def along(row: float) -> Points:
+            points = np.clip(np.rint(self.strip.on_page(columns, [row] * len(columns))), 0, size)
+            return tuple(map(tuple, points.astype(int).tolist()))
+
+        above = np.cumsum(self.strip.ink[:, left:right].sum(axis=1))
+        baseline = along(int(np.searchsorted(above, BASELINE_INK * above[-1])))
+        polygon = along(top - 1) + along(bottom + 1)[::-1]
+        (x, y), (far_x, far_y) = np.min(polygon, axis=0).tolist(), np.max(polygon, axis=0).tolist()
+        return replace(
+            self.line,
+            x=x,
+            y=y,
+            width=max(far_x - x, 1),
+            height=max(far_y - y, 1),
+            script=self.script,
+            baseline=baseline,
+            polygon=polygon,
+        )
+
+
+def text_of(words: Iterable[Word]) -> str:
+    return " ".join(word.text for word in words)
+
+
+def fit_of(words: Sequence[Word]) -> float:
+    """Return the mean over their letters, or 0 if there are none."""
+    return sum(w.fit * len(w.text) for w in words) / max(sum(len(w.text) for w in words), 1)

@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scriptid.recognition.reading import languages
+from scriptid.recognition.reading.crops import Crop, Word, text_of
+from scriptid.recognition.reading.long_s import LONG_S, has_long_s, with_long_s
+from scriptid.recognition.reading.runs import logical_order
+from scriptid.recognition.reading.second_opinion import best_of
+from scriptid.recognition.reading.strips import cut_strips
+from scriptid.recognition.routes import RouteTable
+from scriptid.vision.lines import Line
+from tests.recognition.typeset import ENGLISH, FRENCH
+
+
+def level(y, left=20, right=380, height=40):
+    return Line(np.array([(left, y), (right, y)], float), height)
+
+
+def test_a_strip_keeps_its_own_marks_and_drops_its_neighbour_s():
+    page = np.full((200, 400), 220, np.uint8)
+    for x in range(20, 380, 20):
+        page[45:75, x : x + 6] = page[100:130, x : x + 6] = 30
+    page[80:85, 50:56] = 30  # a vowel sign under the first line
+    page[90:100, 200:206] = 30  # an ascender of the second
+    first, second = cut_strips(page, [level(60), level(115)])
+    rows = [strip.on_page([0, 0], strip.ink_box(0, 500)[1::2])[:, 1] for strip in (first, second)]
+    assert np.allclose(rows, [(45, 85), (90, 130)], atol=1)
+
+
+@settings(max_examples=40)
+@given(*[st.floats(-50, 250)] * 4, st.floats(2, 300))
+def test_any_line_can_be_cut_and_mapped_back(x, y, dx, dy, height):
+    page = np.random.default_rng(0).integers(0, 256, (120, 200), np.uint8)
+    line = Line(np.array([(x, y), (x + dx + 50.5, y + dy)]), height)
+    [strip] = cut_strips(page, [line])
+    assert strip.column_of(*strip.on_page([40.0], [7.0])[0]) == pytest.approx(40)
+    if box := strip.ink_box(0, strip.image.shape[1]):
+        assert strip.framed(box).shape[0] >= box[3] - box[1]
+
+
+@given(st.lists(st.booleans(), max_size=8), st.booleans())
+def test_logical_order_is_undone_by_laying_the_runs_out(ways, in_rtl_text):
+    ordered = logical_order([*enumerate(ways)], lambda run: run[1], in_rtl_text)
+    shown, against = [], []  # in the text's own direction
+    for run in [*ordered, None]:
+        if run and run[1] != in_rtl_text:
+            against.insert(0, run)
+        else:
+            shown, against = [*shown, *against, *filter(None, [run])], []
+    assert (shown[::-1] if in_rtl_text else shown) == [*enumerate(ways)]
+
+
+@pytest.mark.parametrize("script", ["Latn", "Hebr"])
+def test_each_stretch_is_taken_from_the_reading_that_fits_it_better(script):
+    def words(*entries):
+        sign = -1 if script == "Hebr" else 1
+        return [Word(t, 0.5, tuple(sorted((sign * a, sign * b))), fit) for t, a, b, fit in entries]
+
+    first = words(("one", 0, 40, 0.9), ("twothree", 50, 140, 0.5), ("|", 150, 153, 0.5))
+    second = words(
+        ("onc", 2, 41, 0.8), ("two", 50, 90, 0.9), ("three", 99, 140, 0.9), ("!", 158, 161, 0.9)
+    )
+    crop = Crop(None, None, (0, 0, 170, 40), script)
+    assert text_of(best_of(crop, first, second)) == "one two three !"
+    assert best_of(crop, first, []) == first == best_of(crop, [], first)
+
+
+WORDS = st.lists(st.text(f"fsa{LONG_S}", min_size=1, max_size=5).map(Word), max_size=5)
+
+
+@given(WORDS, WORDS)
+def test_restoring_the_long_s_changes_nothing_but_f(words, other):
+    pairs = zip(text_of(words), text_of(with_long_s(words, other)), strict=True)
+    assert all(before == after or (before, after) == ("f", LONG_S) for before, after in pairs)
+
+
+def test_modern_text_is_not_taken_to_have_a_long_s():
+    assert not has_long_s(" ".join((ENGLISH + FRENCH) * 20))
+    assert has_long_s("the firft perfon muft prefent himfelf for thefe reafons")
+
+
+def test_a_language_counts_only_for_the_scripts_that_it_is_likely_in():
+    assert languages.written_in("Latn", ["san", "eng"]) == ("eng",)
+    assert languages.written_in("Latn", ["san"]) == ()
+    assert languages.written_in("Aran", ["eng", "kas"]) == ("kas",)
+
+
+def test_a_language_s_model_is_named_with_its_package():
+    find = RouteTable.load(None).find
+    route = languages.language_route(find("Hant", False, True), "Hant", "zho")
+    assert (route.model, route.package) == (("chi_tra_vert",), "tesseract-ocr-chi-tra-vert")
+    fraktur = find("Latf", False, False)
+    assert languages.language_route(fraktur, "Latf", "deu").package == "tesseract-ocr-frk"
+    assert languages.language_route(fraktur, "Latf", "swe") is None
+    assert fraktur.is_stock and not replace(fraktur, model=("Fraktur",)).is_stock

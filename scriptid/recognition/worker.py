@@ -17,7 +17,7 @@ from scriptid.exports.images import image_of, source_of, with_scans
 from scriptid.exports.pages import Indexed
 from scriptid.exports.run import PageFormat
 from scriptid.index.manifest import open_index
-from scriptid.index.text import labels_of
+from scriptid.index.text.validity import labels_of
 from scriptid.models import Model
 from scriptid.recognition import keys
 from scriptid.recognition.engines import ENGINES

@@ -69,13 +69,14 @@ services:
       - |
         prefect work-pool create scriptid --type process --overwrite
         prefect --no-prompt deploy --all --prefect-file flows/prefect.yaml
+        [ -z "$$SCRIPTID_TEXT" ] || prefect --no-prompt deploy --all --prefect-file flows/ocr.yaml
         exec prefect worker start --pool scriptid
     environment:
       <<: *s3
       PREFECT_API_URL: http://prefect:4200/api
       SCRIPTID_ARCHIVE: ${SCRIPTID_ARCHIVE:-s3://library/scans}
       SCRIPTID_INDEX: ${SCRIPTID_INDEX:-s3://library/index}
-      SCRIPTID_TEXT: ${SCRIPTID_TEXT:-s3://library/text}
+      SCRIPTID_TEXT: ${SCRIPTID_TEXT:-} # where OCR writes; unset, there is no OCR
       SCRIPTID_MODEL: ${SCRIPTID_MODEL:-default}
       SCRIPTID_SCHEDULER: tcp://scheduler:8786
     depends_on:

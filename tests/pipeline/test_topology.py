@@ -77,6 +77,8 @@ def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_
         "PREFECT_HOME": str(tmp_path / "prefect"),
         "SCRIPTID_ARCHIVE": f"{bucket}/scans",
         "SCRIPTID_INDEX": f"{bucket}/index",
+        "SCRIPTID_TEXT": f"{bucket}/text",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(tmp_path / "ui"),  # as in the image
         "SCRIPTID_SCHEDULER": scheduler,
         "SCRIPTID_MODEL": "default",
     }.items():
@@ -85,12 +87,14 @@ def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_
     def post(path, **body):
         return httpx.post(f"{api}/{path}", json=body, timeout=120).raise_for_status().json()
 
-    start("prefect", "server", "start", "--port", api_port, "--no-ui")
+    start("prefect", "server", "start", "--port", api_port)
     start("dask", "scheduler", "--protocol", "tls", "--port", dask_port, *LOOPBACK)
     wait_for(lambda: is_listening(api_port))
     post("work_pools/", name="scriptid", type="process")
-    deploy = "--no-prompt", "deploy", "--all", "--prefect-file", "flows/prefect.yaml"
-    assert start("prefect", *deploy, cwd=project).wait(240) == 0
+    assert "<html" in httpx.get(api.removesuffix("api"), timeout=120, follow_redirects=True).text
+    for file in ("flows/prefect.yaml", "flows/ocr.yaml"):
+        deploy = "--no-prompt", "deploy", "--all", "--prefect-file", file
+        assert start("prefect", *deploy, cwd=project).wait(240) == 0
     deployments = {found["name"]: found for found in post("deployments/filter")}
     assert deployments["nightly"]["schedules"]
     assert "model" not in deployments["nightly"]["parameters"]["options"]
@@ -114,6 +118,14 @@ def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_
     assert minio.environment["AWS_SECRET_ACCESS_KEY"] not in str([ended, post("logs/filter")])
 
     assert scriptid.stats(f"{bucket}/index").models == {StandIn().fingerprint: 20}
+
+    followers = {"deployment_id": {"any_": [deployments["after-index"]["id"]]}}
+    wait_for(lambda: post("flow_runs/filter", flow_runs=followers))
+    assert start("prefect", "worker", "start", "--pool", "scriptid", "--run-once").wait(240) == 0
+    [followed] = post("flow_runs/filter", flow_runs=followers)
+    assert followed["state_type"] == "COMPLETED", followed["state"]
+    assert len(minio.fs.glob(f"{bucket}/text/*.hocr")) == 20
+
     with Client(scheduler, security=tls, set_as_default=False) as client:
         assert not DaskPool(client).call(partial(eval, "'prefect' in __import__('sys').modules"))
     assert hosts_asked_for(tmp_path) == {"127.0.0.1"}

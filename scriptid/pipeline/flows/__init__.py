@@ -1,1 +1,1 @@
-"""The Prefect flows, and a server for users who have none."""
+"""The flow that indexes, what all flows share, and a Prefect server for users who have none."""

@@ -46,9 +46,9 @@ class Detector(nn.Module):
         return {"maps": self(page)}
 
     @staticmethod
-    def loss(output: Tensor, maps: Tensor) -> Tensor:
+    def loss(output: Tensor, maps: Tensor, weights: Tensor | None = None) -> Tensor:
         entropy = F.binary_cross_entropy_with_logits
-        cores = entropy(output[:, : Map.ACROSS], maps[:, : Map.ACROSS])
+        cores = entropy(output[:, : Map.ACROSS], maps[:, : Map.ACROSS], weights)
         areas = entropy(output[:, Map.ACROSS : Map.HEIGHT], maps[:, Map.ACROSS : Map.HEIGHT])
         inside = ~maps[:, Map.HEIGHT].isnan()
         error = (output[:, Map.HEIGHT] - maps[:, Map.HEIGHT].nan_to_num()).abs()

@@ -8,11 +8,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import onnx
 import torch
-from onnxruntime import quantization
 
+from scriptid.models.runtime import import_onnxruntime
 from scriptid.training.networks.architectures import Classifier, Detector
 from scriptid.training.networks.rewriting import rewrite, take_bytes
 from scriptid.vision.detection.maps import WHITE
+
+import_onnxruntime()
+from onnxruntime import quantization  # noqa: E402
 
 
 class _Samples(quantization.CalibrationDataReader):

@@ -7,22 +7,26 @@ from random import Random
 
 import numpy as np
 import torch
-from torch.utils.data import DataLoader, Dataset
 
 from scriptid.training.networks.architectures import Classifier, Detector
 
 Batches = Callable[[Random], Sequence[np.ndarray]]  # the input first, then the labels
-CHECKPOINT_STEPS = 250
+CHECKPOINT_STEPS = 100
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.6  # of the steps; the rate is flat before that, so a run can be lengthened
-RATE = 0.004
+RATE, RESTORED_RATE = 0.004, 0.0012  # from nothing, and from trained weights
 WEIGHT_DECAY = 0.03
 
 log = logging.getLogger(__name__)
 
 
 def fit(
-    network: Detector | Classifier, batches: Batches, steps: int, checkpoint: Path, seed: int
+    network: Detector | Classifier,
+    batches: Batches,
+    steps: int,
+    checkpoint: Path,
+    seed: int,
+    rate: float = RATE,
 ) -> None:
     """Train `network` up to step `steps`, and leave it ready for export."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -36,21 +40,17 @@ def fit(
         start, states = torch.load(checkpoint, device)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    # Examples are made in a process of their own, from the step's number alone.
-    numbers = range(start + 1, steps + 1)
-    loader = DataLoader(
-        _Steps(batches, seed), None, sampler=numbers, num_workers=1, prefetch_factor=8
-    )
-    for step, batch in zip(numbers, loader, strict=True):
-        rate = RATE * min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps))
-        inputs, *labels = (tensor.to(device) for tensor in batch)
+    for step in range(start + 1, steps + 1):
+        share = min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps))
+        batch = batches(Random(f"{seed} {step}"))  # so that a resumed run sees the same examples
+        inputs, *labels = (torch.from_numpy(array).to(device) for array in batch)
         with torch.autocast(device, torch.bfloat16, enabled=half):
             output = network(inputs.contiguous(memory_format=torch.channels_last))
         loss = network.loss(output.float(), *labels)
         network.zero_grad()
         loss.backward()
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate
+            optimiser.param_groups[0]["lr"] = share * rate
             optimiser.step()
         losses.append(loss.item())
         if step % CHECKPOINT_STEPS == 0 or step == steps:
@@ -61,14 +61,6 @@ def fit(
             log.info("%s: step %d of %d, loss %.4f", checkpoint.stem, step, steps, np.mean(losses))
             losses = []
     network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
-
-
-class _Steps(Dataset):
-    def __init__(self, batches: Batches, seed: int) -> None:
-        self._batches, self._seed = batches, seed
-
-    def __getitem__(self, step: int) -> Sequence[np.ndarray]:
-        return self._batches(Random(f"{self._seed} {step}"))
 
 
 class _Muon(torch.optim.Muon):
@@ -94,5 +86,6 @@ def _optimisers(network: Detector | Classifier) -> list[torch.optim.Optimizer]:
     hidden, rest = list[torch.nn.Parameter](), list[torch.nn.Parameter]()
     for name, weights in network.named_parameters():
         inner = weights.ndim == 4 and weights.shape[1] > 1 and not name.startswith("head")
-        (hidden if inner else rest).append(weights)
+        if weights.requires_grad:
+            (hidden if inner else rest).append(weights)
     return [_Muon(hidden), torch.optim.AdamW(rest, weight_decay=0, betas=(0.9, 0.98))]

@@ -1,124 +1,116 @@
-"""Rebuild the shipped model: `python -m scriptid.training.rebuild WORK MODEL`."""
+"""Train the shipped model: `python -m scriptid.training.rebuild WORK MODEL`."""
 
 import logging
 import pickle
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from random import Random
 from typing import Annotated, TypeVar
 
-import cv2
-import numpy as np
 import torch
 import typer
+from typer import Argument, Option
 
-from scriptid.models import describe, model_files, model_from_files
+from scriptid.models import prepare_process
 from scriptid.scripts import parse_scripts
-from scriptid.training.networks import crops, windows
-from scriptid.training.networks import replay_buffer as memory
-from scriptid.training.networks.architectures import Classifier, Detector, Scout
-from scriptid.training.networks.calibration import UNFITTED, calibrate, han_middle
+from scriptid.training.networks import detector_pages, windows
+from scriptid.training.networks.architectures import Classifier, Detector
 from scriptid.training.networks.export import export
-from scriptid.training.networks.fitting import Batches, fit
-from scriptid.training.synthesis import downloads as materials
-from scriptid.training.synthesis.assets import open_materials, unseen
-from scriptid.training.synthesis.fonts import FontSet
-from scriptid.training.synthesis.typeset import SetLine
-from scriptid.vision.classification.decoder import Calibration
-from scriptid.vision.inputs import standard_windows
+from scriptid.training.networks.fitting import RATE, RESTORED_RATE, Batches, fit
+from scriptid.training.networks.restoring import restore
+from scriptid.training.synthesis import downloads
+from scriptid.training.synthesis.assets import open_materials
+from scriptid.training.synthesis.fonts import Face, FontSet
+from scriptid.training.synthesis.photographs import load_photographs
+from scriptid.training.synthesis.texts import Texts
 
 T = TypeVar("T")
-WINDOWS_PER_STEP, CROPS_PER_STEP = 192, 8
-SCANNED_SHARE = 0.04  # more, and the network learns their few books by heart
+
+log = logging.getLogger("scriptid.training.rebuild")
+
+
+@dataclass(frozen=True)
+class Run:
+    """The stages of one training. Each keeps what it makes in `work`, and resumes from there."""
+
+    work: Path
+    start: Path | None
+    lines: Path | None
+    layout: Path | None
+    left_out: tuple[str, ...]
+    seed: int
+
+    @cached_property
+    def materials(self) -> tuple[list[Face], Texts]:
+        def fetched() -> tuple[list[Face], Texts]:
+            downloads.fetch(self.work / "materials")
+            return open_materials(self.work / "materials")
+
+        faces, texts = self.kept("faces", fetched)
+        return [face for face in faces if face.script not in self.left_out], texts
+
+    @cached_property
+    def fonts(self) -> FontSet:
+        faces, texts = self.materials
+        return FontSet([face for face in faces if not face.held_out], texts)
+
+    def detector(self, pages: int, steps: int) -> None:
+        def render() -> list:
+            photographs = load_photographs(self.work / "materials")
+            real = [*windows.scanned_lines(self.lines)] if self.lines else []
+            rng = Random(self.seed)
+            return detector_pages.rendered_pages(self.fonts, photographs, real, pages, rng)
+
+        def read() -> list:
+            return detector_pages.real_pages(self.layout) if self.layout else []
+
+        banks = self.kept("pages", render), self.kept("real-pages", read)
+        self.train("detector", Detector(), detector_pages.crop_batches(*banks), steps)
+
+    def train(
+        self, name: str, network: Detector | Classifier, batches: Batches, steps: int
+    ) -> None:
+        samples = [batches(Random(number))[0] for number in range(8)]
+        if self.start:
+            restore(network, (self.start / f"{name}.onnx").read_bytes(), samples[0])
+        rate = RESTORED_RATE if self.start else RATE
+        fit(network, batches, steps, self.work / f"{name}.pt", self.seed, rate)
+        free = [0, 2, 3] if name == "detector" else [0]
+        export(network, samples, free, self.work / f"{name}.onnx")
+
+    def kept(self, name: str, make: Callable[[], T]) -> T:
+        if not (file := self.work / name).exists():
+            log.info("Making %s", file)
+            with file.with_suffix(".new").open("wb") as out:
+                pickle.dump(make(), out)
+            file.with_suffix(".new").replace(file)
+        with file.open("rb") as kept:
+            return pickle.load(kept)
 
 
 def rebuild(
-    work: Annotated[Path, typer.Argument(help="Folder for fonts, examples and checkpoints.")],
-    model: Annotated[Path, typer.Argument(help="Folder to write the model to.")],
-    scanned: Annotated[Path | None, typer.Option(help="Folder of real lines to train on.")] = None,
+    work: Annotated[Path, Argument(help="Folder for fonts, examples and checkpoints.")],
+    model: Annotated[Path, Argument(help="Folder to write the model to.")],
+    start: Annotated[Path | None, Option(help="A model whose weights to start from.")] = None,
+    lines: Annotated[Path | None, Option(help="Folder of real lines.")] = None,
+    layout: Annotated[Path | None, Option(help="Folder of real pages with baselines.")] = None,
     seed: int = 0,
-    pages: int = 8000,
-    lines: int = 300_000,
-    detector_steps: int = 18_000,
-    classifier_steps: int = 28_000,
-    scout_steps: int = 40_000,
-    calibration_pages: int = 2000,
-    only: Annotated[str, typer.Option(help="Train just `detector`, `classifier` or `scout`.")] = "",
-    without: Annotated[str, typer.Option(help="Scripts to leave out, for a trial.")] = "",
+    pages: int = 4000,
+    detector_steps: int = 6000,
+    only: Annotated[str, Option(help="Train just `detector`, `classifier` or `scout`.")] = "",
+    without: Annotated[str, Option(help="Scripts to leave out, for a trial.")] = "",
 ) -> None:
     """Fetch fonts and text, render examples, and train the networks. A stopped run resumes."""
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("scriptid").setLevel(logging.INFO)
-    cv2.setNumThreads(1)
+    prepare_process()
     torch.manual_seed(seed)
-    materials.fetch(work / "materials")
-    faces, texts = open_materials(work / "materials")
-    left_out = parse_scripts(without)
-    case = FontSet([f for f in faces if not f.held_out and f.script not in left_out], texts)
-    model.mkdir(parents=True, exist_ok=True)
-
-    def train(name: str, network: Detector | Classifier, batches: Batches, steps: int) -> None:
-        fit(network, batches, steps, work / f"{name}.pt", seed)
-        samples = [batches(Random(number))[0] for number in range(8)]
-        export(network, samples, [0, 2, 3] if name == "detector" else [0], model / f"{name}.onnx")
-
+    work.mkdir(parents=True, exist_ok=True)
+    run = Run(work, start, lines, layout, parse_scripts(without), seed)
     if only in ("", "detector"):
-        rng = Random(seed)
-        marked = _kept(work / "pages", lambda: [crops.marked_page(case, rng) for _ in range(pages)])
-
-        def crop_batch(rng: Random) -> list[np.ndarray]:
-            return _stack([crops.example(marked, rng) for _ in range(CROPS_PER_STEP)])
-
-        train("detector", Detector(), crop_batch, detector_steps)
-    if only != "detector":
-        rendered = _kept(work / "lines", lambda: [*windows.set_lines(case, lines, Random(seed))])
-        real = [*windows.scanned_lines(scanned)] if scanned else rendered
-
-        if only != "scout":
-            train("classifier", Classifier(), _window_batches(rendered, real), classifier_steps)
-        if only != "classifier":
-            # It only confirms print, and needs just enough handwriting to know it by.
-            mostly_print = [x for n, x in enumerate(rendered) if not x.handwritten or n % 8 == 0]
-            train("scout", Scout(), _window_batches(mostly_print, real), scout_steps)
-    if not only:
-        analyser = model_from_files(label(model, UNFITTED)).analyser
-        trial = FontSet([face for face in unseen(faces) if face.script not in left_out], texts)
-        fitted = calibrate(analyser, trial, calibration_pages, seed)
-        files = label(model, {**fitted, "han": [han_middle(analyser, case, Random(seed))]})
-        memory.save(model / memory.FILE, files, [rendered, real], Random(seed))
-
-
-def label(model: Path, calibration: Calibration) -> dict[str, bytes]:
-    """Write the `model.json` that goes with a folder's networks, and return the model's files."""
-    networks = {file.name: file.read_bytes() for file in model.glob("*.onnx")}
-    about = {"classes": windows.CLASSES, "calibration": calibration}
-    (model / "model.json").write_bytes(describe(networks, about))
-    return model_files(str(model))
-
-
-def _window_batches(rendered: list[SetLine], real: list[SetLine]) -> Batches:
-    def batch(rng: Random) -> list[np.ndarray]:
-        banks = (
-            real if rng.random() < SCANNED_SHARE else rendered for _ in range(WINDOWS_PER_STEP)
-        )
-        pixels, *labels = _stack([windows.example(bank, rng) for bank in banks])
-        return [standard_windows(pixels), *labels]
-
-    return batch
-
-
-def _stack(examples: list[tuple]) -> list[np.ndarray]:
-    return [np.array(column) for column in zip(*examples, strict=True)]
-
-
-def _kept(file: Path, make: Callable[[], T]) -> T:
-    """Render examples once, and keep them for a run that resumes."""
-    if not file.exists():
-        with file.with_suffix(".new").open("wb") as out:
-            pickle.dump(make(), out)
-        file.with_suffix(".new").replace(file)
-    with file.open("rb") as kept:
-        return pickle.load(kept)
+        run.detector(pages, detector_steps)
 
 
 if __name__ == "__main__":

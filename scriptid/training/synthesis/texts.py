@@ -19,7 +19,7 @@ STRANGERS = (
     "Hmng", "Kali", "Khar", "Lana", "Lepc", "Limb", "Linb", "Mand", "Mani", "Mend", "Modi", "Nkoo",
     "Orkh", "Osge", "Osma", "Phag", "Phli", "Phnx", "Rjng", "Rohg", "Runr", "Samr", "Saur", "Shaw",
     "Sora", "Sund", "Tale", "Talu", "Tavt", "Tfng", "Tglg", "Ugar", "Vaii", "Wara", "Wcho", "Xsux",
-    "Yiii", "Egyp", "Armi", "Sogd",
+    "Yiii", "Egyp", "Armi", "Sogd", "Tang",
 )  # fmt: skip
 HAN = ("Hans", "Hant", "Jpan", "Kore")
 UNSPACED = {"Hans", "Hant", "Jpan", "Tibt", "Java", "Bali"}

@@ -1,91 +1,107 @@
-"""The detector's examples: pages of every kind, the maps it should draw, and crops of both."""
+"""The detector's examples: crops of pages, and the maps that it should draw for them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
 import cv2
 import numpy as np
 
-from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.noise import between
-from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
-from scriptid.training.synthesis.texts import HAN
-from scriptid.vision.detection.maps import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, Map, whitened
+from scriptid.vision.detection.maps import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, whitened
+from scriptid.vision.lines import Line
 
 CROP = 320
 FIXED_POINT = 4  # bits of a polygon's corners that lie below the pixel
+GAP, GAP_WEIGHT = 0.7, 4  # heights past a line's ends, where a core could bridge a gutter
+SHOW_THROUGH = (0.42, 0.26)  # its most contrast: as a share of the front's, and outright
+BLANK_CONTRAST = 0.45  # stands in for the front's on a page without text
 
 
-def random_spec(fonts: FontSet, rng: Random) -> PageSpec:
-    """Return a page that the detector might meet, at any of the scales that it is shown."""
-    common = [s for s in ("Latn", "Latn", "Latn", "Arab", "Deva", *HAN) if s in fonts.scripts]
-    pool = [*fonts.scripts, *common * 2]
-    scripts = tuple(rng.choices(pool, k=rng.choices((0, 1, 2), (9, 80, 11))[0]))
-    scripts = scripts[:1] if "Mong" in scripts else scripts
-    height = between(rng, *rng.choices(((8, 30), (3, 8), (30, 110)), (76, 6, 18))[0])
-    side = 400 if height < 8 else 1000
-    shape = (rng.randint(CROP, side), rng.randint(CROP, side))
-    vertical = bool(scripts) and set(scripts) <= set(HAN) and rng.random() < 0.6
-    if scripts and not vertical and height > 14 and rng.random() < (0.5 if height > 30 else 0.15):
-        shape = (int(height * between(rng, 1.05, 3)), int(height * between(rng, 1.5, 15)))
-    return PageSpec(
-        scripts,
-        shape,
-        height,
-        guest=rng.choice(common) if rng.random() < 0.12 and not vertical else None,
-        handwritten=rng.random() < 0.3,
-        vertical=vertical,
-        rotation=90 if rng.random() < (0.5 if vertical else 0.1) else 0,
-        skew=rng.uniform(-17, 17)
-        if rng.random() < 0.13 and min(shape) >= CROP
-        else rng.gauss(0, 0.7),
-        plain=rng.random() < 0.25,
-        vocabulary=30,
-    )
+@dataclass(frozen=True)
+class MarkedPage:
+    pixels: np.ndarray  # whitened
+    lines: list[Line]
+    contrast: float  # of its text with its paper, from 0 to 1
+    any_scale: bool  # it has enough pixels to be shown at any height of line
 
-
-def marked_page(fonts: FontSet, rng: Random) -> tuple[np.ndarray, np.ndarray]:
-    """Return a page at least a crop in size, and its maps."""
-    page = render(fonts, random_spec(fonts, rng), rng)
-    rows, columns = (max(CROP, -(-n // CELL) * CELL) - n for n in page.pixels.shape)
-    ground = int(np.median(page.pixels))
-    pixels = np.pad(page.pixels, ((0, rows), (0, columns)), constant_values=ground)
-    return pixels, _maps(RenderedPage(pixels, page.lines))
-
-
-def _maps(page: RenderedPage) -> np.ndarray:
-    core, across, down, heights = np.zeros((4, *page.pixels.shape), np.uint8)
-
-    def fill(target: np.ndarray, polygon: np.ndarray, value: int) -> None:
-        corners = np.rint((polygon - 0.5) * 2**FIXED_POINT).astype(np.int32)
-        cv2.fillPoly(target, [corners], value, shift=FIXED_POINT)
-
-    for line in page.lines:
-        dx, dy = abs(line.centerline[-1] - line.centerline[0])
-        fill(across if dx >= dy else down, outline(line), 255)
-        fill(heights, outline(line), min(round(line.height * 2), 255))
-        if dx >= dy:  # a filled polygon includes its border, which adds a pixel
-            fill(core, outline(line, max(CORE_SHARE - 1 / line.height, 0)), 255)
-    rows, columns = (n // CELL for n in core.shape)
-    cores = cv2.resize(core, (columns, 2 * rows), interpolation=cv2.INTER_AREA)
-    areas = [cv2.resize(m, (columns, rows), interpolation=cv2.INTER_AREA) for m in (across, down)]
-    return np.stack([cores[::2], cores[1::2], *areas, heights[2::CELL, 2::CELL]])
+    @classmethod
+    def of(cls, gray: np.ndarray, lines: list[Line], any_scale: bool = False) -> "MarkedPage":
+        pixels, contrast = whitened(gray), BLANK_CONTRAST
+        if lines:
+            inside = np.zeros_like(pixels)
+            for line in lines[:: len(lines) // 12 + 1]:
+                _fill(inside, line.outline(), 1)
+            ink, middle, paper = np.quantile(np.append(pixels[inside > 0], WHITE), (0.03, 0.5, 0.9))
+            contrast = (1 - ink / max(paper, 1)) * (middle - ink > paper - middle)
+        return cls(pixels, lines, float(contrast), any_scale)
 
 
 def example(
-    pages: Sequence[tuple[np.ndarray, np.ndarray]], rng: Random
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return a crop and its maps. The height is NaN outside lines."""
-    pixels, maps = rng.choice(pages)
-    cells = CROP // CELL
-    y, x = (rng.randint(0, n - cells) for n in maps.shape[1:])
-    gamma = (255 * np.linspace(0, 1, 256) ** between(rng, 0.7, 1.4)).astype(np.uint8)
-    page = whitened(cv2.LUT(pixels, gamma)) / np.float32(WHITE) - 1
-    crop = page[y * CELL : y * CELL + CROP, x * CELL : x * CELL + CROP]
-    target = maps[:, y : y + cells, x : x + cells].astype(np.float32)
-    if rng.random() < 0.3:
-        crop, target = crop[::-1, ::-1], target[[1, 0, 2, 3, 4], ::-1, ::-1]
-    doubled = target[Map.HEIGHT]
-    target[Map.HEIGHT] = np.log(np.where(doubled, doubled, np.nan) / 2 / USUAL_HEIGHT)
-    target[: Map.HEIGHT] /= 255
-    return crop[None], target
+    page: MarkedPage, backs: Sequence[MarkedPage], rng: Random
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a crop, its maps and its cores' weights. One of `backs` may show through it."""
+    crop, view = _crop(page, rng)
+    light = (crop / np.float32(WHITE)) ** np.float32(between(rng, 0.65, 1.5))
+    if backs and rng.random() < 0.25 and (back := rng.choice(backs)).contrast > 0.3:
+        other = _crop(back, rng)[0][:, ::-1].astype(np.float32)
+        ghost = np.clip((1 - other / max(np.median(other), 1)) / back.contrast, 0, 1)
+        strength = min(SHOW_THROUGH[0] * page.contrast, SHOW_THROUGH[1]) * rng.uniform(0.3, 1)
+        light *= 1 - np.float32(strength) * cv2.GaussianBlur(ghost, (0, 0), rng.uniform(0.4, 1.1))
+    zoom = float(np.hypot(*view[0, :2]))
+    moved = ((line.centerline @ view[:, :2].T + view[:, 2], line.height * zoom) for line in page.lines)
+    lines = [
+        Line(points, height)
+        for points, height in moved
+        if points.max(axis=0).min() > -height and points.min(axis=0).max() < CROP + height
+    ]
+    return np.minimum(light, 255 / WHITE)[None] - 1, *draw_maps(lines, (CROP, CROP))
+
+
+def _crop(page: MarkedPage, rng: Random) -> tuple[np.ndarray, np.ndarray]:
+    """Return a zoomed and turned part of a page, and the matrix that takes the page to it."""
+    pixels, zoom = page.pixels, between(rng, 0.85, 1.2)
+    if page.any_scale:
+        heights = rng.choices(((9, 26), (4, 9), (26, 70)), (82, 6, 12))[0]
+        zoom = between(rng, *heights) / float(np.median([line.height for line in page.lines]))
+    turn = rng.choices((0, rng.gauss(0, 1.5), rng.uniform(-25, 25)), (50, 43, 7))[0]
+    turn += rng.choices((0, 180, 90, 270), (70, 24, 3, 3))[0]
+    size = np.array(pixels.shape[::-1])
+    slack = abs(size - 0.85 * CROP / zoom) * (rng.random() - 0.5, rng.random() - 0.5)
+    view = cv2.getRotationMatrix2D((0, 0), turn, zoom)
+    view[:, 2] = CROP / 2 - view[:, :2] @ (size / 2 + slack)
+    sampling = view.copy()
+    while zoom < 0.55 and min(pixels.shape) > 4:
+        pixels, zoom = cv2.resize(pixels, None, None, 0.5, 0.5, cv2.INTER_AREA), zoom * 2
+        sampling[:, :2] *= 2
+    sampling[:, 2] += sampling[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixels' middles
+    ground = [float(np.median(pixels[::9, ::9]))]
+    return cv2.warpAffine(pixels, sampling, (CROP, CROP), borderValue=ground), view
+
+
+def draw_maps(lines: Sequence[Line], shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the maps, whose height is NaN outside lines, and the weight of each core's cell."""
+    core, across, down, heights, gaps = np.zeros((5, *shape), np.uint8)
+    for line in lines:
+        outline = line.outline()
+        _fill(down if line.quarter % 2 else across, outline, 255)
+        _fill(heights, outline, min(round(line.height * 2), 255))
+        if not line.quarter % 2:  # a filled polygon includes its border, which adds a pixel
+            _fill(core, line.outline(max(CORE_SHARE - 1 / line.height, 0)), 255)
+            for start in (-GAP * line.height, line.length):
+                _fill(gaps, line.part(start, start + GAP * line.height).outline(CORE_SHARE), 255)
+    rows, columns = (n // CELL for n in shape)
+
+    def cells(fine: np.ndarray, split: int = 1) -> list[np.ndarray]:
+        coarse = cv2.resize(fine, (columns, split * rows), interpolation=cv2.INTER_AREA)
+        return [coarse[n::split] / np.float32(255) for n in range(split)]
+
+    doubled = heights[CELL // 2 :: CELL, CELL // 2 :: CELL].astype(np.float32)
+    logarithms = np.log(np.where(doubled, doubled, np.nan) / 2 / USUAL_HEIGHT)
+    maps = np.stack([*cells(core, 2), *cells(across), *cells(down), logarithms])
+    return maps, 1 + (GAP_WEIGHT - 1) * np.stack(cells(gaps, 2))
+
+
+def _fill(target: np.ndarray, polygon: np.ndarray, value: int) -> None:
+    corners = np.rint((polygon - 0.5) * 2**FIXED_POINT).astype(np.int32)
+    cv2.fillPoly(target, [corners], value, shift=FIXED_POINT)

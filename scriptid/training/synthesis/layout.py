@@ -36,6 +36,7 @@ class Sheet:
         )
         self.stretch = between(rng, 0.85, 1.2)
         self.justified = rng.random() < 0.6
+        self.dictionary = False  # narrow columns of entries with hanging indents
 
     def put(
         self,
@@ -57,8 +58,12 @@ class Sheet:
             return left
         if natural > width or (justify and natural > 0.85 * width):
             across *= width / natural
+        x = left + align * (width - round(line.ink.shape[1] * across))
+        return self.place(line, x, middle, across, down)
+
+    def place(self, line: SetLine, x: float, middle: float, across: float, down: float) -> float:
+        """Paste a line, scaled by `across` and `down`, and return its right end."""
         ink = scaled(line.ink, across, down)
-        x = left + align * (width - ink.shape[1])
         paste(self.ink, ink, round(x), round(middle - (line.top + line.bottom) / 2 * down))
         centerline = np.linspace((x, middle), (x + ink.shape[1], middle), CENTERLINE_POINTS)
         self.lines.append(PlacedLine(centerline, (line.bottom - line.top) * down, line))
@@ -88,9 +93,10 @@ class Sheet:
                 self.put(setters[0], (0, y, x0 - height), height * 0.8, 1, digits=rng.random())
         most = int((x1 - x0) / height / 11)
         count = 1 if most < 2 or rng.random() < 0.3 else rng.randint(max(most // 3, 2), most)
-        ruled = rng.random() < 0.35
-        narrowest = 0.5 if ruled else max(0.7, 1.6 * setters[0].gap)
-        gutter = height * between(rng, narrowest, 3.5)
+        ruled = rng.random() < (0.55 if self.dictionary else 0.35)
+        narrowest = 0.35 if ruled else max(0.55, 1.4 * setters[0].gap)
+        gutter = height * between(rng, narrowest, 1.3 if self.dictionary else 3.5)
+        count = max(count, min(most, 2)) if self.dictionary else count
         width = (x1 - x0 + gutter) / count - gutter
         for number in range(count):
             x = x0 + number * (width + gutter)
@@ -121,10 +127,12 @@ class Sheet:
     ) -> None:
         rng = self.rng
         x, y, width, bottom = box
-        kinds = ("prose", "verse", "heading", "picture", "table", "contents", "space")
+        kinds: Sequence[str] = ("prose", "verse", "heading", "picture", "table", "contents", "space")
         weights = (
-            (10, 1, 1, 0, 0, 0, 0) if plain else [n * rng.random() for n in (14, 3, 3, 3, 2, 1, 2)]
+            (10, 1, 1, 0, 0, 0, 0) if plain else [n * rng.random() for n in (14, 3, 3, 4, 2, 1, 2)]
         )
+        if self.dictionary:
+            kinds, weights = ("entry",), (1,)
         turn, lined = 0, rng.random() < (0.35 if setters[0].hand or setters[0].column else 0.03)
         tone = rng.randint(50, 255)
         while y + self.height < bottom:
@@ -138,10 +146,10 @@ class Sheet:
                     paste(self.pictures, art, int(x + (width - wide) / 2), int(y))
                 y += depth + self.height * 0.4
                 continue
-            sizes = (1, 1, 1, 1, 0.8) if kind != "heading" else (between(rng, 1, 2.8),)
+            sizes = {"heading": [between(rng, 1, 2.8)], "entry": [1]}.get(kind, [1, 1, 1, 1, 0.8])
             height = self.height * rng.choice(sizes)
             pitch = height * (max(self.leading, 1.3) if kind == "table" else self.leading)
-            count = rng.randint(1, 2 if kind == "heading" else 12)
+            count = rng.randint(1, {"heading": 2, "entry": 5}.get(kind, 12))
             cells = max(1, min(rng.randint(2, 6), int(width / height / 5)))
             grid = rng.random() < 0.6
             for number in range(count):
@@ -158,7 +166,7 @@ class Sheet:
                 if lined:
                     under = y - (0 if setter.column else (pitch - height * 0.6) / 2)
                     self.rule((x, under), (x + width, under), tone)
-            y += height * rng.choice((0, 0, rng.uniform(0, 1.5)))
+            y += height * rng.choice((0, 0, rng.uniform(0, 0.3 if self.dictionary else 1.5)))
 
     def _text_row(
         self,
@@ -170,11 +178,12 @@ class Sheet:
         progress: float,
     ) -> None:
         x, y, width = row
-        indent = min(height * 1.5, width / 4) if progress == 0 or kind == "verse" else 0
-        whole = kind == "prose" and progress < 1
+        indented = kind == "verse" or (progress == 0) != (kind == "entry")
+        indent = min(height * (0.9 if kind == "entry" else 1.5), width / 4) * indented
+        whole = kind in ("prose", "entry") and progress < 1
         length = (width - indent) * (1 if whole else self.rng.uniform(0.2, 1))
         start = x + ((width - length) / 2 if kind == "heading" else indent)
-        self.put(setter, (start, y, length), height, 0, guest, whole and self.justified)
+        self.put(setter, (start, y, length), height, 0, guest, whole and (self.justified or self.dictionary))
 
     def _table_row(
         self,

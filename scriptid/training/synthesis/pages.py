@@ -27,6 +27,7 @@ class PageSpec:
     rotation: int = 0
     skew: float = 0
     plain: bool = True  # prose alone
+    dictionary: bool = False  # columns of entries, whose guest words may be larger
     vocabulary: int = 10_000
     worn: bool = True  # or else black on white, upright and flat
 
@@ -46,8 +47,6 @@ def render(fonts: FontSet, spec: PageSpec, rng: Random) -> RenderedPage:
         sheet.lines.reverse()
     if not spec.worn:
         return RenderedPage(255 - np.maximum(sheet.ink, sheet.pictures), sheet.lines)
-    ink = degradation.press(sheet.ink, rng, spec.height)
-    cover = np.maximum(ink, sheet.pictures * np.float32(1 / 255))
     back = None
     if rng.random() < (0.3 if spec.scripts else 0.6):
         verso = replace(
@@ -55,6 +54,13 @@ def render(fonts: FontSet, spec: PageSpec, rng: Random) -> RenderedPage:
         )
         other = sheet.ink if sheet.lines else _sheet(fonts, verso, rng, False).ink
         back = np.roll(other[:, ::-1], rng.randint(0, int(spec.height) + 1), 0)
+    return scan(sheet, back, spec, rng)
+
+
+def scan(sheet: Sheet, back: np.ndarray | None, spec: PageSpec, rng: Random) -> RenderedPage:
+    """Print, age and photograph a sheet. `back` is the ink on its other side."""
+    ink = degradation.press(sheet.ink, rng, spec.height)
+    cover = np.maximum(ink, sheet.pictures * np.float32(1 / 255))
     light = degradation.paper(cover, rng, spec.height, back)
     light, lines = _photograph(light, sheet.lines, spec, rng)
     pixels = degradation.camera(light, rng, spec.height, lowest=14)
@@ -82,6 +88,9 @@ def _sheet(fonts: FontSet, spec: PageSpec, rng: Random, vertical: bool) -> Sheet
         sheet.put(setters[0], (length * 0.02, depth / 2, length * 0.96), spec.height, rng.random())
     else:
         guest = setters[0].guest(fonts, spec.guest) if spec.guest else None
+        if guest and spec.dictionary:
+            sheet.dictionary, guest.size = True, round(guest.size * rng.uniform(1, 1.4))
+            sheet.leading = rng.uniform(1, 1.6)
         sheet.fill(setters, guest, spec.plain)
     return sheet
 

@@ -1,0 +1,84 @@
+"""Pages of every kind that the detector might meet, at any of the scales that it is shown."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from scriptid.training.networks.crops import CROP, MarkedPage
+from scriptid.training.synthesis.fonts import FontSet
+from scriptid.training.synthesis.layout import Sheet
+from scriptid.training.synthesis.noise import between
+from scriptid.training.synthesis.pages import PageSpec, RenderedPage, render, scan
+from scriptid.training.synthesis.scenes import render_scene
+from scriptid.training.synthesis.texts import HAN
+from scriptid.training.synthesis.typeset import SetLine
+from scriptid.vision.lines import Line
+
+COMMON = ("Latn", "Latn", "Latn", "Arab", "Deva", *HAN)
+KINDS = {"page": 64, "scene": 26, "pasted": 10}
+
+
+def marked_page(
+    fonts: FontSet,
+    photographs: Sequence[np.ndarray],
+    hands: Sequence[Sequence[SetLine]],
+    rng: Random,
+) -> MarkedPage:
+    """Render a page or a scene, or paste a page from real lines. `hands` has them by source."""
+    pool = [*fonts.scripts, *(script for script in COMMON * 2 if script in fonts.scripts)]
+    kind = rng.choices([*KINDS], [*KINDS.values()])[0]
+    if kind == "scene":
+        level = [script for script in pool if script != "Mong"]
+        scripts = rng.choices(level, k=rng.choice((0, 1, 2, 3, 3, 4)))
+        page = render_scene(fonts, scripts, photographs, (400, 440), rng)
+    elif kind == "pasted" and hands:
+        page = _pasted(rng.choice(hands), rng)
+    else:
+        page = render(fonts, _spec(pool, rng), rng)
+    return MarkedPage.of(page.pixels, [Line(p.centerline, p.height) for p in page.lines])
+
+
+def _spec(pool: Sequence[str], rng: Random) -> PageSpec:
+    scripts = tuple(rng.choices(pool, k=rng.choices((0, 1, 2), (12, 78, 10))[0]))
+    scripts = scripts[:1] if "Mong" in scripts else scripts
+    height = between(rng, *rng.choices(((9, 26), (3, 9), (26, 110)), (78, 6, 16))[0])
+    side = 380 if height < 9 else 700
+    shape = (rng.randint(CROP, side - 50), rng.randint(CROP, side))
+    vertical = bool(scripts) and set(scripts) <= set(HAN) and rng.random() < 0.6
+    if scripts and not vertical and height > 14 and rng.random() < (0.5 if height > 26 else 0.1):
+        shape = (int(height * between(rng, 1.05, 3)), int(height * between(rng, 1.5, 15)))
+    spec = PageSpec(
+        scripts,
+        shape,
+        height,
+        handwritten=rng.random() < 0.15,
+        vertical=vertical,
+        rotation=90 if rng.random() < (0.5 if vertical else 0.05) else 0,
+        skew=rng.gauss(0, 0.7),
+        plain=rng.random() < 0.2,
+        vocabulary=20,
+    )
+    if scripts and not vertical and "Mong" not in scripts and rng.random() < 0.3:
+        guest = rng.choice([script for script in pool if script != "Mong"])
+        host = "Latn" if "Latn" in pool and rng.random() < 0.7 else scripts[0]
+        return replace(spec, scripts=(host,), guest=guest, handwritten=False, dictionary=True)
+    return spec
+
+
+def _pasted(lines: Sequence[SetLine], rng: Random) -> RenderedPage:
+    """Return a page of one source's real lines, joined end to end where they are short."""
+    spec = PageSpec((lines[0].script,), (420, 560), between(rng, 12, 34), handwritten=True)
+    sheet = Sheet(spec.shape, rng, spec.height)
+    pitch = spec.height * rng.uniform(0.85, 1.6)
+    for y in np.arange(rng.uniform(1, 3) * spec.height, spec.shape[0] - spec.height, pitch):
+        line = rng.choice(lines)
+        scale = spec.height / (line.bottom - line.top)
+        room = int((spec.shape[1] - 40) / scale)
+        while line.ink.shape[1] < room / 2:
+            more = rng.choice(lines).ink
+            more = np.pad(more, ((0, len(line.ink)), (len(more) // 8, 0)))[: len(line.ink)]
+            line = replace(line, ink=np.hstack([line.ink, more]))
+        sheet.place(replace(line, ink=line.ink[:, :room]), 20, y, scale, scale)
+    return scan(sheet, None, spec, rng)

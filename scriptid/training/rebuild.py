@@ -2,23 +2,26 @@
 
 import logging
 import pickle
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from random import Random
 from typing import Annotated, TypeVar
 
+import numpy as np
 import torch
 import typer
 from typer import Argument, Option
 
 from scriptid.models import prepare_process
 from scriptid.scripts import parse_scripts
-from scriptid.training.networks import detector_pages, windows
-from scriptid.training.networks.architectures import Classifier, Detector
+from scriptid.training.networks import detector_pages, scanned_lines, windows
+from scriptid.training.networks.architectures import Classifier, Detector, Scout
 from scriptid.training.networks.export import export
 from scriptid.training.networks.fitting import RATE, RESTORED_RATE, Batches, fit
+from scriptid.training.networks.line_bank import render_lines
 from scriptid.training.networks.restoring import restore
 from scriptid.training.synthesis import downloads
 from scriptid.training.synthesis.assets import open_materials
@@ -27,6 +30,8 @@ from scriptid.training.synthesis.photographs import load_photographs
 from scriptid.training.synthesis.texts import Texts
 
 T = TypeVar("T")
+WINDOWS_A_STEP = 160
+LINES_A_PART = 5000
 
 log = logging.getLogger("scriptid.training.rebuild")
 
@@ -56,10 +61,44 @@ class Run:
         faces, texts = self.materials
         return FontSet([face for face in faces if not face.held_out], texts)
 
+    @cached_property
+    def scanned(self) -> list[scanned_lines.ScannedLine]:
+        def read() -> list[scanned_lines.ScannedLine]:
+            lines = scanned_lines.scanned_lines(self.lines) if self.lines else ()
+            cut = (
+                scanned_lines.lines_of_pages(self.layout, Random(self.seed)) if self.layout else ()
+            )
+            return [*lines, *cut]
+
+        return self.kept("scanned", read)
+
+    def examples(self, count: int) -> windows.Examples:
+        def papers() -> list[np.ndarray]:
+            return [*scanned_lines.papers(self.layout, Random(self.seed))] if self.layout else []
+
+        rendered = defaultdict(list)
+        for part in range(-(-count // LINES_A_PART)):
+            rng, size = Random(f"{self.seed} {part}"), min(count, LINES_A_PART)
+            lines = self.kept(f"lines-{part}", lambda: render_lines(self.fonts, size, rng))  # noqa: B023
+            for kind, own in lines.items():
+                rendered[kind] += own
+        photographs = self.kept("photographs", lambda: load_photographs(self.work / "materials"))
+        return windows.Examples(rendered, self.scanned, self.kept("papers", papers), photographs)
+
+    def classifier(self, name: str, examples: windows.Examples, steps: int) -> None:
+        network, mix = (
+            (Scout(), windows.SCOUT_MIX) if name == "scout" else (Classifier(), windows.MIX)
+        )
+        if (
+            self.start and name == "classifier"
+        ):  # they have little to learn, at a quarter of the cost
+            network.letters[:2].requires_grad_(False)
+        self.train(name, network, partial(examples.batch, mix, WINDOWS_A_STEP), steps)
+
     def detector(self, pages: int, steps: int) -> None:
         def render() -> list:
             photographs = load_photographs(self.work / "materials")
-            real = [*windows.scanned_lines(self.lines)] if self.lines else []
+            real = [*scanned_hands(self.lines)] if self.lines else []
             rng = Random(self.seed)
             return detector_pages.rendered_pages(self.fonts, photographs, real, pages, rng)
 
@@ -97,8 +136,11 @@ def rebuild(
     lines: Annotated[Path | None, Option(help="Folder of real lines.")] = None,
     layout: Annotated[Path | None, Option(help="Folder of real pages with baselines.")] = None,
     seed: int = 0,
-    pages: int = 4000,
-    detector_steps: int = 6000,
+    pages: int = 5000,
+    rendered_lines: int = 80_000,
+    detector_steps: int = 9000,
+    classifier_steps: int = 7000,
+    scout_steps: int = 2000,
     only: Annotated[str, Option(help="Train just `detector`, `classifier` or `scout`.")] = "",
     without: Annotated[str, Option(help="Scripts to leave out, for a trial.")] = "",
 ) -> None:
@@ -111,6 +153,9 @@ def rebuild(
     run = Run(work, start, lines, layout, parse_scripts(without), seed)
     if only in ("", "detector"):
         run.detector(pages, detector_steps)
+    for name, steps in {"classifier": classifier_steps, "scout": scout_steps}.items():
+        if only in ("", name):
+            run.classifier(name, run.examples(rendered_lines), steps)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from scriptid.training.networks.windows import CLASSES, IGNORE
+from scriptid.training.networks.windows import CLASSES, IGNORE, LABELS
 from scriptid.vision.detection.maps import Map
-from scriptid.vision.inputs import Orientation
+from scriptid.vision.inputs import Channels
 
+CHANNELS = Channels.in_order(len(CLASSES))
 Pair = int | tuple[int, int]
 
 
@@ -56,7 +57,7 @@ class Detector(nn.Module):
 
 
 class Classifier(nn.Module):
-    """Gives each frame of a window its classes, then its poses, then its hand."""
+    """Gives each frame of a window the logits that `CHANNELS` names."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,7 +65,7 @@ class Classifier(nn.Module):
         self.letters = nn.Sequential(*strokes, _layer(width // 2, width, (4, 2), (4, 2), 0))
         self.near = _layer(width, width, (1, 3), pad=(0, 1))
         self.far = _layer(width, width, (1, 5), pad=(0, 2))
-        self.head = nn.Conv2d(width, len(CLASSES) + len(Orientation) + 1, 1)
+        self.head = nn.Conv2d(width, CHANNELS.handwritten + 1, 1)
 
     @staticmethod
     def strokes() -> tuple[list[nn.Module], int]:
@@ -82,18 +83,29 @@ class Classifier(nn.Module):
         return {"answers": self.head(far), "features": torch.cat([letters, far], 1)}
 
     @staticmethod
-    def loss(output: Tensor, frames: Tensor, whole: Tensor, pose: Tensor, hand: Tensor) -> Tensor:
-        classes, poses, hands = output[:, :, 0].split([len(CLASSES), len(Orientation), 1], dim=1)
-        own = (frames == whole[:, None]).float()[:, None]
-        pooled = (classes * own).sum(2) / own.sum(2).clamp(min=1)
-        known = hand != IGNORE
+    def loss(
+        output: Tensor, frames: Tensor, whole: Tensor, orientation: Tensor, handwritten: Tensor
+    ) -> Tensor:
+        logits = output[:, :, 0].transpose(1, 2)
+        scripts, means = logits[..., CHANNELS.scripts], logits.mean(1)
+        own = (frames == whole[:, None]).float()[..., None]
+        pooled = (scripts * own).sum(1) / own.sum(1).clamp(min=1)
+        known = handwritten != IGNORE
+        by_hand = means[known, CHANNELS.handwritten], 0.005 + 0.99 * handwritten[known]
         return (
-            F.cross_entropy(classes, frames, label_smoothing=0.02)
-            + 0.5 * F.cross_entropy(pooled, whole, label_smoothing=0.02)
-            + 0.7 * F.cross_entropy(poses.mean(2), pose, label_smoothing=0.01)
-            + 0.2
-            * F.binary_cross_entropy_with_logits(hands.mean((1, 2))[known], hand[known].float())
+            _script_loss(scripts, frames)
+            + 0.5 * _script_loss(pooled, whole)
+            + 0.7
+            * F.cross_entropy(means[:, CHANNELS.orientations], orientation, label_smoothing=0.01)
+            + 0.6 * F.binary_cross_entropy_with_logits(*by_hand)
         )
+
+
+def _script_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    targets = torch.eye(len(LABELS), len(CLASSES), device=logits.device)
+    targets[LABELS["Hani"], [LABELS["Hans"], LABELS["Hant"]]] = 0.5
+    known = labels != IGNORE
+    return F.cross_entropy(logits[known], targets[labels[known]], label_smoothing=0.02)
 
 
 class Scout(Classifier):

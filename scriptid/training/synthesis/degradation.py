@@ -47,8 +47,38 @@ def paper(cover: np.ndarray, rng: Random, height: float, back: np.ndarray | None
     return light * np.float32(rng.choice((1, rng.uniform(0.75, 1), rng.uniform(0.45, 1))))
 
 
-def camera(light: np.ndarray, rng: Random, height: float, lowest: float) -> np.ndarray:
-    """Return gray pixels. The text may be scanned as small as `lowest` pixels, and enlarged."""
+def signboard(ink: np.ndarray, rng: Random, ground: np.ndarray | None) -> np.ndarray:
+    """Return the brightness of painted or raised letters, darker or lighter than their ground."""
+    cover, shape = ink * np.float32(1 / 255), ink.shape
+    if rng.random() < 0.5:
+        bold = cv2.dilate(cover, np.ones((rng.randint(1, 2), rng.randint(2, 3)), np.uint8))
+        cover += (bold - cover) * np.float32(rng.uniform(0.3, 1))
+    contrast = rng.uniform(0.18, 0.9)
+    back = rng.uniform(contrast, 1)
+    light = back + between(rng, 0.01, 0.2) * contrast * clouds(rng, shape, between(rng, 4, 60))
+    if ground is not None:
+        light += (ground - ground.mean()) * contrast * rng.uniform(0.3, 1)
+    if rng.random() < 0.35:  # an outline, or a shadow
+        rim = cv2.dilate(cover, np.ones((3, 3), np.uint8), iterations=rng.randint(0, 2))
+        rim = np.roll(rim, (rng.randint(-1, 2), rng.randint(-2, 2)), (0, 1))
+        light += (back + contrast * rng.uniform(-0.4, 0.6) - light) * rim
+    light += (back - contrast * (1 + 0.15 * field(rng, shape, 25)) - light) * cover
+    if rng.random() < 0.15:  # a frame, a wire or a joint
+        ends = [(rng.choice((0, rng.randrange(n))), rng.randrange(m)) for m, n in (shape, shape)]
+        cv2.line(
+            light, ends[0], (shape[1] - ends[1][0], ends[1][1]), rng.random(), rng.randint(1, 2)
+        )
+    light = np.clip(1 - light if rng.random() < 0.5 else light, 0, 1)
+    return light * np.clip(1 + rng.uniform(0, 0.2) * field(rng, shape, 40), 0.4, 1)
+
+
+def camera(
+    light: np.ndarray, rng: Random, height: float, lowest: float, bitonal: float = 0
+) -> np.ndarray:
+    """Return gray pixels. The text may be scanned as small as `lowest` pixels, and enlarged.
+
+    `bitonal` is the probability that the scan is black and white.
+    """
     rows, columns = light.shape
     if rng.random() < 0.3:
         light = cv2.GaussianBlur(light, (0, 0), max(0.35, height * rng.uniform(0.01, 0.04)))
@@ -62,7 +92,10 @@ def camera(light: np.ndarray, rng: Random, height: float, lowest: float) -> np.n
     if rng.random() < 0.4:
         light = light + between(rng, 0.004, 0.03) * field(rng, light.shape)
     gray = cv2.convertScaleAbs(np.maximum(light, 0), alpha=255)
-    if rng.random() < 0.25:
+    if bitonal and rng.random() < bitonal:
+        level = cv2.threshold(gray, 0, 255, cv2.THRESH_OTSU)[0] + gray.std() * rng.gauss(0.1, 0.25)
+        gray = cv2.threshold(gray, level, 255, cv2.THRESH_BINARY)[1]
+    elif rng.random() < 0.25:
         quality = (cv2.IMWRITE_JPEG_QUALITY, rng.randint(25, 80))
         gray = np.asarray(cv2.imdecode(cv2.imencode(".jpg", gray, quality)[1], 0))
     gray = cv2.resize(gray, (columns, rows))

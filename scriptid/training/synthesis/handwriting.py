@@ -10,7 +10,18 @@ from scriptid.methods import ribbons
 from scriptid.training.synthesis.noise import field, grid, warp
 
 HEADLINED = {"Deva", "Beng", "Guru"}
-BROAD = {"Latn", "Latf", "Hebr", "Ethi", "Deva", "Syrc", "Arab"}  # open enough for the widest nib
+BROAD = {
+    "Latn",
+    "Latf",
+    "Hebr",
+    "Ethi",
+    "Deva",
+    "Syrc",
+    "Arab",
+    "Grek",
+}  # open enough for the widest nib
+TAPERED = {"Aran", "Hans", "Hant", "Jpan", "Tibt"}
+FORMAL_SHARE = 0.38
 CURSIVE = {"Latn", "Cyrl", "Armn", "Grek", "Geor", "Latf"}
 
 
@@ -31,22 +42,26 @@ class Hand:
     spacing: float  # pixels added between letters
 
     @classmethod
-    def of(cls, rng: Random, script: str) -> "Hand":
-        nib = np.zeros((7, 7), np.uint8)
-        if rng.random() < 0.3:  # a broad pen, held at any angle
-            axes = rng.choice(((1, 0), (2, 0), (2, 1)) + ((3, 1),) * (script in BROAD))
+    def of(cls, rng: Random, script: str, stylus: bool = False) -> "Hand":
+        """Return a running hand or a scribe's even book hand. A `stylus` draws plain lines."""
+        nib, is_formal = np.zeros((7, 7), np.uint8), not stylus and rng.random() < FORMAL_SHARE
+        if not stylus and rng.random() < (0.65 if is_formal else 0.2):  # a broad pen, at any angle
+            axes = rng.choice(((1, 0), (2, 0), (2, 1), (2, 1)) + ((3, 1),) * 2 * (script in BROAD))
             cv2.ellipse(nib, (3, 3), axes, rng.uniform(0, 180), 0, 360, 1, -1)
         else:
-            side = rng.choice((1, 1, 2, 2, 2, 2, 3, 3))
+            side = rng.choice((2, 3, 3, 4) if is_formal else (1, 1, 2, 2, 2, 2, 3, 3))
             nib[2 : 2 + side, 2 : 2 + side] = 1
-        leans = rng.choice((0.2, 0.5)) if script in CURSIVE else 0.04
+        # A brush, and Nastaliq's pen, swell and taper as no nib here does.
+        own_strokes = 0 if stylus else 0.5 if script in TAPERED else 0.15
+        has_nib = rng.random() >= own_strokes
+        leans = rng.choice((0.2, 0.5)) if script in CURSIVE and not is_formal else 0.04
         return cls(
-            slant=rng.gauss(leans, 0.2),
-            shake=rng.uniform(0.6, 2),
-            nib=nib if rng.random() < 0.8 else None,
-            drops_headline=script in HEADLINED and rng.random() < 0.35,
-            joins=script in CURSIVE and rng.random() < 0.5,
-            spacing=rng.uniform(-2, rng.choice((4, 5, 6, 16))),
+            slant=rng.gauss(leans, 0.1 if is_formal else 0.2),
+            shake=rng.uniform(0.3 if has_nib else 0.55, 0.85) if is_formal else rng.uniform(0.6, 2),
+            nib=nib if has_nib else None,
+            drops_headline=script in HEADLINED and rng.random() < 0.3,
+            joins=script in CURSIVE and rng.random() < (0.2 if is_formal else 0.55),
+            spacing=rng.uniform(-2.5, 2 if is_formal else rng.choice((4, 5, 6, 16))),
         )
 
     def write(self, ink: np.ndarray, rng: Random) -> tuple[np.ndarray, int]:

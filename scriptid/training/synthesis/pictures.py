@@ -97,7 +97,9 @@ def _woodcut(rng: Random, shape: Shape) -> np.ndarray:
             heading += rng.gauss(0, 0.5)
             x, y = x + int(size / 2 * np.cos(heading)), y + int(size / 2 * np.sin(heading))
             axes = (int(size * rng.uniform(0.4, 1)), int(size * rng.uniform(0, 0.5)))
-            cv2.ellipse(ink, (x, y), axes, slant + rng.gauss(0, 15), 0, sweep, 255, pen, cv2.LINE_AA)
+            cv2.ellipse(
+                ink, (x, y), axes, slant + rng.gauss(0, 15), 0, sweep, 255, pen, cv2.LINE_AA
+            )
     return np.maximum(ink / 255, _drawing(rng, shape))
 
 

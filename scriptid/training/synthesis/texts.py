@@ -22,7 +22,7 @@ STRANGERS = (
     "Yiii", "Egyp", "Armi", "Sogd", "Tang",
 )  # fmt: skip
 HAN = ("Hans", "Hant", "Jpan", "Kore")
-UNSPACED = {"Hans", "Hant", "Jpan", "Tibt", "Java", "Bali"}
+UNSPACED = {"Hans", "Hant", "Jpan", "Tibt", "Java", "Bali", "Tang"}
 BACKWARDS = {"Hebr", "Arab", "Aran", "Syrc", "Thaa", "Adlm", "Mand", "Nkoo", "Rohg", "Samr"}
 
 # Texts whose script their characters alone do not tell.
@@ -46,6 +46,7 @@ IN_USE |= {"Mtei": range(0xABC0, 0xABEE), "Latn": range(0x61, 0x7B), "Grek": ran
 IN_USE |= {"Cyrl": range(0x430, 0x450), "Geor": range(0x10D0, 0x10F1), "Hebr": range(0x5D0, 0x5EB)}
 IN_USE |= {"Cher": range(0x13A0, 0x13F5)}
 IN_USE |= {"Arab": range(0x627, 0x63B), "Armn": range(0x561, 0x587)}
+PRIMERS = {"Jpan": (*range(0x3042, 0x3094), *range(0x30A2, 0x30F4)), "Kore": range(0x3131, 0x3164)}
 WORDS_PER_LIST = 20_000
 LONGEST_WORD = 14
 HEBREW_POINTS = "\u05b0\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9\u05bc"
@@ -87,13 +88,18 @@ class Texts:
                 [word.translate(table) for word in text] for text in self._running[relative]
             ]
 
-    def words(self, script: str, rng: Random, plain: bool = False) -> Iterator[str]:
-        """Yield words without end, in one language. `plain` leaves out capitals and points."""
+    def words(
+        self, script: str, rng: Random, plain: bool = False, capitals: float = 0.13
+    ) -> Iterator[str]:
+        """Yield words without end, in one language. `plain` leaves out capitals and points.
+
+        `capitals` is the probability that the whole text is in capitals.
+        """
         running = rng.choice(self._running[script] or [[]])
         listed = rng.choice(self._lists[script] or [[]])
         place = rng.randrange(len(running) or 1)
         from_list = rng.choice((0.1, 0.5, 0.8)) if running and not plain else not running
-        capitals = not plain and script not in {"Latf", "Geor"} and rng.random() < 0.13
+        is_upper = not plain and script not in {"Latf", "Geor"} and rng.random() < capitals
         points = "" if plain or rng.random() > 0.25 else VOWELS.get(script, "")
         old = not plain and rng.random() < (0.8 if script == "Latf" else 0.2)
         habits = [habit for habit in OLD_HABITS.get(script, ()) if old and rng.random() < 0.7]
@@ -114,24 +120,44 @@ class Texts:
                 word = "".join(
                     c + rng.choice(points) * (c.isalpha() and rng.random() < rate) for c in word
                 )
-            yield word.upper() if capitals else word
+            yield _upper(word, script) if is_upper else word
+
+
+def _upper(word: str, script: str) -> str:
+    if script == "Grek":  # its capitals drop their accents
+        word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    return word.upper()
+
+
+def letters(words: Iterator[str], script: str, rng: Random) -> Iterator[str]:
+    """Yield single letters: of the words, or from anywhere in the alphabet."""
+    alphabet = [*map(chr, PRIMERS.get(script, ()))] or _alphabet(script)[0][:60]
+    for word in words:
+        own = [c for c in word if c.isalpha() and (script != "Jpan" or c < "\u3100")]
+        if script not in ("Hans", "Hant") and rng.random() < 0.6:
+            yield rng.choice(alphabet)
+        elif own:
+            yield rng.choice(own)
+
+
+def is_telling(text: str, script: str) -> bool:
+    """Say whether Chinese holds a character that its other form lacks."""
+    other = {"Hans": "big5", "Hant": "gb2312"}[script]
+    return any(c.isalpha() and not c.encode(other, "ignore") for c in text)
 
 
 def telling(words: Iterator[str], script: str) -> Iterator[str]:
     """Yield words of only those characters that the other form of Chinese lacks."""
-    other = {"Hans": "big5", "Hant": "gb2312"}[script]
-    characters = (
-        c for word in words for c in word if c.isalpha() and not c.encode(other, "ignore")
-    )
+    characters = (c for word in words for c in word if is_telling(c, script))
     while True:
         yield "".join(islice(characters, 3))
 
 
 def _shelve(shelf: dict[str, list[list[str]]], name: str, words: list[str]) -> None:
-    letters = Counter(unicode_script(c) for c in "".join(words[::17]) if c.isalpha())
-    if letters.total() < 30 or name == "chr_cased":  # Cherokee is printed in capitals
+    scripts_seen = Counter(unicode_script(c) for c in "".join(words[::17]) if c.isalpha())
+    if scripts_seen.total() < 30 or name == "chr_cased":  # Cherokee is printed in capitals
         return
-    found = letters.most_common(1)[0][0]
+    found = scripts_seen.most_common(1)[0][0]
     scripts = [script for script, names in SPECIAL.items() if name in names.split()]
     if found not in {"Arab", "Hani", "Hira", "Kana", "Hang"}:
         scripts.append(found)
@@ -184,15 +210,17 @@ def _alphabet(script: str) -> tuple[list[str], list[str]]:
     characters = [*map(chr, IN_USE.get(script, ()))] or sorted(_characters(script))
     characters += "\u03e3\u03e5\u03e9\u03eb\u03ed\u03ef" if script == "Copt" else ""
     signs = [c for c in characters if "VOWEL SIGN" in unicodedata.name(c, "")]
-    letters = [c for c in characters if unicodedata.category(c) in {"Lo", "Ll"} or script == "Cher"]
-    return letters, signs
+    alphabet = [
+        c for c in characters if unicodedata.category(c) in {"Lo", "Ll"} or script == "Cher"
+    ]
+    return alphabet, signs
 
 
 def _invent(script: str, rng: Random) -> str:
-    letters, signs = _alphabet(script)
+    alphabet, signs = _alphabet(script)
     return "".join(
-        rng.choice(letters) + (rng.choice(signs) if signs and rng.random() < 0.5 else "")
-        for _ in range(rng.randint(2, 4 if signs or script in HAN else 8))
+        rng.choice(alphabet) + (rng.choice(signs) if signs and rng.random() < 0.5 else "")
+        for _ in range(rng.randint(2, 4 if signs or script in (*HAN, "Tang") else 8))
     )
 
 

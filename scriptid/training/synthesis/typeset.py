@@ -1,6 +1,7 @@
 """Set words into clean lines of ink, and keep which stretch of a line is in which script."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
@@ -10,40 +11,21 @@ import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, SCRIPTS, UNKNOWN
 from scriptid.training.synthesis.fonts import FontSet, draw_text, ink_rows
-from scriptid.training.synthesis.handwriting import Hand
-from scriptid.training.synthesis.texts import BACKWARDS, HAN, UNSPACED, telling
+from scriptid.training.synthesis.handwriting import Hand, thin
+from scriptid.training.synthesis.noise import between
+from scriptid.training.synthesis.texts import BACKWARDS, HAN, UNSPACED, is_telling, letters, telling
 
 LINE_HEIGHT = 42  # pixels of ink: enough to thin and bend, and little enough to keep many lines
 TRIES = 40  # words that a font may fail to cover before another language is tried
 FIGURE_SIZE = 36
 NUMBERS = (
-    "{}",
-    "{}",
-    "{}",
-    "{}.",
-    "({})",
-    "[{}]",
-    "{},",
-    "{}-{}",
-    "{}.{}",
-    "{}/{}",
-    "{}:{}",
-    "\u2014",
-)
+    "{}", "{}", "{}", "{}", "{}.", "({})", "[{}]", "{},", "{}-{}", "{}.{}", "{}.{:02}", "{},{:03}",
+    "{} {:03}", "{}/{}", "{}:{}", "{}.{}.{}", "-{}.{}", "{}%", "${}.{:02}", "\u2014", ". . . . . .",
+)  # fmt: skip
 USUAL_MARKS = (
-    "{},",
-    "{},",
-    "{}.",
-    "{}.",
-    "{};",
-    "{}:",
-    "{}-",
-    "({})",
-    "({}.",
-    "{}?",
-    '"{}"',
-    "[{}]",
-)
+    "{},", "{},", "{}.", "{}.", "{};", "{}:", "{}-", "({})", "({}.", "{}?", '"{}"', "[{}]",
+)  # fmt: skip
+BOLD = re.compile("bold|-700-|heavy|hei|gothic|sans", re.IGNORECASE)
 MARKS: dict[str, tuple[str, ...]] = dict.fromkeys(
     HAN, ("{}\u3002", "{}\u3001", "{},", "({})", "\u300c{}\u300d")
 )
@@ -79,33 +61,47 @@ class Setter:
 
     def __init__(
         self,
-        case: FontSet,
+        fonts: FontSet,
         script: str,
         rng: Random,
         handwritten: bool = False,
         column: bool = False,
         vocabulary: int = 10_000,
+        style: str = "",
     ) -> None:
-        """After `vocabulary` words it repeats itself, which is much faster."""
+        """After `vocabulary` words it repeats itself, which is much faster.
+
+        `style` may be "sign", "dots" for a matrix printer, or "character" for a stylus.
+        """
         self.rng, self.column, self.vocabulary = rng, column or script == "Mong", vocabulary
         self.script = script if script in SCRIPTS else UNKNOWN
-        self.face = case.choose(script, rng, handwritten)
-        self.hand = Hand.of(rng, script) if handwritten else None
+        self.face = fonts.choose(script, rng, handwritten)
+        for _ in range(rng.choice((0, 1, 4)) if style in ("sign", "dots") else 0):
+            if not BOLD.search(self.face.path.name):
+                self.face = fonts.choose(script, rng)
+        self.hand = Hand.of(rng, script, style == "character") if handwritten else None
         self.size = round(LINE_HEIGHT / min(max(self.face.height, 0.5), 2.2))
+        rows = rng.uniform(7, 14) if script in ("Latn", "Cyrl", "Grek") else rng.uniform(15, 22)
+        self.dots = (LINE_HEIGHT / rows, rng.uniform(0.5, 1.1)) if style == "dots" else None
+        self.formulas: Sequence[Word] = ()  # set among the numbers
         self.tracking = rng.choice((0, 0, 0, 0.1, 0.3)) * LINE_HEIGHT
-        unspaced = script in UNSPACED or rng.random() < (0.25 if handwritten else 0.03)
+        unspaced = script in UNSPACED or rng.random() < (0.3 if handwritten else 0.03)
         widest = 1.1 if handwritten else 0.75 if rng.random() < 0.2 else 0.5
         self.gap = rng.uniform(0.04, 0.12) if unspaced else rng.uniform(0.18, widest)
         # Typewriters and emphasis set letters wide apart.
-        self.letterspace = rng.randint(2, 8) if rng.random() < 0.08 and not handwritten else 0
-        self.gap += 2 * self.letterspace / LINE_HEIGHT
+        is_spaced = not handwritten and rng.random() < (0.3 if self.dots else 0.1)
+        self.letterspace = round(between(rng, 2, 22)) if is_spaced else 0
+        self.gap += 1.5 * self.letterspace / LINE_HEIGHT
         self.punctuation = rng.choice((0.05, 0.12, 0.12, 0.5))
         # Digits are often borrowed, or they would betray the scripts whose fonts have them.
         borrows = not self.face.covers("1(.") or rng.random() < 0.3
-        self.figures = case.choose("Latn", rng) if borrows and "Latn" in case.scripts else self.face
+        self.figures = (
+            fonts.choose("Latn", rng) if borrows and "Latn" in fonts.scripts else self.face
+        )
         if script == "Ethi" and rng.random() < 0.4:  # words parted by dots in place of spaces
             self.punctuation = 1
-        self._texts, self._words = case.texts, case.texts.words(script, rng)
+        capitals = 0.55 if style in ("sign", "dots") else 0.08 if handwritten else 0.22
+        self._texts, self._words = fonts.texts, fonts.texts.words(script, rng, capitals=capitals)
         self._drawn: list[Word] = []
 
     def keep_to_telling_characters(self) -> None:
@@ -125,9 +121,28 @@ class Setter:
     def number(self) -> Word:
         """Return digits or marks that show no script."""
         rng = self.rng
-        first, second = (rng.randrange(10 ** rng.randint(1, 4)) for _ in "ab")
-        text = rng.choice(NUMBERS).format(first, second)
+        if self.formulas and rng.random() < 0.8:
+            return rng.choice(self.formulas)
+        text = rng.choice(NUMBERS).format(*(rng.randrange(10 ** rng.randint(1, 4)) for _ in "abc"))
         return self._draw(text, NO_SCRIPT) or self.word()
+
+    def character(self) -> SetLine:
+        """Set one letter, as large as a line."""
+        for text in islice(letters(self._words, self.face.script, self.rng), TRIES):
+            ink = draw_text(self.face.path, self.size, text)[0]
+            if self.face.covers(text) and ink.size:
+                zoom = LINE_HEIGHT * self.rng.uniform(0.9, 1.2) / max(len(ink), 0.6 * ink.shape[1])
+                ink = scaled(ink, zoom, zoom)
+                ink = self.hand.write(ink, self.rng)[0] if self.hand else ink
+                if ink.size:
+                    spans = ((0, ink.shape[1], self._label(text, self.script)),)
+                    return SetLine(ink, 0, len(ink), spans, self.script, True, False, text)
+        return self.line(0)
+
+    def _label(self, text: str, script: str) -> str:
+        """Level Chinese is of neither form unless a character tells, or the font would."""
+        is_either = script in ("Hans", "Hant") and not self.column and not is_telling(text, script)
+        return "Hani" if is_either else script
 
     def _punctuate(self, text: str) -> str:
         rng = self.rng
@@ -143,7 +158,10 @@ class Setter:
         if script in HAN and (self.column or self.tracking):
             ink, top = self._glyph_by_glyph(text)
         else:
-            ink, top = draw_text(face.path, self.size if face is self.face else FIGURE_SIZE, text)
+            size = self.size if face is self.face else FIGURE_SIZE
+            ink, top = draw_text(face.path, size, text)
+        if self.dots and ink.size:
+            ink, top = _dotted(ink, top, *self.dots)
         if self.letterspace:
             inked = ink.max(axis=0, initial=0) > 60
             ink = np.insert(
@@ -188,7 +206,7 @@ class Setter:
         spans, x = [], 0
         words = words[::-1] if self.face.script in BACKWARDS else words
         for word in words:
-            spans.append((x, x + word.ink.shape[1], word.script))
+            spans.append((x, x + word.ink.shape[1], self._label(word.text, word.script)))
             foreign = 0.25 * LINE_HEIGHT if guest else 0
             x += word.ink.shape[1] + round(max(gap, foreign) * self.rng.uniform(0.85, 1.15))
         ink = np.zeros((height, spans[-1][1]), np.uint8)
@@ -205,11 +223,22 @@ class Setter:
             else:
                 yield self.number() if self.rng.random() < digits else self.word()
 
-    def guest(self, case: FontSet, script: str) -> "Setter":
+    def guest(self, fonts: FontSet, script: str) -> "Setter":
         """Return a setter of foreign words at a size that goes with this one's."""
-        guest = Setter(case, script, self.rng, bool(self.hand), vocabulary=self.vocabulary)
+        guest = Setter(fonts, script, self.rng, bool(self.hand), vocabulary=self.vocabulary)
         guest.size = round((guest.size * self.size) ** 0.5 * self.rng.uniform(0.85, 1.05))
         return guest
+
+
+def _dotted(ink: np.ndarray, top: int, pitch: float, size: float) -> tuple[np.ndarray, int]:
+    """Return a word as a matrix printer draws it, with dots of `size` pitches, and its new top."""
+    strokes = np.pad(thin(np.pad(ink, 1)), ((0, round(pitch)), (0, round(pitch))))
+    cells = scaled(strokes * np.float32(pitch), 1 / pitch, 1 / pitch) > 0.42
+    dots = np.zeros(np.add(strokes.shape, 2), np.uint8)
+    for y, x in (16 * (np.argwhere(cells) + 0.5) * pitch).astype(int).tolist():
+        cv2.circle(dots, (x, y), round(8 * size * pitch), 255, -1, cv2.LINE_AA, 4)
+    x, y, width, height = cv2.boundingRect(dots)
+    return dots[y : y + height, x : x + width], top + y
 
 
 def paste(sheet: np.ndarray, ink: np.ndarray, x: int, y: int) -> None:

@@ -139,7 +139,7 @@ def rebuild(
     pages: int = 5000,
     rendered_lines: int = 80_000,
     detector_steps: int = 9000,
-    classifier_steps: int = 7000,
+    classifier_steps: int = 8500,
     scout_steps: int = 2000,
     only: Annotated[str, Option(help="Train just `detector`, `classifier` or `scout`.")] = "",
     without: Annotated[str, Option(help="Scripts to leave out, for a trial.")] = "",

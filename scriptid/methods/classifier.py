@@ -11,7 +11,6 @@ from scriptid.methods.ribbons import passages
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS
 from scriptid.vision.analyser import Classifier
 from scriptid.vision.classification.predictions import LinePrediction
-from scriptid.vision.classification.scores import PageScores
 from scriptid.vision.inputs import log_softmax
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
@@ -50,7 +49,7 @@ class MethodClassifier:
         return self._network.rotation(page, lines) if self._knows_ways_up else 0
 
     def read(
-        self, page: Pyramid, lines: Sequence[Line], whole: bool, so_far: PageScores | None = None
+        self, page: Pyramid, lines: Sequence[Line], whole: bool
     ) -> list[LinePrediction]:
         predictions = self._network.read(page, lines, whole)
         if self._knows_ways_up:
@@ -63,7 +62,7 @@ class MethodClassifier:
             )
             probabilities[:, neutral] = unlettered
             predictions[number] = replace(
-                predictions[number], line=lines[number], probabilities=probabilities, whole=True
+                predictions[number], line=lines[number], probabilities=probabilities
             )
         return predictions
 

@@ -16,10 +16,11 @@ def _to_format_2(old: Description) -> Description:
     count = len(old["classes"])
     frames = {"scripts": [0, count], "orientations": [count, count + 4], "handwritten": count + 4}
     maps = ["upper_core", "lower_core", "across", "down", "height"]
+    constants = {"strange_doubt": 0.11, "look_alike": 0.45, "handwritten": [0.5, 0.5]}
     new = {"adapter" if key == "lesson" else key: value for key, value in old.items()}
     return new | {
         "outputs": {"detector": maps, "classifier": frames},
-        "calibration": old["calibration"] | {"strange_doubt": 0.11, "look_alike": 0.45},
+        "calibration": old["calibration"] | constants,
     }
 
 

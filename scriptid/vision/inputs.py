@@ -75,6 +75,10 @@ def product(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return (rows[..., None, :] @ matrix)[..., 0, :]
 
 
+def logistic(odds: Any) -> Any:
+    return 1 / (1 + np.exp(-np.maximum(odds, -30)))
+
+
 def softmax(logits: np.ndarray) -> np.ndarray:
     """For a network's logits, which are small. It takes a third of `log_softmax`'s time."""
     odds = np.exp(np.minimum(logits, 80))

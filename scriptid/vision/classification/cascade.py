@@ -1,45 +1,39 @@
-"""Run the classifier on windows, and spare it those that a far smaller network can confirm."""
-
-from collections.abc import Sequence
+"""Have a far smaller network, the scout, read most of a printed page in the classifier's place."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from scriptid.vision.classification.scores import FLOOR, RUN, PageScores, families
+from scriptid.scripts import NO_TEXT
+from scriptid.vision.classification.scores import FLOOR, families
+from scriptid.vision.classification.windows import spread
 from scriptid.vision.inputs import FrameNetwork, Orientation, product, softmax
 from scriptid.vision.spans import weighted_quantile
 
-# A sample is enlarged for Han, whose form shows in few characters, and where its doubt comes near
-# to what makes the decoder suspect a look-alike. Past `MOST_DOUBT` it is no guide at all.
-SAMPLE, LARGE_SAMPLE = 6, 48  # windows
-SMALL_DOUBT, MOST_DOUBT = 0.08, 0.5
-SURE, SURE_FRAMES = (
-    0.8,
-    5,
-)  # how likely, and how many, the frames are that show a script in a sample
-# The least mean log of a known script, over any run of frames in a confirmed window. On rendered
-# mixed pages this confirms four windows in five, and one in 400 of those with a guest word.
+# Windows that the classifier reads first. It takes the larger sample for Han, whose form shows in
+# few characters, and where its doubt comes near to what makes the decoder suspect a look-alike.
+SAMPLE, LARGE_SAMPLE = 6, 24
+SMALL_DOUBT, MOST_DOUBT = 0.08, 0.5  # past the second, a sample is no guide at all
+SURE, SURE_FRAMES = 0.8, 5  # so many frames, each so likely, show a script in a sample
+SURELY_PRINT = -1.0  # log-odds of handwriting
+# A window is checked by the classifier when the scout's mean log of a known script is below this
+# over any two frames. The worst are checked first, in rounds, as they may show a new script.
 LEAST_FIT = -1.2
-LEAST_LETTERS = 1.5  # frames
+CHECKS, CHECKED_SHARE = (10, 24), 0.1  # windows in each round, and more in a page of very many
 SURE_UPRIGHT = 0.8
 
 
-class _Sample:
-    """Frames that the classifier has read: the scripts that they show, and how clearly."""
+class Sample:
+    """Windows that the classifier has read: the scripts that they show, and how clearly."""
 
-    def __init__(
-        self,
-        probabilities: np.ndarray,
-        members: np.ndarray,
-        handwritten: float,
-        known: Sequence[int] = (),
-    ) -> None:
-        self._probabilities, self._members, self.handwritten = probabilities, members, handwritten
-        self._scripts = scripts = product(probabilities, members)
-        is_shown = (scripts > SURE).sum(axis=0) >= SURE_FRAMES
-        self.known = [*known] or np.flatnonzero(is_shown).tolist()
+    def __init__(self, network: FrameNetwork, logits: np.ndarray) -> None:
+        frames, (names, self._members) = logits.reshape(-1, logits.shape[2]), families(network.classes)
+        self._probabilities = softmax(frames[:, network.channels.scripts])
+        self._scripts = scripts = product(self._probabilities, self._members)
+        self.known = np.flatnonzero((scripts > SURE).sum(axis=0) >= SURE_FRAMES).tolist()
         letters, best = scripts.sum(axis=1) + 1e-6, scripts[:, self.known].max(axis=1, initial=0)
         self.doubt = 1 - weighted_quantile(best / letters, letters, 0.5)
+        self.is_print = frames[:, network.channels.handwritten].mean() < SURELY_PRINT
+        has_han = any(names[n] in ("Hani", "Jpan", "Kore") for n in self.known)
+        self.is_enough = self.doubt < SMALL_DOUBT and not has_han
 
     def usual(self) -> np.ndarray:
         """Return a typical frame's probabilities for each known script, with this doubt."""
@@ -55,8 +49,9 @@ class _Sample:
 class Cascade:
     def __init__(self, scout: FrameNetwork, classifier: FrameNetwork) -> None:
         self._scout, self._classifier, self._at = scout, classifier, classifier.channels
-        self._scripts, self._members = families(classifier.classes)
+        self._members = families(classifier.classes)[1]
         self._is_script = self._members.any(axis=1)
+        self._no_text = classifier.classes.index(NO_TEXT)
 
     def is_upright(self, windows: np.ndarray) -> bool:
         """Say whether the windows are all print that is plainly the right way up."""
@@ -64,51 +59,48 @@ class Cascade:
         upright = softmax(means[:, self._at.orientations])[:, Orientation.UPRIGHT]
         return bool((upright > SURE_UPRIGHT).all() and (means[:, self._at.handwritten] < 0).all())
 
-    def logits(self, windows: np.ndarray, so_far: PageScores | None) -> np.ndarray:
-        """Answer as the classifier would. Without scores `so_far`, it reads a sample first."""
-        if so_far:
-            known = so_far.handwritten, so_far.present
-            return self._confirm(windows, _Sample(so_far.probabilities, self._members, *known))
-        if len(windows) < 3 * SAMPLE:
-            return self._classifier.logits(windows)
-        unread, order, parts = np.arange(len(windows)), [], []
+    def sample(self, windows: np.ndarray, read: dict[int, np.ndarray]) -> Sample | None:
+        """Read some windows into `read`. Return None if the scout would be no help on this page."""
         for size in (SAMPLE, LARGE_SAMPLE):
-            order.append(_spread(unread, size))
-            parts.append(self._classifier.logits(windows[order[-1]]))
-            unread, read = np.setdiff1d(unread, order[-1], True), np.vstack(parts)
-            read = read.reshape(-1, read.shape[2])
-            handwritten = read[:, self._at.handwritten].mean()
-            sample = _Sample(softmax(read[:, self._at.scripts]), self._members, handwritten)
-            if sample.doubt < SMALL_DOUBT and self._scripts.index("Hani") not in sample.known:
+            self._read(windows, spread([n for n in range(len(windows)) if n not in read], size), read)
+            sample = Sample(self._classifier, np.array([*read.values()]))
+            if sample.is_enough or not sample.is_print:
                 break
-        if len(unread):
-            parts.append(self._confirm(windows[unread], sample))
-        return np.vstack(parts)[np.argsort(np.concatenate([*order, unread]))]
+        return sample if sample.is_print and sample.doubt < MOST_DOUBT else None
 
-    def _confirm(self, windows: np.ndarray, sample: _Sample) -> np.ndarray:
-        """Have the scout read windows, and the classifier those not clearly in a known script."""
-        if sample.handwritten > 0 or sample.doubt > MOST_DOUBT:
-            return self._classifier.logits(windows)
+    def logits(self, windows: np.ndarray, sample: Sample, read: dict[int, np.ndarray]) -> np.ndarray:
+        """Answer for all windows about as the classifier would, which has `read` some."""
         logits = self._scout.logits(windows)
-        probabilities, means = softmax(logits[..., self._at.scripts]), logits.mean(axis=1)
-        own = probabilities @ self._members[:, sample.known] + 1e-9
+        probabilities = softmax(logits[..., self._at.scripts])
         lettered = probabilities @ self._is_script + 1e-6
-        fits = lettered * np.log(own.max(axis=2) / lettered + np.exp(FLOOR))
-        runs = sliding_window_view(fits, RUN, axis=1).mean(axis=2)
-        orientations = means[:, self._at.orientations].argmax(axis=1)
-        is_clear = (runs.min(axis=1) > LEAST_FIT) & (lettered.sum(axis=1) > LEAST_LETTERS)
-        is_clear &= means[:, self._at.handwritten] < 0
-        is_clear &= (orientations == Orientation.UPRIGHT) | (orientations == Orientation.COLUMN)
+        is_odd = self._is_odd(logits, probabilities)
+        known, usual = sample.known, sample.usual()
+        for most in CHECKS:
+            own = probabilities @ self._members[:, known] + 1e-9
+            fits = lettered * np.log(own.max(axis=2) / lettered + np.exp(FLOOR))
+            misfit = np.maximum((fits[:, 1:] + fits[:, :-1]).min(axis=1) / 2 / LEAST_FIT, 1.5 * is_odd)
+            unclear = [n for n in np.argsort(-misfit)[: (misfit > 1).sum()].tolist() if n not in read]
+            self._read(windows, unclear[: most + int(CHECKED_SHARE * len(windows))], read)
+            if len(unclear) <= most or most == CHECKS[-1]:
+                break
+            wider = Sample(self._classifier, np.array([*read.values()]))
+            wider.doubt = sample.doubt  # which these windows, chosen as unclear, would overstate
+            known, usual = wider.known, wider.usual()
         # Letters take the sample's usual probabilities, so confidences stay the classifier's.
-        mixed = own * (lettered / own.sum(axis=2))[..., None] @ sample.usual()
-        logits[..., self._at.scripts] = np.log(
-            np.where(self._is_script, mixed, probabilities) + 1e-9
-        )
-        if not is_clear.all():
-            logits[~is_clear] = self._classifier.logits(windows[~is_clear])
+        mixed = own * (lettered / own.sum(axis=2))[..., None] @ usual
+        blended = np.where(self._is_script, mixed, probabilities)
+        logits[..., self._at.scripts] = np.log(blended + 1e-9)
+        logits[[*read]] = [*read.values()]
         return logits
 
+    def _is_odd(self, logits: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """Say which windows the scout takes for handwriting, upside down or no text."""
+        means = logits.mean(axis=1)
+        orientations = means[:, self._at.orientations].argmax(axis=1)
+        is_odd = (orientations != Orientation.UPRIGHT) & (orientations != Orientation.COLUMN)
+        is_odd |= means[:, self._at.handwritten] > 0
+        return is_odd | (probabilities[:, :2, self._no_text].min(axis=1) > 0.3)
 
-def _spread(numbers: np.ndarray, most: int) -> np.ndarray:
-    count = min(most, len(numbers))
-    return numbers[((np.arange(count) + 0.5) * len(numbers) / count).astype(int)]
+    def _read(self, windows: np.ndarray, which: list[int], read: dict[int, np.ndarray]) -> None:
+        if which:
+            read |= zip(which, self._classifier.logits(windows[which]), strict=True)

@@ -9,11 +9,13 @@ import numpy as np
 from scriptid.records import Share
 from scriptid.scripts import NO_SCRIPT, UNKNOWN, VARIANTS
 from scriptid.vision.classification.scores import FAMILIES, PageScores
+from scriptid.vision.inputs import logistic
 from scriptid.vision.spans import Spans
 
 # The fitted constants of `model.json`:
 # "page", "line": weights of the logistic models that turn `Label.features` into probabilities.
 # "blank": how often no text is right where no line was found, and where each was then rejected.
+# "handwritten": the same for a page's handwriting.
 # "han": the log-odds that lie midway between simplified and traditional pages.
 # "strange_doubt": print whose usual frame has more doubt than this is badly worn, or else is an
 # unknown script that looks like a known one. Its confidence is multiplied by "look_alike".
@@ -60,7 +62,7 @@ class Decoder:
         main = shares[0].script
         label = self._page_labels[scores.scripts.index(FAMILIES.get(main, main))]
         lead = shares[0].share - (shares[1].share if shares[1:] else 0)
-        confidence = label.confidence * float(_logistic(lead / CLOSE_SHARES))
+        confidence = label.confidence * float(logistic(lead / CLOSE_SHARES))
         return Label(main, confidence, label.features), shares
 
     def words(self, line: int, stretches: Sequence[tuple[float, float]]) -> list[Label]:
@@ -97,7 +99,7 @@ class Decoder:
         odds = np.minimum(np.log(page / (1 - page + 1e-6) + 1e-6), CLEAREST)
         measured = self._features(spans, frames, own | (purity == 0)[spans.owner], scripts)
         features = np.column_stack([measured, odds[scripts], self._shares[scripts], purity])
-        probabilities = _logistic(features @ self._calibration["line"]).tolist()
+        probabilities = logistic(features @ self._calibration["line"]).tolist()
         lines = scores.lines.owner[frames[spans.firsts]].tolist()
         names = [
             self._names[script][line] if script in self._names else scores.scripts[script]
@@ -112,9 +114,9 @@ class Decoder:
         """Return how well a script fits all the frames that were given to it."""
         scores, own = self._evidence, self.path == script
         measured = self._features(Spans([len(own)]), np.arange(len(own)), own, np.array([script]))
-        features = [*measured[0].tolist(), float(_logistic(scores.handwritten))]
+        features = [*measured[0].tolist(), float(logistic(scores.handwritten))]
         code = scores.scripts[script]
-        probability = _logistic(np.dot(features, self._calibration["page"]))
+        probability = logistic(np.dot(features, self._calibration["page"]))
         if scores.handwritten < 0 and code != UNKNOWN:
             doubt = scores.usual_doubt(script, own) / self._calibration["strange_doubt"]
             least = self._calibration["look_alike"]
@@ -150,5 +152,3 @@ class Decoder:
         ]
 
 
-def _logistic(odds: Any) -> Any:
-    return 1 / (1 + np.exp(-np.maximum(odds, -30)))

@@ -16,4 +16,3 @@ class LinePrediction:
     probabilities: np.ndarray  # frames by the classifier's classes
     handwritten: float  # log-odds
     column: bool  # Chinese or Mongolian, written downwards
-    whole: bool  # no part of the line was skipped

@@ -58,7 +58,7 @@ class PageScores:
         # How much of its line each frame stands for
         self.lengths = (lengths / self.lines.counts)[self.lines.owner] * self.lettered
         handwritten = [prediction.handwritten for prediction in predictions]
-        self.handwritten = float(np.average(handwritten, weights=lengths))
+        self.handwritten = float(np.average(handwritten, weights=self.lines.sum(self.lengths)))
 
     def of(self, predictions: list[LinePrediction]) -> "PageScores":
         """Return the scores of other predictions of the same page."""
@@ -95,15 +95,6 @@ class PageScores:
             total[shift:] += self.logs[:-shift] * same
             total[:-shift] += self.logs[shift:] * same
         return total / RUN
-
-    def dissent(self, script: int) -> np.ndarray:
-        """Return, for each line, the most that a run of it prefers another script to `script`."""
-        return self.lines.max(self._runs.max(axis=1) - self._runs[:, script])
-
-    def discord(self, present: list[int]) -> np.ndarray:
-        """Return, for each line, the least dissent from any one of the `present` scripts."""
-        runs = self._runs[:, present]
-        return self.lines.max(runs.max(axis=1, keepdims=True) - runs).min(axis=1)
 
     def paths(self, present: list[int]) -> np.ndarray:
         """Return each frame's script: in each line, the likeliest sequence with few changes."""

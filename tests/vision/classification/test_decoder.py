@@ -31,7 +31,6 @@ def prediction(*frames):
         probabilities=probabilities,
         handwritten=-5,
         column=False,
-        whole=True,
     )
 
 

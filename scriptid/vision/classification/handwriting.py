@@ -1,0 +1,26 @@
+"""Tell handwriting from print: for the page first, and then for each line beside its page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scriptid.vision.classification.scores import PageScores
+from scriptid.vision.inputs import logistic
+
+FEW_FRAMES = 6  # at which the network's log-odds count half
+PAGE_WEIGHT = 2.5  # log-odds by which a line must differ from a clear page to be told from it
+
+
+def features(scores: PageScores) -> list[float]:
+    frames = scores.lettered.sum()
+    return [1, scores.handwritten * frames / (frames + FEW_FRAMES)]
+
+
+def by_hand(scores: PageScores, weights: Sequence[float]) -> tuple[list[bool], float]:
+    """Say which lines are handwritten, and how likely it is that most of them are labelled right."""
+    page = float(np.dot(features(scores), weights))
+    odds = weights[0] + weights[1] * np.array([each.handwritten for each in scores.predictions])
+    lines = odds + PAGE_WEIGHT * weights[1] * np.clip(4 * page, -2, 2) > 0
+    lengths = [each.line.length for each in scores.predictions]
+    is_handwritten = np.average(lines, weights=lengths) > 0.5
+    return lines.tolist(), float(logistic(page if is_handwritten else -page))

@@ -48,9 +48,7 @@ class MethodClassifier:
     def rotation(self, page: Pyramid, lines: Sequence[Line]) -> int:
         return self._network.rotation(page, lines) if self._knows_ways_up else 0
 
-    def read(
-        self, page: Pyramid, lines: Sequence[Line], whole: bool
-    ) -> list[LinePrediction]:
+    def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[LinePrediction]:
         predictions = self._network.read(page, lines, whole)
         if self._knows_ways_up:
             lines = [prediction.line for prediction in predictions]

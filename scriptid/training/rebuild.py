@@ -15,23 +15,35 @@ import torch
 import typer
 from typer import Argument, Option
 
-from scriptid.models import prepare_process
+from scriptid.models import Model, load_network, prepare_process
+from scriptid.models.description import DESCRIPTION, describe
 from scriptid.scripts import parse_scripts
-from scriptid.training.networks import detector_pages, scanned_lines, windows
-from scriptid.training.networks.architectures import Classifier, Detector, Scout
+from scriptid.training.networks import (
+    detector_pages,
+    replay_buffer,
+    scanned_lines,
+    trial_pages,
+    windows,
+)
+from scriptid.training.networks.architectures import CHANNELS, Classifier, Detector, Scout
+from scriptid.training.networks.calibration import UNFITTED, calibrate
 from scriptid.training.networks.export import export
 from scriptid.training.networks.fitting import RATE, RESTORED_RATE, Batches, fit
 from scriptid.training.networks.line_bank import render_lines
 from scriptid.training.networks.restoring import restore
 from scriptid.training.synthesis import downloads
-from scriptid.training.synthesis.assets import open_materials
+from scriptid.training.synthesis.assets import open_materials, unseen
 from scriptid.training.synthesis.fonts import Face, FontSet
+from scriptid.training.synthesis.pages import RenderedPage
 from scriptid.training.synthesis.photographs import load_photographs
 from scriptid.training.synthesis.texts import Texts
+from scriptid.vision.detection.maps import Map
 
 T = TypeVar("T")
 WINDOWS_A_STEP = 160
 LINES_A_PART = 5000
+HAN_PAGES = 80
+NETWORKS = ("detector", "classifier", "scout")
 
 log = logging.getLogger("scriptid.training.rebuild")
 
@@ -108,6 +120,26 @@ class Run:
         banks = self.kept("pages", render), self.kept("real-pages", read)
         self.train("detector", Detector(), detector_pages.crop_batches(*banks), steps)
 
+    def assemble(self, model: Path, examples: windows.Examples, pages: int) -> None:
+        """Write the three networks to `model`, with their confidences and replay buffer."""
+        networks = {f"{name}.onnx": (self.work / f"{name}.onnx").read_bytes() for name in NETWORKS}
+        outputs = {"detector": [each.name.lower() for each in Map], "classifier": CHANNELS.stated()}
+        description = {"classes": windows.CLASSES, "outputs": outputs, "calibration": UNFITTED}
+        unfitted = Model.from_files(networks | {DESCRIPTION: describe(networks, description)})
+        fitted = calibrate(unfitted.analyser, *self.kept("trials", lambda: self._trials(pages)))
+        text = describe(networks, description | {"calibration": fitted})
+        model.mkdir(parents=True, exist_ok=True)
+        for name, data in (networks | {DESCRIPTION: text}).items():
+            (model / name).write_bytes(data)
+        network = load_network(networks["classifier.onnx"], description)
+        replay_buffer.save(model / replay_buffer.FILE, network, examples, Random(self.seed))
+
+    def _trials(self, count: int) -> tuple[list[RenderedPage], list[RenderedPage]]:
+        (faces, texts), rng = self.materials, Random(self.seed)
+        rendered = trial_pages.rendered_pages(FontSet(unseen(faces), texts), count, rng)
+        scanned = trial_pages.scanned_pages(self.scanned, count // 5, rng)
+        return [*rendered, *scanned], [*trial_pages.han_pages(self.fonts, HAN_PAGES, rng)]
+
     def train(
         self, name: str, network: Detector | Classifier, batches: Batches, steps: int
     ) -> None:
@@ -141,6 +173,7 @@ def rebuild(
     detector_steps: int = 9000,
     classifier_steps: int = 8500,
     scout_steps: int = 2000,
+    calibration_pages: int = 1200,
     only: Annotated[str, Option(help="Train just `detector`, `classifier` or `scout`.")] = "",
     without: Annotated[str, Option(help="Scripts to leave out, for a trial.")] = "",
 ) -> None:
@@ -156,6 +189,8 @@ def rebuild(
     for name, steps in {"classifier": classifier_steps, "scout": scout_steps}.items():
         if only in ("", name):
             run.classifier(name, run.examples(rendered_lines), steps)
+    if not only:
+        run.assemble(model, run.examples(rendered_lines), calibration_pages)
 
 
 if __name__ == "__main__":

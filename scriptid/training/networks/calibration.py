@@ -1,94 +1,80 @@
-"""Fit the model's confidences to how often it is right, on pages in fonts that it has not seen."""
+"""Fit the model's confidences to how often it is right, on pages that it has not seen."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from random import Random
+from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from scriptid.scripts import NO_SCRIPT, UNKNOWN
-from scriptid.training.synthesis.fonts import FontSet
-from scriptid.training.synthesis.noise import between
-from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
-from scriptid.training.synthesis.texts import HAN
+from scriptid.scripts import NO_SCRIPT
+from scriptid.training.synthesis.pages import RenderedPage, outline
 from scriptid.vision.analyser import Analyser
 from scriptid.vision.array_scan import ArrayScan
+from scriptid.vision.classification import handwriting
 from scriptid.vision.classification.decoder import FEATURES, Calibration, Decoder
 from scriptid.vision.classification.scores import FAMILIES, PageScores
 
-# A mirrored script is one that no training has seen. These look too much the same in a mirror.
-SYMMETRIC = {*HAN, "Latn", "Cyrl", "Grek", "Copt", "Cher", "Cans", "Ethi", "Mong"}
-MIRRORED_SHARE, STRANGER_SHARE, BLANK_SHARE = 0.1, 0.04, 0.06
-HAN_PAGES = 60
+# The first two are not fitted, as no page here shows a real look-alike. They come from a trial in
+# which Gujarati, Khmer and Armenian were left out of training.
 UNFITTED: Calibration = {
-    "blank": [0.5, 0.5],
-    "han": [0.0],
     "strange_doubt": 0.11,
     "look_alike": 0.45,
-} | {kind: [0.0] * n for kind, n in FEATURES.items()}
+    "blank": [0.5, 0.5],
+    "han": [0.0],
+    "handwritten": [0.0, 1.0],
+    **{kind: [0.0] * count for kind, count in FEATURES.items()},
+}
+# Of pages, whose look misleads: woodblocks and lithographs of a hand, and hands as even as type
+MISLEADING_SHARE = 0.03
 
 
-def calibrate(analyser: Analyser, fonts: FontSet, count: int, seed: int) -> Calibration:
+def calibrate(
+    analyser: Analyser, pages: Sequence[RenderedPage], han_pages: Sequence[RenderedPage]
+) -> Calibration:
     weighed, blanks = [], (list[bool](), list[bool]())
-    for page in trial_pages(fonts, count, Random(seed)):
+    for page in pages:
         pyramid, lines, _ = analyser.segment(ArrayScan(page.pixels))
         if (scores := analyser.weigh(pyramid, lines)[1]) is None:
             blanks[bool(lines)].append(not page.lines)
         else:
-            weighed.append((scores, _true_scripts(page, scores)))
+            weighed.append((page, scores))
     fitted = {**UNFITTED, "blank": [round((sum(b) + 1) / (len(b) + 2), 4) for b in blanks]}
     # A line's features include its page's confidence, so pages are fitted first.
     for kind in ("page", "line"):
         rows = []
-        for scores, scripts in weighed:
-            decoder = Decoder(scores, fitted)
+        for page, scores in weighed:
+            decoder, scripts = Decoder(scores, fitted), _true_scripts(page, scores)
             if kind == "page":
                 pairs = [(decoder.page()[0], {*scripts})]
             else:
                 pairs = [(label, {s}) for label, s in zip(decoder.lines, scripts, strict=True)]
             rows += [
-                (x.features, FAMILIES.get(x.script, x.script) in true)
-                for x, true in pairs
-                if x.features
+                (label.features, FAMILIES.get(label.script, label.script) in true, 1.0)
+                for label, true in pairs
+                if label.features
             ]
-        fitted[kind] = _logistic_regression(*map(np.array, zip(*rows, strict=True)))
-    return fitted
+        fitted[kind] = _logistic_regression(rows)
+    fitted["handwritten"] = _logistic_regression(
+        [
+            (handwriting.features(scores), page.lines[0].line.handwritten == is_true, weight)
+            for page, scores in weighed
+            for is_true, weight in ((True, 1 - MISLEADING_SHARE), (False, MISLEADING_SHARE))
+            if page.lines
+        ]
+    )
+    return fitted | {"han": [_han_middle(analyser, han_pages)]}
 
 
-def han_middle(analyser: Analyser, fonts: FontSet, rng: Random) -> float:
-    """`fonts` should have text faces of both forms, as the few held-out ones may not."""
-    leanings: dict[str, list[float]] = {"Hans": [], "Hant": []}
-    for script in [*leanings] * HAN_PAGES:
-        page = render(fonts, PageSpec((script,), (400, 600), between(rng, 22, 40)), rng)
+def _han_middle(analyser: Analyser, pages: Sequence[RenderedPage]) -> float:
+    odds: dict[str, list[float]] = {"Hans": [], "Hant": []}
+    for page in pages:
         if scores := analyser.weigh(*analyser.segment(ArrayScan(page.pixels))[:2])[1]:
-            leanings[script].append(scores.variant("Hani")[0])
-    inner = np.quantile(leanings["Hans"], 0.9), np.quantile(leanings["Hant"], 0.1)
+            odds[max(odds, key=[p.line.script for p in page.lines].count)].append(
+                scores.variant("Hani")[0]
+            )
+    inner = np.quantile(odds["Hans"], 0.9), np.quantile(odds["Hant"], 0.1)
     return round(float(np.mean(inner)), 4)
-
-
-def trial_pages(fonts: FontSet, count: int, rng: Random) -> Iterator[RenderedPage]:
-    """Yield pages from easy to illegible, and from a single word to full columns."""
-    for _ in range(count):
-        script = rng.choice(fonts.strangers if rng.random() < STRANGER_SHARE else fonts.scripts)
-        height = between(rng, 9, 36)
-        shape = (int(height * between(rng, 1.5, 40)), int(height * between(rng, 6, 30)))
-        vertical = script == "Mong" or (script in HAN and rng.random() < 0.3)
-        spec = PageSpec((script,), shape[::-1] if vertical else shape, height, vocabulary=60)
-        spec = replace(spec, vertical=vertical, handwritten=rng.random() < 0.35)
-        page = render(fonts, PageSpec((), (600, 400)) if rng.random() < BLANK_SHARE else spec, rng)
-        if script not in SYMMETRIC and rng.random() < MIRRORED_SHARE:
-            lines = [
-                replace(
-                    p,
-                    centerline=p.centerline * (-1, 1) + (shape[1], 0),
-                    line=replace(p.line, script=UNKNOWN),
-                )
-                for p in page.lines
-            ]
-            page = RenderedPage(cv2.flip(page.pixels, 1), lines)
-        yield page
 
 
 def _true_scripts(page: RenderedPage, scores: PageScores) -> list[str]:
@@ -102,6 +88,7 @@ def _true_scripts(page: RenderedPage, scores: PageScores) -> list[str]:
     return [scripts[number] for number in owners[y, x]]
 
 
-def _logistic_regression(features: np.ndarray, right: np.ndarray) -> list[float]:
+def _logistic_regression(rows: Sequence[tuple[Any, bool, float]]) -> list[float]:
+    """Each row holds features, an outcome and a weight."""
     fitted = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky")
-    return fitted.fit(features, right).coef_[0].round(4).tolist()
+    return fitted.fit(*map(np.array, zip(*rows, strict=True))).coef_[0].round(4).tolist()

@@ -49,7 +49,9 @@ def example(
         strength = min(SHOW_THROUGH[0] * page.contrast, SHOW_THROUGH[1]) * rng.uniform(0.3, 1)
         light *= 1 - np.float32(strength) * cv2.GaussianBlur(ghost, (0, 0), rng.uniform(0.4, 1.1))
     zoom = float(np.hypot(*view[0, :2]))
-    moved = ((line.centerline @ view[:, :2].T + view[:, 2], line.height * zoom) for line in page.lines)
+    moved = (
+        (line.centerline @ view[:, :2].T + view[:, 2], line.height * zoom) for line in page.lines
+    )
     lines = [
         Line(points, height)
         for points, height in moved

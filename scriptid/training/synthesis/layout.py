@@ -127,7 +127,15 @@ class Sheet:
     ) -> None:
         rng = self.rng
         x, y, width, bottom = box
-        kinds: Sequence[str] = ("prose", "verse", "heading", "picture", "table", "contents", "space")
+        kinds: Sequence[str] = (
+            "prose",
+            "verse",
+            "heading",
+            "picture",
+            "table",
+            "contents",
+            "space",
+        )
         weights = (
             (10, 1, 1, 0, 0, 0, 0) if plain else [n * rng.random() for n in (14, 3, 3, 4, 2, 1, 2)]
         )
@@ -183,7 +191,14 @@ class Sheet:
         whole = kind in ("prose", "entry") and progress < 1
         length = (width - indent) * (1 if whole else self.rng.uniform(0.2, 1))
         start = x + ((width - length) / 2 if kind == "heading" else indent)
-        self.put(setter, (start, y, length), height, 0, guest, whole and (self.justified or self.dictionary))
+        self.put(
+            setter,
+            (start, y, length),
+            height,
+            0,
+            guest,
+            whole and (self.justified or self.dictionary),
+        )
 
     def _table_row(
         self,

@@ -25,7 +25,10 @@ class Sample:
     """Windows that the classifier has read: the scripts that they show, and how clearly."""
 
     def __init__(self, network: FrameNetwork, logits: np.ndarray) -> None:
-        frames, (names, self._members) = logits.reshape(-1, logits.shape[2]), families(network.classes)
+        frames, (names, self._members) = (
+            logits.reshape(-1, logits.shape[2]),
+            families(network.classes),
+        )
         self._probabilities = softmax(frames[:, network.channels.scripts])
         self._scripts = scripts = product(self._probabilities, self._members)
         self.known = np.flatnonzero((scripts > SURE).sum(axis=0) >= SURE_FRAMES).tolist()
@@ -62,13 +65,17 @@ class Cascade:
     def sample(self, windows: np.ndarray, read: dict[int, np.ndarray]) -> Sample | None:
         """Read some windows into `read`. Return None if the scout would be no help on this page."""
         for size in (SAMPLE, LARGE_SAMPLE):
-            self._read(windows, spread([n for n in range(len(windows)) if n not in read], size), read)
+            self._read(
+                windows, spread([n for n in range(len(windows)) if n not in read], size), read
+            )
             sample = Sample(self._classifier, np.array([*read.values()]))
             if sample.is_enough or not sample.is_print:
                 break
         return sample if sample.is_print and sample.doubt < MOST_DOUBT else None
 
-    def logits(self, windows: np.ndarray, sample: Sample, read: dict[int, np.ndarray]) -> np.ndarray:
+    def logits(
+        self, windows: np.ndarray, sample: Sample, read: dict[int, np.ndarray]
+    ) -> np.ndarray:
         """Answer for all windows about as the classifier would, which has `read` some."""
         logits = self._scout.logits(windows)
         probabilities = softmax(logits[..., self._at.scripts])
@@ -78,8 +85,12 @@ class Cascade:
         for most in CHECKS:
             own = probabilities @ self._members[:, known] + 1e-9
             fits = lettered * np.log(own.max(axis=2) / lettered + np.exp(FLOOR))
-            misfit = np.maximum((fits[:, 1:] + fits[:, :-1]).min(axis=1) / 2 / LEAST_FIT, 1.5 * is_odd)
-            unclear = [n for n in np.argsort(-misfit)[: (misfit > 1).sum()].tolist() if n not in read]
+            misfit = np.maximum(
+                (fits[:, 1:] + fits[:, :-1]).min(axis=1) / 2 / LEAST_FIT, 1.5 * is_odd
+            )
+            unclear = [
+                n for n in np.argsort(-misfit)[: (misfit > 1).sum()].tolist() if n not in read
+            ]
             self._read(windows, unclear[: most + int(CHECKED_SHARE * len(windows))], read)
             if len(unclear) <= most or most == CHECKS[-1]:
                 break

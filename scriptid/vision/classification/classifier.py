@@ -46,7 +46,9 @@ class NetworkClassifier:
             logits = self._network.logits(np.concatenate([windows, windows[:, ::-1, ::-1]]))
             logs = log_softmax(logits[..., self._at.orientations].mean(axis=1))
             logs = (logs[:count] + np.roll(logs[count:], 2, axis=1)) / 2
-            turns = [np.roll(own, line.quarter) for own, (line, _) in zip(logs, probes, strict=True)]
+            turns = [
+                np.roll(own, line.quarter) for own, (line, _) in zip(logs, probes, strict=True)
+            ]
             weights = [place.filled for place in probes]  # a short line is mostly paper
             scores = np.average(np.maximum(turns, -6), axis=0, weights=weights)
             if count == len(places) or np.diff(np.sort(scores))[-1] > CLEAR_ROTATION:

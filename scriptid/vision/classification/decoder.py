@@ -150,5 +150,3 @@ class Decoder:
             script if abs(leaning) < doubt else second if leaning > 0 else first
             for leaning in (np.where(differs, lines, page) - middle).tolist()
         ]
-
-

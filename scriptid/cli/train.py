@@ -37,8 +37,13 @@ def train(
     if not (found.before and found.after):
         print("No script has a page to spare, so none could be held back to measure it on.")
         return
-    print("\nRight on the pages that were held back:")
+    print("\nRight on your pages, each tested on a model that was taught without it:")
     pairs = [(script_name(s), t, found.after.scripts[s]) for s, t in found.before.scripts.items()]
     pairs += [("All", found.before.overall, found.after.overall)]
-    rows = ((name, a.count, f"{a.accuracy:.0%}", f"{b.accuracy:.0%}") for name, a, b in pairs)
-    print_table(("script", "rows", *(("shipped", method) if method else ("before", "after"))), rows)
+    rows = (
+        (name, a.count, f"{a.accuracy:.0%}", f"{b.accuracy:.0%}", f"{b.confidence:.2f}")
+        for name, a, b in pairs
+    )
+    models = ("shipped", method) if method else ("before", "after")
+    print_table(("script", "rows", *models, "confidence"), rows)
+    print("Other books may do worse. `scriptid evaluate` measures the model on them.")

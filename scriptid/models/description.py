@@ -17,10 +17,12 @@ def _to_format_2(old: Description) -> Description:
     frames = {"scripts": [0, count], "orientations": [count, count + 4], "handwritten": count + 4}
     maps = ["upper_core", "lower_core", "across", "down", "height"]
     constants = {"strange_doubt": 0.11, "look_alike": 0.45, "handwritten": [0.5, 0.5]}
-    new = {"adapter" if key == "lesson" else key: value for key, value in old.items()}
+    new = {key: value for key, value in old.items() if key != "lesson"}
+    if "lesson" in old:
+        new["adapter"] = old["lesson"] | {"threshold": 0}
     return new | {
         "outputs": {"detector": maps, "classifier": frames},
-        "calibration": old["calibration"] | constants,
+        "calibration": old["calibration"] | constants | {"ceilings": {}},
     }
 
 

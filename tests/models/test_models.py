@@ -75,7 +75,7 @@ def test_a_description_of_format_1_gains_what_the_code_once_held():
     new = json.loads(describe({}, old))
     assert new["format"] == FORMAT
     assert new["outputs"]["classifier"] == Channels.in_order(3).stated()
-    assert (new["calibration"]["strange_doubt"], new["adapter"]) == (0.11, {})
+    assert (new["calibration"]["strange_doubt"], new["adapter"]) == (0.11, {"threshold": 0})
 
 
 def test_loading_a_model_changes_nothing_in_its_host():

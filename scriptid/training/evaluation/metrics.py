@@ -53,10 +53,11 @@ def evaluate(
 ) -> Evaluation:
     """Label the pages of a LABELS file, and compare. A row with a box is judged by its lines."""
     rows = read_labels(os.fspath(labels))
-    return judge(load_model(model), rows)
+    return summarise(*answers_of(load_model(model), rows))
 
 
-def judge(model: Model, labels: Sequence[Labelled]) -> Evaluation:
+def answers_of(model: Model, labels: Sequence[Labelled]) -> tuple[list[Answer], list[str]]:
+    """Return the answers, and the pages that could not be read."""
     answers, failures = [], []
     for rows, scan in scans_of(labels):
         try:
@@ -72,7 +73,7 @@ def judge(model: Model, labels: Sequence[Labelled]) -> Evaluation:
             f"No labelled page could be read. The first is {failures[0]}. "
             "Files are relative to the labels file."
         )
-    return summarise(answers, failures)
+    return answers, failures
 
 
 def _answer(page: Analysis, box: Sequence[int] | None) -> tuple[str, float]:
@@ -91,10 +92,10 @@ def _answer(page: Analysis, box: Sequence[int] | None) -> tuple[str, float]:
 
 def summarise(answers: Sequence[Answer], failures: Sequence[str] = ()) -> Evaluation:
     by_script, by_bin = defaultdict(list), defaultdict(list)
-    for answer in sorted(answers, key=lambda answer: answer.confidence):
-        by_script[answer.truth].append(answer)
-        upper = min(bisect(BIN_EDGES, answer.confidence), len(BIN_EDGES) - 1)
-        by_bin[f"{BIN_EDGES[upper - 1]}-{BIN_EDGES[upper]}"].append(answer)
+    for each in sorted(answers, key=lambda each: each.confidence):
+        by_script[each.truth].append(each)
+        upper = min(bisect(BIN_EDGES, each.confidence), len(BIN_EDGES) - 1)
+        by_bin[f"{BIN_EDGES[upper - 1]}-{BIN_EDGES[upper]}"].append(each)
     bins = {name: _tally(group) for name, group in by_bin.items()}
     scripts = dict(sorted(by_script.items()))
     return Evaluation(
@@ -103,7 +104,7 @@ def summarise(answers: Sequence[Answer], failures: Sequence[str] = ()) -> Evalua
         {s: dict(Counter(a.script for a in group).most_common()) for s, group in scripts.items()},
         bins,
         sum(t.count * abs(t.accuracy - t.confidence) for t in bins.values()) / len(answers),
-        [answer for answer in answers if not answer.right],
+        [each for each in answers if not each.right],
         list(failures),
     )
 

@@ -20,6 +20,7 @@ from scriptid.vision.classification.scores import FAMILIES, PageScores
 UNFITTED: Calibration = {
     "strange_doubt": 0.11,
     "look_alike": 0.45,
+    "ceilings": {},
     "blank": [0.5, 0.5],
     "han": [0.0],
     "handwritten": [0.0, 1.0],

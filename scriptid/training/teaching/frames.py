@@ -21,6 +21,7 @@ from scriptid.vision.inputs import (
 )
 from scriptid.vision.lines import Line
 
+SURE = 0.8
 WINDOWS_A_ROW = 40  # so that a dense page does not drown a single line
 PASSES = 4  # over a row's lines, each as if in another typeface
 
@@ -63,6 +64,8 @@ class FrameCutter:
         variants = [code for code in with_variants(row.script) if code in self._classes]
         totals = dict(zip(self._classes, probabilities[keep].sum(axis=0), strict=True))
         script = max(variants, key=totals.__getitem__, default=row.script)
+        if script in self._classes:  # what is read right needs no teaching
+            keep &= probabilities[..., [*map(self._classes.index, variants)]].sum(axis=-1) < SURE
         ways = np.broadcast_to([[orientation] for *_, orientation in cut], keep.shape)[keep]
         flipped = self._network.run(standard_windows(windows[:, ::-1, ::-1]))["features"][:, ::-1]
         both = np.concatenate([features[keep], flipped[keep]])

@@ -9,14 +9,17 @@ from typing import Any, Protocol
 
 from scriptid.errors import ScriptidError
 from scriptid.models import Model, fingerprint, model_files, model_from_files
+from scriptid.models.description import DESCRIPTION, describe, read_description
 from scriptid.storage import OutputFolder
-from scriptid.training.evaluation.metrics import Evaluation, judge
+from scriptid.training.evaluation.metrics import Answer, Evaluation, answers_of, summarise
 from scriptid.training.labels import Labelled, read_labels, scans_of
 from scriptid.training.teaching.adaptation import AdapterTeacher
 from scriptid.training.teaching.marking import Marked, mark
 from scriptid.training.teaching.published import MethodTeacher
 
-HELD_BACK = 0.2  # of each script's pages
+FOLDS = 3  # each is tested on a model that was taught from the others
+ENOUGH_TESTS = 40  # rows, after which no further fold is tested
+UNTESTED = 0.6  # the most confidence in a new script that has no page to spare for a test
 MOST_PAGES = 300  # of one script; more add nothing to models as small as these
 
 
@@ -24,7 +27,7 @@ MOST_PAGES = 300  # of one script; more add nothing to models as small as these
 class Training:
     fingerprint: str
     rows: int  # that the model was taught from
-    # On held-back pages, by a model taught without them. None if no script has two pages.
+    # On pages, each by a model taught without it. None if no script has two pages.
     before: Evaluation | None
     after: Evaluation | None
     unused: list[str]  # rows in which no text was found
@@ -41,13 +44,13 @@ class Teacher(Protocol):
 def train(
     labels: str | os.PathLike[str], model: str | os.PathLike[str], *, method: str | None = None
 ) -> Training:
-    """Write a model to the new folder `model`. It is taught from all pages, held back or not.
+    """Write a model to the new folder `model`. It is taught from all the pages.
 
     That is the shipped model with an adapter added, or else the published `method` of that name.
     """
     (folder := OutputFolder(model)).require_empty()
     rng, base = Random(0), model_files()
-    rows, held = _split(read_labels(os.fspath(labels)), rng)
+    rows, folds = _split(read_labels(os.fspath(labels)), rng)
     shipped = model_from_files(base)
     teacher: Teacher = (
         AdapterTeacher(base, len(rows), rng)
@@ -59,15 +62,32 @@ def train(
         raise ScriptidError(
             "No text was found on the labelled pages. See what `scriptid identify --draw` finds."
         )
-    files, before, after = teacher.files([*examples.values()]), None, None
-    rest = [row for row in examples if row not in held]
-    if held and {row.script for row in rest} == {row.script for row in examples}:
-        trial = model_from_files(teacher.files([examples[row] for row in rest]))
-        before, after = (judge(m, [r for r in rows if r in held]) for m in (shipped, trial))
+    before, after = list[Answer](), list[Answer]()
+    for fold in folds:
+        rest = [row for row in examples if row not in fold]
+        is_whole = {row.script for row in rest} == {row.script for row in examples}
+        if fold and is_whole and len(after) < ENOUGH_TESTS:
+            trial = model_from_files(teacher.files([examples[row] for row in rest]))
+            before += answers_of(shipped, fold)[0]
+            after += answers_of(trial, fold)[0]
+    new = {row.script for row in examples} - {*shipped.analyser.classifier.classes, "Hani"}
+    files = _with_ceilings(teacher.files([*examples.values()]), new, after)
     for name, data in files.items():
         folder.write(name, data)
     unused = [f"{r.file}, page {r.page}: no text was found" for r in rows if r not in examples]
-    return Training(fingerprint(files), len(examples), before, after, unused)
+    tested = (summarise(before), summarise(after)) if after else (None, None)
+    return Training(fingerprint(files), len(examples), *tested, unused)
+
+
+def _with_ceilings(files: dict[str, bytes], new: set[str], tests: list[Answer]) -> dict[str, bytes]:
+    """Let no new script be surer than its tests have shown, by Laplace's rule of succession."""
+    description = read_description(files)
+    for script in sorted(new):
+        right = [test.right for test in tests if test.script == script]
+        ceiling = (sum(right) + 1) / (len(right) + 2) if right else UNTESTED
+        description["calibration"]["ceilings"][script] = round(ceiling, 4)
+    parts = {name: data for name, data in files.items() if name != DESCRIPTION}
+    return parts | {DESCRIPTION: describe(parts, description)}
 
 
 def examples_of(teacher: Teacher, shipped: Model, rows: Sequence[Labelled]) -> dict[Labelled, Any]:
@@ -84,18 +104,17 @@ def examples_of(teacher: Teacher, shipped: Model, rows: Sequence[Labelled]) -> d
     return {row: example for row, example in examples.items() if example}
 
 
-def _split(labels: Sequence[Labelled], rng: Random) -> tuple[list[Labelled], set[Labelled]]:
-    """Return the rows to use, and those of them to hold back: whole pages, never all."""
+def _split(labels: Sequence[Labelled], rng: Random) -> tuple[list[Labelled], list[list[Labelled]]]:
+    """Return the rows to use, and folds of whole pages, of the scripts that have several."""
     pages = defaultdict(list)
     for row in dict.fromkeys(labels):
         pages[row.file, row.page].append(row)
     by_script = defaultdict(list)
     for rows in pages.values():
         by_script[rows[0].script].append(rows)
-    used, held = [], set[Labelled]()
+    used, spare = [], []
     for own in by_script.values():
         chosen = rng.sample(own, min(len(own), MOST_PAGES))
         used += [row for rows in chosen for row in rows]
-        count = max(round(HELD_BACK * len(chosen)), len(chosen) > 1)
-        held.update(row for rows in chosen[:count] for row in rows)
-    return used, held
+        spare += chosen if len(chosen) > 1 else []
+    return used, [[row for rows in spare[n::FOLDS] for row in rows] for n in range(FOLDS)]

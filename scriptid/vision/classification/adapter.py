@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from scriptid.vision.classification.scores import RUN
 from scriptid.vision.inputs import Channels, FrameNetwork, Orientation, log_softmax
 
 
@@ -16,6 +18,8 @@ class AdapterHead:
     outcomes: Sequence[tuple[str, int]]  # the others, each a script and an orientation
     weights: np.ndarray  # features by outcomes
     biases: np.ndarray
+    # A window is left exactly as it was unless the other outcomes are this likely over a word.
+    threshold: float
 
     @classmethod
     def parse(cls, stored: dict[str, Any]) -> Self:
@@ -23,11 +27,21 @@ class AdapterHead:
             (script, Orientation(orientation)) for script, orientation in stored["outcomes"]
         ]
         weights = np.array(stored["weights"], "f4").reshape(-1, 1 + len(outcomes))
-        return cls(outcomes, weights, np.array(stored["biases"], "f4").reshape(1 + len(outcomes)))
+        return cls(
+            outcomes,
+            weights,
+            np.array(stored["biases"], "f4").reshape(1 + len(outcomes)),
+            stored["threshold"],
+        )
 
     def stored(self) -> dict[str, Any]:
         weights, biases = (a.astype(float).round(5).tolist() for a in (self.weights, self.biases))
-        return {"outcomes": self.outcomes, "weights": weights, "biases": biases}
+        return {
+            "outcomes": self.outcomes,
+            "weights": weights,
+            "biases": biases,
+            "threshold": self.threshold,
+        }
 
     def on(self, network: FrameNetwork) -> FrameNetwork:
         """Return the network with this head, and a class more for each new script."""
@@ -39,6 +53,8 @@ class AdapterHead:
         def run(windows: np.ndarray) -> dict[str, np.ndarray]:
             outputs = network.run(windows)
             gate = np.exp(log_softmax(outputs["features"] @ self.weights + self.biases))
+            runs = sliding_window_view(1 - gate[..., 0], RUN, axis=1).mean(axis=2)
+            gate[runs.max(axis=1) < self.threshold] = np.eye(gate.shape[2])[0]
             parts = (
                 _blend(gate, outputs["answers"][..., old.scripts], to_classes),
                 _blend(gate, outputs["answers"][..., old.orientations], to_orientations),

@@ -16,6 +16,7 @@ from scriptid.vision.spans import Spans
 # "page", "line": weights of the logistic models that turn `Label.features` into probabilities.
 # "blank": how often no text is right where no line was found, and where each was then rejected.
 # "handwritten": the same for a page's handwriting.
+# "ceilings": the most confidence in each taught script that its tests justify.
 # "han": the log-odds that lie midway between simplified and traditional pages.
 # "strange_doubt": print whose usual frame has more doubt than this is badly worn, or else is an
 # unknown script that looks like a known one. Its confidence is multiplied by "look_alike".
@@ -121,7 +122,9 @@ class Decoder:
             doubt = scores.usual_doubt(script, own) / self._calibration["strange_doubt"]
             least = self._calibration["look_alike"]
             probability *= least + (1 - least) / (1 + doubt**8)
-        return Label(code, float(probability), features)
+        return Label(
+            code, min(float(probability), self._calibration["ceilings"].get(code, 1)), features
+        )
 
     def _features(
         self, spans: Spans, frames: np.ndarray, own: np.ndarray, scripts: np.ndarray

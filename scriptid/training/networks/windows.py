@@ -182,7 +182,7 @@ class Examples:
 
 
 def _labelled(window: np.ndarray, labels: list[str], line: SetLine, luck: float) -> Example:
-    """`luck` decides whether to flip it. The script is read only once a line is the right way up."""
+    """`luck` decides whether to flip it, and then it has no script."""
     if set(labels) == {NO_TEXT}:
         return Example(window, [LABELS[NO_TEXT]] * FRAMES)
     orientation = Orientation.COLUMN if line.column else Orientation.UPRIGHT

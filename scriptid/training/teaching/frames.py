@@ -64,8 +64,11 @@ class FrameCutter:
         variants = [code for code in with_variants(row.script) if code in self._classes]
         totals = dict(zip(self._classes, probabilities[keep].sum(axis=0), strict=True))
         script = max(variants, key=totals.__getitem__, default=row.script)
-        if script in self._classes:  # what is read right needs no teaching
-            keep &= probabilities[..., [*map(self._classes.index, variants)]].sum(axis=-1) < SURE
+        if script in self._classes:
+            own = probabilities[..., [*map(self._classes.index, variants)]].sum(axis=-1)
+            if own[keep].mean() > 0.5:  # on a page that is read right, these are foreign words
+                keep &= probabilities.max(axis=-1) < SURE
+            keep &= own < SURE  # what is read right needs no teaching
         ways = np.broadcast_to([[orientation] for *_, orientation in cut], keep.shape)[keep]
         flipped = self._network.run(standard_windows(windows[:, ::-1, ::-1]))["features"][:, ::-1]
         both = np.concatenate([features[keep], flipped[keep]])

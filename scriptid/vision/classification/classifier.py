@@ -57,7 +57,7 @@ class NetworkClassifier:
         return 90 * int(scores.argmax())
 
     def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[LinePrediction]:
-        """Read the lines of one page. One that is found to be upside down among others is turned."""
+        """Read the lines of one page. One that is upside down among the others is turned."""
         tilings = [tiling(line) for line in lines]
         if sum(map(len, tilings)) <= SCANT:
             views = [self._network.logits(cut(page, _flat(tilings), *view)) for view in VIEWS]

@@ -17,7 +17,7 @@ def features(scores: PageScores) -> list[float]:
 
 
 def by_hand(scores: PageScores, weights: Sequence[float]) -> tuple[list[bool], float]:
-    """Say which lines are handwritten, and how likely it is that most of them are labelled right."""
+    """Say which lines are handwritten, and the probability that the page's majority is right."""
     page = float(np.dot(features(scores), weights))
     odds = weights[0] + weights[1] * np.array([each.handwritten for each in scores.predictions])
     lines = odds + PAGE_WEIGHT * weights[1] * np.clip(4 * page, -2, 2) > 0

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scriptid.training.networks import crops, windows
+from scriptid.training.networks.line_bank import render_lines
 from scriptid.training.synthesis.assets import open_materials
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.handwriting import thin
@@ -33,8 +34,8 @@ def test_no_family_is_on_both_sides_of_the_split(assets):
 
 def test_a_window_has_a_script_only_when_it_is_the_right_way_up(assets):
     rng = Random(0)
-    lines = list(windows.set_lines(FontSet(*assets), 60, rng))
-    examples = [windows.example(lines, rng) for _ in range(200)]
+    source = windows.Examples(render_lines(FontSet(*assets), 100, rng))
+    examples = [source.example(windows.MIX, rng) for _ in range(300)]
     assert {orientation for *_, orientation, _ in examples} >= {
         Orientation.UPRIGHT,
         Orientation.FLIPPED,

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS, with_variants
+from scriptid.scripts import NO_SCRIPT, NO_TEXT, UNKNOWN, VARIANTS, with_variants
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.inputs import product
 from scriptid.vision.spans import Spans, weighted_quantile
@@ -16,6 +16,12 @@ FAMILIES = {"Hans": "Hani", "Hant": "Hani", "Aran": "Arab"}
 # Japanese and Korean are partly written in Han, which therefore says little against them.
 BORROWS = {"Jpan": ("Hani", 0.3), "Kore": ("Hani", 0.15)}
 KIN = {"Latn": "Latf", "Latf": "Latn", "Jpan": "Hani", "Kore": "Hani", "Hani": "Jpan"}
+# Chinese is on such a page when so many lines, of so many frames each, making such a share of it,
+# have this mean log of Han and no frame of kana or Hangul.
+HAN_LINES, HAN_FRAMES, HAN_SHARE, HAN_FIT = 3, 12, 0.15, -0.6
+# Log-odds of a page's main script, which tell only on a few words. Those seldom prove it unknown.
+COMMONNESS = {"Latn": 1.0, UNKNOWN: -3.0}
+COMMONNESS |= dict.fromkeys(("Copt", "Cher", "Cans", "Olck", "Thaa", "Mong", "Latf"), -1.5)
 EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evidence
 # A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,
 # and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled.
@@ -77,14 +83,32 @@ class PageScores:
         entry = ENTRY + ENTRY_RATE * self.lettered.sum()
         misfit = MISFIT * (runs - self.prior * self.lettered[:, None])
         rarity = np.where(np.array(self.scripts) == "Latn", 1, RARE_GUEST)
-        found = [int((self.lengths @ self.logs).argmax())]
+        found = [self._main()]
         while len(found) < MOST_SCRIPTS:
             best = runs[:, found].max(axis=1, keepdims=True)
             gains = np.maximum(runs - best - margin + misfit, 0).sum(axis=0) / rarity
             if gains.max() < entry:
                 break
             found.append(int(gains.argmax()))
-        return found
+        return found + self._chinese_beside(found)
+
+    def _main(self) -> int:
+        """Neighbouring frames err together, so their weight grows only as the root of their count."""
+        means = self.lengths @ self.logs / self.lengths.sum()
+        commonness = [COMMONNESS.get(script, 0) for script in self.scripts]
+        return int((means * self.lettered.sum() ** 0.5 + commonness).argmax())
+
+    def _chinese_beside(self, found: list[int]) -> list[int]:
+        """Return Han if whole lines are in it alone. Inside Japanese or Korean it is borrowed."""
+        borrowers = [n for n in found if self.scripts[n] in BORROWS]
+        if not borrowers or (han := self.scripts.index("Hani")) in found:
+            return []
+        frames = self.lines.sum(self.lettered)
+        is_han = self.lines.sum(self.strict_logs[:, han]) > HAN_FIT * frames
+        lead = self.strict_logs[:, borrowers].max(axis=1) - self.strict_logs[:, han]
+        is_han &= (frames >= HAN_FRAMES) & (self.lines.max(lead) < MARGIN)
+        is_enough = is_han.sum() >= HAN_LINES and frames[is_han].sum() > HAN_SHARE * frames.sum()
+        return [han] if is_enough else []
 
     @cached_property
     def _runs(self) -> np.ndarray:

@@ -31,6 +31,7 @@ from scriptid.training.networks.export import export
 from scriptid.training.networks.fitting import RATE, RESTORED_RATE, Batches, fit
 from scriptid.training.networks.line_bank import render_lines
 from scriptid.training.networks.restoring import restore
+from scriptid.training.networks.scanned_pages import scanned_hands
 from scriptid.training.synthesis import downloads
 from scriptid.training.synthesis.assets import open_materials, unseen
 from scriptid.training.synthesis.fonts import Face, FontSet

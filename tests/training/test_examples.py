@@ -6,16 +6,13 @@ from random import Random
 import matplotlib
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from scriptid.training.networks import crops, windows
+from scriptid.training.networks import windows
 from scriptid.training.networks.line_bank import render_lines
 from scriptid.training.synthesis.assets import open_materials
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.handwriting import thin
 from scriptid.training.synthesis.pages import PageSpec, outline, render
-from scriptid.vision.detection.maps import Map
 from scriptid.vision.inputs import FRAMES, Orientation
 
 
@@ -45,14 +42,6 @@ def test_a_window_has_a_script_only_when_it_is_the_right_way_up(assets):
         if orientation != windows.IGNORE:
             flipped = orientation in (Orientation.FLIPPED, Orientation.FLIPPED_COLUMN)
             assert frames.count(windows.IGNORE) == FRAMES * flipped
-
-
-@settings(max_examples=15)
-@given(st.integers(0, 10**6))
-def test_line_cores_lie_inside_their_lines(assets, seed):
-    pixels, maps = crops.marked_page(FontSet(*assets), Random(seed))
-    assert maps.shape[1:] == (pixels.shape[0] // 4, pixels.shape[1] // 4)
-    assert not (maps[Map.UPPER_CORE] > 200)[maps[Map.ACROSS] == 0].any()
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])

@@ -42,10 +42,10 @@ def example(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return a crop, its maps and its cores' weights. One of `backs` may show through it."""
     crop, view = _crop(page, rng)
-    light = (crop / np.float32(WHITE)) ** np.float32(between(rng, 0.65, 1.5))
+    light = cv2.LUT(crop, (np.arange(256, dtype=np.float32) / WHITE) ** between(rng, 0.65, 1.5))
     if backs and rng.random() < 0.25 and (back := rng.choice(backs)).contrast > 0.3:
         other = _crop(back, rng)[0][:, ::-1].astype(np.float32)
-        ghost = np.clip((1 - other / max(np.median(other), 1)) / back.contrast, 0, 1)
+        ghost = np.clip((1 - other / max(np.median(other[::9, ::9]), 1)) / back.contrast, 0, 1)
         strength = min(SHOW_THROUGH[0] * page.contrast, SHOW_THROUGH[1]) * rng.uniform(0.3, 1)
         light *= 1 - np.float32(strength) * cv2.GaussianBlur(ghost, (0, 0), rng.uniform(0.4, 1.1))
     zoom = float(np.hypot(*view[0, :2]))

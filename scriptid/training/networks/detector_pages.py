@@ -1,12 +1,14 @@
-"""Pages of every kind that the detector might meet, at any of the scales that it is shown."""
+"""The pages that the detector learns from, rendered and real, and batches of their crops."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from scriptid.training.networks.crops import CROP, MarkedPage
+from scriptid.training.networks.crops import CROP, MarkedPage, example
+from scriptid.training.networks.scanned_pages import scanned_pages
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.layout import Sheet
 from scriptid.training.synthesis.noise import between
@@ -18,6 +20,45 @@ from scriptid.vision.lines import Line
 
 COMMON = ("Latn", "Latn", "Latn", "Arab", "Deva", *HAN)
 KINDS = {"page": 64, "scene": 26, "pasted": 10}
+CROPS_PER_STEP = 8
+REAL_SHARE = 0.3  # of the crops
+HELD_OUT = slice(3, None, 7)  # of the real pages' sources, in order of name
+
+
+def real_pages(folder: Path, held_out: bool = False) -> list[MarkedPage]:
+    """Return the pages of the sources that are trained on, or else of those kept for testing."""
+    pages = [*scanned_pages(folder)]
+    spared = sorted({source for source, _, _ in pages})[HELD_OUT]
+    return [
+        MarkedPage.of(gray, lines, any_scale=True)
+        for source, gray, lines in pages
+        if (source in spared) == held_out
+    ]
+
+
+def rendered_pages(
+    fonts: FontSet,
+    photographs: Sequence[np.ndarray],
+    hands: Sequence[Sequence[SetLine]],
+    count: int,
+    rng: Random,
+) -> list[MarkedPage]:
+    return [marked_page(fonts, photographs, hands, rng) for _ in range(count)]
+
+
+def crop_batches(
+    rendered: Sequence[MarkedPage], real: Sequence[MarkedPage]
+) -> Callable[[Random], list[np.ndarray]]:
+    backs = [*real, *rendered[: len(real) + 200]]
+
+    def batch(rng: Random) -> list[np.ndarray]:
+        banks = [
+            real if real and rng.random() < REAL_SHARE else rendered for _ in range(CROPS_PER_STEP)
+        ]
+        examples = [example(rng.choice(bank), backs, rng) for bank in banks]
+        return [np.array(column) for column in zip(*examples, strict=True)]
+
+    return batch
 
 
 def marked_page(

@@ -1,4 +1,4 @@
-"""Real pages with their data sets' baselines and polygons, as the detector's examples."""
+"""Real pages and lines, as the detector's examples. Share-alike sources are left out."""
 
 import json
 from collections.abc import Iterator
@@ -7,7 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from scriptid.training.synthesis.fonts import ink_rows
 from scriptid.training.synthesis.layout import CENTERLINE_POINTS
+from scriptid.training.synthesis.typeset import LINE_HEIGHT, SetLine, scaled
 from scriptid.vision.lines import Line
 from scriptid.vision.spans import weighted_quantile
 
@@ -18,13 +20,36 @@ TIPS = 0.006  # of a line's ink, at its top and at its bottom, which may be its 
 def scanned_pages(folder: Path) -> Iterator[tuple[str, np.ndarray, list[Line]]]:
     """Yield each page's source, pixels and lines.
 
-    A row of the folder's `labels.jsonl` has a `file`, a `source`, and `lines` that each have a
-    `baseline` and a `polygon`. Pages without baselines are left out.
+    A row of the folder's `labels.jsonl` has a `file`, a `source`, a `licence`, and `lines` that
+    each have a `baseline` and a `polygon`. Pages without baselines are left out.
     """
-    for row in map(json.loads, (folder / "labels.jsonl").read_text("utf-8").splitlines()):
+    for row in _usable(folder / "labels.jsonl"):
         if row["lines"] and all(line.get("baseline") for line in row["lines"]):
             gray = np.asarray(cv2.imread(str(folder / row["file"]), cv2.IMREAD_GRAYSCALE))
             yield row["source"], gray, _lines(gray, row["lines"])
+
+
+def scanned_hands(folder: Path) -> Iterator[list[SetLine]]:
+    """Yield the ink of each source's level lines, in the scripts that real pages lack."""
+    for row in _usable(folder / "sources.jsonl"):
+        if row["script"] not in ("Latn", "Latf", "Hani", "Jpan"):
+            files = sorted((folder / row["script"] / row["source"]).glob("*.jpg"))
+            yield [_ink(file, row["script"]) for file in files]
+
+
+def _usable(file: Path) -> list[dict]:
+    rows = map(json.loads, file.read_text("utf-8").splitlines())
+    return [row for row in rows if "-SA" not in row["licence"]]
+
+
+def _ink(file: Path, script: str) -> SetLine:
+    gray = np.asarray(cv2.imread(str(file), cv2.IMREAD_GRAYSCALE))
+    gray = scaled(gray, *[LINE_HEIGHT / len(gray)] * 2)
+    depth = cv2.morphologyEx(gray, cv2.MORPH_BLACKHAT, STROKE)
+    level = cv2.threshold(depth, 0, 255, cv2.THRESH_OTSU)[0] + 1
+    ink = cv2.convertScaleAbs(np.maximum(depth - 0.5 * level, 0), alpha=220 / level)
+    top, bottom = ink_rows(ink)
+    return SetLine(ink, top, max(bottom, top + LINE_HEIGHT // 2), (), script, True, False)
 
 
 def _lines(gray: np.ndarray, labels: list[dict]) -> list[Line]:

@@ -29,15 +29,17 @@ from scriptid.training.networks.architectures import CHANNELS, Classifier, Detec
 from scriptid.training.networks.calibration import UNFITTED, calibrate
 from scriptid.training.networks.export import export
 from scriptid.training.networks.fitting import RATE, RESTORED_RATE, Batches, fit
-from scriptid.training.networks.line_bank import render_lines
+from scriptid.training.networks.line_bank import HARD_KINDS, KINDS, render_lines
 from scriptid.training.networks.restoring import restore
 from scriptid.training.networks.scanned_pages import scanned_hands
+from scriptid.training.networks.windows import LATE_MIX, MIX, SCOUT_MIX
 from scriptid.training.synthesis import downloads
 from scriptid.training.synthesis.assets import open_materials, unseen
 from scriptid.training.synthesis.fonts import Face, FontSet
 from scriptid.training.synthesis.pages import RenderedPage
 from scriptid.training.synthesis.photographs import load_photographs
 from scriptid.training.synthesis.texts import Texts
+from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.detection.maps import Map
 
 T = TypeVar("T")
@@ -89,24 +91,27 @@ class Run:
         def papers() -> list[np.ndarray]:
             return [*scanned_lines.papers(self.layout, Random(self.seed))] if self.layout else []
 
-        rendered = defaultdict(list)
-        for part in range(-(-count // LINES_A_PART)):
+        def render(part: object, kinds: dict[str, float]) -> dict[str, list[SetLine]]:
             rng, size = Random(f"{self.seed} {part}"), min(count, LINES_A_PART)
-            lines = self.kept(f"lines-{part}", lambda: render_lines(self.fonts, size, rng))  # noqa: B023
-            for kind, own in lines.items():
-                rendered[kind] += own
+            return self.kept(f"lines-{part}", lambda: render_lines(self.fonts, size, rng, kinds))
+
+        rendered = defaultdict[str, list[SetLine]](list)
+        for part in range(-(-count // LINES_A_PART)):
+            for kind, lines in render(part, KINDS).items():
+                rendered[kind] += lines
+        rendered |= {k: own for k, own in render("hard", HARD_KINDS).items() if k in HARD_KINDS}
         photographs = self.kept("photographs", lambda: load_photographs(self.work / "materials"))
         return windows.Examples(rendered, self.scanned, self.kept("papers", papers), photographs)
 
-    def classifier(self, name: str, examples: windows.Examples, steps: int) -> None:
-        network, mix = (
-            (Scout(), windows.SCOUT_MIX) if name == "scout" else (Classifier(), windows.MIX)
-        )
-        if (
-            self.start and name == "classifier"
-        ):  # they have little to learn, at a quarter of the cost
+    def classifier(self, examples: windows.Examples, steps: int) -> None:
+        network = Classifier()
+        if self.start:  # these have little left to learn, and take a quarter of the time
             network.letters[:2].requires_grad_(False)
-        self.train(name, network, partial(examples.batch, mix, WINDOWS_A_STEP), steps)
+        early, late = (partial(examples.batch, mix, WINDOWS_A_STEP) for mix in (MIX, LATE_MIX))
+        self.train("classifier", network, early, steps, late)
+
+    def scout(self, examples: windows.Examples, steps: int) -> None:
+        self.train("scout", Scout(), partial(examples.batch, SCOUT_MIX, WINDOWS_A_STEP), steps)
 
     def detector(self, pages: int, steps: int) -> None:
         def render() -> list:
@@ -142,13 +147,18 @@ class Run:
         return [*rendered, *scanned], [*trial_pages.han_pages(self.fonts, HAN_PAGES, rng)]
 
     def train(
-        self, name: str, network: Detector | Classifier, batches: Batches, steps: int
+        self,
+        name: str,
+        network: Detector | Classifier,
+        batches: Batches,
+        steps: int,
+        late: Batches | None = None,
     ) -> None:
         samples = [batches(Random(number))[0] for number in range(8)]
         if self.start:
             restore(network, (self.start / f"{name}.onnx").read_bytes(), samples[0])
         rate = RESTORED_RATE if self.start else RATE
-        fit(network, batches, steps, self.work / f"{name}.pt", self.seed, rate)
+        fit(network, batches, steps, self.work / f"{name}.pt", self.seed, rate, late)
         free = [0, 2, 3] if name == "detector" else [0]
         export(network, samples, free, self.work / f"{name}.onnx")
 
@@ -169,10 +179,10 @@ def rebuild(
     lines: Annotated[Path | None, Option(help="Folder of real lines.")] = None,
     layout: Annotated[Path | None, Option(help="Folder of real pages with baselines.")] = None,
     seed: int = 0,
-    pages: int = 5000,
+    pages: int = 4500,
     rendered_lines: int = 80_000,
-    detector_steps: int = 9000,
-    classifier_steps: int = 8500,
+    detector_steps: int = 7000,
+    classifier_steps: int = 10_000,
     scout_steps: int = 2000,
     calibration_pages: int = 1200,
     only: Annotated[str, Option(help="Train just `detector`, `classifier` or `scout`.")] = "",
@@ -187,11 +197,14 @@ def rebuild(
     run = Run(work, start, lines, layout, parse_scripts(without), seed)
     if only in ("", "detector"):
         run.detector(pages, detector_steps)
-    for name, steps in {"classifier": classifier_steps, "scout": scout_steps}.items():
-        if only in ("", name):
-            run.classifier(name, run.examples(rendered_lines), steps)
-    if not only:
-        run.assemble(model, run.examples(rendered_lines), calibration_pages)
+    if only != "detector":
+        examples = run.examples(rendered_lines)
+        if only != "scout":
+            run.classifier(examples, classifier_steps)
+        if only != "classifier":
+            run.scout(examples, scout_steps)
+        if not only:
+            run.assemble(model, examples, calibration_pages)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 
 from scriptid.training.synthesis.noise import between
-from scriptid.vision.detection.maps import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, whitened
+from scriptid.vision.detection.maps import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, Map, whitened
 from scriptid.vision.lines import Line
 
 CROP = 320
 FIXED_POINT = 4  # bits of a polygon's corners that lie below the pixel
 GAP, GAP_WEIGHT = 0.7, 4  # heights past a line's ends, where a core could bridge a gutter
+CLEAR_WEIGHT = 2  # of cells outside all lines, where a false line changes a page's scripts
 SHOW_THROUGH = (0.42, 0.26)  # its most contrast: as a share of the front's, and outright
 BLANK_CONTRAST = 0.45  # stands in for the front's on a page without text
 
@@ -22,7 +23,7 @@ BLANK_CONTRAST = 0.45  # stands in for the front's on a page without text
 class MarkedPage:
     pixels: np.ndarray  # whitened
     lines: list[Line]
-    contrast: float  # of its text with its paper, from 0 to 1
+    contrast: float  # of its text with its paper, up to 1. Below 0, the text is the lighter
     any_scale: bool  # it has enough pixels to be shown at any height of line
 
     @classmethod
@@ -32,8 +33,9 @@ class MarkedPage:
             inside = np.zeros_like(pixels)
             for line in lines[:: len(lines) // 12 + 1]:
                 _fill(inside, line.outline(), 1)
-            ink, middle, paper = np.quantile(np.append(pixels[inside > 0], WHITE), (0.03, 0.5, 0.9))
-            contrast = (1 - ink / max(paper, 1)) * (middle - ink > paper - middle)
+            tones = np.append(pixels[inside > 0], WHITE)
+            ink, middle, paper = np.quantile(tones, (0.03, 0.5, 0.95))
+            contrast = (1 - ink / max(paper, 1)) * (1 if middle - ink > paper - middle else -1)
         return cls(pixels, lines, float(contrast), any_scale)
 
 
@@ -43,10 +45,12 @@ def example(
     """Return a crop, its maps and its cores' weights. One of `backs` may show through it."""
     crop, view = _crop(page, rng)
     light = cv2.LUT(crop, (np.arange(256, dtype=np.float32) / WHITE) ** between(rng, 0.65, 1.5))
-    if backs and rng.random() < 0.25 and (back := rng.choice(backs)).contrast > 0.3:
+    if backs and rng.random() < 0.3 and (back := rng.choice(backs)).contrast > 0.3:
         other = _crop(back, rng)[0][:, ::-1].astype(np.float32)
         ghost = np.clip((1 - other / max(np.median(other[::9, ::9]), 1)) / back.contrast, 0, 1)
-        strength = min(SHOW_THROUGH[0] * page.contrast, SHOW_THROUGH[1]) * rng.uniform(0.3, 1)
+        strength = np.clip(SHOW_THROUGH[0] * page.contrast, 0, SHOW_THROUGH[1]) * rng.uniform(
+            0.4, 1
+        )
         light *= 1 - np.float32(strength) * cv2.GaussianBlur(ghost, (0, 0), rng.uniform(0.4, 1.1))
     zoom = float(np.hypot(*view[0, :2]))
     moved = (
@@ -62,7 +66,7 @@ def example(
 
 def _crop(page: MarkedPage, rng: Random) -> tuple[np.ndarray, np.ndarray]:
     """Return a zoomed and turned part of a page, and the matrix that takes the page to it."""
-    pixels, zoom = page.pixels, between(rng, 0.85, 1.2)
+    pixels, zoom = page.pixels, between(rng, *((0.85, 1.2) if page.lines else (0.5, 1.6)))
     if page.any_scale:
         heights = rng.choices(((9, 26), (4, 9), (26, 70)), (82, 6, 12))[0]
         zoom = between(rng, *heights) / float(np.median([line.height for line in page.lines]))
@@ -101,7 +105,9 @@ def draw_maps(lines: Sequence[Line], shape: tuple[int, int]) -> tuple[np.ndarray
     doubled = heights[CELL // 2 :: CELL, CELL // 2 :: CELL].astype(np.float32)
     logarithms = np.log(np.where(doubled, doubled, np.nan) / 2 / USUAL_HEIGHT)
     maps = np.stack([*cells(core, 2), *cells(across), *cells(down), logarithms])
-    return maps, 1 + (GAP_WEIGHT - 1) * np.stack(cells(gaps, 2))
+    clear = cv2.dilate(maps[Map.ACROSS], np.ones((3, 3), np.uint8)) == 0
+    weights = 1 + (GAP_WEIGHT - 1) * np.stack(cells(gaps, 2))
+    return maps, np.maximum(weights, np.float32(CLEAR_WEIGHT) * clear)
 
 
 def _fill(target: np.ndarray, polygon: np.ndarray, value: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -13,13 +14,15 @@ from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.layout import Sheet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, RenderedPage, render, scan
+from scriptid.training.synthesis.pictures import picture
 from scriptid.training.synthesis.scenes import render_scene
 from scriptid.training.synthesis.texts import HAN
 from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.lines import Line
 
 COMMON = ("Latn", "Latn", "Latn", "Arab", "Deva", *HAN)
-KINDS = {"page": 64, "scene": 26, "pasted": 10}
+KINDS = {"page": 56, "scene": 22, "pasted": 8, "plate": 14}
+LEAST_CONTRAST = 0.17  # fainter rendered text would teach that show-through is text
 CROPS_PER_STEP = 8
 REAL_SHARE = 0.3  # of the crops
 HELD_OUT = slice(3, None, 7)  # of the real pages' sources, in order of name
@@ -43,7 +46,8 @@ def rendered_pages(
     count: int,
     rng: Random,
 ) -> list[MarkedPage]:
-    return [marked_page(fonts, photographs, hands, rng) for _ in range(count)]
+    pages = iter(lambda: marked_page(fonts, photographs, hands, rng), None)
+    return [*islice((page for page in pages if abs(page.contrast) > LEAST_CONTRAST), count)]
 
 
 def crop_batches(
@@ -67,13 +71,18 @@ def marked_page(
     hands: Sequence[Sequence[SetLine]],
     rng: Random,
 ) -> MarkedPage:
-    """Render a page or a scene, or paste a page from real lines. `hands` has them by source."""
+    """Render a page, a scene or a plate, or paste a page from real lines. `hands` has them by source."""
     pool = [*fonts.scripts, *(script for script in COMMON * 2 if script in fonts.scripts)]
     kind = rng.choices([*KINDS], [*KINDS.values()])[0]
     if kind == "scene":
         level = [script for script in pool if script != "Mong"]
-        scripts = rng.choices(level, k=rng.choice((0, 1, 2, 3, 3, 4)))
+        scripts = rng.choices(level, k=rng.choice((0, 0, 1, 2, 3, 3, 4)))
         page = render_scene(fonts, scripts, photographs, (400, 440), rng)
+    elif kind == "plate":
+        spec = PageSpec((), (400, 400), between(rng, 10, 30))
+        sheet = Sheet(spec.shape, rng, spec.height)
+        sheet.pictures = picture(rng, spec.shape)
+        page = scan(sheet, None, spec, rng)
     elif kind == "pasted" and hands:
         page = _pasted(rng.choice(hands), rng)
     else:
@@ -82,7 +91,7 @@ def marked_page(
 
 
 def _spec(pool: Sequence[str], rng: Random) -> PageSpec:
-    scripts = tuple(rng.choices(pool, k=rng.choices((0, 1, 2), (12, 78, 10))[0]))
+    scripts = tuple(rng.choices(pool, k=rng.choices((0, 1, 2), (8, 82, 10))[0]))
     scripts = scripts[:1] if "Mong" in scripts else scripts
     height = between(rng, *rng.choices(((9, 26), (3, 9), (26, 110)), (78, 6, 16))[0])
     side = 380 if height < 9 else 700
@@ -103,7 +112,9 @@ def _spec(pool: Sequence[str], rng: Random) -> PageSpec:
     )
     if scripts and not vertical and "Mong" not in scripts and rng.random() < 0.3:
         guest = rng.choice([script for script in pool if script != "Mong"])
+        guest = rng.choice([s for s in (guest, guest, guest, "Latn", "Aran") if s in pool])
         host = "Latn" if "Latn" in pool and rng.random() < 0.7 else scripts[0]
+        spec = replace(spec, shape=(420, 640), height=between(rng, 10, 20))
         return replace(spec, scripts=(host,), guest=guest, handwritten=False, dictionary=True)
     return spec
 

@@ -1,7 +1,7 @@
 """Render the clean lines that the classifier's examples are cut from."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from random import Random
 
 from scriptid.scripts import NO_SCRIPT, UNKNOWN
@@ -12,6 +12,11 @@ from scriptid.training.synthesis.typeset import LINE_HEIGHT, SetLine, Setter, Wo
 
 # The share of each kind of line in the bank
 KINDS = {"print": 0.43, "hand": 0.33, "sign": 0.1, "character": 0.09, "dots": 0.02, "numbers": 0.03}
+# Kinds that the first bank has too few of, each with the scripts to draw from
+HARD_KINDS = {"matrix": 0.35, "tangut": 0.15, "cursive": 0.5}
+HARD_SCRIPTS = {"matrix": ("Latn", "Cyrl", "Grek"), "tangut": ("Tang", "Tang", "Tang", "Hant")}
+HARD_SCRIPTS |= {"cursive": ("Cyrl", "Cyrl", "Cyrl", "Armn", "Telu")}
+STYLES = {"matrix": "dots", "tangut": "print", "cursive": "hand"}
 # Scripts with many styles or a close relative get more lines, and those with few fonts fewer.
 WEIGHTS = {"Latn": 5, "Cyrl": 5, "Grek": 3.2, "Arab": 2, "Hebr": 1.6, "Armn": 2.2, "Thai": 1.8}
 WEIGHTS |= {"Deva": 3, "Guru": 2, "Knda": 2.8, "Telu": 2.8, "Hans": 3, "Hant": 3.6, "Jpan": 2.2}
@@ -28,13 +33,17 @@ LINES_A_SETTER = 4
 LINE_WIDTH = 8 * LINE_HEIGHT
 
 
-def render_lines(fonts: FontSet, count: int, rng: Random) -> dict[str, list[SetLine]]:
+def render_lines(
+    fonts: FontSet, count: int, rng: Random, kinds: Mapping[str, float] = KINDS
+) -> dict[str, list[SetLine]]:
     """Return about `count` lines by kind, in all the scripts of `fonts`."""
     drawn = (formula(rng, rng.randint(36, 44)) for _ in range(count // LINES_A_FORMULA + 1))
     formulas = [Word(ink, top, NO_SCRIPT, "") for ink, top in drawn]
-    bank = defaultdict(list)
-    for kind in rng.choices([*KINDS], [*KINDS.values()], k=count // LINES_A_SETTER):
-        bank[kind] += _lines(fonts, kind, formulas, rng)
+    bank = defaultdict[str, list[SetLine]](list)
+    for kind in rng.choices([*kinds], [*kinds.values()], k=count // LINES_A_SETTER):
+        script = rng.choice(HARD_SCRIPTS[kind]) if kind in STYLES else _script(fonts, kind, rng)
+        if script in (*fonts.scripts, *fonts.strangers):
+            bank[kind] += _lines(fonts, script, STYLES.get(kind, kind), formulas, rng)
     for word in formulas:
         spans = ((0, word.ink.shape[1], NO_SCRIPT),)
         bank["formula"].append(
@@ -43,8 +52,9 @@ def render_lines(fonts: FontSet, count: int, rng: Random) -> dict[str, list[SetL
     return dict(bank)
 
 
-def _lines(fonts: FontSet, kind: str, formulas: list[Word], rng: Random) -> Iterator[SetLine]:
-    script = _script(fonts, kind, rng)
+def _lines(
+    fonts: FontSet, script: str, kind: str, formulas: list[Word], rng: Random
+) -> Iterator[SetLine]:
     is_page = kind in ("print", "hand")
     handwritten = kind in ("hand", "character") or (kind == "numbers" and rng.random() < 0.2)
     column = is_page and rng.random() < COLUMN_SHARES.get(script, 0)

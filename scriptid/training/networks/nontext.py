@@ -31,8 +31,8 @@ def staff(rng: Random) -> np.ndarray:
     ink, step = np.zeros((2 * WINDOW_HEIGHT, 2 * WINDOW_WIDTH), np.uint8), between(rng, 6, 22)
     top, pen = WINDOW_HEIGHT - step * rng.gauss(2, 0.7), rng.choice((1, 2, 2))
     for number in range(rng.choice((4, 5, 5, 5))):
-        y = round(top + number * step)
-        cv2.line(ink, (0, y), (2 * WINDOW_WIDTH, y), 255, pen)
+        row = round(top + number * step)
+        cv2.line(ink, (0, row), (2 * WINDOW_WIDTH, row), 255, pen)
     x, last, head = rng.uniform(0, 20), None, (round(step * 0.65), round(step * 0.45))
     while x < 2 * WINDOW_WIDTH:
         y, way = top + step * rng.randint(-2, 10) / 2, rng.choice((-1, 1))

@@ -11,9 +11,10 @@ import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, SCRIPTS, UNKNOWN
 from scriptid.training.networks import nontext
+from scriptid.training.networks.line_bank import STYLES
 from scriptid.training.networks.nontext import SHAPE
 from scriptid.training.networks.scanned_lines import GOTHIC, MIXED, ScannedLine
-from scriptid.training.synthesis.degradation import camera, paper, press, signboard
+from scriptid.training.synthesis.degradation import camera, letterpress, paper, press, signboard
 from scriptid.training.synthesis.handwriting import thin
 from scriptid.training.synthesis.noise import between, field, grid
 from scriptid.training.synthesis.photographs import any_view
@@ -35,7 +36,11 @@ IGNORE = -100
 # The share of each kind of example. The scout only confirms print, and must know the rest as such.
 MIX = {"print": 34, "hand": 26, "scanned": 15, "sign": 9, "character": 5, "nontext": 7}
 MIX |= {"numbers": 2, "formula": 1, "dots": 2}
-SCOUT_MIX = MIX | {"print": 110, "hand": 10, "scanned": 12, "sign": 2, "character": 0}
+# While the learning rate decays, the kinds that are learnt last get more. "scarce" is real lines
+# other than Latin hands, "pen" real hands redrawn as plain strokes, and "worn" old letterpress.
+LATE_MIX = MIX | {"print": 29, "hand": 23, "scanned": 6, "sign": 10, "character": 3, "nontext": 8}
+LATE_MIX |= {"dots": 1, "matrix": 2, "tangut": 1, "cursive": 3, "scarce": 6, "pen": 2, "worn": 10}
+SCOUT_MIX = LATE_MIX | {"print": 110, "hand": 10, "sign": 2, "character": 0, "cursive": 0, "pen": 0}
 MOST_SCANNED = 1200  # lines of one script and kind that count, or all real ink would look Latin
 FLIPPED_SHARE = 0.12
 SMALLEST = 10  # pixels, of a line as it was scanned
@@ -63,8 +68,14 @@ class Examples:
         self._scanned = [each for each in scanned if not each.held_out]
         groups = [(each.line.script, each.line.handwritten) for each in self._scanned]
         sizes = Counter(groups)
-        self._weights = [*accumulate(min(sizes[g], MOST_SCANNED) ** 0.5 / sizes[g] for g in groups)]
-        self._kinds = [*rendered, "nontext", *["scanned"] * bool(self._scanned)]
+        shares = {group: min(size, MOST_SCANNED) ** 0.5 / size for group, size in sizes.items()}
+        self._weights = {
+            "scanned": [*accumulate(shares[g] for g in groups)],
+            "scarce": [*accumulate(shares[g] * (g != ("Latn", True)) for g in groups)],
+            "pen": [*accumulate(g[1] * (1 if g[0] == "Latn" else 3) for g in groups)],
+        }
+        self._kinds = [*rendered, "nontext", "worn"]
+        self._kinds += ["scanned", "scarce", "pen"] if self._scanned else []
 
     def batch(self, mix: Mapping[str, int], size: int, rng: Random) -> list[np.ndarray]:
         """Return standard windows, and then each kind of label."""
@@ -73,26 +84,34 @@ class Examples:
         return [standard_windows(windows), *labels]
 
     def example(self, mix: Mapping[str, int], rng: Random) -> Example:
-        kind = rng.choices(self._kinds, [mix[kind] for kind in self._kinds])[0]
+        kind = rng.choices(self._kinds, [mix.get(kind, 0) for kind in self._kinds])[0]
         if kind == "nontext":
             return Example(self._nontext(rng), [LABELS[NO_TEXT]] * FRAMES)
-        if kind == "scanned":
-            return self._from_scan(rng.choices(self._scanned, cum_weights=self._weights)[0], rng)
-        line = rng.choice(self._rendered[kind])
-        ink, labels = _cut(line, rng, kind)
+        if kind in self._weights:
+            scanned = rng.choices(self._scanned, cum_weights=self._weights[kind])[0]
+            return self._from_scan(scanned, rng, kind == "pen")
+        line = rng.choice(self._rendered["print" if kind == "worn" else kind])
+        ink, labels = _cut(line, rng, STYLES.get(kind, kind))
         if kind == "character" or (kind == "hand" and rng.random() < 0.05):
             window = 255 - ink  # as pen strokes are drawn
         elif kind == "sign":
             window = self._photographed(ink, labels, rng)
+        elif kind == "worn":
+            window = self._on_paper(letterpress(ink, rng), line, rng, overprinted=0.25)
         else:
             window = self._on_paper(ink, line, rng)
         # A sign may be painted by hand, and one character says little about which way is up.
         example = _labelled(window, labels, line, kind != "character" and rng.random())
         return example._replace(handwritten=IGNORE) if kind == "sign" else example
 
-    def _from_scan(self, scanned: ScannedLine, rng: Random) -> Example:
+    def _from_scan(self, scanned: ScannedLine, rng: Random, as_pen: bool) -> Example:
         line = scanned.line
-        if rng.random() < 0.5:
+        if as_pen:
+            ink, labels = _cut(line, rng, "scanned")
+            large = thin(cv2.resize(ink, None, None, 2, 2)) * np.uint8(255)
+            large = cv2.dilate(large, np.ones((rng.randint(2, 4),) * 2, np.uint8))
+            window = 255 - cv2.resize(large, SHAPE[::-1], interpolation=cv2.INTER_AREA)
+        elif rng.random() < 0.5:
             white = int(np.median(scanned.gray[::3, ::3])) + 1
             dark, labels = _cut(line, rng, "scanned", 255 - scanned.gray, 256 - white)
             light = (1 - dark / np.float32(255)) ** between(rng, 0.6, 2.2)
@@ -108,7 +127,9 @@ class Examples:
             return example._replace(frames=[IGNORE] * FRAMES, whole=IGNORE)
         return example._replace(handwritten=IGNORE) if scanned.source in MIXED else example
 
-    def _on_paper(self, ink: np.ndarray, line: SetLine, rng: Random) -> np.ndarray:
+    def _on_paper(
+        self, ink: np.ndarray, line: SetLine, rng: Random, overprinted: float = 0.05
+    ) -> np.ndarray:
         if not line.handwritten and rng.random() < 0.06:  # born digital
             return camera(1 - ink / np.float32(255), rng, INK_HEIGHT, 1.3 * SMALLEST)
         cover = press(ink, rng, INK_HEIGHT)
@@ -117,7 +138,7 @@ class Examples:
         if rng.random() < (0.2 if line.handwritten or line.column else 0.06):
             row = rng.choice((1, 29, rng.randint(17, 30)))
             cover[row : row + rng.randint(1, 2)] += rng.uniform(0.15, 1)
-        if rng.random() < 0.05:  # a stamp, a watermark or a reader's pencil
+        if rng.random() < overprinted:  # a stamp, a watermark or a reader's pencil
             cover += self._overprint(rng) * np.float32(rng.uniform(0.2, 0.7) / 255)
         cover = np.minimum(cover, 1)
         if rng.random() < 0.04:

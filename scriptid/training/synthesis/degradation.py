@@ -5,7 +5,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.training.synthesis.noise import between, clouds, field
+from scriptid.training.synthesis.noise import between, clouds, field, grid
 
 
 def press(ink: np.ndarray, rng: Random, height: float) -> np.ndarray:
@@ -20,6 +20,20 @@ def press(ink: np.ndarray, rng: Random, height: float) -> np.ndarray:
     level = stroke * rng.uniform(0.3, 0.8)
     edge = (soft * (1 + ragged + uneven) / (level + 0.01) - 1) * rng.uniform(0.6, 2)
     return np.clip(edge + 0.6, 0, 1)
+
+
+def letterpress(ink: np.ndarray, rng: Random) -> np.ndarray:
+    """Return a window as old type prints it: letters off their line, blotted or broken."""
+    shape, (x, y) = ink.shape, grid(ink.shape)
+    inked = ink[shape[0] // 4 : -shape[0] // 4].max(axis=0) > 90
+    letters = np.cumsum(np.diff(inked, prepend=False) & ~inked)
+    drops = rng.uniform(0.2, 1.1) * field(rng, (1, shape[1]))[0, letters]
+    rough = (rng.uniform(0.1, 0.55) * field(rng, shape, rng.uniform(2, 5)) for _ in "xy")
+    ink = cv2.remap(ink, x + next(rough), y + drops + next(rough), cv2.INTER_LINEAR)
+    heavy = cv2.dilate(ink, np.ones((2, rng.randint(2, 3)), np.uint8))
+    inking = np.clip(rng.uniform(-0.5, 1) + 0.6 * field(rng, shape, rng.uniform(5, 20)), 0, 1)
+    flaws = field(rng, shape, rng.uniform(1.5, 3)) < rng.uniform(1.2, 3.5)
+    return ((ink + inking * (heavy - ink)) * flaws).astype(np.uint8)
 
 
 def paper(cover: np.ndarray, rng: Random, height: float, back: np.ndarray | None) -> np.ndarray:

@@ -56,7 +56,7 @@ class Sheet:
         natural = line.ink.shape[1] * across
         if natural > width * 1.4 and self.lines:
             return left
-        if natural > width or (justify and natural > 0.85 * width):
+        if natural > width or (justify and natural > (0.7 if self.dictionary else 0.85) * width):
             across *= width / natural
         x = left + align * (width - round(line.ink.shape[1] * across))
         return self.place(line, x, middle, across, down)
@@ -96,7 +96,7 @@ class Sheet:
         ruled = rng.random() < (0.55 if self.dictionary else 0.35)
         narrowest = 0.35 if ruled else max(0.55, 1.4 * setters[0].gap)
         gutter = height * between(rng, narrowest, 1.3 if self.dictionary else 3.5)
-        count = max(count, min(most, 2)) if self.dictionary else count
+        count = min(max(count, 2), most, 3) or 1 if self.dictionary else count
         width = (x1 - x0 + gutter) / count - gutter
         for number in range(count):
             x = x0 + number * (width + gutter)
@@ -142,7 +142,7 @@ class Sheet:
         if self.dictionary:
             kinds, weights = ("entry",), (1,)
         turn, lined = 0, rng.random() < (0.35 if setters[0].hand or setters[0].column else 0.03)
-        tone = rng.randint(50, 255)
+        tone, longest = rng.randint(50, 255), rng.choice((3, 6, 20))
         while y + self.height < bottom:
             kind, setter = rng.choices(kinds, weights)[0], setters[turn % len(setters)]
             turn += 1
@@ -157,7 +157,7 @@ class Sheet:
             sizes = {"heading": [between(rng, 1, 2.8)], "entry": [1]}.get(kind, [1, 1, 1, 1, 0.8])
             height = self.height * rng.choice(sizes)
             pitch = height * (max(self.leading, 1.3) if kind == "table" else self.leading)
-            count = rng.randint(1, {"heading": 2, "entry": 5}.get(kind, 12))
+            count = rng.randint(1, {"heading": 2, "entry": longest}.get(kind, 12))
             cells = max(1, min(rng.randint(2, 6), int(width / height / 5)))
             grid = rng.random() < 0.6
             for number in range(count):
@@ -174,7 +174,8 @@ class Sheet:
                 if lined:
                     under = y - (0 if setter.column else (pitch - height * 0.6) / 2)
                     self.rule((x, under), (x + width, under), tone)
-            y += height * rng.choice((0, 0, rng.uniform(0, 0.3 if self.dictionary else 1.5)))
+            if not self.dictionary:  # whose columns keep in step, which hides their gutter best
+                y += height * rng.choice((0, 0, rng.uniform(0, 1.5)))
 
     def _text_row(
         self,

@@ -12,7 +12,7 @@ Shape = tuple[int, ...]
 
 def picture(rng: Random, shape: Shape) -> np.ndarray:
     kinds = [_photo, clutter, _engraving, _marbling, _drawing, _woodcut, _woodcut]
-    kinds += [_ornament, _ornament, _card, _ruler, _staves, _staves]
+    kinds += [_ornament, _ornament, _card, _ruler, _staves, _staves, _staves]
     return np.clip(rng.choice(kinds)(rng, shape) * 255.0, 0, 255).astype(np.uint8)
 
 
@@ -125,12 +125,12 @@ def clutter(rng: Random, shape: Shape) -> np.ndarray:
 
 def _staves(rng: Random, shape: Shape) -> np.ndarray:
     """Music, drawn large and then reduced, so that staves of any size are smooth."""
-    step, scale = 10, between(rng, 0.2, 1.1)
+    step, scale = 10, between(rng, 0.25, 1.6)
     ink = np.zeros([int(n / scale) + 1 for n in shape], np.uint8)
-    pen, early = rng.randint(1, 2), rng.random() < 0.25
+    pen, early, tone = rng.randint(1, 2), rng.random() < 0.3, rng.choice((255, 255, 90))
     for top in range(3 * step, len(ink), step * rng.randint(8, 14)):
         for n in range(5):
-            cv2.line(ink, (0, top + n * step), (ink.shape[1], top + n * step), 255, pen)
+            cv2.line(ink, (0, top + n * step), (ink.shape[1], top + n * step), tone, pen)
         for n in range(rng.randint(2, 6)):  # a clef and a key
             axes = (rng.randint(3, 9), rng.randint(6, 30 if n < 2 else 14))
             cv2.ellipse(ink, (12 + 9 * n, top + rng.randint(5, 35)), axes, 10, 0, 300, 255, 3)
@@ -144,7 +144,7 @@ def _staves(rng: Random, shape: Shape) -> np.ndarray:
 
 def _notes(ink: np.ndarray, rng: Random, x: int, top: int, step: int, early: bool) -> int:
     """Draw a few notes, perhaps under a beam or a slur, and return where the next ones start."""
-    count, pitch, way = rng.randint(1, 4), rng.randint(18, 45), rng.choice((-1, 1))
+    count, pitch, way = rng.randint(1, 4), rng.randint(14, 45), rng.choice((-1, 1))
     hollow, tips = rng.random() < (0.7 if early else 0.15), []
     for n in range(count):
         head = np.array((x + n * pitch, top + rng.randint(-2, 10) * step // 2))

@@ -77,7 +77,7 @@ def _mount(sign: Sheet, light: np.ndarray, middle: float, rng: Random) -> list[P
 
     letters, pen = cover(sign.ink), max(round(sign.height * rng.uniform(0.03, 0.1)), 1)
     ground = float((light * letters).sum() / (letters.sum() + 1))
-    style = rng.choices(("board", "outline", "shadow", "bare"), (6, 2, 1, 1))[0]
+    style = rng.choices(("board", "outline", "shadow", "bare"), (5, 3, 1, 1))[0]
     if style == "board":
         ground = rng.random()
         grain = between(rng, 0.005, 0.07) * field(rng, light.shape, between(rng, 3, 100))

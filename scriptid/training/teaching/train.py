@@ -75,8 +75,8 @@ def train(
     for name, data in files.items():
         folder.write(name, data)
     unused = [f"{r.file}, page {r.page}: no text was found" for r in rows if r not in examples]
-    tested = (summarise(before), summarise(after)) if after else (None, None)
-    return Training(fingerprint(files), len(examples), *tested, unused)
+    old, taught = (summarise(before), summarise(after)) if after else (None, None)
+    return Training(fingerprint(files), len(examples), old, taught, unused)
 
 
 def _with_ceilings(files: dict[str, bytes], new: set[str], tests: list[Answer]) -> dict[str, bytes]:

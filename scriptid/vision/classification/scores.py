@@ -93,7 +93,7 @@ class PageScores:
         return found + self._chinese_beside(found)
 
     def _main(self) -> int:
-        """Neighbouring frames err together, so their weight grows only as the root of their count."""
+        """Neighbouring frames err together, so their weight is the root of their count."""
         means = self.lengths @ self.logs / self.lengths.sum()
         commonness = [COMMONNESS.get(script, 0) for script in self.scripts]
         return int((means * self.lettered.sum() ** 0.5 + commonness).argmax())

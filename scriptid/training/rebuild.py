@@ -32,7 +32,7 @@ from scriptid.training.networks.fitting import RATE, RESTORED_RATE, Batches, fit
 from scriptid.training.networks.line_bank import HARD_KINDS, KINDS, render_lines
 from scriptid.training.networks.restoring import restore
 from scriptid.training.networks.scanned_pages import scanned_hands
-from scriptid.training.networks.windows import LATE_MIX, MIX, SCOUT_MIX
+from scriptid.training.networks.windows import MIX, SCOUT_MIX
 from scriptid.training.synthesis import downloads
 from scriptid.training.synthesis.assets import open_materials, unseen
 from scriptid.training.synthesis.fonts import Face, FontSet
@@ -107,8 +107,7 @@ class Run:
         network = Classifier()
         if self.start:  # these have little left to learn, and take a quarter of the time
             network.letters[:2].requires_grad_(False)
-        early, late = (partial(examples.batch, mix, WINDOWS_A_STEP) for mix in (MIX, LATE_MIX))
-        self.train("classifier", network, early, steps, late)
+        self.train("classifier", network, partial(examples.batch, MIX, WINDOWS_A_STEP), steps)
 
     def scout(self, examples: windows.Examples, steps: int) -> None:
         self.train("scout", Scout(), partial(examples.batch, SCOUT_MIX, WINDOWS_A_STEP), steps)
@@ -152,13 +151,12 @@ class Run:
         network: Detector | Classifier,
         batches: Batches,
         steps: int,
-        late: Batches | None = None,
     ) -> None:
         samples = [batches(Random(number))[0] for number in range(8)]
         if self.start:
             restore(network, (self.start / f"{name}.onnx").read_bytes(), samples[0])
         rate = RESTORED_RATE if self.start else RATE
-        fit(network, batches, steps, self.work / f"{name}.pt", self.seed, rate, late)
+        fit(network, batches, steps, self.work / f"{name}.pt", self.seed, rate)
         free = [0, 2, 3] if name == "detector" else [0]
         export(network, samples, free, self.work / f"{name}.onnx")
 
@@ -182,7 +180,7 @@ def rebuild(
     pages: int = 4500,
     rendered_lines: int = 80_000,
     detector_steps: int = 7000,
-    classifier_steps: int = 10_000,
+    classifier_steps: int = 8000,
     scout_steps: int = 2000,
     calibration_pages: int = 1200,
     only: Annotated[str, Option(help="Train just `detector`, `classifier` or `scout`.")] = "",

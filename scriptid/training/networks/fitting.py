@@ -27,12 +27,8 @@ def fit(
     checkpoint: Path,
     seed: int,
     rate: float = RATE,
-    late: Batches | None = None,
 ) -> None:
-    """Train `network` up to step `steps`, and leave it ready for export.
-
-    `late` takes the place of `batches` while the learning rate decays.
-    """
+    """Train `network` up to step `steps`, and leave it ready for export."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     # Half precision is twice as fast where the processor has it, and far slower where not.
     half = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
@@ -46,8 +42,7 @@ def fit(
             part.load_state_dict(state)
     for step in range(start + 1, steps + 1):
         share = min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps))
-        source = late if late and step > (1 - DECAY_SHARE) * steps else batches
-        batch = source(Random(f"{seed} {step}"))  # so that a resumed run sees the same examples
+        batch = batches(Random(f"{seed} {step}"))  # so that a resumed run sees the same examples
         inputs, *labels = (torch.from_numpy(array).to(device) for array in batch)
         with torch.autocast(device, torch.bfloat16, enabled=half):
             output = network(inputs.contiguous(memory_format=torch.channels_last))

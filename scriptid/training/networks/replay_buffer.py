@@ -5,12 +5,12 @@ from random import Random
 
 import numpy as np
 
-from scriptid.training.networks.windows import LATE_MIX, Examples
+from scriptid.training.networks.windows import MIX, Examples
 from scriptid.vision.inputs import FRAMES, FrameNetwork
 
 FILE = "memory.npz"
 BATCHES, BATCH = 330, 64  # of windows, which give one frame each
-REPLAYED = LATE_MIX | {"scanned": 24, "character": 0}
+REPLAYED = MIX | {"scanned": 24, "character": 0}
 LEVELS = 15  # of a stored feature. More would gain nothing, and take megabytes
 
 

@@ -33,14 +33,13 @@ from scriptid.vision.inputs import (
 CLASSES = (*SCRIPTS, NO_SCRIPT, UNKNOWN, NO_TEXT)
 LABELS = {code: n for n, code in enumerate((*CLASSES, "Hani"))}  # the last is of either form
 IGNORE = -100
-# The share of each kind of example. The scout only confirms print, and must know the rest as such.
-MIX = {"print": 34, "hand": 26, "scanned": 15, "sign": 9, "character": 5, "nontext": 7}
-MIX |= {"numbers": 2, "formula": 1, "dots": 2}
-# While the learning rate decays, the kinds that are learnt last get more. "scarce" is real lines
-# other than Latin hands, "pen" real hands redrawn as plain strokes, and "worn" old letterpress.
-LATE_MIX = MIX | {"print": 29, "hand": 23, "scanned": 6, "sign": 10, "character": 3, "nontext": 8}
-LATE_MIX |= {"dots": 1, "matrix": 2, "tangut": 1, "cursive": 3, "scarce": 6, "pen": 2, "worn": 10}
-SCOUT_MIX = LATE_MIX | {"print": 110, "hand": 10, "sign": 2, "character": 0, "cursive": 0, "pen": 0}
+# The weight of each kind of example. "scarce" is real lines other than Latin hands, "pen" is real
+# hands redrawn as plain strokes, and "worn" is old letterpress.
+MIX = {"print": 30, "worn": 10, "hand": 23, "cursive": 3, "sign": 10, "character": 3, "nontext": 8}
+MIX |= {"scanned": 6, "scarce": 6, "pen": 2}
+MIX |= {"numbers": 2, "formula": 1, "dots": 1, "matrix": 2, "tangut": 1}
+# The scout only confirms print, and needs just enough of the rest to know it by.
+SCOUT_MIX = MIX | {"print": 110, "hand": 10, "sign": 2, "character": 0, "cursive": 0, "pen": 0}
 MOST_SCANNED = 1200  # lines of one script and kind that count, or all real ink would look Latin
 FLIPPED_SHARE = 0.12
 SMALLEST = 10  # pixels, of a line as it was scanned

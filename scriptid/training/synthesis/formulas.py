@@ -15,7 +15,8 @@ SIGNS = (*"+++--===<>/", *(f"\\{n} " for n in ("cdot", "times", "leq", "in", "su
 SIGNS += (r"\cup ", r"\cap ", r"\neq ", r"\approx ", r"\Rightarrow ", r"\setminus ", r"\pm ", ":=")
 # Each # stands for a letter, and each @ for a small number.
 TERMS = (
-    "#", "@", "@#", "##", "#_#", "#_@", "#^@", "#^{-@}", "#_{#+@}", "#(#)", "#(#,#)", "(#+#)^@",
+    "#", "#",
+    "@", "@#", "##", "#_#", "#_@", "#^@", "#^{-@}", "#_{#+@}", "#(#)", "#(#,#)", "(#+#)^@",
     "|#-#|", "#'", r"\sqrt{#^@+#}", r"\frac{#}{@#}", r"\sum #_#", r"\Sigma #_#", r"\int #\,d#",
     r"\{#,#\}", "[@,@]", r"\forall #", r"\exists #", r"\nabla #", r"\sin #", r"\Vert #\Vert ",
 )  # fmt: skip

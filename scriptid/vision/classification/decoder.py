@@ -27,6 +27,7 @@ HAN_DOUBT = 0.15  # mean log-odds within which Han is neither simplified nor tra
 OWN_VARIANT, OWN_FRAMES = 4, 8  # log-odds and frames by which a line differs from its page
 CLOSE_SHARES = 0.015  # the error of a share, which makes a near tie for main script a toss-up
 LONE_LEAD, LONE_FIT = 14.0, -0.4  # log-odds over a word, and the mean log of its frames
+SURE_LETTER, WORD_FRAMES = 0.8, 3  # without such a word, a line of figures shows no script
 CLEAREST = 6.0  # log-odds past which a lead says no more
 
 
@@ -40,7 +41,7 @@ class Decoder:
     """`path` holds each frame's script, and `lines` each line's label."""
 
     def __init__(self, scores: PageScores, calibration: Calibration) -> None:
-        self._evidence, self._calibration = scores, calibration
+        self._scores, self._calibration = scores, calibration
         self.path = scores.paths(scores.present)
         lengths = np.bincount(self.path, scores.lengths, len(scores.scripts))
         self._shares = lengths / lengths.sum()
@@ -50,7 +51,7 @@ class Decoder:
         self.lines = self._labels(scores.lines, np.arange(len(self.path)), scripts)
 
     def page(self) -> tuple[Label, tuple[Share, ...]]:
-        scores, lengths = self._evidence, defaultdict[str, float](float)
+        scores, lengths = self._scores, defaultdict[str, float](float)
         table = self._by_script(scores.lines, self.path, scores.lengths)
         for n, names in self._names.items():
             for name, label, length in zip(names, self.lines, table[:, n].tolist(), strict=True):
@@ -68,7 +69,7 @@ class Decoder:
 
     def words(self, line: int, stretches: Sequence[tuple[float, float]]) -> list[Label]:
         """Label stretches of a line by the frames that lie in each, or else by the nearest."""
-        scores, (starts, ends) = self._evidence, np.array(stretches).T[:, :, None]
+        scores, (starts, ends) = self._scores, np.array(stretches).T[:, :, None]
         places = scores.predictions[line].places
         outside = np.maximum(np.maximum(starts - places, places - ends), 0)
         inside = outside == outside.min(axis=1, keepdims=True)
@@ -85,12 +86,12 @@ class Decoder:
 
     def _by_script(self, spans: Spans, path: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return the weights of frames, summed by span and by the script that each was given."""
-        count = len(self._evidence.scripts)
+        count = len(self._scores.scripts)
         sums = np.bincount(spans.owner * count + path, weights, len(spans.counts) * count)
         return sums.reshape(-1, count)
 
     def _labels(self, spans: Spans, frames: np.ndarray, scripts: np.ndarray) -> list[Label]:
-        scores = self._evidence
+        scores = self._scores
         letters = spans.sum(scores.lettered[frames])
         digits = spans.sum(scores.probabilities[frames, scores.classes.index(NO_SCRIPT)])
         own = self.path[frames] == scripts[spans.owner]
@@ -107,13 +108,14 @@ class Decoder:
             for script, line in zip(scripts.tolist(), lines, strict=True)
         ]
         labels = [*map(Label, names, probabilities, features.tolist())]
-        for n in np.flatnonzero((digits > letters) & (letters < 3)):
+        has_word = spans.sum(scores.lettered[frames] > SURE_LETTER) >= WORD_FRAMES
+        for n in np.flatnonzero((digits > letters) & ~has_word):
             labels[n] = Label(NO_SCRIPT, float(digits[n] / (digits[n] + letters[n])))
         return labels
 
     def _label_script(self, script: int) -> Label:
         """Return how well a script fits all the frames that were given to it."""
-        scores, own = self._evidence, self.path == script
+        scores, own = self._scores, self.path == script
         measured = self._features(Spans([len(own)]), np.arange(len(own)), own, np.array([script]))
         features = [*measured[0].tolist(), float(logistic(scores.handwritten))]
         code = scores.scripts[script]
@@ -130,7 +132,7 @@ class Decoder:
         self, spans: Spans, frames: np.ndarray, own: np.ndarray, scripts: np.ndarray
     ) -> np.ndarray:
         """Return for each span 1, its script's lead, its mean log, and the log of its amount."""
-        scores = self._evidence
+        scores = self._scores
         amount = spans.sum(own * scores.lettered[frames])
         fit = spans.sum(own * scores.logs[frames, scripts[spans.owner]]) / amount
         means = spans.sum(own[:, None] * scores.strict_logs[frames]) / amount[:, None]
@@ -141,7 +143,7 @@ class Decoder:
 
     def _names_by_line(self, number: int) -> list[str]:
         """Return a script's code. A line takes its page's variant unless it clearly differs."""
-        scores, script = self._evidence, self._evidence.scripts[number]
+        scores, script = self._scores, self._scores.scripts[number]
         if script not in FAMILIES.values():
             return [script] * len(scores.predictions)
         middle = self._calibration["han"][0] if script == "Hani" else 0

@@ -24,11 +24,13 @@ COMMONNESS = {"Latn": 1.0, UNKNOWN: -3.0}
 COMMONNESS |= dict.fromkeys(("Copt", "Cher", "Cans", "Olck", "Thaa", "Mong", "Latf"), -1.5)
 EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evidence
 # A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,
-# and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled.
+# and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled. On a clean
+# page that is one word. It takes more where the usual frame is in doubt.
 MARGIN, HANDWRITING_MARGIN = 3.5, 5.0
-ENTRY, ENTRY_RATE = 9.0, 0.008
+ENTRY, ENTRY_RATE, DOUBT_RATE = 7.0, 0.005, 6.0
 MISFIT = 1.5  # weight of a script's own doubt: ornaments fit every script badly, but some less so
-RARE_GUEST = 1.5  # times the entry, for any script but Latin, which is by far the commonest guest
+# Times the entry. Latin is by far the commonest guest, and any odd typeface looks unknown.
+RARITY, RARE_GUEST = {"Latn": 1.0, UNKNOWN: 4.0}, 1.3
 RUN = 3  # frames, about a short word
 SWITCH = 5.0  # log-odds that a change of script inside a line costs
 MOST_SCRIPTS = 8
@@ -59,7 +61,7 @@ class PageScores:
             if script in self.scripts and lender in self.scripts:
                 lent = probabilities[:, self.scripts.index(lender)]
                 probabilities[:, self.scripts.index(script)] += share * lent
-        self.logs = self._logs(probabilities)
+        self.logs, self._likeliest = self._logs(probabilities), probabilities.max(axis=1)
         lengths = np.array([prediction.line.length for prediction in predictions])
         # How much of its line each frame stands for
         self.lengths = (lengths / self.lines.counts)[self.lines.owner] * self.lettered
@@ -80,13 +82,14 @@ class PageScores:
         """The scripts that are on the page, as columns of `logs`."""
         runs = self._runs
         margin = HANDWRITING_MARGIN if self.handwritten > 0 else MARGIN
-        entry = ENTRY + ENTRY_RATE * self.lettered.sum()
+        doubt = weighted_quantile(1 - self._likeliest, self.lettered, 0.5)
+        entry = (ENTRY + ENTRY_RATE * self.lettered.sum()) * (1 + DOUBT_RATE * doubt)
         misfit = MISFIT * (runs - self.prior * self.lettered[:, None])
-        rarity = np.where(np.array(self.scripts) == "Latn", 1, RARE_GUEST)
+        rarity = [RARITY.get(script, RARE_GUEST) for script in self.scripts]
         found = [self._main()]
         while len(found) < MOST_SCRIPTS:
             best = runs[:, found].max(axis=1, keepdims=True)
-            gains = np.maximum(runs - best - margin + misfit, 0).sum(axis=0) / rarity
+            gains = self.lettered**4 @ np.maximum(runs - best - margin + misfit, 0) / rarity
             if gains.max() < entry:
                 break
             found.append(int(gains.argmax()))

@@ -1,5 +1,7 @@
 """The decoder, on predictions made up so that the right answer is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from scriptid.models import model_files
 from scriptid.models.description import read_description
 from scriptid.vision.classification.decoder import Decoder
+from scriptid.vision.classification.handwriting import by_hand
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.classification.scores import PageScores
 from scriptid.vision.lines import Line
@@ -93,8 +96,45 @@ def test_print_that_only_resembles_a_script_is_not_given_its_name_with_confidenc
     assert (label.script, label.confidence < 0.5) == ("Deva", True)
 
 
-def test_a_lone_word_is_found_though_it_is_too_little_to_list_its_script():
+def test_one_clear_word_is_listed_on_a_clean_page_and_not_on_a_doubtful_one():
+    def listed(host):
+        mixed = prediction(*[host] * 8, *["Grek"] * 6, *[host] * 8)
+        return [s.script for s in judge([mixed] + [prediction(*[host] * 30)] * 30).page()[1]]
+
+    assert listed("Latn") == ["Latn", "Grek"]
+    assert listed({"Latn": 0.6, "Cyrl": 0.4}) == ["Latn"]
+
+
+def test_a_word_too_short_to_list_its_script_still_has_its_own_label():
     mixed = prediction(*["Latn"] * 8, *["Grek"] * 4, *["Latn"] * 8)
     decoder = judge([mixed] + [prediction(*["Latn"] * 30)] * 40)
     assert [share.script for share in decoder.page()[1]] == ["Latn"]
     assert [word.script for word in decoder.words(0, [(64, 128), (128, 192)])] == ["Latn", "Grek"]
+
+
+@pytest.mark.parametrize("host", ["Jpan", "Kore"])
+def test_whole_lines_of_han_beside_japanese_or_korean_are_chinese(host):
+    own, chinese = prediction(*[host, host, "Hant"] * 10), prediction(*["Hant"] * 30)
+    decoder = judge([own] * 5 + [chinese] * 6)
+    assert [line.script for line in decoder.lines] == [host] * 5 + ["Hant"] * 6
+
+
+def test_one_word_seldom_proves_a_script_unknown_and_a_page_does():
+    leaning = {"Zzzz": 0.6, "Beng": 0.4}
+    assert judge([prediction(*[leaning] * 4)]).page()[0].script == "Beng"
+    assert judge([prediction(*[leaning] * 30)] * 20).page()[0].script == "Zzzz"
+
+
+def test_a_long_formula_shows_no_script_unless_it_holds_a_word():
+    formula = [{"Zyyy": 0.8, "Latn": 0.2}] * 30
+    lines = judge([prediction(*formula), prediction(*formula, *["Latn"] * 4)]).lines
+    assert [line.script for line in lines] == ["Zyyy", "Latn"]
+
+
+def test_a_line_follows_its_page_as_to_handwriting_unless_it_clearly_differs():
+    lines = [replace(prediction(*["Latn"] * 9), handwritten=n) for n in [-6] * 8 + [2, 7]]
+    found, confidence = by_hand(PageScores(lines, CLASSES, ()), [0, 1])
+    assert found == [False] * 9 + [True]
+    assert 0.9 < confidence < 1
+    _, less = by_hand(PageScores(lines[-4:], CLASSES, ()), [0, 1])
+    assert less < confidence

@@ -47,7 +47,9 @@ def example(
     light = cv2.LUT(crop, (np.arange(256, dtype=np.float32) / WHITE) ** between(rng, 0.65, 1.5))
     if backs and rng.random() < 0.3 and (back := rng.choice(backs)).contrast > 0.3:
         other = _crop(back, rng)[0][:, ::-1].astype(np.float32)
-        ghost = np.clip((1 - other / max(np.median(other[::9, ::9]), 1)) / back.contrast, 0, 1)
+        ghost = np.clip(
+            (1 - other / max(float(np.median(other[::9, ::9])), 1)) / back.contrast, 0, 1
+        )
         strength = np.clip(SHOW_THROUGH[0] * page.contrast, 0, SHOW_THROUGH[1]) * rng.uniform(
             0.4, 1
         )

@@ -71,7 +71,7 @@ def marked_page(
     hands: Sequence[Sequence[SetLine]],
     rng: Random,
 ) -> MarkedPage:
-    """Render a page, a scene or a plate, or paste a page from real lines. `hands` has them by source."""
+    """Render a page, a scene or a plate, or paste real lines. `hands` has them by source."""
     pool = [*fonts.scripts, *(script for script in COMMON * 2 if script in fonts.scripts)]
     kind = rng.choices([*KINDS], [*KINDS.values()])[0]
     if kind == "scene":

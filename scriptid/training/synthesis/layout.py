@@ -136,7 +136,7 @@ class Sheet:
             "contents",
             "space",
         )
-        weights = (
+        weights: Sequence[float] = (
             (10, 1, 1, 0, 0, 0, 0) if plain else [n * rng.random() for n in (14, 3, 3, 4, 2, 1, 2)]
         )
         if self.dictionary:
@@ -154,8 +154,8 @@ class Sheet:
                     paste(self.pictures, art, int(x + (width - wide) / 2), int(y))
                 y += depth + self.height * 0.4
                 continue
-            sizes = {"heading": [between(rng, 1, 2.8)], "entry": [1]}.get(kind, [1, 1, 1, 1, 0.8])
-            height = self.height * rng.choice(sizes)
+            sizes = {"heading": [between(rng, 1, 2.8)], "entry": [1.0]}
+            height = self.height * rng.choice(sizes.get(kind, [1, 1, 1, 1, 0.8]))
             pitch = height * (max(self.leading, 1.3) if kind == "table" else self.leading)
             count = rng.randint(1, {"heading": 2, "entry": longest}.get(kind, 12))
             cells = max(1, min(rng.randint(2, 6), int(width / height / 5)))

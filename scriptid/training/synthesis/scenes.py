@@ -54,7 +54,7 @@ def _sign(setter: Setter, depth: float, width: float, rng: Random) -> Sheet:
     for own, bottom in zip(heights, np.cumsum(heights) * leading + margin, strict=True):
         sheet.put(setter, (margin, bottom - own * leading / 2, width - 2 * margin), own, align)
     if (pen := round(height * rng.uniform(0, 0.1))) > 1:
-        sheet.ink = cv2.dilate(sheet.ink, np.ones((pen, pen), np.uint8))
+        sheet.ink[:] = cv2.dilate(sheet.ink, np.ones((pen, pen), np.uint8))
     return sheet
 
 

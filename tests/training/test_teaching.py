@@ -63,3 +63,22 @@ def test_a_missing_page_or_a_full_folder_stops_it(tmp_path):
         scriptid.train(tmp_path / "labels.csv", tmp_path / "model")
     with pytest.raises(scriptid.ScriptidError, match="not empty"):
         scriptid.train(tmp_path / "labels.csv", tmp_path)
+
+
+def test_a_new_script_is_no_surer_than_its_tests_have_shown(taught):
+    report, model = taught
+    [page] = scriptid.identify(model.parent / "pages/0.jpg", model=model)
+    assert report.after.overall.count == 6
+    assert 0.5 < page.confidence <= 7 / 8
+
+
+def test_teaching_a_known_script_leaves_other_pages_exactly_as_they_were(faces, tmp_path):
+    labels = write_lesson(tmp_path / "pages", faces["DejaVuSans"], Texts(None), 1)
+    labels.write_text("file,script\n0.jpg,Grek\n")
+    scriptid.train(labels, tmp_path / "model")
+    files = [tmp_path / "pages/0.jpg", PAGES / "latin.webp", PAGES / "cyrillic.webp"]
+    (_, *before), (page, *after) = (
+        scriptid.identify(files, model=model) for model in ("default", tmp_path / "model")
+    )
+    assert page.script == "Grek"
+    assert [p.regions for p in after] == [p.regions for p in before]

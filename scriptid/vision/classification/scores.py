@@ -29,8 +29,7 @@ EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evi
 MARGIN, HANDWRITING_MARGIN = 3.5, 5.0
 ENTRY, ENTRY_RATE, DOUBT_RATE = 7.0, 0.005, 6.0
 MISFIT = 1.5  # weight of a script's own doubt: ornaments fit every script badly, but some less so
-# Times the entry. Latin is by far the commonest guest, and any odd typeface looks unknown.
-RARITY, RARE_GUEST = {"Latn": 1.0, UNKNOWN: 4.0}, 1.3
+UNKNOWN_ENTRY = 3.0  # times the entry, as any odd typeface looks unknown
 RUN = 3  # frames, about a short word
 SWITCH = 5.0  # log-odds that a change of script inside a line costs
 MOST_SCRIPTS = 8
@@ -85,7 +84,7 @@ class PageScores:
         doubt = weighted_quantile(1 - self._likeliest, self.lettered, 0.5)
         entry = (ENTRY + ENTRY_RATE * self.lettered.sum()) * (1 + DOUBT_RATE * doubt)
         misfit = MISFIT * (runs - self.prior * self.lettered[:, None])
-        rarity = [RARITY.get(script, RARE_GUEST) for script in self.scripts]
+        rarity = np.where(np.array(self.scripts) == UNKNOWN, UNKNOWN_ENTRY, 1)
         found = [self._main()]
         while len(found) < MOST_SCRIPTS:
             best = runs[:, found].max(axis=1, keepdims=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from scriptid.records import Analysis, Scan
@@ -106,6 +107,8 @@ class Analyser:
             return Pyramid(scan, scale), lines, known
         page = Pyramid(scan, DECODE_SURPLUS * first_scale(scan.width, scan.height))
         lines = self.segmenter.find_lines(page)
+        if not lines and _medium(page) == "ink":
+            lines = _around_ink(page)
         packed = pack(page.scale, lines)
         return page, unpack(packed)[1], packed
 
@@ -132,6 +135,14 @@ class Analyser:
 
 def _medium(page: Pyramid) -> str:
     return getattr(page.scan, "medium", "scan")
+
+
+def _around_ink(page: Pyramid) -> list[Line]:
+    """Return all of a drawing's strokes as one line."""
+    pixels, across, down = page.near(1)
+    x, y, width, height = cv2.boundingRect(cv2.inRange(pixels, np.array(0), np.array(127)))
+    ends = np.array([[x, y + height / 2], [x + width, y + height / 2]]) / (across, down)
+    return [Line(ends, max(height / down, LEGIBLE_HEIGHT))] if width else []
 
 
 def _words(page: Pyramid, scores: PageScores, decoder: Decoder, number: int) -> list[Word]:

@@ -178,3 +178,25 @@ def test_the_picture_shows_each_script_in_a_colour(analyse, tmp_path):
     (tmp_path / "page.jpg").write_bytes(draw(scan, analyse("alternating")))
     hue, saturation, _ = np.asarray(Image.open(tmp_path / "page.jpg").convert("HSV")).T
     assert np.count_nonzero(np.bincount(hue[saturation > 120] // 32) > 2000) >= 3
+
+
+@pytest.mark.parametrize("name", ["handwritten", "latin"])
+def test_a_page_says_how_sure_it_is_of_its_handwriting(analyse, name):
+    assert 0.8 < analyse(name).handwritten_confidence < 1
+
+
+def test_pen_strokes_are_upright_handwriting_however_few():
+    class Ink(ArrayScan):
+        medium = "ink"
+
+    stroke = np.full((400, 200), 255, np.uint8)
+    stroke[100:300, 98:102] = 0
+    for gray in (stroke, np.ascontiguousarray(pixels("five-lines")[::-1, ::-1])):
+        found = load_model().analyse(Ink(gray))
+        assert (found.rotation, found.handwritten_confidence) == (0, 1)
+        assert {line.handwritten for line in regions(found)} == {True}
+
+
+def test_a_faint_page_is_text_and_its_mirror_image_is_show_through(analyse):
+    faint = (235 - (255 - pixels("cyrillic").astype(float)) * 0.2).astype(np.uint8)
+    assert (analyse(faint).script, analyse(faint[:, ::-1]).script) == ("Cyrl", "Zxxx")

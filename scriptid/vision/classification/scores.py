@@ -20,7 +20,7 @@ KIN = {"Latn": "Latf", "Latf": "Latn", "Jpan": "Hani", "Kore": "Hani", "Hani": "
 # have this mean log of Han and no frame of kana or Hangul.
 HAN_LINES, HAN_FRAMES, HAN_SHARE, HAN_FIT = 3, 12, 0.15, -0.6
 # Log-odds of a page's main script, which tell only on a few words. Those seldom prove it unknown.
-COMMONNESS = {"Latn": 1.0, UNKNOWN: -3.0}
+COMMONNESS = dict.fromkeys(("Latn", "Arab", "Cyrl", "Deva", "Hani"), 0.7) | {UNKNOWN: -3.0}
 COMMONNESS |= dict.fromkeys(("Copt", "Cher", "Cans", "Olck", "Thaa", "Mong", "Latf"), -1.5)
 EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evidence
 # A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,

@@ -23,10 +23,13 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Trains the shipped model again. SCANNED names a folder of real text lines to learn from too.
+# Trains the shipped model again, from the first release's weights. docs/model.md explains the folders.
 model: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --editable ".[rebuild]" torch==2.13.0
-	$(BIN)/python -m scriptid.training.rebuild build/training scriptid/models/default $(if $(SCANNED),--scanned "$(SCANNED)")
+	mkdir -p build/training/start
+	git archive 5a7950e scriptid/models/default | tar -x --strip-components 3 -C build/training/start
+	$(BIN)/python -m scriptid.training.rebuild build/training scriptid/models/default --start build/training/start \
+		$(if $(REAL_LINES),--lines "$(REAL_LINES)") $(if $(REAL_PAGES),--layout "$(REAL_PAGES)")
 
 # Without MinIO the S3 tests skip, except in CI, where they fail.
 minio:

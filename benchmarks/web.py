@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
 
-import httpx
+import httpx2
 from playwright.sync_api import sync_playwright
 
 from benchmarks.scale import RARE
@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("large")
     parser.add_argument("--review")
     options, shares = parser.parse_args(), []
-    with served(options.large) as url, httpx.Client(base_url=url, timeout=60) as client:
+    with served(options.large) as url, httpx2.Client(base_url=url, timeout=60) as client:
         for view in VIEWS:
             seconds = median(
                 client.get(view).raise_for_status().elapsed.total_seconds() for _ in "123"

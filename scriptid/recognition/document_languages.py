@@ -32,7 +32,8 @@ class DocumentLanguages:
         }
         if unknown := [name for name, code in codes.items() if not code]:
             raise UsageError(
-                f"There is no language {unknown[0]!r}. Use ISO 639 codes or English names, such as hin,eng."
+                f"There is no language {unknown[0]!r}. "
+                "Use ISO 639 codes or English names, such as hin,eng."
             )
         catalogued = (
             catalogued_languages(options.index, options.catalogue) if options.catalogue else {}

@@ -19,7 +19,7 @@ def reading_key(
         (r.level, r.order, r.parent, r.box, r.angle, r.script, bool(r.handwritten), r.direction)
         for r in regions
     ]
-    scripts = {page.script or "", *(part.script for part in (*page.scripts, *regions))}
+    scripts = {page.script or "", *(s.script for s in page.scripts), *(r.script for r in regions)}
     manners = {(bool(r.handwritten), r.direction == "ttb") for r in regions} or {(False, False)}
     routes = {table.find_reader(script, *manner) for script in scripts for manner in manners}
     engines = sorted({(route.engine, route.model, route.command) for route in routes})

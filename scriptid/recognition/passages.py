@@ -11,7 +11,7 @@ from scriptid.recognition.routes import Route, RouteTable
 from scriptid.records import Page, Region
 from scriptid.scripts import NO_SCRIPT, NO_TEXT
 
-# A page's second script needs one region that is this sure, or so many whose confidences add up to it.
+# A page's second script needs one region this sure, or so many whose confidences add up to it.
 CREDIBLE, MANY = 0.5, 8
 
 

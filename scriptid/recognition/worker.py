@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import cast
 
 import cv2
+import numpy as np
 
 from scriptid.archive import Archive, Raster
 from scriptid.archive.references import digest
@@ -151,7 +152,7 @@ class _Worker:
             raise scan
         pixels, size, analysis = scan.pixels(1), (page.width or 1, page.height or 1), None
         if pixels.shape[::-1] != size:  # a PDF's may be rounded, or finer than when it was indexed
-            pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+            pixels = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
         if blocks and not any(line.children for block in blocks for line in block.children):
             model, expect = _model(self._spec.index, page.model)
             scan = Raster("page", lambda _: pixels, size)
@@ -199,7 +200,7 @@ def _regions(nodes: Sequence[Node]) -> Generator[Region, None, None]:
 
 @lru_cache(maxsize=2)
 def _model(index: str, fingerprint: str | None) -> tuple[Model, Sequence[str]]:
-    """Return the index's copy of the model that labelled a page, and the scripts that it expects."""
+    """Return the index's copy of the model that labelled a page, and the expected scripts."""
     with waiting():
         store, manifest = open_index(index)
         name = fingerprint if fingerprint in manifest.models else manifest.settings.model

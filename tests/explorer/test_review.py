@@ -1,5 +1,7 @@
 """Review in headless Chromium: every key lands on the scan that was shown, or is refused."""
 
+from itertools import chain
+
 import pytest
 from playwright.sync_api import expect
 
@@ -158,4 +160,4 @@ def test_reviewers_get_different_pages(index, client_of, monkeypatch):
     client = client_of(index)
     batches = [client.get(f"/api/queue?reviewer={name}").json()["pages"] for name in "abca"]
     numbers = [[page["page"] for page in batch] for batch in batches]
-    assert (sorted(sum(numbers[:3], [])), numbers[3]) == ([1, 2, 3, 4, 5], numbers[0])
+    assert (sorted(chain(*numbers[:3])), numbers[3]) == ([1, 2, 3, 4, 5], numbers[0])

@@ -21,7 +21,8 @@ def changes(
             CREATE TEMP TABLE moved AS
             SELECT {_CARD}, was_script, was_model || '-' || model AS models,
                 was_script || '-' || script AS move
-            FROM {site.table("state")} WHERE was_script NOT NULL AND current AND was_script != script
+            FROM {site.table("state")}
+            WHERE was_script NOT NULL AND current AND was_script != script
         """)
         pairs = rows(
             database, "SELECT models, count(*) AS pages FROM moved GROUP BY 1 ORDER BY 2 DESC, 1"

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Literal
 
-
 from fastapi import APIRouter, Query, Request, Response
 from iso639 import Lang, is_language
 from pydantic import BaseModel, Field

@@ -62,7 +62,7 @@ def bands(whole: Region, pixels: np.ndarray) -> list[Node]:
     dark = (dark.T if is_sideways else dark) ^ (dark.mean() > 0.5)
     rows = dark.sum(axis=1)
     edges = np.flatnonzero(np.diff(rows > FAINT_ROW * rows.max(), prepend=False, append=False))
-    lines = []
+    lines = list[Node]()
     for top, bottom in edges.reshape(-1, 2).tolist()[:: -1 if whole.angle in (90, 180) else 1]:
         if bottom - top >= LOWEST_BAND:
             x, _, width, height = cv2.boundingRect(np.ascontiguousarray(dark[top:bottom]))

@@ -74,7 +74,7 @@ class Strip:
 
 
 def cut_strips(pixels: np.ndarray, lines: Sequence[Line]) -> list[Strip]:
-    """`pixels` are the page at full size. A column of text is laid down with its top to the left."""
+    """`pixels` are the page at full size. A column is laid down with its top to the left."""
     if not lines:
         return []
     nearest, scale = _nearest_lines(pixels.shape, lines)

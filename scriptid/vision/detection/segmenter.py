@@ -56,9 +56,7 @@ class NetworkSegmenter:
 
     def _at_best_scale(self, page: Pyramid, view: View, skew: float) -> list[Line]:
         scale, headlines, least = first_scale(*page.size), list[Line](), GOOD_HEIGHTS[0]
-        captions = list[
-            Line
-        ]()  # too small for a coarser pass, as headlines are too large for a finer
+        captions = list[Line]()  # too small for a coarser pass, as headlines are large for a finer
         fitting = (MOST_PIXELS / page.size.prod(dtype=float)) ** 0.5
         height = self._hidden_height(page, view, scale) or view.text_height
         for _ in range(MOST_PASSES - 1):

@@ -142,7 +142,8 @@ def test_corrections_of_script_handwriting_and_rotation_are_followed(shelf):
     scriptid.correct(shelf.index, ".", 3, rotation=180)
 
     done = shelf.read(
-        "{engine = 'tesseract', script = 'Hebr', model = 'heb'}, {engine = 'tesseract', model = 'eng'}"
+        "{engine = 'tesseract', script = 'Hebr', model = 'heb'}, "
+        "{engine = 'tesseract', model = 'eng'}"
     )
     assert done.left == {"handwriting": 1} and "0002.txt" not in shelf.files()
     assert {row["page"] for row in shelf.rows()} == {1, 3, 4}

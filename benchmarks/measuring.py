@@ -2,9 +2,7 @@
 
 import argparse
 import json
-import os
 import resource
-import shutil
 import subprocess
 import sys
 import time
@@ -69,15 +67,10 @@ def images_in(folder: Path) -> list[Path]:
 
 
 def repeat_pages(scans: Path, count: int, folder: Path) -> Path:
-    """Make an archive of books of 500 pages, as hard links to copies of the scans."""
-    (folder / "copies").mkdir()
-    copies = [
-        Path(shutil.copyfile(image, folder / "copies" / f"{number}{image.suffix}"))
-        for number, image in enumerate(images_in(scans))
-    ]
-    for number, image in zip(range(count), cycle(copies)):
+    """Make books of 500 pages, no two alike. Decoders ignore the number that follows a picture."""
+    for number, image in zip(range(count), cycle(images_in(scans))):
         (book := folder / "archive" / f"book-{number // 500}").mkdir(parents=True, exist_ok=True)
-        os.link(image, book / f"{number}{image.suffix}")
+        (book / f"{number}{image.suffix}").write_bytes(image.read_bytes() + b"%08d" % number)
     return folder / "archive"
 
 

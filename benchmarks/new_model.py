@@ -9,8 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import scriptid
-from benchmarks.measuring import measure, parser_with_pages
-from benchmarks.renames import distinct_pages
+from benchmarks.measuring import measure, parser_with_pages, repeat_pages
 from tests.runs import ROOT, by_source
 
 MOST_COST, MOST_REOPENED, LEAST_AGREEMENT = 0.1, 0.15, 0.995
@@ -22,7 +21,7 @@ def main() -> None:
     parser.add_argument("--new", help="a model's folder")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        archive = distinct_pages(options.scans, options.pages, Path(scratch, "archive"))
+        archive = repeat_pages(options.scans, options.pages, Path(scratch))
         index, copy, bare = (Path(scratch, name) for name in ("index", "copy", "bare"))
         if not (new := options.new):
             scriptid.train(ROOT / "samples/labels.jsonl", new := Path(scratch, "model"))

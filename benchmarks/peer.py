@@ -1,6 +1,6 @@
 """Tesseract's script detector at its quickest: in this process, loaded once, on one thread.
 
-It needs the `benchmarks` extra, and Debian's tesseract-ocr and tesseract-ocr-osd.
+It needs Debian's tesseract-ocr and tesseract-ocr-osd.
 """
 
 import os

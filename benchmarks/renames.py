@@ -5,22 +5,13 @@ four stages, and CPU is that of all its processes, start-up included.
 """
 
 import time
-from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measuring import images_in, measure, parser_with_pages
+from benchmarks.measuring import images_in, measure, parser_with_pages, repeat_pages
 from scriptid.archive import read_file
 
 WORKERS, MOST_FOR_RENAME, MOST_FOR_DIGESTS = 2, 0.2, 0.03
-
-
-def distinct_pages(scans: Path, count: int, archive: Path) -> Path:
-    """Make books of 500 pages. Decoders ignore the number that follows each picture."""
-    for number, image in zip(range(count), cycle(images_in(scans))):
-        (book := archive / f"top/book-{number // 500}").mkdir(parents=True, exist_ok=True)
-        (book / f"{number}{image.suffix}").write_bytes(image.read_bytes() + b"%08d" % number)
-    return archive
 
 
 def digest_seconds(files: list[Path]) -> float:
@@ -37,12 +28,13 @@ def digest_seconds(files: list[Path]) -> float:
 def main() -> None:
     options = parser_with_pages(__doc__, 2_000).parse_args()
     with TemporaryDirectory() as scratch:
-        archive = distinct_pages(options.scans, options.pages, Path(scratch, "archive"))
+        archive = Path(scratch, "top")
+        repeat_pages(options.scans, options.pages, archive)
         first = measure(archive, index := Path(scratch, "index"), WORKERS)
         for table in sorted(folder for folder in index.iterdir() if any(folder.glob("0*"))):
             size = sum(file.stat().st_size for file in table.iterdir())
             print(f"{table.name}: {size / options.pages:,.0f} bytes a page")
-        (archive / "top").rename(archive / "renamed")
+        (archive / "archive").rename(archive / "renamed")
         renamed = measure(archive, index, WORKERS)
     assert (renamed.summary["pages_processed"], renamed.summary["pages_moved"]) == (
         0,

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import measure, parser_with_pages, repeat_pages
 
-TARGET = 1.7
+TARGET = 1.9
 
 
 def main() -> None:

@@ -24,4 +24,7 @@ def test_every_recipe_runs(tmp_path):
         printed += done.stdout
     assert "no script of urd found" in printed
     assert "0 of 10 changed" in printed
+    assert '<subfield code="b">Devanagari' in (tmp_path / "with-scripts.xml").read_text()
+    assert "hindi-reader" in (tmp_path / "bulk.jsonl").read_text()
+    assert [*(tmp_path / "new-text").rglob("0001.txt")]
     assert re.search("[\u0900-\u097f]{3}", (tmp_path / "text/hindi-reader/0001.txt").read_text())

@@ -24,7 +24,8 @@ def main() -> None:
     for name in ("materials", "real", "out"):
         parser.add_argument(name, type=lambda path: Path(path).resolve())
     options = parser.parse_args()
-    bed, names = Bed(options.out), (*METHODS, "default", "tesseract")
+    for_pages = (name for name in METHODS if name not in ("edges", "strokes"))  # see `media`
+    bed, names = Bed(options.out), (*for_pages, "default", "tesseract")
     bed.build(options.materials, options.real)
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         scores = {name: pool.submit(score, name, bed) for name in names}

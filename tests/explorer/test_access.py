@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from tests.index.built import body, build, scan
@@ -21,7 +21,7 @@ def test_only_the_printed_link_opens_the_page(index):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             link = re.search(r"http\S+", server.stderr.readline())[0]
-            with httpx.Client(base_url=link.partition("?")[0], timeout=120) as client:
+            with httpx2.Client(base_url=link.partition("?")[0], timeout=120) as client:
                 for path in ("", "?token=guess", "documents", "api/queue", "images/0/a/-/0/0/0"):
                     refused = client.get(path)
                     assert (refused.status_code, "secret-book" in refused.text) == (403, False)

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import httpx
+import httpx2
 import pytest
 from distributed import Client, Security
 
@@ -85,13 +85,13 @@ def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_
         monkeypatch.setenv(name, value)
 
     def post(path, **body):
-        return httpx.post(f"{api}/{path}", json=body, timeout=120).raise_for_status().json()
+        return httpx2.post(f"{api}/{path}", json=body, timeout=120).raise_for_status().json()
 
     start("prefect", "server", "start", "--port", api_port)
     start("dask", "scheduler", "--protocol", "tls", "--port", dask_port, *LOOPBACK)
     wait_for(lambda: is_listening(api_port))
     post("work_pools/", name="scriptid", type="process")
-    assert "<html" in httpx.get(api.removesuffix("api"), timeout=120, follow_redirects=True).text
+    assert "<html" in httpx2.get(api.removesuffix("api"), timeout=120, follow_redirects=True).text
     for file in ("flows/prefect.yaml", "flows/ocr.yaml"):
         deploy = "--no-prompt", "deploy", "--all", "--prefect-file", file
         assert start("prefect", *deploy, cwd=project).wait(240) == 0

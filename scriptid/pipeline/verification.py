@@ -36,11 +36,12 @@ def verify(
         progress=progress,
     )
     with planned(RunContext.prepare(options), is_thorough=True) as (_, listing, plan):
+        to_analyse = plan.to_analyse
         counts = {
-            "pages of the archive are new, changed or unfinished": len(plan.to_analyse),
+            "pages of the archive are new, changed or unfinished": len(to_analyse),
             "pages cannot be read just now": len(plan.away),
             "pages show an old name, number, label or result": plan.to_show.value(
-                "count(*) FILTER (is_stale)"
+                f"count(*) FILTER (is_stale AND page_id NOT IN (SELECT page_id FROM {to_analyse}))"
             ),
             "pages are no longer in the archive": len(plan.to_remove),
             "documents cannot be opened": listing.unopened,

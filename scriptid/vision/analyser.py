@@ -107,7 +107,7 @@ class Analyser:
             return Pyramid(scan, scale), lines, known
         page = Pyramid(scan, DECODE_SURPLUS * first_scale(scan.width, scan.height))
         lines = self.segmenter.find_lines(page)
-        if not lines and _medium(page) == "ink":
+        if _medium(page) == "ink" and not (lines and _around_ink(page)):
             lines = _around_ink(page)
         packed = pack(page.scale, lines)
         return page, unpack(packed)[1], packed

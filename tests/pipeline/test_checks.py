@@ -75,7 +75,7 @@ def test_verify_names_a_bad_file_and_its_advice_mends_it(
 def test_verify_finds_a_page_in_two_shards(run, verify, archive, index):
     write_pages(archive, 2)
     run(archive, index)
-    for folder in ("state", "pages", "regions"):
+    for folder in ("state", "pages", "regions", "text"):
         shutil.copy(index / folder / "00000.parquet", index / folder / "00001.parquet")
     [problem] = verify()
     assert problem.startswith("2 pages of state/00000.parquet are in state/00001.parquet again")

@@ -12,7 +12,7 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from scriptid.models import model_files, model_from_files
+from scriptid.models import load_model
 from scriptid.records import overlap
 from scriptid.scripts import NO_SCRIPT, SCRIPTS, UNKNOWN, parse_scripts
 from scriptid.training.evaluation.metrics import Answer, summarise
@@ -125,7 +125,7 @@ def main():
     parser.add_argument("--pages", type=int, default=16, help="printed pages for each script")
     parser.add_argument("--unknown", default="", help="scripts that this model was trained without")
     options = parser.parse_args()
-    model = model_from_files(model_files(options.model))
+    model = load_model(options.model)
     if scripts := parse_scripts(options.unknown):
         texts = Texts(options.materials)
         fonts = FontSet(find_faces([options.materials], texts, scripts), texts)

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 
 import scriptid
-from scriptid.models import model_files, model_from_files
+from scriptid.models import load_model
 from scriptid.training.labels import read_labels, scans_of
 
 INDIC = "Deva Beng Guru Gujr Orya Taml Knda Mlym Aran Latn"
@@ -41,7 +41,7 @@ def reproduce(method: str, taught: Path, trial: Path, folder: Path) -> float:
     if PAPERS[method].unit == "page":
         return scriptid.evaluate(trial, model=folder).overall.accuracy
     # The method's own answers, before a page's lines are weighed together
-    analyser, rows = model_from_files(model_files(str(folder))).analyser, read_labels(str(trial))
+    analyser, rows = load_model(str(folder)).analyser, read_labels(str(trial))
     scripts, right = sorted({row.script for row in rows}), []
     for (row,), scan in scans_of(rows):
         page, lines, _ = analyser.segment(scan)

@@ -9,7 +9,7 @@ from statistics import fmean
 import scriptid
 from benchmarks import peer
 from benchmarks.methods.bed import SPLITS, Bed
-from scriptid.models import model_files, model_from_files
+from scriptid.models import load_model
 from scriptid.records import Scan
 from scriptid.training.evaluation.metrics import Answer, Evaluation, summarise
 from scriptid.training.labels import Labelled, read_labels, scans_of
@@ -22,7 +22,7 @@ def reader(name: str, taught: Path, folder: Path) -> Callable[[Scan], str]:
         return lambda scan: peer.script_of(scan.pixels(1))
     if name != "default" and not folder.exists():
         scriptid.train(taught, folder, method=name)
-    model = model_from_files(model_files(name if name == "default" else str(folder)))
+    model = load_model(name if name == "default" else str(folder))
     return lambda scan: model.analyse(scan).script
 
 

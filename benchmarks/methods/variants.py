@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from scriptid.methods import em_neural, profile
-from scriptid.models import model_files, model_from_files
+from scriptid.models import Model, model_files
 from scriptid.training.labels import read_labels
 from scriptid.training.teaching.published import MethodTeacher, flatten
 from scriptid.training.teaching.train import examples_of
@@ -42,7 +42,7 @@ def harmonics_alone(taught: Path, tried: Path) -> float:
 def _samples(method: str, labels: Path) -> tuple[np.ndarray, np.ndarray]:
     base, rows = model_files(), read_labels(str(labels))
     examples = examples_of(
-        MethodTeacher(base, method, len(rows), Random(0)), model_from_files(base), rows
+        MethodTeacher(base, method, len(rows), Random(0)), Model.from_files(base), rows
     )
     samples, truth = flatten([*examples.values()], sorted({row.script for row in rows}))
     return np.array(samples), truth

@@ -8,7 +8,7 @@ spec:
     spec:
       containers:
         - name: scheduler
-          image: scriptid:0.1.0
+          image: scriptid:0.2.0
           args: [dask, scheduler]
           ports:
             - { name: tcp-comm, containerPort: 8786, protocol: TCP }
@@ -30,7 +30,7 @@ spec:
     spec:
       containers:
         - name: worker
-          image: scriptid:0.1.0
+          image: scriptid:0.2.0
           # The operator sets DASK_WORKER_NAME and the scheduler's address.
           args: [dask, worker, --name, $(DASK_WORKER_NAME), --nthreads, "1", --memory-limit, 4GiB]
           envFrom:

@@ -19,7 +19,7 @@ spec:
           restartPolicy: Never
           containers:
             - name: driver
-              image: scriptid:0.1.0
+              image: scriptid:0.2.0
               args:
                 - scriptid
                 - index

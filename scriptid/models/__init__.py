@@ -22,7 +22,7 @@ from scriptid.vision.detection.maps import Map
 from scriptid.vision.detection.segmenter import NetworkSegmenter
 from scriptid.vision.inputs import Channels, FrameNetwork
 
-__all__ = ["Model", "describe", "load_model", "model_files", "model_from_files", "prepare_process"]
+__all__ = ["Model", "describe", "load_model", "model_files", "prepare_process"]
 
 PARTS = ("detector.onnx", "classifier.onnx", "scout.onnx", "method.npz")
 SHIPPED = Path(__file__).with_name("default")
@@ -105,7 +105,7 @@ def model_files(name: str | os.PathLike[str] = "default") -> dict[str, bytes]:
 
 def _listed(read: Callable[[str], bytes]) -> dict[str, bytes]:
     text = read(DESCRIPTION)
-    # Damage and a newer format are for `model_from_files` to report.
+    # Damage and a newer format are for `Model.from_files` to report.
     return {DESCRIPTION: text} | {n: read(n) for n in PARTS if f'"{n}"'.encode() in text}
 
 
@@ -115,10 +115,6 @@ def fingerprint(files: Mapping[str, bytes]) -> str:
     for name in sorted(files):
         digest.update(name.encode() + hashlib.sha256(files[name]).digest())
     return digest.hexdigest()[:16]
-
-
-def model_from_files(files: Mapping[str, bytes]) -> Model:
-    return Model.from_files(files)
 
 
 def load_network(weights: bytes, description: Description) -> FrameNetwork:

@@ -8,7 +8,7 @@ from PIL import Image
 import scriptid
 from scriptid.methods import METHODS, method_named
 from scriptid.methods.ribbons import ROWS
-from scriptid.models import describe, model_files, model_from_files
+from scriptid.models import Model, describe, model_files
 from tests.runs import ROOT, by_source
 
 FOR_IMAGES = [method for method in METHODS if method != "strokes"]
@@ -79,7 +79,7 @@ def test_a_pickle_in_a_model_is_never_loaded(tmp_path):
     files["method.npz"] = arrays.getvalue()
     files["model.json"] = describe(files, json.loads(files["model.json"]))
     with pytest.raises(scriptid.ScriptidError, match="allow_pickle"):
-        model_from_files(files)
+        Model.from_files(files)
 
 
 def test_an_unknown_method_or_a_single_script_is_refused_and_writes_nothing(cli, tmp_path):

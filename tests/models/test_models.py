@@ -8,11 +8,11 @@ import pytest
 from scriptid.errors import ScriptidError
 from scriptid.models import (
     SHIPPED,
+    Model,
     describe,
     fingerprint,
     load_model,
     model_files,
-    model_from_files,
 )
 from scriptid.models.description import FORMAT
 from scriptid.scripts import SCRIPTS
@@ -22,7 +22,7 @@ from scriptid.vision.inputs import Channels
 def test_the_shipped_model_is_small_and_knows_every_script():
     files = model_files()
     assert sum(map(len, files.values())) < 10_000_000
-    assert set(SCRIPTS) < set(model_from_files(files).analyser.classifier.classes)
+    assert set(SCRIPTS) < set(Model.from_files(files).analyser.classifier.classes)
     assert len(SCRIPTS) == 39
 
 
@@ -40,12 +40,12 @@ def test_a_copy_has_the_same_fingerprint_and_any_change_another(tmp_path):
 def test_a_damaged_model_is_refused_by_name(name):
     files = model_files()
     with pytest.raises(ScriptidError, match=f"{name} is damaged"):
-        model_from_files(files | {name: files[name][:-40]})
+        Model.from_files(files | {name: files[name][:-40]})
 
 
 def test_a_newer_model_is_refused():
     with pytest.raises(ScriptidError, match="Upgrade"):
-        model_from_files(model_files() | {"model.json": json.dumps({"format": 99}).encode()})
+        Model.from_files(model_files() | {"model.json": json.dumps({"format": 99}).encode()})
 
 
 def test_a_missing_model_says_what_is_needed(tmp_path):
@@ -60,7 +60,7 @@ def test_a_device_that_is_not_there_is_refused(monkeypatch, device, advice):
     monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CPUExecutionProvider"])
     monkeypatch.setenv("SCRIPTID_DEVICE", device)
     with pytest.raises(ScriptidError, match=advice):
-        model_from_files(model_files())
+        load_model()
 
 
 def test_a_loaded_model_keeps_its_files_and_survives_pickling():

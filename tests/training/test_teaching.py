@@ -4,7 +4,7 @@ import pytest
 from matplotlib import get_data_path
 
 import scriptid
-from scriptid.models import model_files, model_from_files
+from scriptid.models import load_model
 from scriptid.training.synthesis.fonts import find_faces
 from scriptid.training.synthesis.texts import Texts
 from tests.runs import ROOT
@@ -37,7 +37,7 @@ def test_a_new_script_is_learnt_with_its_way_up(taught, faces, tmp_path):
 
 def test_it_forgets_no_other_script_and_keeps_the_segmenter(taught):
     assert scriptid.evaluate(ROOT / "samples/labels.jsonl", model=taught[1]).overall.accuracy == 1
-    ours, shipped = model_from_files(model_files(str(taught[1]))), model_from_files(model_files())
+    ours, shipped = load_model(str(taught[1])), load_model()
     assert (ours.fingerprint, ours.segmenter) == (taught[0].fingerprint, shipped.segmenter)
     assert ours.fingerprint != shipped.fingerprint
 

@@ -12,7 +12,7 @@ from scriptid.methods import method_named
 from scriptid.methods.classifier import neutral_columns, samples_of
 from scriptid.methods.learners import Arrays
 from scriptid.methods.ribbons import ROWS
-from scriptid.models import describe, model_from_files
+from scriptid.models import Model, describe
 from scriptid.models.description import read_description
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, script_name
 from scriptid.training.teaching.marking import Marked
@@ -36,7 +36,7 @@ class Example:
 class MethodTeacher:
     def __init__(self, base: dict[str, bytes], name: str, rows: int, rng: Random) -> None:
         self._base, self._name, self._method, self._rng = base, name, method_named(name), rng
-        self._network = model_from_files(base).analyser.classifier
+        self._network = Model.from_files(base).analyser.classifier
         self._most = min(max(MOST_SAMPLES // rows, 1), MOST_A_ROW)
 
     def example(self, marked: Marked) -> Example | None:

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, Protocol
 
 from scriptid.errors import ScriptidError
-from scriptid.models import Model, fingerprint, model_files, model_from_files
+from scriptid.models import Model, fingerprint, model_files
 from scriptid.models.description import DESCRIPTION, describe, read_description
 from scriptid.storage import OutputFolder
 from scriptid.training.evaluation.metrics import Answer, Evaluation, answers_of, summarise
@@ -51,7 +51,7 @@ def train(
     (folder := OutputFolder(model)).require_empty()
     rng, base = Random(0), model_files()
     rows, folds = _split(read_labels(os.fspath(labels)), rng)
-    shipped = model_from_files(base)
+    shipped = Model.from_files(base)
     teacher: Teacher = (
         AdapterTeacher(base, len(rows), rng)
         if method is None
@@ -67,7 +67,7 @@ def train(
         rest = [row for row in examples if row not in fold]
         is_whole = {row.script for row in rest} == {row.script for row in examples}
         if fold and is_whole and len(after) < ENOUGH_TESTS:
-            trial = model_from_files(teacher.files([examples[row] for row in rest]))
+            trial = Model.from_files(teacher.files([examples[row] for row in rest]))
             before += answers_of(shipped, fold)[0]
             after += answers_of(trial, fold)[0]
     new = {row.script for row in examples} - {*shipped.analyser.classifier.classes, "Hani"}

@@ -5,14 +5,14 @@ import json
 import pytest
 
 from scriptid.archive import read_file
-from scriptid.models import describe, model_files, model_from_files
+from scriptid.models import Model, describe, model_files
 from scriptid.vision.inputs import FrameNetwork
 from tests.runs import ROOT
 
 
 def analysed(files, page, monkeypatch):
     """Return a page's analysis, and how many windows the larger network read."""
-    model, counts, run = model_from_files(files), [], FrameNetwork.logits
+    model, counts, run = Model.from_files(files), [], FrameNetwork.logits
 
     def counting(network, windows):
         counts.append(len(windows) * (network is model.analyser.classifier._network))

@@ -31,6 +31,8 @@ def _corrected(current: pa.Table, corrections: Log) -> pa.Table:
     columns = dict.fromkeys(_SHOWN.names, pa.nulls(len(current)))
     columns |= dict.fromkeys(("corrected", "source_changed"), pa.repeat(False, len(current)))
     columns |= {name: current[name] for name in columns if name in STATE.names}
+    # What the state knows a failed page by is no digest of a scan.
+    columns["content"] = pc.if_else(pc.equal(current["status"], "ok"), current["content"], None)
     pages = pa.table(columns).cast(_SHOWN)
     if not corrections.rows:
         return pages

@@ -27,7 +27,7 @@ def test_the_index_of_the_samples_is_right_and_agrees_with_identify(cluster, ind
             assert row[column] == answer[column]
         for region in page.regions:
             stored = regions.pop((row["page_id"], region.level, region.order))
-            assert asdict(region).items() <= stored.items()
+            assert stored == stored | json.loads(json.dumps(asdict(region)))
     assert not regions
 
 

@@ -19,7 +19,6 @@ from scriptid.execution.dask_pool import DaskPool
 from tests.loopback import confine, hosts_asked_for
 from tests.runs import ROOT
 from tests.servers import free_port, is_listening, wait_for
-from tests.standin import StandIn, page
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -64,12 +63,10 @@ def tls(tmp_path, monkeypatch):
     return security
 
 
-@pytest.mark.usefixtures("standin")
 def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_path, monkeypatch):
-    minio.fs.pipe({f"{bucket}/scans/{number}.png": page("Knda") for number in range(20)})
+    scan = (ROOT / "tests/vision/pages/latin.webp").read_bytes()
+    minio.fs.pipe({f"{bucket}/scans/{number}.webp": scan + bytes(number) for number in range(3)})
     project = shutil.copytree(ROOT / "flows", tmp_path / "project/flows").parent
-    with (project / "flows/index.py").open("a") as entry:
-        entry.write("from tests.standin import install\ninstall()\n")
     api_port, dask_port = free_port(), free_port()
     api, scheduler = f"http://127.0.0.1:{api_port}/api", f"tls://127.0.0.1:{dask_port}"
     for name, value in {
@@ -114,17 +111,17 @@ def test_a_deployment_runs_on_a_separate_cluster(start, tls, minio, bucket, tmp_
     assert steps == {"discover", "plan", "process", "finish"}
     artifacts = {found["type"]: found for found in post("artifacts/filter", flow_runs=ours)}
     assert artifacts["progress"]["data"] == 100
-    assert "Knda" in artifacts["table"]["data"]
+    assert "Latn" in artifacts["table"]["data"]
     assert minio.environment["AWS_SECRET_ACCESS_KEY"] not in str([ended, post("logs/filter")])
 
-    assert scriptid.stats(f"{bucket}/index").models == {StandIn().fingerprint: 20}
+    assert scriptid.stats(f"{bucket}/index").models == {scriptid.load_model().fingerprint: 3}
 
     followers = {"deployment_id": {"any_": [deployments["after-index"]["id"]]}}
     wait_for(lambda: post("flow_runs/filter", flow_runs=followers))
     assert start("prefect", "worker", "start", "--pool", "scriptid", "--run-once").wait(240) == 0
     [followed] = post("flow_runs/filter", flow_runs=followers)
     assert followed["state_type"] == "COMPLETED", followed["state"]
-    assert len(minio.fs.glob(f"{bucket}/text/*.hocr")) == 20
+    assert len(minio.fs.glob(f"{bucket}/text/*.hocr")) == 3
 
     with Client(scheduler, security=tls, set_as_default=False) as client:
         assert not DaskPool(client).call(partial(eval, "'prefect' in __import__('sys').modules"))

@@ -4,6 +4,7 @@ import logging
 import pickle
 from collections import defaultdict
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -30,7 +31,7 @@ from scriptid.training.networks.calibration import UNFITTED, calibrate
 from scriptid.training.networks.export import export
 from scriptid.training.networks.fitting import RATE, RESTORED_RATE, Batches, fit
 from scriptid.training.networks.line_bank import HARD_KINDS, KINDS, render_lines
-from scriptid.training.networks.restoring import restore
+from scriptid.training.networks.restoring import blend, restore
 from scriptid.training.networks.scanned_pages import scanned_hands
 from scriptid.training.networks.windows import MIX, SCOUT_MIX
 from scriptid.training.synthesis import downloads
@@ -46,6 +47,7 @@ T = TypeVar("T")
 WINDOWS_A_STEP = 160
 LINES_A_PART = 5000
 HAN_PAGES = 80
+KEPT_SHARE = 0.2  # of the first classifier's weights, which win back some of what it knew
 NETWORKS = ("detector", "classifier", "scout")
 
 log = logging.getLogger("scriptid.training.rebuild")
@@ -107,7 +109,8 @@ class Run:
         network = Classifier()
         if self.start:  # these have little left to learn, and take a quarter of the time
             network.letters[:2].requires_grad_(False)
-        self.train("classifier", network, partial(examples.batch, MIX, WINDOWS_A_STEP), steps)
+        batches = partial(examples.batch, MIX, WINDOWS_A_STEP)
+        self.train("classifier", network, batches, steps, KEPT_SHARE)
 
     def scout(self, examples: windows.Examples, steps: int) -> None:
         self.train("scout", Scout(), partial(examples.batch, SCOUT_MIX, WINDOWS_A_STEP), steps)
@@ -151,12 +154,17 @@ class Run:
         network: Detector | Classifier,
         batches: Batches,
         steps: int,
+        kept: float = 0,
     ) -> None:
+        """`kept` is the share of the starting weights in the result."""
         samples = [batches(Random(number))[0] for number in range(8)]
         if self.start:
             restore(network, (self.start / f"{name}.onnx").read_bytes(), samples[0])
         rate = RESTORED_RATE if self.start else RATE
+        first = deepcopy(network)
         fit(network, batches, steps, self.work / f"{name}.pt", self.seed, rate)
+        if self.start and kept:
+            blend(network, first, kept, samples)
         free = [0, 2, 3] if name == "detector" else [0]
         export(network, samples, free, self.work / f"{name}.onnx")
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-import cv2
 import numpy as np
 
 from scriptid.records import Analysis, Scan
 from scriptid.scripts import NO_TEXT
+from scriptid.vision import ink
 from scriptid.vision.classification.decoder import Calibration, Decoder
 from scriptid.vision.classification.handwriting import by_hand
 from scriptid.vision.classification.predictions import LinePrediction
@@ -76,7 +76,7 @@ class Analyser:
             )
         decoder, predictions = Decoder(scores, self.calibration), scores.predictions
         label, shares = decoder.page()
-        handwritten, confidence = by_hand(scores, self.calibration["handwritten"])
+        handwritten, confidence = by_hand(page, scores, self.calibration["handwritten"])
         if _medium(page) == "ink":
             handwritten, confidence = [True] * len(predictions), 1.0
         parts = [_words(page, scores, decoder, n) if words else [] for n in range(len(predictions))]
@@ -107,8 +107,8 @@ class Analyser:
             return Pyramid(scan, scale), lines, known
         page = Pyramid(scan, DECODE_SURPLUS * first_scale(scan.width, scan.height))
         lines = self.segmenter.find_lines(page)
-        if _medium(page) == "ink" and not (lines and _around_ink(page)):
-            lines = _around_ink(page)
+        if _medium(page) == "ink":
+            lines = ink.lines_of(_strokes(page), lines)
         packed = pack(page.scale, lines)
         return page, unpack(packed)[1], packed
 
@@ -128,7 +128,9 @@ class Analyser:
         self, page: Pyramid, lines: list[Line], expect: Sequence[str], whole: bool
     ) -> PageScores | None:
         predictions, classes = self.classifier.read(page, lines, whole), self.classifier.classes
-        if _medium(page) != "ink":  # where every stroke is writing
+        if _medium(page) == "ink":  # where every stroke is writing
+            expect = expect or ink.likely_scripts(_strokes(page))
+        else:
             predictions = text_only(predictions, classes, page.size)
         return PageScores(predictions, classes, expect) if predictions else None
 
@@ -137,12 +139,8 @@ def _medium(page: Pyramid) -> str:
     return getattr(page.scan, "medium", "scan")
 
 
-def _around_ink(page: Pyramid) -> list[Line]:
-    """Return all of a drawing's strokes as one line."""
-    pixels, across, down = page.near(1)
-    x, y, width, height = cv2.boundingRect(cv2.inRange(pixels, np.array(0), np.array(127)))
-    ends = np.array([[x, y + height / 2], [x + width, y + height / 2]]) / (across, down)
-    return [Line(ends, max(height / down, LEGIBLE_HEIGHT))] if width else []
+def _strokes(page: Pyramid) -> list[np.ndarray]:
+    return getattr(page.scan, "strokes", [])
 
 
 def _words(page: Pyramid, scores: PageScores, decoder: Decoder, number: int) -> list[Word]:

@@ -91,4 +91,5 @@ def _line_height(strokes: Sequence[Stroke]) -> float:
     starts = np.flatnonzero(np.r_[True, tops[1:] > reached[:-1]])
     bands = np.maximum.reduceat(bottoms, starts) - tops[starts]
     band = np.median(np.repeat(bands, np.diff(starts, append=len(tops))))
-    return float(min(band, 2 * np.quantile(sizes[:, 1], 0.9)) or sizes.max())
+    tall = min(np.quantile(sizes[:, 1], 0.9), 3 * np.median(sizes.max(axis=1)))  # not a scribble
+    return float(min(band, 2 * tall) or sizes.max())

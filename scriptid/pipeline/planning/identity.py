@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scriptid.patterns import matches
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.listing import PLANNED, Listing
+from scriptid.pipeline.planning.listing import PLANNED, SHOWN_PLACE, Listing
 from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.pipeline.planning.state import IndexState
 
@@ -63,13 +63,14 @@ def identify(
     compared = scratch.table(
         "compared",
         f"""SELECT page_id, own.shard, read.content, coalesce(read.error, listed.error) AS error,
-            listed.retry OR read.error NOT NULL AS is_away,
+            listed.retry OR read.error NOT NULL AS is_away, own.was_away, place,
             coalesce(NOT own.retry, false) AS had_scan,
             had_scan AND (read.content IS NULL OR read.content IS NOT DISTINCT FROM own.content)
                 AS is_same,
             NOT is_same AND coalesce(read.content IN (SELECT content FROM {scans}), false)
                 AS has_moved
-        FROM {listing.pages} AS listed LEFT JOIN {digests} AS read USING (page_id, version)
+        FROM (SELECT *, {SHOWN_PLACE} AS place FROM {listing.pages}) AS listed
+        LEFT JOIN {digests} AS read USING (page_id, version)
         LEFT JOIN {scans} AS own USING (page_id)
         WHERE is_same OR {not context.options.is_partial}""",
     )

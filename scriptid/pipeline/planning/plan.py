@@ -7,7 +7,7 @@ from scriptid.index.changes import Changes
 from scriptid.index.schema import PLACE
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.identity import Identities
-from scriptid.pipeline.planning.listing import SHOWN_PLACE, Listing
+from scriptid.pipeline.planning.listing import Listing
 from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.pipeline.planning.sharding import assign_shards
 from scriptid.pipeline.planning.state import IndexState
@@ -45,7 +45,7 @@ class Plan:
 def make_plan(
     scratch: Scratch, context: RunContext, state: IndexState, listing: Listing, found: Identities
 ) -> Plan:
-    decisions = _decisions(scratch, context, listing, found)
+    decisions = _decisions(scratch, context, found)
     homes = assign_shards(scratch, context.store, state.stored, listing.pages, decisions)
     joined = f"""{listing.pages} AS listed JOIN {decisions} AS decided USING (page_id)
         JOIN {homes} AS homes USING (page_id)"""
@@ -79,44 +79,45 @@ def make_plan(
     return Plan(documents, pages, to_analyse, away, to_show, to_vacate, to_remove, refusal)
 
 
-def _decisions(
-    scratch: Scratch, context: RunContext, listing: Listing, found: Identities
-) -> Relation:
+def _decisions(scratch: Scratch, context: RunContext, found: Identities) -> Relation:
     """Say for each page which result it is to show, and whether that is the one it should have."""
+    # One large join a statement: DuckDB cannot spill several of them within its memory limit.
+    wanted = scratch.table(
+        "wanted",
+        f"""SELECT page.page_id, page.shard, page.scan, page.donor, page.error, is_away, has_moved,
+            page.was_away, page.place, has_moved OR is_same AND NOT is_away AS is_confirmed,
+            if(is_same, scan.content, page.content) AS content, scan.content AS shown_content,
+            scan.version AS old_version, scan.size AS old_size, scan.digest AS old_digest,
+            scan.recipe AS old_recipe, scan.pin AS old_pin, scan.shown_place, scan.is_shown,
+            scan.pin NOT NULL AND scan.is_usable AND $pin::INTEGER IS NULL AS is_pinned,
+            if(is_pinned, scan.recipe, $recipe) AS wanted_recipe,
+            if(is_pinned, scan.pin, $pin::INTEGER) AS wanted_pin
+        FROM {found.pages} AS page LEFT JOIN {found.scans} AS scan
+            ON scan.page_id = page.scan AND scan.shard = page.donor""",
+        recipe=context.settings.fingerprint,
+        pin=context.pin,
+    )
+    stored = scratch.table(
+        "has_results",
+        f"""SELECT wanted.page_id,
+            bool_or(recipe = wanted_recipe AND is_usable) AS is_stored,
+            bool_or(recipe = wanted_recipe AND status = 'failed') AS has_failed,
+            bool_or(segmenter = $segmenter) AS has_lines
+        FROM {wanted} AS wanted JOIN {found.results} AS results
+            ON results.page_id = wanted.scan AND results.shard = wanted.donor
+        GROUP BY ALL""",
+        segmenter=context.model.segmenter,
+    )
     return scratch.table(
         "decisions",
-        f"""WITH wanted AS (
-            SELECT page.page_id, page.shard, page.scan, page.donor, page.error, is_away, has_moved,
-                has_moved OR is_same AND NOT is_away AS is_confirmed,
-                if(is_same, scan.content, page.content) AS content, scan.content AS shown_content,
-                scan.version AS old_version, scan.size AS old_size, scan.digest AS old_digest,
-                scan.recipe AS old_recipe, scan.pin AS old_pin, scan.shown_place, scan.is_shown,
-                scan.pin NOT NULL AND scan.is_usable AND $pin::INTEGER IS NULL AS is_pinned,
-                if(is_pinned, scan.recipe, $recipe) AS wanted_recipe,
-                if(is_pinned, scan.pin, $pin::INTEGER) AS wanted_pin
-            FROM {found.pages} AS page LEFT JOIN {found.scans} AS scan
-                ON scan.page_id = page.scan AND scan.shard = page.donor
-        ), stored AS (
-            SELECT wanted.page_id,
-                bool_or(recipe = wanted_recipe AND is_usable) AS is_stored,
-                bool_or(recipe = wanted_recipe AND status = 'failed') AS has_failed,
-                bool_or(segmenter = $segmenter) AS has_lines
-            FROM wanted JOIN {found.results} AS results
-                ON results.page_id = wanted.scan AND results.shard = wanted.donor
-            GROUP BY ALL
-        )
-        SELECT wanted.*, coalesce(is_stored AND is_confirmed, false) AS is_done,
+        f"""SELECT wanted.*, coalesce(is_stored AND is_confirmed, false) AS is_done,
             coalesce(has_lines AND is_confirmed, false) AS is_segmented,
             coalesce(has_failed OR was_away, false) AS failed_before,
             if(is_stored, wanted_recipe, old_recipe) AS recipe,
             if(is_stored, wanted_pin, old_pin) AS pin,
-            scan NOT NULL AND (has_moved OR NOT is_shown OR shown_place != {SHOWN_PLACE}
+            scan NOT NULL AND (has_moved OR NOT is_shown OR shown_place != place
                 OR recipe != old_recipe OR pin IS DISTINCT FROM old_pin) AS is_stale
-        FROM wanted JOIN {listing.pages} USING (page_id) LEFT JOIN stored USING (page_id)
-        LEFT JOIN (SELECT page_id, was_away FROM {found.scans}) USING (page_id)""",
-        recipe=context.settings.fingerprint,
-        pin=context.pin,
-        segmenter=context.model.segmenter,
+        FROM {wanted} AS wanted LEFT JOIN {stored} USING (page_id)""",
     )
 
 

@@ -39,6 +39,14 @@ def restore(network: nn.Module, exported: bytes, samples: np.ndarray) -> None:
         hook.remove()
 
 
+@torch.no_grad()
+def blend(network: nn.Module, other: nn.Module, share: float, samples: list[np.ndarray]) -> None:
+    """Move `network`'s weights a share of the way to `other`'s, from which it was trained."""
+    for own, others in zip(network.parameters(), other.parameters(), strict=True):
+        own.lerp_(others, share)
+    torch.optim.swa_utils.update_bn(map(torch.from_numpy, samples), network)
+
+
 def _convolutions(graph: onnx.GraphProto) -> list[tuple[np.ndarray, np.ndarray]]:
     """Return each convolution's kernel and bias, as floats."""
     stored = {each.name: numpy_helper.to_array(each) for each in graph.initializer}

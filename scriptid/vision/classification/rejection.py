@@ -10,7 +10,9 @@ from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.spans import Spans
 
 LEAST_TEXT = 0.5  # of a line's frames
-SPECK_HEIGHTS, SPECK_SHARE, SPECK_PROBABILITY = 3, 0.15, 0.7  # its most length, and its best class
+SCRAP_HEIGHTS, SMALL_SHARE = 3, 0.15  # a scrap's most length, in its heights and in the page's side
+PLAIN_BLANK = 0.25  # the most probability of no text
+PLAIN_SCRIPT, LARGE_AREA = 0.5, 0.01  # a small line needs such a probability of one script
 
 
 def text_only(
@@ -19,9 +21,12 @@ def text_only(
     lines = Spans([len(each.probabilities) for each in predictions])
     frames = np.concatenate([each.probabilities for each in predictions])
     means = lines.sum(frames) / lines.counts[:, None]
-    is_text = 1 - means[:, classes.index(NO_TEXT)] > LEAST_TEXT
+    blank = means[:, classes.index(NO_TEXT)]
+    is_text = 1 - blank > LEAST_TEXT
     lengths, heights = np.array([(each.line.length, each.line.height) for each in predictions]).T
-    # A scrap would not be taken for text on a page with no other.
-    is_speck = (lengths < SPECK_HEIGHTS * heights) & (lengths < SPECK_SHARE * size.min())
-    is_speck &= means.max(axis=1) < SPECK_PROBABILITY
-    return [*compress(predictions, is_text)] if (is_text & ~is_speck).any() else []
+    # Pictures and music give scraps and faint lines, which count only beside some plain text.
+    is_small = lengths < SMALL_SHARE * size.min()
+    is_scrap = is_small & (lengths < SCRAP_HEIGHTS * heights)
+    is_plain = (blank < PLAIN_BLANK) & ~is_scrap
+    is_plain &= (means.max(axis=1) > PLAIN_SCRIPT) | (lengths * heights > LARGE_AREA * size.prod())
+    return [*compress(predictions, is_text)] if is_plain.any() else []

@@ -15,7 +15,8 @@ FLOOR = -7.0  # the most that one frame can count against a script
 FAMILIES = {"Hans": "Hani", "Hant": "Hani", "Aran": "Arab"}
 # Japanese and Korean are partly written in Han, which therefore says little against them.
 BORROWS = {"Jpan": ("Hani", 0.3), "Kore": ("Hani", 0.15)}
-KIN = {"Latn": "Latf", "Latf": "Latn", "Jpan": "Hani", "Kore": "Hani", "Hani": "Jpan"}
+# Scripts that share many letters, so that doubt between them is no sign of an unknown one
+KIN = ({"Latn", "Latf", "Grek", "Cyrl", "Copt"}, {"Hani", "Jpan", "Kore"}, {"Thai", "Laoo"})
 # Chinese is on such a page when so many lines, of so many frames each, making such a share of it,
 # have this mean log of Han and no frame of kana or Hangul.
 HAN_LINES, HAN_FRAMES, HAN_SHARE, HAN_FIT = 3, 12, 0.15, -0.6
@@ -134,7 +135,8 @@ class PageScores:
     def usual_doubt(self, script: int, frames: np.ndarray) -> float:
         """Return the median frame's probability of being neither in a script nor in its kin."""
         name = self.scripts[script]
-        kin = [FAMILIES.get(code, code) in (name, KIN.get(name)) for code in self.classes]
+        group = next((group for group in KIN if name in group), {name})
+        kin = [FAMILIES.get(code, code) in group for code in self.classes]
         probabilities = self.probabilities[frames][:, kin].sum(axis=1) / self.lettered[frames]
         return 1 - weighted_quantile(probabilities, self.lettered[frames], 0.5)
 

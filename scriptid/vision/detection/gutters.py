@@ -58,11 +58,12 @@ def _space(page: Pyramid, line: Line, low: float, high: float) -> tuple[float, f
     blank = (edges < 0.3 * quantile(edges, 0.9)) | (np.convolve(is_rule, [1, 1, 1], "same") > 0)
     runs = start + step * np.flatnonzero(np.diff(blank, prepend=False, append=False))
     slack, least = SLACK * line.height, np.clip(0.55 * (high - low) / line.height, NARROWEST, 1)
+    middle = (low + high) / 2
     spaces = [
         (left, right)
         for left, right in runs.reshape(-1, 2).tolist()
         if right - left >= least * line.height
-        and 0.5 * line.height < left < high + slack
-        and low - slack < right < line.length - 0.5 * line.height
+        and 0.5 * line.height < left < max(high, middle + slack)
+        and min(low, middle - slack) < right < line.length - 0.5 * line.height
     ]
     return max(spaces, key=lambda space: space[1] - space[0], default=None)

@@ -70,7 +70,7 @@ def _continuations(boxes: Boxes) -> dict[int, int]:
     spans = (boxes.left[near] < start[gap] - slack) & (boxes.right[near] > end[gap] + slack)
     parted = (boxes.right[near] < end[gap] + slack) & (next_starts[near] > start[gap] - slack)
     spanning, gaps = (np.bincount(gap, other & each, len(a)) for each in (spans, parted))
-    joins = np.where(spanning > 0, spanning > 2 * gaps, (gaps == 0) & (space < WIDEST_SPACE))
+    joins = np.where(spanning > 0, spanning > gaps, (gaps == 0) & (space < WIDEST_SPACE))
     sources = dict(zip(b[joins].tolist(), a[joins].tolist(), strict=True))
     return {source: piece for piece, source in sources.items()}
 

@@ -47,7 +47,7 @@ T = TypeVar("T")
 WINDOWS_A_STEP = 160
 LINES_A_PART = 5000
 HAN_PAGES = 80
-KEPT_SHARE = 0.2  # of the first classifier's weights, which win back some of what it knew
+KEPT_SHARE = 0.2  # of the starting weights, which win back some of what they knew
 NETWORKS = ("detector", "classifier", "scout")
 
 log = logging.getLogger("scriptid.training.rebuild")
@@ -126,7 +126,7 @@ class Run:
             return detector_pages.real_pages(self.layout) if self.layout else []
 
         banks = self.kept("pages", render), self.kept("real-pages", read)
-        self.train("detector", Detector(), detector_pages.crop_batches(*banks), steps)
+        self.train("detector", Detector(), detector_pages.crop_batches(*banks), steps, KEPT_SHARE)
 
     def assemble(self, model: Path, examples: windows.Examples, pages: int) -> None:
         """Write the three networks to `model`, with their confidences and replay buffer."""

@@ -81,7 +81,7 @@ def make_plan(
 
 def _decisions(scratch: Scratch, context: RunContext, found: Identities) -> Relation:
     """Say for each page which result it is to show, and whether that is the one it should have."""
-    # One large join a statement: DuckDB cannot spill several of them within its memory limit.
+    # One large join or grouping a statement, as DuckDB cannot spill several within its limit.
     wanted = scratch.table(
         "wanted",
         f"""SELECT page.page_id, page.shard, page.scan, page.donor, page.error, is_away, has_moved,
@@ -97,16 +97,18 @@ def _decisions(scratch: Scratch, context: RunContext, found: Identities) -> Rela
         recipe=context.settings.fingerprint,
         pin=context.pin,
     )
+    offered = scratch.table(
+        "offered",
+        f"""SELECT wanted.page_id, recipe = wanted_recipe AND is_usable AS is_stored,
+            recipe = wanted_recipe AND status = 'failed' AS has_failed,
+            segmenter = $segmenter AS has_lines
+        FROM {wanted} AS wanted JOIN {found.results} AS results
+            ON results.page_id = wanted.scan AND results.shard = wanted.donor""",
+        segmenter=context.model.segmenter,
+    )
     stored = scratch.table(
         "has_results",
-        f"""SELECT wanted.page_id,
-            bool_or(recipe = wanted_recipe AND is_usable) AS is_stored,
-            bool_or(recipe = wanted_recipe AND status = 'failed') AS has_failed,
-            bool_or(segmenter = $segmenter) AS has_lines
-        FROM {wanted} AS wanted JOIN {found.results} AS results
-            ON results.page_id = wanted.scan AND results.shard = wanted.donor
-        GROUP BY ALL""",
-        segmenter=context.model.segmenter,
+        f"SELECT page_id, bool_or(COLUMNS(* EXCLUDE page_id)) FROM {offered} GROUP BY page_id",
     )
     return scratch.table(
         "decisions",

@@ -13,6 +13,7 @@ LEAST_TEXT = 0.5  # of a line's frames
 SCRAP_HEIGHTS, SMALL_SHARE = 3, 0.15  # a scrap's most length, in its heights and in the page's side
 PLAIN_BLANK = 0.25  # the most probability of no text
 PLAIN_SCRIPT, LARGE_AREA = 0.5, 0.01  # a small line needs such a probability of one script
+CROSSWISE_SCRIPT = 0.7  # and so does one at right angles to the page's text
 
 
 def text_only(
@@ -24,9 +25,13 @@ def text_only(
     blank = means[:, classes.index(NO_TEXT)]
     is_text = 1 - blank > LEAST_TEXT
     lengths, heights = np.array([(each.line.length, each.line.height) for each in predictions]).T
+    best, is_down = means.max(axis=1), np.array([each.line.quarter % 2 for each in predictions])
+    # Columns of figures, and the edge of the facing page, give unclear lines across the others.
+    is_crosswise = is_down != np.bincount(is_down, is_text * lengths * best**4).argmax()
+    is_text &= ~is_crosswise | (best > CROSSWISE_SCRIPT)
     # Pictures and music give scraps and faint lines, which count only beside some plain text.
     is_small = lengths < SMALL_SHARE * size.min()
     is_scrap = is_small & (lengths < SCRAP_HEIGHTS * heights)
-    is_plain = (blank < PLAIN_BLANK) & ~is_scrap
-    is_plain &= (means.max(axis=1) > PLAIN_SCRIPT) | (lengths * heights > LARGE_AREA * size.prod())
+    is_plain = is_text & (blank < PLAIN_BLANK) & ~is_scrap
+    is_plain &= (best > PLAIN_SCRIPT) | (lengths * heights > LARGE_AREA * size.prod())
     return [*compress(predictions, is_text)] if is_plain.any() else []

@@ -64,12 +64,14 @@ def _continuations(boxes: Boxes) -> dict[int, int]:
     a, b, space, height = a[close], b[close], space[close], larger[close]
     start, end = boxes.right[a], boxes.left[b]
     gap, near = boxes.touching(
-        start - 12 * height, end + height, boxes.middle[a], SPACE_REACH * height
+        start - 12 * height, end + 2 * height, boxes.middle[a], SPACE_REACH * height
     )
     other, slack = (near != a[gap]) & (near != b[gap]), height[gap] / 2
     spans = (boxes.left[near] < start[gap] - slack) & (boxes.right[near] > end[gap] + slack)
     parted = (boxes.right[near] < end[gap] + slack) & (next_starts[near] > start[gap] - slack)
-    spanning, gaps = (np.bincount(gap, other & each, len(a)) for each in (spans, parted))
+    begins = boxes.left[near] > start[gap] - slack  # as the lines of a next column do
+    spanning, *sides = (np.bincount(gap, other & each, len(a)) for each in (spans, parted, begins))
+    gaps = np.maximum(*sides)
     joins = np.where(spanning > 0, spanning > gaps, (gaps == 0) & (space < WIDEST_SPACE))
     sources = dict(zip(b[joins].tolist(), a[joins].tolist(), strict=True))
     return {source: piece for piece, source in sources.items()}

@@ -8,7 +8,7 @@ from scriptid.vision.lines import POINT_SPACING, Line
 from scriptid.vision.spans import Spans, weighted_quantile
 
 ROW = CELL / 2  # pixels in a row of the core map
-CORE_LEVEL = 0.4  # below a half, since a line broken in two costs more than a faint one kept
+CORE_LEVEL = 0.25  # below a half, since a line broken in two costs more than a faint one kept
 SURE_LEVEL = 0.55  # the mean that a core needs
 RIDGE_LEVEL = 0.75  # of the best core nearby: cuts the weak bridges between lines that touch
 STEEPEST = 0.6

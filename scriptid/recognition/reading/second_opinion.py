@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 from scriptid.recognition.reading.crops import Crop, Word, fit_of
 from scriptid.scripts import is_right_to_left
 
-# Words below this confidence take a third of a worn page's width, and hold nearly all its errors.
-DOUBTFUL = 0.75
+# Asking again about surer words than this takes time, and mends next to nothing.
+DOUBTFUL = 0.6
 SLACK = 6  # columns by which the spans of neighbouring words may overlap
 
 

@@ -77,7 +77,7 @@ class Analyser:
         decoder, predictions = Decoder(scores, self.calibration), scores.predictions
         label, shares = decoder.page()
         handwritten, confidence = by_hand(page, scores, self.calibration["handwritten"])
-        if _medium(page) == "ink":
+        if page.medium == "ink":
             handwritten, confidence = [True] * len(predictions), 1.0
         parts = [_words(page, scores, decoder, n) if words else [] for n in range(len(predictions))]
         return Analysis(
@@ -107,7 +107,7 @@ class Analyser:
             return Pyramid(scan, scale), lines, known
         page = Pyramid(scan, DECODE_SURPLUS * first_scale(scan.width, scan.height))
         lines = self.segmenter.find_lines(page)
-        if _medium(page) == "ink":
+        if page.medium == "ink":
             lines = ink.lines_of(_strokes(page), lines)
         packed = pack(page.scale, lines)
         return page, unpack(packed)[1], packed
@@ -120,7 +120,7 @@ class Analyser:
             return 0, None
         heights, lengths = zip(*((line.height, line.length) for line in lines), strict=True)
         page.need(LEGIBLE_HEIGHT / weighted_quantile(heights, lengths, 0.3))
-        rotation = self.classifier.rotation(page, lines) if _medium(page) == "scan" else 0
+        rotation = self.classifier.rotation(page, lines) if page.medium == "scan" else 0
         lines = [line.upright(rotation // 90) for line in lines]
         return rotation, self._scores(page, lines, expect, whole)
 
@@ -128,15 +128,11 @@ class Analyser:
         self, page: Pyramid, lines: list[Line], expect: Sequence[str], whole: bool
     ) -> PageScores | None:
         predictions, classes = self.classifier.read(page, lines, whole), self.classifier.classes
-        if _medium(page) == "ink":  # where every stroke is writing
+        if page.medium == "ink":  # where every stroke is writing
             expect = expect or ink.likely_scripts(_strokes(page))
         else:
             predictions = text_only(predictions, classes, page.size)
         return PageScores(predictions, classes, expect) if predictions else None
-
-
-def _medium(page: Pyramid) -> str:
-    return getattr(page.scan, "medium", "scan")
 
 
 def _strokes(page: Pyramid) -> list[np.ndarray]:

@@ -21,6 +21,7 @@ LINE_HEIGHT = 24  # pixels, at which lines are compared
 DRIFT = 16  # pixels at that size, which a line may move between frames, as in a hand-held shot
 STROKE = np.ones((7, 7), np.uint8)  # wider than a stroke at that size
 OUTLINED = 0.6  # light letters may stand out from their ground this much less than their outline
+FILL = 0.8  # of the strongest strokes. The picture that shows between two outlines is weaker
 # The share of a letter's strokes whose loss makes another line. A moving line also deforms.
 LOST_STILL, LOST_MOVING = 0.2, 0.9
 
@@ -90,7 +91,7 @@ class _Line:
         self._filter = cv2.MORPH_TOPHAT if is_light else cv2.MORPH_BLACKHAT
         self._template = self._strokes(pixels, 0)
         self._level = max(float(np.quantile(self._template, 0.97)), 8)
-        self._ink = self._template > self._level / 2
+        self._ink = self._template > FILL * self._level
 
     def follow(self, pixels: np.ndarray) -> bool:
         """Say whether the line is in this picture too, and move its box to where it now is."""

@@ -48,7 +48,6 @@ def pages(fonts):
         "fraktur": PageSpec(("Latf",), SHAPE),
         "naskh": PageSpec(("Arab",), SHAPE, 32),
         "nastaliq": PageSpec(("Aran",), SHAPE, 40),
-        "simplified": PageSpec(("Hans",), SHAPE),
         "traditional": PageSpec(("Hant",), SHAPE),
         "vertical-japanese": PageSpec(("Jpan",), SHAPE, vertical=True),
         "mongolian": PageSpec(("Mong",), SHAPE),
@@ -57,6 +56,7 @@ def pages(fonts):
         "unknown": PageSpec(("Tfng",), SHAPE),
     }.items():
         yield name, render(fonts, spec, Random(name))
+    yield "simplified", clean(fonts, "simplified", ["Hans"] * 17)
     yield "alternating", clean(fonts, "alternating", ["Deva", "Latn", "Taml"] * 5)
     yield "one-line", clean(fonts, "one-line", ["Latn"] * 9 + ["Hebr"] + ["Latn"] * 7)
     yield "dictionary", clean(fonts, "dictionary", ["Latn"] * 17, guest="Grek")

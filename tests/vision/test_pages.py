@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from scriptid.archive.decoding.ink import Drawing
 from scriptid.models import load_model
 from scriptid.records import overlap
 from scriptid.vision.array_scan import ArrayScan
@@ -180,19 +181,15 @@ def test_the_picture_shows_each_script_in_a_colour(analyse, tmp_path):
     assert np.count_nonzero(np.bincount(hue[saturation > 120] // 32) > 2000) >= 3
 
 
-@pytest.mark.parametrize("name", ["handwritten", "latin"])
-def test_a_page_says_how_sure_it_is_of_its_handwriting(analyse, name):
-    assert 0.8 < analyse(name).handwritten_confidence < 1
+def test_a_page_says_how_sure_it_is_of_its_handwriting(analyse):
+    """The page that is rendered as a hand is a font after all, and so the less sure."""
+    hand, print_ = (analyse(name).handwritten_confidence for name in ("handwritten", "latin"))
+    assert 0.5 < hand < 0.9 < print_ < 1
 
 
 def test_pen_strokes_are_upright_handwriting_however_few():
-    class Ink(ArrayScan):
-        medium = "ink"
-
-    stroke = np.full((400, 200), 255, np.uint8)
-    stroke[100:300, 98:102] = 0
-    for gray in (stroke, np.ascontiguousarray(pixels("five-lines")[::-1, ::-1])):
-        found = load_model().analyse(Ink(gray))
+    for strokes in ([[(0, 0), (0, 9)]], [[(0, 0)]], [[(0, 0), (9, 0)], [(4, 0), (4, 9)]]):
+        found = load_model().analyse(Drawing([[np.array(s, float) for s in strokes]]))
         assert (found.rotation, found.handwritten_confidence) == (0, 1)
         assert {line.handwritten for line in regions(found)} == {True}
 

@@ -101,6 +101,8 @@ def truth(file: str, spec: PageSpec, page: RenderedPage) -> TruePage:
         )
         lines.append(TrueLine(x, y, width, height, placed.line.script, placed.line.text))
         for left, right, script in placed.line.spans:
+            if script == "Hani" and placed.line.script in HAN:  # a word that both forms share
+                script = placed.line.script
             lengths[script] = lengths.get(script, 0) + (right - left) * placed.height
     lengths.pop(NO_SCRIPT, None)
     scripts = tuple(sorted(lengths, key=lambda script: -lengths[script]))

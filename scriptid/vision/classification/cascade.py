@@ -13,7 +13,7 @@ from scriptid.vision.spans import weighted_quantile
 SAMPLE, LARGE_SAMPLE = 6, 24
 SMALL_DOUBT, MOST_DOUBT = 0.08, 0.5  # past the second, a sample is no guide at all
 SURE, SURE_FRAMES = 0.8, 5  # so many frames, each so likely, show a script in a sample
-SURELY_PRINT = -1.0  # log-odds of handwriting
+SURELY_PRINT = -0.5  # log-odds of handwriting
 # A window is checked by the classifier when the scout's mean log of a known script is below this
 # over any two frames. The worst are checked first, in rounds, as they may show a new script.
 LEAST_FIT = -1.2

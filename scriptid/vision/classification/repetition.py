@@ -17,6 +17,7 @@ SAME_SIZE = 1.3  # times the page's usual height, within which lines are taken f
 LETTERS, LETTER_WIDTH, LETTER_HEIGHT = 24, 12, 22  # patches that are sought again, in pixels
 SHIFTS = range(2, 9)  # the rows of a window at which a patch may start
 STROKE = 1.5  # pixels; anything smoother is paper, or the line's own band
+BATCH = 512  # patches that fit in the processor's cache
 COMMON = 0.75  # a quantile of the patches' best matches, as a rare letter may not come again
 
 
@@ -41,8 +42,10 @@ def repetition(page: Pyramid, lines: Sequence[Line]) -> float | None:
     sought = np.zeros((len(starts), len(SHIFTS), LETTER_WIDTH, WINDOW_HEIGHT), np.float32)
     for number, shift in enumerate(SHIFTS):
         sought[:, number, :, shift : shift + LETTER_HEIGHT] = letters
-    products = sought.reshape(-1, patches.shape[1]) @ np.ascontiguousarray(patches).T
-    matches = (products.reshape(len(starts), len(SHIFTS), -1) / norms.T).max(axis=1)
+    matches = np.empty((len(starts), len(patches)), np.float32)
+    for part in (slice(n, n + BATCH) for n in range(0, len(patches), BATCH)):
+        products = sought.reshape(-1, patches.shape[1]) @ patches[part].copy().T
+        matches[:, part] = (products.reshape(*sought.shape[:2], -1) / norms[part].T).max(axis=1)
     for own, x in zip(matches, starts, strict=True):
         own[max(x - LETTER_WIDTH, 0) : x + LETTER_WIDTH] = 0
     return quantile(matches.max(axis=1) / norms[starts, middle], COMMON)

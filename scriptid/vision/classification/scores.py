@@ -126,8 +126,11 @@ class PageScores:
     def paths(self, present: list[int]) -> np.ndarray:
         """Return each frame's script: in each line, the likeliest sequence with few changes."""
         logs = self.logs[:, present]
-        path = logs.argmax(axis=1)
-        for line in np.flatnonzero(self.lines.max(path) > self.lines.min(path)).tolist():
+        # A line keeps to its best script, unless leaving it could gain more than a change costs.
+        sums = self.lines.sum(logs)
+        is_plain = self.lines.sum(logs.max(axis=1)) - sums.max(axis=1) <= SWITCH
+        path = sums.argmax(axis=1)[self.lines.owner]
+        for line in np.flatnonzero(~is_plain).tolist():
             span = self.lines.of(line)
             path[span] = _viterbi(logs[span].tolist())
         return np.array(present)[path]

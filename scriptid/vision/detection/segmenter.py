@@ -5,6 +5,7 @@ import numpy as np
 import shapely
 
 from scriptid.errors import ScriptidError
+from scriptid.vision.detection import enhancing
 from scriptid.vision.detection.maps import CELL, USUAL_HEIGHT
 from scriptid.vision.detection.mending import mend
 from scriptid.vision.detection.skew import LEAST_SKEW, steep_skew
@@ -23,6 +24,7 @@ COARSER = 2.5  # than the first pass, for the large lettering of signs and title
 FEW_LINES = 8  # of running text, below which a page may have such lettering
 LONG_LINE = 6  # heights; shorter lines say little about which way the text runs
 PLAIN_SHARE = 0.6  # of the text in long, level lines, which spares a page the search for skew
+SCRAPS, WHOLE = 0.7, 0.95  # of a line: how much of it another pass must have found to stand
 SNIPPET_HEIGHTS = (12, 320)
 BANNER = 0.055  # of a page's height, at its foot
 # Text that is too small to be seen at first is sought in a few patches, enlarged.
@@ -42,6 +44,18 @@ class NetworkSegmenter:
 
     def find_lines(self, page: Pyramid) -> list[Line]:
         """Return lines that run rightwards or downwards, whichever way up their letters are."""
+        lines, scale = self._search(page), first_scale(*page.size)
+        if page.medium == "video":
+            light = View.of(enhancing.for_subtitles(self._network), page, scale)
+            lines = _with_lettering(lines, light.lines(), scale, WHOLE)
+        elif not lines and enhancing.is_paper(page.resized(scale)):
+            # Faded ink is as faint as show-through. The classifier tells them apart.
+            lines = NetworkSegmenter(enhancing.for_faded_ink(self._network))._search(page)
+        if not lines:
+            return _as_one_line(page)
+        return [] if _is_banner(lines, page) else mend(page, lines)
+
+    def _search(self, page: Pyramid) -> list[Line]:
         first = View.of(self._network, page, first_scale(*page.size))
         lines = self._at_best_scale(page, first, 0)
         level = [line for line in lines if abs(line.angle) < LEAST_SKEW]
@@ -50,9 +64,7 @@ class NetworkSegmenter:
             turned = View.of(self._network, page, first_scale(*page.size), skew)
             others = self._at_best_scale(page, turned, skew)
             lines = others if _long(others) > 0.9 * _long(lines) else lines
-        if not lines:
-            return _as_one_line(page)
-        return [] if _is_banner(lines, page) else mend(page, lines)
+        return lines
 
     def _at_best_scale(self, page: Pyramid, view: View, skew: float) -> list[Line]:
         scale, headlines, least = first_scale(*page.size), list[Line](), GOOD_HEIGHTS[0]
@@ -137,12 +149,14 @@ def _outside(lines: list[Line], others: list[Line]) -> list[Line]:
     return [line for number, line in enumerate(lines) if number not in covered]
 
 
-def _with_lettering(lines: list[Line], coarse: list[Line], scale: float) -> list[Line]:
-    """Add the large lines of a pass at `scale`, where the finer ones found at most scraps."""
+def _with_lettering(
+    lines: list[Line], coarse: list[Line], scale: float, least: float = SCRAPS
+) -> list[Line]:
+    """Add the large lines of a pass at `scale`, where the others found only parts of them."""
     for large in coarse:
         if large.height * scale > GOOD_HEIGHTS[0] and large.length > 2 * large.height:
             others = _outside(lines, [large])
-            if sum(line.length for line in {*lines} - {*others}) < 0.7 * large.length:
+            if sum(line.length for line in {*lines} - {*others}) < least * large.length:
                 lines = [*others, large]
     return lines
 

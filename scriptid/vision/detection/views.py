@@ -18,6 +18,7 @@ Network = Callable[[np.ndarray], np.ndarray]
 
 LEAST_TEXT = 6  # cells
 DOWN_SHARE = 0.04  # of the text that must run down the page to get a pass of its own
+SOFTNESS = 0.55  # pixels of blur, or it takes crisp and even lines for hatching
 TILE, TILE_MARGIN = 2560, 160  # pixels. The margin is about as far as the network sees
 
 
@@ -49,7 +50,8 @@ class View:
         padding = (0, -rows % PAGE_MULTIPLE, 0, -columns % PAGE_MULTIPLE)
         ground = [_ground(self.pixels)]
         padded = cv2.copyMakeBorder(self.pixels, *padding, cv2.BORDER_CONSTANT, value=ground)
-        return self.detect(whitened(padded))[:, : -(-rows // CELL), : -(-columns // CELL)]
+        soft = cv2.GaussianBlur(padded, (3, 3), SOFTNESS)
+        return self.detect(whitened(soft))[:, : -(-rows // CELL), : -(-columns // CELL)]
 
     def detect(self, page: np.ndarray) -> np.ndarray:
         """Run the network. A large page goes in tiles, so that memory does not grow with it."""

@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 from scriptid.models import model_files
 from scriptid.models.description import read_description
+from scriptid.vision.array_scan import ArrayScan
 from scriptid.vision.classification.decoder import Decoder
 from scriptid.vision.classification.handwriting import by_hand
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.classification.scores import PageScores
 from scriptid.vision.lines import Line
+from scriptid.vision.pyramid import Pyramid
 
 ABOUT = read_description(model_files())
 CLASSES = tuple(ABOUT["classes"])
@@ -98,7 +100,7 @@ def test_print_that_only_resembles_a_script_is_not_given_its_name_with_confidenc
 
 def test_one_clear_word_is_listed_on_a_clean_page_and_not_on_a_doubtful_one():
     def listed(host):
-        mixed = prediction(*[host] * 8, *["Grek"] * 6, *[host] * 8)
+        mixed = prediction(*[host] * 8, *["Grek"] * 7, *[host] * 8)
         return [s.script for s in judge([mixed] + [prediction(*[host] * 30)] * 30).page()[1]]
 
     assert listed("Latn") == ["Latn", "Grek"]
@@ -133,8 +135,9 @@ def test_a_long_formula_shows_no_script_unless_it_holds_a_word():
 
 def test_a_line_follows_its_page_as_to_handwriting_unless_it_clearly_differs():
     lines = [replace(prediction(*["Latn"] * 9), handwritten=n) for n in [-6] * 8 + [2, 7]]
-    found, confidence = by_hand(PageScores(lines, CLASSES, ()), [0, 1])
+    page = Pyramid(ArrayScan(np.zeros((8, 8), np.uint8)), 1)
+    found, confidence = by_hand(page, PageScores(lines, CLASSES, ()), [0, 1])
     assert found == [False] * 9 + [True]
     assert 0.9 < confidence < 1
-    _, less = by_hand(PageScores(lines[-4:], CLASSES, ()), [0, 1])
+    _, less = by_hand(page, PageScores(lines[-4:], CLASSES, ()), [0, 1])
     assert less < confidence

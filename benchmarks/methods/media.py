@@ -40,7 +40,7 @@ def compare(title: str, method: str, dealt: list[list[tuple[Path, str]]]) -> Non
     for tried in dealt:
         with TemporaryDirectory() as scratch:
             taught, model = Path(scratch, "taught.jsonl"), Path(scratch, "model")
-            write_labels(taught, (row for fold in dealt if fold is not tried for row in fold))
+            write_labels(taught, [(str(f), s) for own in dealt if own is not tried for f, s in own])
             scriptid.train(taught, model, method=method)
             for name, own in ((method, model), ("shipped", "default")):
                 pages = scriptid.identify([file for file, _ in tried], model=own)

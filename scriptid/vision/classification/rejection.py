@@ -12,8 +12,10 @@ from scriptid.vision.spans import Spans
 LEAST_TEXT = 0.5  # of a line's frames
 SCRAP_HEIGHTS, SMALL_SHARE = 3, 0.15  # a scrap's most length, in its heights and in the page's side
 PLAIN_BLANK = 0.25  # the most probability of no text
-PLAIN_SCRIPT, LARGE_AREA = 0.5, 0.01  # a small line needs such a probability of one script
-CROSSWISE_SCRIPT = 0.7  # and so does one at right angles to the page's text
+# The probability of one script that a line needs, by its share of the image. A cropped word is
+# text however unclear its script.
+AREAS, PLAIN_SCRIPT = (0.005, 0.02, 0.3), (0.5, 0.25, 0)
+CROSSWISE_SCRIPT = 0.7  # for a line at right angles to the page's text
 
 
 def text_only(
@@ -33,5 +35,5 @@ def text_only(
     is_small = lengths < SMALL_SHARE * size.min()
     is_scrap = is_small & (lengths < SCRAP_HEIGHTS * heights)
     is_plain = is_text & (blank < PLAIN_BLANK) & ~is_scrap
-    is_plain &= (best > PLAIN_SCRIPT) | (lengths * heights > LARGE_AREA * size.prod())
+    is_plain &= best > np.interp(lengths * heights / size.prod(), AREAS, PLAIN_SCRIPT)
     return [*compress(predictions, is_text)] if is_plain.any() else []

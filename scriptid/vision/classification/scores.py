@@ -27,9 +27,9 @@ EXPECTED = 1.5  # log-odds a frame: settles a close call, and loses to clear evi
 # A second script is on the page when runs of frames prefer it by more than MARGIN log-odds each,
 # and the excess adds up to ENTRY, plus ENTRY_RATE for each frame that could have misled. On a clean
 # page that is one word. It takes more where the usual frame is in doubt.
-MARGIN, HANDWRITING_MARGIN = 3.5, 5.0
+MARGIN, HANDWRITING_MARGIN = 3.0, 5.0
 ENTRY, ENTRY_RATE, DOUBT_RATE = 7.0, 0.005, 6.0
-MISFIT = 1.5  # weight of a script's own doubt: ornaments fit every script badly, but some less so
+MISFIT = 2.5  # weight of a script's own doubt: ornaments fit every script badly, but some less so
 UNKNOWN_ENTRY = 3.0  # times the entry, as any odd typeface looks unknown
 RUN = 3  # frames, about a short word
 SWITCH = 5.0  # log-odds that a change of script inside a line costs

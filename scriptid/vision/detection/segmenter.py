@@ -25,6 +25,7 @@ FEW_LINES = 8  # of running text, below which a page may have such lettering
 LONG_LINE = 6  # heights; shorter lines say little about which way the text runs
 PLAIN_SHARE = 0.6  # of the text in long, level lines, which spares a page the search for skew
 SCRAPS, WHOLE = 0.7, 0.95  # of a line: how much of it another pass must have found to stand
+SUBTITLE_ROWS = 360  # of a frame, at which subtitles have a good height
 SNIPPET_HEIGHTS = (12, 320)
 BANNER = 0.055  # of a page's height, at its foot
 # Text that is too small to be seen at first is sought in a few patches, enlarged.
@@ -46,6 +47,7 @@ class NetworkSegmenter:
         """Return lines that run rightwards or downwards, whichever way up their letters are."""
         lines, scale = self._search(page), first_scale(*page.size)
         if page.medium == "video":
+            scale = min(SUBTITLE_ROWS / page.size.min(), 1)
             light = View.of(enhancing.for_subtitles(self._network), page, scale)
             lines = _with_lettering(lines, light.lines(), scale, WHOLE)
         elif not lines and enhancing.is_paper(page.resized(scale)):

@@ -100,7 +100,7 @@ def test_print_that_only_resembles_a_script_is_not_given_its_name_with_confidenc
 
 def test_one_clear_word_is_listed_on_a_clean_page_and_not_on_a_doubtful_one():
     def listed(host):
-        mixed = prediction(*[host] * 8, *["Grek"] * 7, *[host] * 8)
+        mixed = prediction(*[host] * 8, *["Grek"] * 6, *[host] * 8)
         return [s.script for s in judge([mixed] + [prediction(*[host] * 30)] * 30).page()[1]]
 
     assert listed("Latn") == ["Latn", "Grek"]

@@ -13,7 +13,7 @@ from scriptid.storage.store import Store
 
 TIMED_ENGINE = "tesseract"
 # CPU time for a line, over its height: about one letter in two. docs/report.md has the measurement.
-SECONDS_A_SQUARE = 0.002
+SECONDS_A_SQUARE = 0.0025
 SAMPLED_SHARDS = 8  # whose lines are measured, as all of them would take too long
 _MEASURED = pa.schema(map(REGIONS.field, ("page_id", "level", "script", "width", "height")))
 

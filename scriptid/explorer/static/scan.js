@@ -41,6 +41,12 @@ export class Scan {
     const on = (name, handler) => this.viewer.addHandler(name, handler);
     on("tile-drawn", () => this.settle());
     on("tile-load-failed", async ({ tile }) => this.settle(await whyNotShown(tile.getUrl())));
+    // The text's panel narrows the view as it appears, which alone would leave the scan too small.
+    const refit = () => this.isMoved || this.viewer.viewport.goHome(true);
+    on("after-resize", () => queueMicrotask(refit)); // after the viewer's own zoom
+    for (const name of ["canvas-scroll", "canvas-drag", "canvas-pinch", "canvas-double-click"]) {
+      on(name, () => (this.isMoved = true));
+    }
     on("update-viewport", () => this.#follow());
     for (const name of ["canvas-key", "canvas-key-press"]) {
       on(name, (event) => (event.preventDefaultAction = true));
@@ -63,16 +69,19 @@ export class Scan {
   }
 
   zoom(factor) {
+    this.isMoved = true;
     this.viewer?.viewport.zoomBy(factor).applyConstraints();
   }
 
   pan(across, down) {
+    this.isMoved = true;
     const viewport = this.viewer?.viewport;
     const step = new OpenSeadragon.Point(across, down).times(PAN * this.element.clientWidth);
     viewport?.panBy(viewport.deltaPointsFromPixels(step)).applyConstraints();
   }
 
   fit() {
+    this.isMoved = false;
     this.viewer?.viewport.goHome();
   }
 

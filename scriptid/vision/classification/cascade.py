@@ -34,7 +34,8 @@ class Sample:
         self.known = np.flatnonzero((scripts > SURE).sum(axis=0) >= SURE_FRAMES).tolist()
         letters, best = scripts.sum(axis=1) + 1e-6, scripts[:, self.known].max(axis=1, initial=0)
         self.doubt = 1 - weighted_quantile(best / letters, letters, 0.5)
-        self.is_print = frames[:, network.channels.handwritten].mean() < SURELY_PRINT
+        self.handwritten = frames[:, network.channels.handwritten].mean()
+        self.is_print = self.handwritten < SURELY_PRINT
         has_han = any(names[n] in ("Hani", "Jpan", "Kore") for n in self.known)
         self.is_enough = self.doubt < SMALL_DOUBT and not has_han
 
@@ -101,6 +102,7 @@ class Cascade:
         mixed = own * (lettered / own.sum(axis=2))[..., None] @ usual
         blended = np.where(self._is_script, mixed, probabilities)
         logits[..., self._at.scripts] = np.log(blended + 1e-9)
+        logits[~is_odd, :, self._at.handwritten] = sample.handwritten
         logits[[*read]] = [*read.values()]
         return logits
 

@@ -13,7 +13,7 @@ FEW_FRAMES = 6  # at which the network's log-odds count half
 PAGE_WEIGHT = 2.5  # log-odds by which a line must differ from a clear page to be told from it
 # Where the network's log-odds are this small, as for worn type and book hands, it helps to see how
 # exactly the letters repeat: about 0.9 in type, and 0.75 by hand.
-IN_DOUBT, MIDDLE_REPETITION, REPETITION_WEIGHT = 2.0, 0.82, 12
+IN_DOUBT, MIDDLE_REPETITION, REPETITION_WEIGHT = 2.0, 0.85, 14
 
 
 def features(scores: PageScores) -> list[float]:

@@ -2,7 +2,7 @@
 
 import argparse
 import json
-import os
+import shutil
 import time
 from pathlib import Path
 
@@ -53,7 +53,7 @@ def main() -> None:
 
     before = files_of(index)
     for number in (books, books + 1):
-        os.link(archive / "0000001.zip", archive / f"{number:07}.zip")
+        shutil.copyfile(archive / "0000001.zip", archive / f"{number:07}.zip")
     adding, printed = clocked(*command)
     written = sum(now[0] for file, now in files_of(index).items() if now != before.get(file))
     share = written / sum(size for size, _ in before.values())

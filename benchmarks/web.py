@@ -1,7 +1,7 @@
 """The web page's speed: python -m benchmarks.web LARGE [--review INDEX]
 
-LARGE is an index from `benchmarks.scale`. Each figure is the median of three, with the files in the
-system's cache. INDEX is one of real scans with ten doubtful pages or more, and is not changed.
+LARGE is an index from `benchmarks.scale`. Each figure is the slowest of three, with the files in
+the system's cache. INDEX is one of real scans with ten doubtful pages or more, and is not changed.
 """
 
 import argparse
@@ -58,7 +58,7 @@ def main() -> None:
     options, shares = parser.parse_args(), []
     with served(options.large) as url, httpx2.Client(base_url=url, timeout=60) as client:
         for view in VIEWS:
-            seconds = median(
+            seconds = max(
                 client.get(view).raise_for_status().elapsed.total_seconds() for _ in "123"
             )
             print(f"{view}: {seconds:.2f} s", flush=True)

@@ -5,6 +5,7 @@ from math import ceil
 from unicodedata import normalize
 
 from scriptid.explorer.site import Row, is_one_of, rows
+from scriptid.explorer.summaries import in_shards
 from scriptid.index import sql
 
 CARDS = 36
@@ -27,11 +28,14 @@ class Screen:
         return max(ceil(self.total / self.size), 1)
 
 
-def screen_of_pages(database: sql.Database, pages: str, condition: str, number: int) -> Screen:
+def screen_of_pages(
+    database: sql.Database, pages: str, condition: str, number: int, summary: str = ""
+) -> Screen:
     """Count by document first, so that only the shards of one screen are read and sorted."""
+    summary = summary or f"(SELECT *, 1 AS n FROM {pages})"
     database.execute(f"""
         CREATE TEMP TABLE counts AS SELECT document, list(shard) AS shards, sum(n)::BIGINT AS n
-        FROM (SELECT document, shard, count(*) AS n FROM {pages} WHERE {condition} GROUP BY ALL)
+        FROM (SELECT document, shard, sum(n) AS n FROM {summary} WHERE {condition} GROUP BY ALL)
         GROUP BY document
     """)
     [(total,)] = database.sql("SELECT coalesce(sum(n), 0) FROM counts").fetchall()
@@ -58,8 +62,8 @@ def screen_of_pages(database: sql.Database, pages: str, condition: str, number: 
 
 def among(documents: list[Row]) -> str:
     """Return the condition for the pages of some documents, each given with its `shards`."""
-    shards = ", ".join(map(str, {shard for row in documents for shard in row["shards"]}))
-    return f"shard IN ({shards}) AND {is_one_of('document', *(r['document'] for r in documents))}"
+    shards = in_shards([shard for row in documents for shard in row["shards"]])
+    return f"{shards} AND {is_one_of('document', *(r['document'] for r in documents))}"
 
 
 def name_contains(part: str, *columns: str) -> str:

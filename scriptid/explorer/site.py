@@ -1,5 +1,7 @@
 """What all views share: the index, the colours and the templates."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -10,6 +12,7 @@ from iso639 import Lang, is_language
 
 from scriptid.errors import UsageError
 from scriptid.explorer.palette import Palette, name_of
+from scriptid.explorer.summaries import CHANGES, PAGES, Summary, in_shards
 from scriptid.index import sql
 from scriptid.index.manifest import open_index
 from scriptid.scripts import all_scripts
@@ -27,9 +30,12 @@ class Site:
         self.store, manifest = open_index(index)
         self.claims: dict[str, tuple[str, float]] = {}  # by page id: who reviews it, and until when
         self.pages = self.table("pages")
-        found = self.rows(f"""
-            SELECT script FROM {self.pages} WHERE script NOT NULL
-            GROUP BY script ORDER BY count(*) DESC, script
+        self._summary = Summary(self.store, "pages", PAGES)
+        self.changes = Summary(self.store, "state", CHANGES)
+        self.changes.rows()  # now, and not while someone waits for the view
+        found = self.summarised("""
+            SELECT script FROM summary WHERE script NOT NULL
+            GROUP BY script ORDER BY sum(n) DESC, script
         """)
         self.palette = Palette([row["script"] for row in found])
         self.templates = Jinja2Templates(Path(__file__).with_name("templates"))
@@ -50,6 +56,22 @@ class Site:
     def rows(self, statement: str) -> list[Row]:
         with sql.connect(self.store) as database:
             return rows(database, statement)
+
+    def summarised(self, statement: str) -> list[Row]:
+        with self.connect() as database:
+            return rows(database, statement)
+
+    @contextmanager
+    def connect(self) -> Iterator[sql.Database]:
+        """Open the index, with the `summary` of its pages as they are now."""
+        with sql.connect(self.store) as database:
+            database.register("summary", self._summary.rows())
+            yield database
+
+    def pages_where(self, database: sql.Database, condition: str) -> str:
+        """Return the SQL of the pages that meet a condition, which reads only their shards."""
+        shards = database.sql(f"SELECT DISTINCT shard FROM summary WHERE {condition}").fetchall()
+        return f"(FROM {self.pages} WHERE {in_shards([n for (n,) in shards])} AND {condition})"
 
     def show(self, request: Request, view: str, status: int = 200, **values: Any) -> Response:
         return self.templates.TemplateResponse(request, f"{view}.html", values, status)

@@ -26,7 +26,12 @@ def file_name(folder: str, shard: int) -> str:
 
 
 def shards_in(store: Store, folder: str) -> set[int]:
-    return {int(found[1]) for name in store.names(folder) if (found := _FILE.fullmatch(name))}
+    return {shard for name in store.names(folder) if (shard := number_of(name)) is not None}
+
+
+def number_of(name: str) -> int | None:
+    """Return the shard that a file of this name belongs to, if any."""
+    return int(found[1]) if (found := _FILE.fullmatch(name)) else None
 
 
 def commit(store: Store, run: str, shard: int, changes: Changes) -> None:

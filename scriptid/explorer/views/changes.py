@@ -8,8 +8,6 @@ from scriptid.index import sql
 
 router = APIRouter()
 
-_CARD = "page_id, shard, document, page, script, confidence, rotation, status, content"
-
 
 @router.get("/changes")
 def changes(
@@ -17,13 +15,7 @@ def changes(
 ) -> Response:
     """`models` is two fingerprints, and `move` two scripts, each pair joined by a hyphen."""
     with sql.connect(site.store) as database:
-        database.execute(f"""
-            CREATE TEMP TABLE moved AS
-            SELECT {_CARD}, was_script, was_model || '-' || model AS models,
-                was_script || '-' || script AS move
-            FROM {site.table("state")}
-            WHERE was_script NOT NULL AND current AND was_script != script
-        """)
+        database.register("moved", site.changes.rows())
         pairs = rows(
             database, "SELECT models, count(*) AS pages FROM moved GROUP BY 1 ORDER BY 2 DESC, 1"
         )
@@ -36,6 +28,6 @@ def changes(
             """,
         )
         wanted = f"{own} AND {is_one_of('move', move)}" if move else own
-        cards = screen_of_pages(database, "moved", wanted, screen)
+        cards = screen_of_pages(database, "moved", wanted, screen, "moved")
     chosen = {"models": models, "move": move}
     return site.show(request, "changes", 200, pairs=pairs, moves=moves, screen=cards, **chosen)

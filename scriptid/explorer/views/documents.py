@@ -7,7 +7,7 @@ from itertools import groupby
 from fastapi import APIRouter, Request, Response
 
 from scriptid.explorer.paging import NATURAL, Screen, among, name_contains, screen_of_pages
-from scriptid.explorer.site import NotFound, Number, Row, Site, TheSite, is_one_of, rows
+from scriptid.explorer.site import NotFound, Number, Row, TheSite, is_one_of, rows
 from scriptid.explorer.views.page import Labels
 from scriptid.index import sql
 from scriptid.index.corrections.editing import Corrected, StaleCorrection
@@ -27,17 +27,17 @@ class RangeCorrection(Labels):
 
 @router.get("/documents")
 def documents(request: Request, site: TheSite, name: str = "", screen: Number = 1) -> Response:
-    with sql.connect(site.store) as database:
+    with site.connect() as database:
         database.execute(f"""
             CREATE TEMP TABLE named AS SELECT document, list(shard) AS shards
-            FROM (SELECT DISTINCT document, shard FROM {site.pages})
+            FROM (SELECT DISTINCT document, shard FROM summary)
             GROUP BY document HAVING {name_contains(name, "document")}
         """)
         [(total,)] = database.sql("SELECT count(*) FROM named").fetchall()
         number = min(screen, Screen([], total, screen, DOCUMENTS).last)
         order = f"ORDER BY {NATURAL} LIMIT {DOCUMENTS} OFFSET {(number - 1) * DOCUMENTS}"
         found = rows(database, f"FROM named {order}")
-        shown = _described(database, site, among(found)) if found else []
+        shown = _described(database, f"(FROM {site.pages} WHERE {among(found)})") if found else []
     return site.show(
         request, "documents", screen=Screen(shown, total, number, DOCUMENTS), name=name
     )
@@ -45,18 +45,19 @@ def documents(request: Request, site: TheSite, name: str = "", screen: Number = 
 
 @router.get("/document")
 def document(request: Request, site: TheSite, document: str, screen: Number = 1) -> Response:
-    with sql.connect(site.store) as database:
-        if not (found := _described(database, site, is_one_of("document", document))):
+    with site.connect() as database:
+        pages = site.pages_where(database, is_one_of("document", document))
+        if not (found := _described(database, pages)):
             raise NotFound(f"The index has no document {document!r}.")
         cards = screen_of_pages(database, "chosen", "true", screen)
-        version = _version(_as_seen(database, "chosen", document))
+        version = _version(_as_seen(database, "chosen"))
     return site.show(request, "document", document=found[0], screen=cards, version=version)
 
 
 @router.post("/api/range")
 def correct_range(site: TheSite, said: RangeCorrection) -> Corrected:
-    with sql.connect(site.store) as database:
-        seen = _as_seen(database, site.pages, said.document)
+    with site.connect() as database:
+        seen = _as_seen(database, site.pages_where(database, is_one_of("document", said.document)))
     if _version(seen) != said.version:
         raise StaleCorrection(
             "This document has changed since you opened it: a run or another person has been at "
@@ -67,18 +68,18 @@ def correct_range(site: TheSite, said: RangeCorrection) -> Corrected:
     return correct(site.store.url, said.document, said.pages, **said.labels(), seen=named)
 
 
-def _as_seen(database: sql.Database, pages: str, document: str) -> list[Row]:
-    columns, own = "page, page_id, content, revision, corrected", is_one_of("document", document)
-    return rows(database, f"SELECT {columns} FROM {pages} WHERE {own} ORDER BY page")
+def _as_seen(database: sql.Database, pages: str) -> list[Row]:
+    columns = "page, page_id, content, revision, corrected"
+    return rows(database, f"SELECT {columns} FROM {pages} ORDER BY page")
 
 
 def _version(pages: list[Row]) -> str:
     return hashlib.sha256(repr(pages).encode()).hexdigest()[:16]
 
 
-def _described(database: sql.Database, site: Site, condition: str) -> list[Row]:
+def _described(database: sql.Database, pages: str) -> list[Row]:
     """Return the answers of some documents, whose pages stay in the table `chosen`."""
-    database.execute(f"CREATE TEMP TABLE chosen AS FROM {site.pages} WHERE {condition}")
+    database.execute(f"CREATE TEMP TABLE chosen AS FROM {pages}")
     labels = database.sql("SELECT document, page, script FROM chosen ORDER BY document, page")
     strips = {
         name: _strip([row[1:] for row in own])

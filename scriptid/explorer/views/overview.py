@@ -12,9 +12,9 @@ COUNTED = ("handwritten", "doubtful", "failed")
 
 @router.get("/")
 def overview(request: Request, site: TheSite) -> Response:
-    counts = ", ".join(f"count(*) FILTER ({condition_of_kind(k)}) AS {k}" for k in COUNTED)
-    rows = site.rows(f"""
-        SELECT script, count(*) AS pages, {counts} FROM {site.pages}
+    counts = ", ".join(f"sum(if({condition_of_kind(k)}, n, 0))::BIGINT AS {k}" for k in COUNTED)
+    rows = site.summarised(f"""
+        SELECT script, sum(n)::BIGINT AS pages, {counts} FROM summary
         GROUP BY script ORDER BY pages DESC, script
     """)
     return site.show(request, "overview", rows=rows)

@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 from scriptid.explorer.palette import name_of
 from scriptid.explorer.site import NotFound, Number, Row, Site, TheSite, is_one_of, rows
 from scriptid.explorer.views.images import tiling
-from scriptid.index import sql
 from scriptid.index.queries.search import hit_boxes
 from scriptid.pipeline.correcting import correct
 
@@ -55,13 +54,14 @@ def page(request: Request, site: TheSite, document: str, page: Number, text: str
 @router.get("/api/page")
 def record(site: TheSite, document: str, page: Number, text: str = "") -> Row:
     """Return a page with its neighbours, lines and text, and the words in it that match `text`."""
-    with sql.connect(site.store) as database:
+    with site.connect() as database:
+        pages = site.pages_where(database, is_one_of("document", document))
         found = rows(
             database,
             f"""
             SELECT * EXCLUDE text_amounts, lag(page) OVER (ORDER BY page) AS previous,
                 lead(page) OVER (ORDER BY page) AS next
-            FROM {site.pages} WHERE {is_one_of("document", document)} QUALIFY page = {page}
+            FROM {pages} QUALIFY page = {page}
             """,
         )
         if not found:

@@ -32,8 +32,8 @@ def queue(
 ) -> Row:
     """Return the next pages after a `confidence` and `page_id`, and how many there are in all."""
     after = f"(confidence, page_id) > ('{confidence}'::DOUBLE, {sql.literals([page_id])})"
-    found = site.rows(f"""
-        SELECT page_id, document, page, confidence, count(*) OVER () AS waiting FROM {site.pages}
+    found = site.summarised(f"""
+        SELECT page_id, document, page, confidence, count(*) OVER () AS waiting FROM summary
         WHERE {condition_of_kind("doubtful")} AND {after}
         ORDER BY confidence, page_id LIMIT {len(site.claims) + BATCH}
     """)

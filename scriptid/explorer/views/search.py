@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 
 from scriptid.errors import UsageError
 from scriptid.explorer.paging import name_contains, screen_of_pages
-from scriptid.explorer.site import Site, TheSite, is_one_of
+from scriptid.explorer.site import TheSite, is_one_of
+from scriptid.explorer.summaries import in_shards
 from scriptid.index import sql
 from scriptid.index.queries.filters import Filters, conditions
 from scriptid.index.queries.search import Hits, find_hits, has_text
@@ -42,21 +43,24 @@ class Search(BaseModel):
 def search(request: Request, site: TheSite, asked: Annotated[Search, Query()]) -> Response:
     script = asked.script and parse_script(asked.script)
     language = asked.language.strip() and _language_code(asked.language.strip())
-    wanted = [condition_of_kind(asked.kind), name_contains(asked.name, "document", "source")]
+    wanted = [condition_of_kind(asked.kind)]
     if script and asked.role == "exact":
         wanted.append(is_one_of("script", script))
     elif script:
         wanted += conditions("page", {"script": script, "main": asked.role == "main"}, "")
-    hits, pages = None, site.pages
-    with sql.connect(site.store) as database:
+    hits, pages, summary = None, site.pages, "summary"
+    with site.connect() as database:
+        if asked.name.strip():
+            pages = site.pages_where(database, name_contains(asked.name, "document", "source"))
+            summary = ""
         if asked.text.strip():
             hits = find_hits(site.store, asked.text, limit=MOST_LINES, language=language or None)
-            pages = _with_hits(database, site, hits)
+            pages, summary = _with_hits(database, pages, hits), ""
         elif language:
             wanted.append(
                 f"len([a FOR a IN text_amounts IF {is_one_of('a.language', language)}]) > 0"
             )
-        screen = screen_of_pages(database, pages, " AND ".join(wanted), asked.screen)
+        screen = screen_of_pages(database, pages, " AND ".join(wanted), asked.screen, summary)
     lacks_text = bool((hits or language) and not screen.total and not has_text(site.store))
     options = {"kinds": KINDS, "roles": ROLES, "chosen": script, "lacks_text": lacks_text}
     return site.show(request, "search", 200, asked=asked, screen=screen, hits=hits, **options)
@@ -66,12 +70,12 @@ def condition_of_kind(kind: str) -> str:
     return " AND ".join(conditions("page", KINDS[kind], "")) or "true"
 
 
-def _with_hits(database: sql.Database, site: Site, hits: Hits) -> str:
+def _with_hits(database: sql.Database, pages: str, hits: Hits) -> str:
     """Return the SQL of the pages that have hits, each with the first as its `snippet`."""
     database.register("hits", hits.rows)
-    shards = ", ".join(map(str, hits.rows["shard"].unique().to_pylist())) or "NULL"
+    shards = in_shards(hits.rows["shard"].unique().to_pylist())
     return f"""(
-        FROM (FROM {site.pages} WHERE shard IN ({shards})) JOIN (
+        FROM (FROM {pages} WHERE {shards}) JOIN (
             SELECT page_id, arg_min(text, "order") AS snippet, count(*) AS hits
             FROM hits GROUP BY page_id
         ) USING (page_id)

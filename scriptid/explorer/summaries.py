@@ -1,0 +1,69 @@
+"""Small tables that stand for the index in counts and lists, as reading every shard takes a second.
+
+Each view lists the shards' files, and summarises again those that have changed.
+"""
+
+import threading
+from contextlib import suppress
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scriptid.errors import Missing
+from scriptid.index import sql
+from scriptid.index.queries.filters import SURE
+from scriptid.index.shards import number_of
+from scriptid.storage.listing import entries
+from scriptid.storage.store import Store
+
+# A row stands for `n` pages that no condition of a view tells apart, and a doubtful page for
+# itself. `source` has all their names, so it can only say where to look.
+PAGES = f"""
+    SELECT shard, document, status, script, handwritten,
+        [{{'script': s.script}} FOR s IN scripts] AS scripts,
+        [{{'language': a.language}} FOR a IN text_amounts] AS text_amounts,
+        if(confidence < {SURE}, page_id, NULL) AS page_id, min(page) AS page,
+        min(confidence) AS confidence, count(*) AS n, string_agg(source, '//') AS source
+    FROM shards GROUP BY ALL ORDER BY shard
+"""
+CHANGES = """
+    SELECT page_id, shard, document, page, script, confidence, rotation, status, content,
+        was_script, was_model || '-' || model AS models, was_script || '-' || script AS move, 1 AS n
+    FROM shards WHERE was_script NOT NULL AND current AND was_script != script
+"""
+SHARDS_AT_ONCE = 100
+
+
+class Summary:
+    """The rows that a query gives on a table's `shards`. It must keep their `shard`."""
+
+    def __init__(self, store: Store, table: str, query: str) -> None:
+        self._store, self._table, self._query = store, table, query
+        self._versions, self._lock = dict[int, str](), threading.Lock()
+        self._rows = self._read([])
+
+    def rows(self) -> pa.Table:
+        with self._lock:
+            versions = self._listed()  # first, so that a commit from here on is seen next time
+            if stale := sorted({shard for shard, _ in versions.items() ^ self._versions.items()}):
+                parts = [self._rows.filter(~pc.field("shard").isin(stale))]
+                for start in range(0, len(stale), SHARDS_AT_ONCE):
+                    parts.append(self._read(stale[start : start + SHARDS_AT_ONCE]))
+                self._rows, self._versions = pa.concat_tables(parts).combine_chunks(), versions
+            return self._rows
+
+    def _listed(self) -> dict[int, str]:
+        with suppress(Missing):
+            files = entries(f"{self._store.url}/{self._table}")
+            return {n: f.version for f in files if (n := number_of(f.name)) is not None}
+        return {}
+
+    def _read(self, shards: list[int]) -> pa.Table:
+        chosen = f"FROM {sql.sharded(self._store, self._table)} WHERE {in_shards(shards)}"
+        with sql.connect(self._store) as database:
+            database.execute("SET arrow_large_buffer_size = true")
+            return database.sql(f"WITH shards AS ({chosen}) {self._query}").to_arrow_table()
+
+
+def in_shards(shards: list[int]) -> str:
+    return f"shard IN ({', '.join(map(str, shards)) or -1})"

@@ -15,7 +15,7 @@ demo: $(VENV)/installed
 	$(BIN)/scriptid query "$(INDEX)" $(if $(filter samples/archive,$(ARCHIVE)),--script devanagari,--level document)
 
 test: lint minio programs axe
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

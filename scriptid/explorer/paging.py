@@ -1,12 +1,14 @@
 """Cuts long lists into screens, with documents in the order in which people number them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 from unicodedata import normalize
 
 from scriptid.explorer.site import Row, is_one_of, rows
-from scriptid.explorer.summaries import in_shards
 from scriptid.index import sql
+
+Pages = Callable[[list[int]], str]  # gives the SQL of a table of pages, for some shards
 
 CARDS = 36
 # Numbers are padded to ten digits, so that vol2 comes before vol10.
@@ -28,11 +30,16 @@ class Screen:
         return max(ceil(self.total / self.size), 1)
 
 
+def screen_of_few(database: sql.Database, pages: str, condition: str, number: int) -> Screen:
+    """For pages that are few enough to be read twice."""
+    counted = f"(SELECT *, 1 AS n FROM {pages})"
+    return screen_of_pages(database, counted, lambda _: pages, condition, number)
+
+
 def screen_of_pages(
-    database: sql.Database, pages: str, condition: str, number: int, summary: str = ""
+    database: sql.Database, summary: str, pages: Pages, condition: str, number: int
 ) -> Screen:
     """Count by document first, so that only the shards of one screen are read and sorted."""
-    summary = summary or f"(SELECT *, 1 AS n FROM {pages})"
     database.execute(f"""
         CREATE TEMP TABLE counts AS SELECT document, list(shard) AS shards, sum(n)::BIGINT AS n
         FROM (SELECT document, shard, sum(n) AS n FROM {summary} WHERE {condition} GROUP BY ALL)
@@ -53,17 +60,18 @@ def screen_of_pages(
     found = rows(
         database,
         f"""
-        FROM {pages} WHERE {among(documents)} AND {condition}
+        FROM {among(pages, documents)} WHERE {condition}
         ORDER BY {NATURAL}, page LIMIT {CARDS} OFFSET {start - documents[0]["earlier"]}
         """,
     )
     return Screen(found, total, number, CARDS)
 
 
-def among(documents: list[Row]) -> str:
-    """Return the condition for the pages of some documents, each given with its `shards`."""
-    shards = in_shards([shard for row in documents for shard in row["shards"]])
-    return f"{shards} AND {is_one_of('document', *(r['document'] for r in documents))}"
+def among(pages: Pages, documents: list[Row]) -> str:
+    """Return the SQL of the pages of some documents, each given with its `shards`."""
+    shards = [shard for row in documents for shard in row["shards"]]
+    names = is_one_of("document", *(row["document"] for row in documents))
+    return f"(FROM {pages(shards)} WHERE {names})"
 
 
 def name_contains(part: str, *columns: str) -> str:

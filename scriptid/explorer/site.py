@@ -1,6 +1,6 @@
 """What all views share: the index, the colours and the templates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +12,7 @@ from iso639 import Lang, is_language
 
 from scriptid.errors import UsageError
 from scriptid.explorer.palette import Palette, name_of
-from scriptid.explorer.summaries import CHANGES, PAGES, Summary, in_shards
+from scriptid.explorer.summaries import CHANGES, PAGES, Summary
 from scriptid.index import sql
 from scriptid.index.manifest import open_index
 from scriptid.scripts import all_scripts
@@ -29,7 +29,6 @@ class Site:
     def __init__(self, index: Location) -> None:
         self.store, manifest = open_index(index)
         self.claims: dict[str, tuple[str, float]] = {}  # by page id: who reviews it, and until when
-        self.pages = self.table("pages")
         self._summary = Summary(self.store, "pages", PAGES)
         self.changes = Summary(self.store, "state", CHANGES)
         self.changes.rows()  # now, and not while someone waits for the view
@@ -50,8 +49,8 @@ class Site:
             all_scripts=all_scripts(),
         )
 
-    def table(self, name: str) -> str:
-        return sql.sharded(self.store, name)
+    def table(self, name: str, shards: Iterable[int] | None = None) -> str:
+        return sql.sharded(self.store, name, shards)
 
     def rows(self, statement: str) -> list[Row]:
         with sql.connect(self.store) as database:
@@ -71,7 +70,7 @@ class Site:
     def pages_where(self, database: sql.Database, condition: str) -> str:
         """Return the SQL of the pages that meet a condition, which reads only their shards."""
         shards = database.sql(f"SELECT DISTINCT shard FROM summary WHERE {condition}").fetchall()
-        return f"(FROM {self.pages} WHERE {in_shards([n for (n,) in shards])} AND {condition})"
+        return f"(FROM {self.table('pages', (n for (n,) in shards))} WHERE {condition})"
 
     def show(self, request: Request, view: str, status: int = 200, **values: Any) -> Response:
         return self.templates.TemplateResponse(request, f"{view}.html", values, status)

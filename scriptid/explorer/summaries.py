@@ -23,12 +23,12 @@ PAGES = f"""
         [{{'script': s.script}} FOR s IN scripts] AS scripts,
         [{{'language': a.language}} FOR a IN text_amounts] AS text_amounts,
         if(confidence < {SURE}, page_id, NULL) AS page_id, min(page) AS page,
-        min(confidence) AS confidence, count(*) AS n, string_agg(source, '//') AS source
+        min(confidence) AS confidence, count(*) AS n, lower(string_agg(source, '//')) AS source
     FROM shards GROUP BY ALL ORDER BY shard
 """
 CHANGES = """
     SELECT page_id, shard, document, page, script, confidence, rotation, status, content,
-        was_script, was_model || '-' || model AS models, was_script || '-' || script AS move, 1 AS n
+        was_script, was_model || '-' || model AS models, was_script || '-' || script AS move
     FROM shards WHERE was_script NOT NULL AND current AND was_script != script
 """
 SHARDS_AT_ONCE = 100
@@ -59,11 +59,7 @@ class Summary:
         return {}
 
     def _read(self, shards: list[int]) -> pa.Table:
-        chosen = f"FROM {sql.sharded(self._store, self._table)} WHERE {in_shards(shards)}"
+        chosen = f"FROM {sql.sharded(self._store, self._table, shards)}"
         with sql.connect(self._store) as database:
             database.execute("SET arrow_large_buffer_size = true")
             return database.sql(f"WITH shards AS ({chosen}) {self._query}").to_arrow_table()
-
-
-def in_shards(shards: list[int]) -> str:
-    return f"shard IN ({', '.join(map(str, shards)) or -1})"

@@ -69,13 +69,15 @@ def table(store: Store, name: str) -> str:
     return f"(SELECT * EXCLUDE shard FROM {sharded(store, name)})"
 
 
-def sharded(store: Store, name: str) -> str:
-    """Return the SQL of `table`, with a `shard` column."""
+def sharded(store: Store, name: str, shards: Iterable[int] | None = None) -> str:
+    """Return the SQL of `table`, with a `shard` column. It can keep to some `shards`."""
+    chosen = "" if shards is None else ",".join(map(str, sorted({*shards}))) or "-1"
     if isinstance(store, S3Store):
-        return f"(FROM index_{name})"
-    files = (
-        f"read_parquet('index://{name}/*', hive_partitioning = false, schema = {_columns(name)})"
-    )
+        return (
+            f"(FROM index_{name} WHERE shard IN ({chosen}))" if chosen else f"(FROM index_{name})"
+        )
+    options = f"hive_partitioning = false, schema = {_columns(name)}"
+    files = f"read_parquet('index://{name}/{chosen}*', {options})"
     return f"(SELECT *, parse_filename(filename, true)::INTEGER AS shard FROM {files})"
 
 

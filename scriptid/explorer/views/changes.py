@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from scriptid.explorer.paging import screen_of_pages
+from scriptid.explorer.paging import screen_of_few
 from scriptid.explorer.site import Number, TheSite, is_one_of, rows
 from scriptid.index import sql
 
@@ -28,6 +28,6 @@ def changes(
             """,
         )
         wanted = f"{own} AND {is_one_of('move', move)}" if move else own
-        cards = screen_of_pages(database, "moved", wanted, screen, "moved")
+        cards = screen_of_few(database, "moved", wanted, screen)
     chosen = {"models": models, "move": move}
     return site.show(request, "changes", 200, pairs=pairs, moves=moves, screen=cards, **chosen)

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import Counter, defaultdict
+from functools import partial
 from itertools import groupby
 
 from fastapi import APIRouter, Request, Response
 
-from scriptid.explorer.paging import NATURAL, Screen, among, name_contains, screen_of_pages
+from scriptid.explorer.paging import NATURAL, Screen, among, name_contains, screen_of_few
 from scriptid.explorer.site import NotFound, Number, Row, TheSite, is_one_of, rows
 from scriptid.explorer.views.page import Labels
 from scriptid.index import sql
@@ -37,7 +38,7 @@ def documents(request: Request, site: TheSite, name: str = "", screen: Number = 
         number = min(screen, Screen([], total, screen, DOCUMENTS).last)
         order = f"ORDER BY {NATURAL} LIMIT {DOCUMENTS} OFFSET {(number - 1) * DOCUMENTS}"
         found = rows(database, f"FROM named {order}")
-        shown = _described(database, f"(FROM {site.pages} WHERE {among(found)})") if found else []
+        shown = _described(database, among(partial(site.table, "pages"), found)) if found else []
     return site.show(
         request, "documents", screen=Screen(shown, total, number, DOCUMENTS), name=name
     )
@@ -49,7 +50,7 @@ def document(request: Request, site: TheSite, document: str, screen: Number = 1)
         pages = site.pages_where(database, is_one_of("document", document))
         if not (found := _described(database, pages)):
             raise NotFound(f"The index has no document {document!r}.")
-        cards = screen_of_pages(database, "chosen", "true", screen)
+        cards = screen_of_few(database, "chosen", "true", screen)
         version = _version(_as_seen(database, "chosen"))
     return site.show(request, "document", document=found[0], screen=cards, version=version)
 

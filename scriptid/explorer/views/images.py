@@ -83,8 +83,8 @@ def _scaled(scan: Raster, scale: float) -> Image.Image:
 
 def _open(site: Site, shard: int, page_id: str, content: str) -> Raster:
     found = site.rows(f"""
-        SELECT {", ".join(PLACE.names)}, error, content FROM {site.table("state")}
-        WHERE shard = {shard} AND current AND {is_one_of("page_id", page_id)}
+        SELECT {", ".join(PLACE.names)}, error, content FROM {site.table("state", [shard])}
+        WHERE current AND {is_one_of("page_id", page_id)}
     """)
     if not found or content not in (UNREAD, found[0]["content"]):
         raise NotFound("The index no longer has this scan under this name. Reload the page.")

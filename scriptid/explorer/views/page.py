@@ -67,12 +67,12 @@ def record(site: TheSite, document: str, page: Number, text: str = "") -> Row:
         if not found:
             raise NotFound(f"The index has no page {page} in {document}.")
         row = found[0]
-        own = f"shard = {row['shard']} AND {is_one_of('page_id', row['page_id'])}"
-        regions, order = site.table("regions"), 'ORDER BY "order"'
+        own, order = is_one_of("page_id", row["page_id"]), 'ORDER BY "order"'
+        regions, texts = (site.table(name, [row["shard"]]) for name in ("regions", "text"))
         lines = rows(
             database, f"SELECT {_LINE} FROM {regions} WHERE {own} AND level = 'line' {order}"
         )
-        transcript = rows(database, f"FROM {site.table('text')} WHERE {own} {order}")
+        transcript = rows(database, f"FROM {texts} WHERE {own} {order}")
     for labelled in (row, *lines, *(row["scripts"] or ())):
         labelled |= _shown(site, labelled["script"])
     return row | {

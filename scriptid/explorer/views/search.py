@@ -1,5 +1,6 @@
 """Finds pages by their text, name, script, language and kind."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
@@ -7,9 +8,8 @@ from iso639 import Lang, is_language
 from pydantic import BaseModel, Field
 
 from scriptid.errors import UsageError
-from scriptid.explorer.paging import name_contains, screen_of_pages
-from scriptid.explorer.site import TheSite, is_one_of
-from scriptid.explorer.summaries import in_shards
+from scriptid.explorer.paging import name_contains, screen_of_few, screen_of_pages
+from scriptid.explorer.site import Site, TheSite, is_one_of
 from scriptid.index import sql
 from scriptid.index.queries.filters import Filters, conditions
 from scriptid.index.queries.search import Hits, find_hits, has_text
@@ -48,19 +48,23 @@ def search(request: Request, site: TheSite, asked: Annotated[Search, Query()]) -
         wanted.append(is_one_of("script", script))
     elif script:
         wanted += conditions("page", {"script": script, "main": asked.role == "main"}, "")
-    hits, pages, summary = None, site.pages, "summary"
+    hits, named = None, name_contains(asked.name, "document", "source")
+    if asked.text.strip():
+        hits = find_hits(site.store, asked.text, limit=MOST_LINES, language=language or None)
+    elif language:
+        wanted.append(f"len([a FOR a IN text_amounts IF {is_one_of('a.language', language)}]) > 0")
+    condition, every = " AND ".join([*wanted, named]), partial(site.table, "pages")
     with site.connect() as database:
-        if asked.name.strip():
-            pages = site.pages_where(database, name_contains(asked.name, "document", "source"))
-            summary = ""
-        if asked.text.strip():
-            hits = find_hits(site.store, asked.text, limit=MOST_LINES, language=language or None)
-            pages, summary = _with_hits(database, pages, hits), ""
-        elif language:
-            wanted.append(
-                f"len([a FOR a IN text_amounts IF {is_one_of('a.language', language)}]) > 0"
+        if hits:
+            screen = screen_of_few(
+                database, _with_hits(database, site, hits), condition, asked.screen
             )
-        screen = screen_of_pages(database, pages, " AND ".join(wanted), asked.screen, summary)
+        elif asked.name.strip():
+            screen = screen_of_few(
+                database, site.pages_where(database, named), condition, asked.screen
+            )
+        else:
+            screen = screen_of_pages(database, "summary", every, condition, asked.screen)
     lacks_text = bool((hits or language) and not screen.total and not has_text(site.store))
     options = {"kinds": KINDS, "roles": ROLES, "chosen": script, "lacks_text": lacks_text}
     return site.show(request, "search", 200, asked=asked, screen=screen, hits=hits, **options)
@@ -70,12 +74,11 @@ def condition_of_kind(kind: str) -> str:
     return " AND ".join(conditions("page", KINDS[kind], "")) or "true"
 
 
-def _with_hits(database: sql.Database, pages: str, hits: Hits) -> str:
+def _with_hits(database: sql.Database, site: Site, hits: Hits) -> str:
     """Return the SQL of the pages that have hits, each with the first as its `snippet`."""
     database.register("hits", hits.rows)
-    shards = in_shards(hits.rows["shard"].unique().to_pylist())
     return f"""(
-        FROM (FROM {pages} WHERE {shards}) JOIN (
+        FROM {site.table("pages", hits.rows["shard"].unique().to_pylist())} JOIN (
             SELECT page_id, arg_min(text, "order") AS snippet, count(*) AS hits
             FROM hits GROUP BY page_id
         ) USING (page_id)

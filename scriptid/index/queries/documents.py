@@ -4,7 +4,7 @@ from scriptid.index.amounts import USUAL_AMOUNT
 from scriptid.scripts import NO_SCRIPT, UNKNOWN
 
 # A second script is listed if one of these holds, on the pages and lines that are sure enough.
-SURE_ENOUGH = 0.7
+_SURE_ENOUGH = "if(handwritten, 0.9, 0.6)"  # as a hand is more often taken for another script
 LEAST_SHARE = 0.05  # of the document's text
 LEAST_PAGES, PART_OF_PAGE = 0.05, 0.2  # so many of its pages have so much of it
 LEAST_RUN = 3  # such pages in a row, as in a preface. A digitiser's notice takes one or two
@@ -29,12 +29,12 @@ _SUMS = f"""
     SELECT document, script, position NOT NULL AS is_few, count(*) AS pages,
         sum(amount - apart) AS net,
         sum((amount - apart) * greatest(confidence, 0.01)) AS weight,
-        sum(if(confidence >= {SURE_ENOUGH}, (amount - apart) * confidence, 0)) AS sure_weight,
+        sum(if(confidence >= {_SURE_ENOUGH}, (amount - apart) * confidence, 0)) AS sure_weight,
         sum(if(handwritten, amount - apart, 0)) AS handwritten,
         avg((apart > 0)::INTEGER) AS stands_apart, avg((share < 0.5)::INTEGER) AS is_minor,
         stddev_pop(position) < {POSITION_SPREAD}
             AND stddev_pop(amount) < {AMOUNT_SPREAD} * avg(amount) AS is_steady,
-        list(if(confidence >= {SURE_ENOUGH} AND share >= {PART_OF_PAGE}, page, -page))
+        list(if(confidence >= {_SURE_ENOUGH} AND share >= {PART_OF_PAGE}, page, -page))
             FILTER (share >= {IN_RANGE}) AS numbers,
         histogram(language) FILTER (language NOT NULL AND amount > apart) AS languages
     FROM (SELECT document, page, handwritten, entry.* FROM entries) GROUP BY ALL

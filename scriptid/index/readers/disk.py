@@ -44,7 +44,10 @@ class _Handle:
 
 
 class ShardFiles(AbstractFileSystem):
-    """Expands `index://TABLE/*` to `index://SCAN/TABLE/FILE`, so that each scan starts afresh."""
+    """Expands `index://TABLE/*` to `index://SCAN/TABLE/FILE`, so that each scan starts afresh.
+
+    Shards' numbers may stand before the star.
+    """
 
     protocol, cachable = "index", False
 
@@ -55,8 +58,9 @@ class ShardFiles(AbstractFileSystem):
         self._no_rows = to_parquet(pa.table({"page_id": pa.array([], pa.string())}))
 
     def glob(self, path: str, **_: Any) -> list[str]:
-        table, scan = path.split("/")[2], next(self._scans)
-        shards = sorted(shards_in(self._store, table))
+        (table, chosen), scan = path.removesuffix("*").split("/")[2:], next(self._scans)
+        present = shards_in(self._store, table)
+        shards = sorted(present & {*map(int, chosen.split(","))} if chosen else present)
         # DuckDB takes a table's columns from its files, so one without any gets an empty file.
         return [f"{scan}/{file_name(table, shard)}" for shard in shards] or ["empty"]
 

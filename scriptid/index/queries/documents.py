@@ -4,7 +4,8 @@ from scriptid.index.amounts import USUAL_AMOUNT
 from scriptid.scripts import NO_SCRIPT, UNKNOWN
 
 # A second script is listed if one of these holds, on the pages and lines that are sure enough.
-_SURE_ENOUGH = "if(handwritten, 0.9, 0.6)"  # as a hand is more often taken for another script
+# An unclear hand is mostly taken for Latin, of which the model has seen the most.
+_SURE_ENOUGH = "if(handwritten AND script = 'Latn', 0.9, 0.6)"
 LEAST_SHARE = 0.05  # of the document's text
 LEAST_PAGES, PART_OF_PAGE = 0.05, 0.2  # so many of its pages have so much of it
 LEAST_RUN = 3  # such pages in a row, as in a preface. A digitiser's notice takes one or two

@@ -22,7 +22,7 @@ from scriptid.recognition.reading.crops import Crop, Word, fit_of
 from scriptid.recognition.routes import Route
 
 PACKAGE = "tesseract-ocr"
-MODELS_HELD = 12  # most take 10 to 30 MB of memory, and Latin 100
+MODELS_HELD = 20  # most take 10 to 30 MB of memory, and Latin 100
 WIDE_GAP = 18  # columns of a strip
 SETTINGS = {
     "preserve_interword_spaces": "1",  # or it puts one between the letters of Thai and Korean

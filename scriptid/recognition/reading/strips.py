@@ -60,7 +60,7 @@ class Strip:
     def framed(self, box: tuple[int, int, int, int]) -> np.ndarray:
         """Return the image of an `ink_box`, with the margins that suit a line recogniser."""
         left, top, right, bottom = box
-        above = np.cumsum(self.ink[:, left:right].sum(axis=1))
+        above = cv2.reduce(self.ink[:, left:right], 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).cumsum()
         high, low = np.interp([0.1 * above[-1], 0.9 * above[-1]], above, np.arange(ROWS) + 0.5)
         middle, half = (high + low) / 2, CROP_HEIGHT * (low - high) / 2
         margin = LEAST_MARGIN * (bottom - top)
@@ -69,8 +69,8 @@ class Strip:
             ceil(max(middle + half, bottom + margin)),
         )
         inside = self.image[max(first, 0) : last, max(left - 1, 0) : right + 1]
-        margins = (max(-first, 0), max(last - ROWS, 0)), (SIDE_MARGIN - 1, SIDE_MARGIN - 1)
-        return np.pad(inside, margins, constant_values=255)
+        margins = max(-first, 0), max(last - ROWS, 0), SIDE_MARGIN - 1, SIDE_MARGIN - 1
+        return cv2.copyMakeBorder(inside, *margins, cv2.BORDER_CONSTANT, value=[255])
 
 
 def cut_strips(pixels: np.ndarray, lines: Sequence[Line]) -> list[Strip]:

@@ -16,7 +16,7 @@ import scriptid
 from benchmarks.measuring import MB, images_in, parser_with_pages, repeat_pages
 
 GROWTH, TARGET = 10, 12
-RunContext = tuple[str, list[object]]
+Job = tuple[str, list[object]]
 
 
 # A process inherits its parent's peak memory, so a small one stands in between.
@@ -50,7 +50,7 @@ def unusual_inputs(scans: Path, count: int, folder: Path) -> None:
     Image.fromarray(np.hstack(columns)).save(folder / "newspaper.jpg")
 
 
-def jobs(scans: Path, count: int, folder: Path) -> Iterator[RunContext]:
+def jobs(scans: Path, count: int, folder: Path) -> Iterator[Job]:
     archive, index, model = repeat_pages(scans, count, folder), folder / "index", folder / "model"
     unusual_inputs(scans, count, folder)
     few, quick = sorted(archive.glob("*/*"))[: count // 5], "--no-prefect"
@@ -71,6 +71,10 @@ def jobs(scans: Path, count: int, folder: Path) -> Iterator[RunContext]:
     yield "`route`", ["route", index, folder / "routes"]
     for kind in ("page", "alto", "hocr"):
         yield f"`export --format {kind}`", ["export", index, folder / kind, "--format", kind]
+    yield "`export --images`", ["export", index, folder / "w", "--format", "page", "--images"]
+    yield "`report`", ["report", index, folder / "report.html"]
+    yield "`audit`", ["audit", index]
+    yield "`correct`, a whole book", ["correct", index, "book-0", "all", "--rotation", 0]
     rows = scriptid.query(index, min_confidence=0.9).slice(0, count // 10).to_pylist()
     labels = folder / "labels.csv"
     labels.write_text(

@@ -2,11 +2,14 @@
 
 from random import Random
 
+import numpy as np
 from PIL import Image
 
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, render
+
+INK = 100  # a gray level. A page with paler ink would test the detector, and not the teaching
 
 
 def write_lesson(folder, face, texts, count, turned=False):
@@ -15,7 +18,8 @@ def write_lesson(folder, face, texts, count, turned=False):
     for number in range(count):
         rng, rotation = Random(f"{face.path.name} {number}"), 180 * (turned and number % 4 == 3)
         spec = PageSpec((face.script,), (600, 640), between(rng, 22, 40), rotation=rotation)
-        page = render(FontSet([face], texts), spec, rng)
+        while np.quantile((page := render(FontSet([face], texts), spec, rng)).pixels, 0.01) > INK:
+            pass
         Image.fromarray(page.pixels).save(folder / f"{number}.jpg", quality=85)
     rows = "".join(f"{number}.jpg,{face.script}\n" for number in range(count))
     (folder / "labels.csv").write_text(f"file,script\n{rows}")

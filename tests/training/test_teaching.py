@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from matplotlib import get_data_path
+from PIL import Image
 
 import scriptid
 from scriptid.models import load_model
@@ -46,8 +47,9 @@ def test_single_examples_boxes_and_han_are_taken(cli, tmp_path):
     (tmp_path / "labels.csv").write_text(
         "file,script,x,y,width,height\n"
         f"{PAGES}/simplified.webp,Hani\n{PAGES}/five-lines.webp,Qaaa,200,20,240,200\n"
-        f"{PAGES}/show-through.webp,Latn\n"
+        "blank.png,Latn\n"
     )
+    Image.new("L", (600, 800), 230).save(tmp_path / "blank.png")
     status, out, err = cli("train", tmp_path / "labels.csv", tmp_path / "model")
     assert (status, "none could be held back" in out, "no text was found" in err) == (0, True, True)
     files = PAGES / "simplified.webp", PAGES / "five-lines.webp"

@@ -7,20 +7,17 @@ from scriptid.vision.detection.maps import WHITE
 from scriptid.vision.detection.views import Network
 
 FADED_GAIN = 3  # of contrast
-EVEN = 0.85  # of a page's upper quartile of tones, which its lower one reaches if it is paper
+PEN = np.ones((13, 13), np.uint8)  # wider than a stroke of ink
 STROKE = np.ones((9, 9), np.uint8)  # wider than a subtitle's
 
 
-def is_paper(pixels: np.ndarray) -> bool:
-    low, high = np.quantile(pixels[::9, ::9], (0.25, 0.75))
-    return bool(low > EVEN * high)
-
-
 def for_faded_ink(network: Network) -> Network:
+    """Show faint strokes darker, and without the stains around them."""
+
     def darkened(pixels: np.ndarray) -> np.ndarray:
-        paper = float(np.median(pixels[..., ::9, ::9]))
-        tones = np.clip(WHITE + FADED_GAIN * (np.arange(256) - paper), 0, 255).astype(np.uint8)
-        return network(tones[pixels])
+        paper = cv2.morphologyEx(pixels[0, 0], cv2.MORPH_CLOSE, PEN)
+        ink = cv2.divide(paper - pixels[0, 0], paper, scale=FADED_GAIN * WHITE)
+        return network(_on_white(ink))
 
     return darkened
 
@@ -30,6 +27,10 @@ def for_subtitles(network: Network) -> Network:
 
     def lifted(pixels: np.ndarray) -> np.ndarray:
         strokes = cv2.morphologyEx(pixels[0, 0], cv2.MORPH_TOPHAT, STROKE)
-        return network((WHITE - np.minimum(strokes, WHITE))[None, None])
+        return network(_on_white(strokes))
 
     return lifted
+
+
+def _on_white(ink: np.ndarray) -> np.ndarray:
+    return (WHITE - np.minimum(ink, WHITE))[None, None]

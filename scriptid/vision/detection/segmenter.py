@@ -45,12 +45,12 @@ class NetworkSegmenter:
 
     def find_lines(self, page: Pyramid) -> list[Line]:
         """Return lines that run rightwards or downwards, whichever way up their letters are."""
-        lines, scale = self._search(page), first_scale(*page.size)
+        lines = self._search(page)
         if page.medium == "video":
             scale = min(SUBTITLE_ROWS / page.size.min(), 1)
             light = View.of(enhancing.for_subtitles(self._network), page, scale)
             lines = _with_lettering(lines, light.lines(), scale, WHOLE)
-        elif not lines and enhancing.is_paper(page.resized(scale)):
+        elif not lines:
             # Faded ink is as faint as show-through. The classifier tells them apart.
             lines = NetworkSegmenter(enhancing.for_faded_ink(self._network))._search(page)
         if not lines:

@@ -1,5 +1,6 @@
 """Labelled pages in one face, for the tests and the benchmark of `scriptid train`."""
 
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -9,17 +10,18 @@ from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, render
 
-INK = 100  # a gray level. A page with paler ink would test the detector, and not the teaching
 
+def write_lesson(folder, face, texts, count, turned=False, palest=255):
+    """Return the pages' LABELS file. If `turned`, every fourth page is upside down.
 
-def write_lesson(folder, face, texts, count, turned=False):
-    """Return the pages' LABELS file. If `turned`, every fourth page is upside down."""
+    A page is drawn again if its ink is lighter than the gray level `palest`.
+    """
     folder.mkdir(parents=True)
     for number in range(count):
         rng, rotation = Random(f"{face.path.name} {number}"), 180 * (turned and number % 4 == 3)
         spec = PageSpec((face.script,), (600, 640), between(rng, 22, 40), rotation=rotation)
-        while np.quantile((page := render(FontSet([face], texts), spec, rng)).pixels, 0.01) > INK:
-            pass
+        pages = iter(partial(render, FontSet([face], texts), spec, rng), None)
+        page = next(page for page in pages if np.quantile(page.pixels, 0.01) <= palest)
         Image.fromarray(page.pixels).save(folder / f"{number}.jpg", quality=85)
     rows = "".join(f"{number}.jpg,{face.script}\n" for number in range(count))
     (folder / "labels.csv").write_text(f"file,script\n{rows}")

@@ -31,7 +31,9 @@ def taught(faces, tmp_path_factory):
 def test_a_new_script_is_learnt_with_its_way_up(taught, faces, tmp_path):
     report, model = taught
     assert (report.before.overall.accuracy, report.after.overall.accuracy) == (0, 1)
-    write_lesson(tmp_path / "new", faces["DejaVuSans-Bold"], Texts(None), 4, turned=True)
+    write_lesson(
+        tmp_path / "new", faces["DejaVuSans-Bold"], Texts(None), 4, turned=True, palest=100
+    )
     pages = scriptid.identify(sorted(tmp_path.glob("new/*.jpg")), model=model)
     assert [(p.script, p.rotation) for p in pages] == [("Tfng", 0)] * 3 + [("Tfng", 180)]
 

@@ -63,6 +63,6 @@ def _fit_head(frames: Sequence[Frames], replayed: np.ndarray, known: list[str]) 
     slopes, biases = fitted.coef_ / spread, fitted.intercept_
     if len(slopes) == 1:  # two outcomes share one row
         slopes, biases = np.pad(slopes, ((1, 0), (0, 0))), np.pad(biases, (1, 0))
-    # A new script has no answer of the network's to fall back on.
-    threshold = THRESHOLD if np.isin(names, known).all() else 0
+    # Frames of known scripts resemble many others. New ones alone need no such guard.
+    threshold = THRESHOLD if np.isin(names, known).any() else 0
     return AdapterHead([*numbers], slopes.T, biases - slopes @ mean, threshold)

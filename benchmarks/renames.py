@@ -6,6 +6,7 @@ four stages, and CPU is that of all its processes, start-up included.
 
 import time
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import images_in, measure, parser_with_pages, repeat_pages
@@ -22,7 +23,7 @@ def digest_seconds(files: list[Path]) -> float:
             started = time.process_time()
             assert not isinstance(scan, Exception) and scan.digest
             seconds.append(time.process_time() - started)
-    return sum(seconds) / len(seconds)
+    return mean(seconds[1:] or seconds)  # the first also imports a library, once for each worker
 
 
 def main() -> None:

@@ -20,10 +20,11 @@ from PIL import Image
 from scriptid.models import Model
 from scriptid.records import Analysis, Region, Share
 from scriptid.scripts import NO_TEXT, SCRIPTS
+from scriptid.vision.samples import SampleLabel
 
 CODES = (*SCRIPTS, NO_TEXT)
 HEIGHTS = {"plain": 8, "stamped": 9, "unsure": 10, "slow": 11, "crash": 12, "hang": 13, "bug": 14}
-HEIGHTS |= {"full": 15}
+HEIGHTS |= {"full": 15, "tied": 16}
 KINDS = {height: kind for kind, height in HEIGHTS.items()}
 SLOW_SECONDS = 0.05
 FULL_PAGE_LINES = 29
@@ -103,8 +104,8 @@ class StandIn:
     def screen(self, sample, expect=()):
         script, kind = sample.decode().split()
         if kind == "unsure":
-            return self.name.partition("+")[2] or script, 0.5
-        return script, 0.9
+            return SampleLabel(self.name.partition("+")[2] or script, 0.5)
+        return SampleLabel(script, 0.9, 0.1 if kind == "tied" else 6)
 
 
 @cache

@@ -93,9 +93,12 @@ def _print_summary(summary: Summary) -> None:
         f"{summary.pages_unchanged:,} unchanged{moved}, {summary.pages_removed:,} removed\n"
     )
     if summary.pages_screened:
+        missed, left = summary.estimated_missed, summary.pages_screened
+        most = min(3 * left // max(summary.pages_checked, 1), left)  # the rule of three: 95% sure
+        amount = f"about {missed:,}" if missed else f"none to {most:,}"
         print(
             f"Screening left {summary.pages_screened:,} pages with their old model. Going by "
-            f"{summary.pages_checked:,} checked, about {summary.estimated_missed:,} would change.\n"
+            f"{summary.pages_checked:,} checked, {amount} would change.\n"
         )
     rows = ((script_name(code), pages) for code, pages in summary.scripts.items())
     print_table(("script", "pages"), rows)

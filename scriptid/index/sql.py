@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from scriptid.errors import ScriptidError
 from scriptid.index.readers.disk import ShardFiles
@@ -84,7 +85,7 @@ def sharded(store: Store, name: str, shards: Iterable[int] | None = None) -> str
 @cache
 def _columns(name: str) -> str:
     with duckdb.connect(config=SETTINGS) as database:
-        empty = database.from_arrow(SCHEMAS[name].empty_table())
+        empty = database.from_arrow(pa.Table.from_batches([], SCHEMAS[name]))
         columns = [
             f"'{column}': {{name: '{column}', type: '{kind}', default_value: NULL}}"
             for column, kind in zip(empty.columns, empty.types, strict=True)

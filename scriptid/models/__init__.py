@@ -21,6 +21,7 @@ from scriptid.vision.classification.classifier import NetworkClassifier
 from scriptid.vision.detection.maps import Map
 from scriptid.vision.detection.segmenter import NetworkSegmenter
 from scriptid.vision.inputs import Channels, FrameNetwork
+from scriptid.vision.samples import SampleLabel
 
 __all__ = ["Model", "describe", "load_model", "model_files", "prepare_process"]
 
@@ -71,8 +72,8 @@ class Model:
         """Label one page. `expect` holds the codes of scripts that are known to be likely."""
         return self.analyser.analyse(scan, expect, words, segmentation, sample)
 
-    def screen(self, sample: bytes, expect: Sequence[str] = ()) -> tuple[str, float]:
-        """Return the main script and its confidence from the `sample` of any model's analysis."""
+    def screen(self, sample: bytes, expect: Sequence[str] = ()) -> SampleLabel:
+        """Return the main script from the `sample` of any model's analysis."""
         return self.analyser.screen(sample, expect)
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[Mapping[str, bytes]]]:

@@ -157,7 +157,8 @@ class IndexRun:
         """Settle which scans are rescans, prune if asked, and count the pages by script."""
         self.progress.start("Finishing")
         summary, store, stored = self.summary, self.context.store, self._state.stored
-        self.commits.run(returning(self.scratch, stored))
+        if self.commits.made or self._state.origins.value("bool_or(has_rescans)"):
+            self.commits.run(returning(self.scratch, stored))
         if self.context.options.prune:
             is_all_seen = not (summary.documents_unopened or self._plan.away)
             self.commits.run(pruning(self.scratch, store, stored, is_all_seen))

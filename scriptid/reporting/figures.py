@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from scriptid.index import sql
+from scriptid.index.queries.filters import SURE
 from scriptid.index.queries.rows import select
 from scriptid.scripts import NO_SCRIPT, NO_TEXT
 from scriptid.storage.store import Store
 
-DOUBTFUL_BELOW = 0.9  # as in the web page's review
 BINS = 10
 LISTED = 8  # causes of failure, and doubtful documents
 
@@ -37,7 +37,7 @@ def count(database: sql.Database, store: Store) -> Figures:
         SELECT document, shard, script, status = 'failed' AS is_failed,
             status = 'ok' AND script != '{NO_TEXT}' AS has_text,
             coalesce(handwritten, false) AS handwritten,
-            confidence < {DOUBTFUL_BELOW} AS is_doubtful,
+            confidence < {SURE} AS is_doubtful,
             least(floor(confidence * {BINS} + 1e-9), {BINS - 1})::INTEGER AS bin,
             count(*) AS pages, max(confidence) AS surest
         FROM {sql.sharded(store, "pages")} GROUP BY ALL;

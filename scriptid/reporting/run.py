@@ -8,11 +8,12 @@ from scriptid.exports.markup import RELEASE
 from scriptid.exports.output_file import output_file
 from scriptid.index import sql
 from scriptid.index.manifest import open_index
+from scriptid.index.queries.filters import SURE
 from scriptid.pipeline.sources import archive_of
 from scriptid.recognition.routes import RouteTable
 from scriptid.reporting import wording
 from scriptid.reporting.estimate import estimate
-from scriptid.reporting.figures import DOUBTFUL_BELOW, Row, count
+from scriptid.reporting.figures import Row, count
 from scriptid.reporting.samples import samples
 from scriptid.scripts import english_name
 from scriptid.storage.names import name_of
@@ -42,7 +43,7 @@ def report(
                 figures=figures,
                 routes=estimate(database, store, figures.shares, table),
                 samples=samples(store, archive_of(manifest), {k: figures.surest[k] for k in kinds}),
-                doubtful_below=DOUBTFUL_BELOW,
+                doubtful_below=SURE,
                 today=date.today(),
                 release=RELEASE,
                 model=manifest.settings.model,

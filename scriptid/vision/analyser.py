@@ -20,7 +20,7 @@ from scriptid.vision.layout.regions import Word, build_regions
 from scriptid.vision.layout.words import split_words
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
-from scriptid.vision.samples import open_sample, take_sample
+from scriptid.vision.samples import SampleLabel, open_sample, take_sample
 from scriptid.vision.spans import weighted_quantile
 
 # Part of every model's fingerprint. Raise it with any change to this package that changes results.
@@ -93,12 +93,11 @@ class Analyser:
             sample=take_sample(page, [each.line for each in predictions]) if sample else b"",
         )
 
-    def screen(self, sample: bytes, expect: Sequence[str]) -> tuple[str, float]:
-        """Return the main script of a page's sample, and its confidence."""
+    def screen(self, sample: bytes, expect: Sequence[str]) -> SampleLabel:
         if not (sample and (scores := self._scores(*open_sample(sample), expect, True))):
-            return NO_TEXT, self.calibration["blank"][bool(sample)]
-        label, _ = Decoder(scores, self.calibration).page()
-        return label.script, round(label.confidence, 4)
+            return SampleLabel(NO_TEXT, self.calibration["blank"][bool(sample)])
+        label, _ = (decoder := Decoder(scores, self.calibration)).page()
+        return SampleLabel(label.script, label.confidence, decoder.variant_lead(label.script))
 
     def segment(self, scan: Scan, known: bytes | None = None) -> tuple[Pyramid, list[Line], bytes]:
         """Return a page, its lines and their packed form, alike whether found now or `known`."""

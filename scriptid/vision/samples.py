@@ -4,6 +4,7 @@ A sample is their count, each one's width of text in pixels, and then all of the
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,6 +18,12 @@ from scriptid.vision.pyramid import Pyramid
 
 WINDOWS, MOST_BYTES = 12, 7500
 QUALITIES = (20, 12, 6, 1)  # of which the first that fits is taken
+
+
+class SampleLabel(NamedTuple):
+    script: str
+    confidence: float
+    variant_lead: float = 6  # mean log-odds over another variant, which the confidence leaves out
 
 
 def take_sample(page: Pyramid, lines: Sequence[Line]) -> bytes:

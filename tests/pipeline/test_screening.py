@@ -7,6 +7,7 @@ import pytest
 import scriptid
 from scriptid.index import samples
 from scriptid.storage.store import open_store
+from scriptid.vision.samples import SampleLabel
 from tests.runs import by_source, contents, counts
 from tests.standin import StandIn, page, write_pages
 
@@ -47,7 +48,7 @@ def test_only_pages_that_change_are_reopened_and_plain_runs_leave_the_rest(
 
 def test_the_summary_estimates_the_changes_that_samples_hide(run, archive, index, monkeypatch):
     monkeypatch.setattr("scriptid.pipeline.stages.screening.CHECKED_SHARE", 0.25)
-    monkeypatch.setattr(StandIn, "screen", lambda *_: ("Deva", 0.5))
+    monkeypatch.setattr(StandIn, "screen", lambda *_: SampleLabel("Deva", 0.5))
     write_pages(archive, 12, "Deva", "unsure")
     run(archive, index)
     summary = run(archive, index, model=BETTER, screen=True)
@@ -65,9 +66,17 @@ def test_a_page_without_a_sample_is_reopened_and_gets_one(run, archive, index, o
 def test_what_a_sample_cannot_show_is_reopened(run, archive, index, old):
     (archive / "sure/1.png").write_bytes(page("Grek"))
     other = StandIn("another detector")
-    assert counts(run(archive, index, model=other, screen=True)) == (2, 11, 0)
-    assert by_source(index, "model")["blank.png"] == other.fingerprint
+    assert counts(run(archive, index, model=other, screen=True)) == (4, 9, 0)
+    models = by_source(index, "model")
+    assert models["blank.png"] == models["unsure/1.png"] == other.fingerprint
     assert counts(run(archive, index, model=BETTER, screen=True, words=True)) == (13, 0, 0)
+
+
+def test_a_near_tie_between_variants_is_reopened_for_another_detector_only(run, archive, index):
+    write_pages(archive, 2, "Hans", "tied")
+    run(archive, index)
+    assert counts(run(archive, index, model=BETTER, screen=True)) == (0, 2, 0)
+    assert counts(run(archive, index, model=StandIn("another detector"), screen=True)) == (2, 0, 0)
 
 
 def test_no_scrap_stays_of_a_pruned_page_or_under_no_samples(run, archive, index, old):

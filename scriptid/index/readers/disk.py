@@ -8,6 +8,7 @@ import os
 import weakref
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -55,7 +56,11 @@ class ShardFiles(AbstractFileSystem):
         super().__init__()
         self._store, self._scans = store, count()
         self._versions = weakref.WeakValueDictionary[str, _Version]()
-        self._no_rows = to_parquet(pa.table({"page_id": pa.array([], pa.string())}))
+
+    @cached_property
+    def _no_rows(self) -> bytes:
+        """Made late, since Arrow's first array imports pandas, where that is installed."""
+        return to_parquet(pa.table({"page_id": pa.array([], pa.string())}))
 
     def glob(self, path: str, **_: Any) -> list[str]:
         (table, chosen), scan = path.removesuffix("*").split("/")[2:], next(self._scans)

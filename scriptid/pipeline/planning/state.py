@@ -52,7 +52,7 @@ def read_state(scratch: Scratch, context: RunContext, is_thorough: bool) -> Inde
     origins = scratch.table(
         "origins",
         f"""SELECT origin, count(*) AS pages, bit_xor(digest) AS digest,
-            bool_or(unopened) AS unopened,
+            bool_or(unopened) AS unopened, bool_or(replaces NOT NULL) AS has_rescans,
             bool_and(is_usable AND (pin NOT NULL OR recipe = $recipe)) AS is_done
         FROM {stored} WHERE current GROUP BY origin""",
         recipe=context.index_settings.fingerprint,

@@ -54,7 +54,7 @@ def commit(index: str, run: str, shard: int, changes: Changes) -> float:
 class Commits:
     def __init__(self, lease: Lease, pool: Pool) -> None:
         self.lease, self.pool = lease, pool
-        self.seconds = 0.0
+        self.made, self.seconds = 0, 0.0
         self._started = time.monotonic()
         self._waiting: dict[int, tuple[float, list[pa.Table]]] = {}
         self._again: list[tuple[int, Changes]] = []
@@ -117,6 +117,7 @@ class Commits:
         )
 
     def _ended(self, shard: int, seconds: float) -> None:
+        self.made += 1
         self.seconds += seconds
         self._busy.remove(shard)
         del self._deaths[shard]

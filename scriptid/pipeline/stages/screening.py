@@ -22,7 +22,8 @@ from scriptid.pipeline.stages.commits import worker_store
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.waiting import waiting
 
-NOISE = 0.002  # of a confidence; two models that differ by no more say the same
+FIRM, FIRM_LEAD = 0.8, 0.75  # a confidence and a variant's lead that another model seldom overturns
+NOISE, LEAD_NOISE = 0.002, 0.1  # of those two: models that differ by no more say the same
 CHECKED_SHARE, MOST_CHECKED = 0.01, 400  # of the pages that pass, to estimate the misses
 
 _PASSED = pa.schema(map(STATE.field, ("page_id", "script")))
@@ -114,14 +115,20 @@ def _stands(spec: AnalysisSpec, old_model: str, row: Row, stored: Row) -> bool:
     sample, expect = stored["sample"], spec.settings.expect
     if not sample:  # a page without lines stays so, unless another detector looks at it
         return sample is not None and row["is_segmented"]
-    script, confidence = load(spec, str(spec.settings.model)).screen(sample, expect)
-    # How much confidence the page can lose, and still have this script as its likeliest.
-    margin = stored["confidence"] - 0.5 if script == stored["script"] else 0
-    if confidence >= 1 - margin and margin > 0:
+    new = load(spec, str(spec.settings.model)).screen(sample, expect)
+    is_firm = stored["confidence"] >= FIRM and new.variant_lead >= FIRM_LEAD
+    if is_firm and new.script == stored["script"] and new.confidence >= FIRM:
         return True
+    if not (is_firm or row["is_segmented"]):  # other lines may tip it, and no sample shows those
+        return False
     # A sample may mislead any model, so the new one is held against the old on the same sample.
-    old_script, old_confidence = load(spec, old_model).screen(sample, expect)
-    return script == old_script and abs(confidence - old_confidence) <= max(margin, NOISE)
+    old = load(spec, old_model).screen(sample, expect)
+    if is_firm:
+        is_near = old.confidence - new.confidence <= stored["confidence"] - 0.5
+    else:
+        shift = abs(min(old.variant_lead, FIRM_LEAD) - min(new.variant_lead, FIRM_LEAD))
+        is_near = abs(old.confidence - new.confidence) <= NOISE and shift <= LEAD_NOISE
+    return is_near and new.script == old.script
 
 
 @lru_cache(maxsize=1)

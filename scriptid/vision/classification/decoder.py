@@ -146,12 +146,23 @@ class Decoder:
         scores, script = self._scores, self._scores.scripts[number]
         if script not in FAMILIES.values():
             return [script] * len(scores.predictions)
-        middle = self._calibration["han"][0] if script == "Hani" else 0
+        middle, doubt = self._variant_bounds(script)
         page, lines = scores.variant(script, self.path == number)
         differs = (abs(lines - middle) > OWN_VARIANT) & (scores.lines.counts >= OWN_FRAMES)
         first, second = (script, *VARIANTS[script])[-2:]
-        doubt = HAN_DOUBT if script == "Hani" else 0
         return [
             script if abs(leaning) < doubt else second if leaning > 0 else first
             for leaning in (np.where(differs, lines, page) - middle).tolist()
         ]
+
+    def variant_lead(self, code: str) -> float:
+        """Return the mean log-odds that part the page from another variant of this script."""
+        if (script := FAMILIES.get(code, code)) not in FAMILIES.values():
+            return CLEAREST
+        middle, doubt = self._variant_bounds(script)
+        page, _ = self._scores.variant(script, self.path == self._scores.scripts.index(script))
+        return abs(abs(page - middle) - doubt)
+
+    def _variant_bounds(self, script: str) -> tuple[float, float]:
+        """Return the log-odds midway between two variants, and how near to those is neither."""
+        return (self._calibration["han"][0], HAN_DOUBT) if script == "Hani" else (0, 0)

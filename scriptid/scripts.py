@@ -78,6 +78,16 @@ def _other_names() -> dict[str, str]:
     return {code: name.replace("_", " ") for code, name in named if _key(code) not in _CODES}
 
 
+@cache
+def _usual_scripts() -> dict[str, str]:
+    """Return the script that CLDR gives each language, by the language's English name."""
+    from babel import Locale
+    from babel.core import get_global
+
+    likely, languages = get_global("likely_subtags"), Locale("en").languages.items()
+    return {_key(name): likely[code].split("_")[1] for code, name in languages if code in likely}
+
+
 def parse_script(name: str) -> str:
     """Return the code for a code or an English name, in any letter case."""
     key = _key(name)
@@ -86,6 +96,10 @@ def parse_script(name: str) -> str:
     known = {_key(text): code for code, other in _other_names().items() for text in (code, other)}
     if key in known or _MORE_CODES.fullmatch(key.title()):
         return known.get(key, key.title())
+    if usual := _usual_scripts().get(key):
+        raise UsageError(
+            f"{name!r} names a language, and not a script. Did you mean {script_name(usual)}?"
+        )
     close = [_CODES[near] for near in get_close_matches(key, _CODES)]
     close += [known[near] for near in get_close_matches(key, known, cutoff=0.8)]
     options = " or ".join(map(script_name, dict.fromkeys(close)))

@@ -45,7 +45,7 @@ for command in (
     *(catalogue, route, ocr, audit, export, report, serve),
     *(models, diff, correct, corrections, train, evaluate, synth),
 ):
-    app.command()(command)
+    app.command(short_help=str(command.__doc__).partition("\n")[0])(command)  # never cut short
 
 
 def _show_version(is_asked: bool) -> None:

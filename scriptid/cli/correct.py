@@ -59,7 +59,7 @@ def correct(
     )
     if not done.revisions:
         say("There is no correction to undo.")
-    elif len(done.revisions) > 1 or done.left_out:
+    else:
         left = (f" Left out as {why}: {n:,}." for why, n in Counter(done.left_out.values()).items())
         say(f"Pages {'restored' if undo else 'corrected'}: {len(done.revisions):,}.{''.join(left)}")
     if done.warning:

@@ -11,6 +11,7 @@ from typing import Any
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Column widths come from this many rows, so that a long table starts at once.
 MEASURED_ROWS = 1_000
+WIDEST = 100  # a longer cell pushes the rest of its own row along, and widens no other
 
 
 def printable(text: str) -> str:
@@ -58,7 +59,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[s
     rest = iter(rows)
     first = [header, *islice(rest, MEASURED_ROWS)]
     columns = list(zip(*first, strict=True))
-    widths = [max(cell_len(_cell(value)) for value in column) for column in columns]
+    lengths = ([cell_len(_cell(value)) for value in column] for column in columns)
+    widths = [max((n for n in own if n <= WIDEST), default=0) for own in lengths]
     numeric = [any(type(value) in {int, float} for value in column) for column in columns]
     for row in chain(first, rest):
         cells = []

@@ -77,6 +77,8 @@ def correct(
     store, seen = open_index(index)[0], [*seen]
     pages = _find(store, document, numbers, "* EXCLUDE (segmentation, text)" if is_part else _FOUND)
     refuse_other_scans(pages, seen, line is not None)
+    if not pages:
+        _refuse_file(store, document)
     _require_all(pages, document, numbers)
     if not is_undo and all(page["status"] != "ok" for page in pages):
         raise UsageError(
@@ -139,6 +141,17 @@ def _find(store: Store, document: str, numbers: range, columns: str) -> list[Row
             if rows := found.to_arrow_table().to_pylist():
                 return [row for row in rows if row["page"] in numbers]
     return []
+
+
+def _refuse_file(store: Store, name: str) -> None:
+    """Say where a page is, if its file was named in place of its document."""
+    with sql.connect(store) as database:
+        found = database.sql(f"""
+            SELECT document, page FROM {sql.table(store, "pages")}
+            WHERE source IN {sql.literals([name])} AND source != document ORDER BY page LIMIT 1
+        """).fetchall()
+    for document, page in found:
+        raise UsageError(f"{name} is page {page} of the document {document!r}. Name those.")
 
 
 def _require_all(pages: list[Row], document: str, numbers: range) -> None:

@@ -74,8 +74,8 @@ def _labelled(row: Any, folder: str) -> Labelled | None:
     if not isinstance(row, dict):
         raise ValueError("each line must be a JSON object")
     given = {name.strip().lower(): cell for name, cell in row.items() if cell not in (None, "")}
-    if "script" not in given and given.keys() & {"handwritten", "rotation"}:
-        return None  # a correction of something else
+    if "script" not in given and "made" in given:
+        return None  # a row of `scriptid corrections`, about handwriting or rotation
     # Width and height without a corner are the size of the image, not a box.
     boxed = BOX if "x" in given or "y" in given else ()
     if missing := [name for name in ("file", "script", *boxed) if name not in given]:

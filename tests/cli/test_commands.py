@@ -71,3 +71,8 @@ def test_printed_text_holds_no_control_character(text):
     shown = printable(text)
     assert not any(byte < 32 or byte == 127 for byte in shown.encode())
     assert shown == text or not text.isprintable()
+
+
+def test_a_file_named_in_place_of_its_document_is_answered_with_its_place(cli, library):
+    status, _, message = cli("correct", library, "hindi/2.png", 1, "Beng")
+    assert (status, "page 2 of the document 'hindi'" in message) == (2, True)

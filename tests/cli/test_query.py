@@ -136,3 +136,13 @@ def test_stats(cli, library):
     assert found["scripts"][0] == {"script": "Deva", "pages": 4, "pages_with": 4, "documents": 2}
     assert found["scripts"][-1] == {"script": "Latn", "pages": 0, "pages_with": 3, "documents": 0}
     assert "Devanagari (Deva)" in cli("stats", library)[1]
+
+
+def test_a_language_in_place_of_a_script_is_answered_with_its_script(cli, library):
+    status, _, message = cli("query", library, "--script", "hindi")
+    assert (status, "Did you mean Devanagari (Deva)?" in message) == (2, True)
+
+
+def test_one_long_cell_widens_no_other_row(cli, library):
+    statement = "FROM (VALUES (repeat('x', 300), 'a'), ('short', 'b')) t(one, two)"
+    assert cli("query", library, "--sql", statement)[1].splitlines()[2] == "short  b"

@@ -47,7 +47,13 @@ def test_a_file_is_found_however_its_name_was_typed(tmp_path):
     assert [shade_of(scan) for _, scan in scans_of(labels)] == [10, 20]
 
 
+def test_a_typed_row_without_a_script_is_refused_whatever_else_it_says(tmp_path):
+    table = "file,script,handwritten\na.jpg,Deva,no\nb.jpg,,yes"
+    with pytest.raises(ScriptidError, match="line 3: the row has no script"):
+        read_labels(str(write(tmp_path, {"l.csv": table}) / "l.csv"))
+
+
 def test_a_row_that_corrects_no_script_is_passed_over(tmp_path):
-    table = "file,script,handwritten,rotation\na.jpg,,false,\nb.jpg,,,0\nc.jpg,Deva,,"
+    table = "file,script,made,handwritten\na.jpg,,2027-01-02,false\nc.jpg,Deva,2027-01-02,"
     labels = read_labels(str(write(tmp_path, {"l.csv": table}) / "l.csv"))
     assert [label.script for label in labels] == ["Deva"]

@@ -62,8 +62,8 @@ def screen(
         scratch.add_file("screened", to_parquet(pa.table(columns, _PASSED)))
         progress.advance(len(rows))
 
+    scratch.add_file("screened", to_parquet(_PASSED.empty_table()))
     progress.start("Screening", total := len(candidates))
-    note([], [])
     rows, work = candidates.rows("ORDER BY shard"), partial(_screen_pages, spec, models)
     Executor(
         pool, archive, rows, work, note, lambda row, _: note([row], [None]), total, timeout

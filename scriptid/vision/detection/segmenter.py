@@ -30,6 +30,7 @@ SNIPPET_HEIGHTS = (12, 320)
 BANNER = 0.055  # of a page's height, at its foot
 # Text that is too small to be seen at first is sought in a few patches, enlarged.
 PATCH, PATCH_ZOOM, PATCHES = 384, 4, 3
+SHEET_SCALE = 0.1  # below this, whole columns of small print can pass for lines
 GRAIN = 10  # gray levels within a cell, that paper does not have
 UNEXPLAINED = 0.1  # of the page has grain and no lines
 PATCH_TEXT = 0.2  # of a patch lies in lines
@@ -105,11 +106,13 @@ class NetworkSegmenter:
 
     def _hidden_height(self, page: Pyramid, view: View, scale: float) -> float | None:
         """Return the height, in `view`, of text on a large sheet that shows there only as grain."""
-        if scale * PATCH_ZOOM > 1.3 or view.text.mean() > 0.25:
+        is_trusted = scale > SHEET_SCALE
+        if scale * PATCH_ZOOM > 1.3 or (is_trusted and view.text.mean() > 0.25):
             return None
         around = np.ones((3, 3), np.uint8)
         edges = cv2.morphologyEx(view.pixels, cv2.MORPH_GRADIENT, around)[::CELL, ::CELL]
-        grain = (edges > GRAIN) & (cv2.dilate(view.text.astype(np.uint8), around) == 0)
+        found = cv2.dilate(view.text.astype(np.uint8), around) > 0
+        grain = (edges > GRAIN) & ~found if is_trusted else (edges > GRAIN) | found
         density = cv2.blur(grain.astype(np.float32), (PATCH // PATCH_ZOOM // CELL,) * 2)
         rows, columns = np.nonzero(density > 0.5)
         if len(rows) < UNEXPLAINED * grain.size:

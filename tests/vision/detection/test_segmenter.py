@@ -56,6 +56,12 @@ def test_a_large_sheet_of_small_lines_is_found_in_tiles(model, monkeypatch):
     assert np.median([line.length for line in lines]) == pytest.approx(300, abs=10)
 
 
+def test_paragraphs_that_pass_for_lines_on_a_large_sheet_are_looked_into(model, monkeypatch):
+    monkeypatch.setattr(segmenter, "FIRST_PIXELS", 60_000)
+    paragraph, _ = columns(1, 8, width=300, size=14, margin=80)
+    assert len(model.analyser.segmenter.find_lines(pyramid(np.tile(paragraph, (9, 9))))) == 648
+
+
 def test_a_sheet_with_too_many_lines_is_refused(model, monkeypatch):
     monkeypatch.setattr(segmenter, "FIRST_PIXELS", 60_000)
     monkeypatch.setattr(segmenter, "MOST_PIXELS", 1_000_000)

@@ -23,7 +23,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Trains the shipped model again, from the first release's weights. docs/model.md explains the folders.
+# Trains the shipped model again, from the first release's weights. docs/training.md explains the folders.
 model: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --editable ".[rebuild]" torch==2.13.0
 	mkdir -p build/training/start

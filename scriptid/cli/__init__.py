@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import warnings
+from io import TextIOWrapper
 from typing import Annotated, cast
 
 import typer
@@ -85,6 +86,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, from NumPy's import
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of odd metadata
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale cannot spell
     show_warnings()
     root = cast(TyperGroup, typer.main.get_command(app))
     for command in root.commands.values():  # --verbose may stand before or after the command

@@ -18,6 +18,7 @@ from typer import Argument, Option
 
 from scriptid.models import Model, load_network, prepare_process
 from scriptid.models.description import DESCRIPTION, describe
+from scriptid.models.runtime import frame_network
 from scriptid.scripts import parse_scripts
 from scriptid.training.networks import (
     detector_pages,
@@ -31,6 +32,7 @@ from scriptid.training.networks.calibration import UNFITTED, calibrate
 from scriptid.training.networks.export import export
 from scriptid.training.networks.fitting import RATE, RESTORED_RATE, Batches, fit
 from scriptid.training.networks.line_bank import HARD_KINDS, KINDS, render_lines
+from scriptid.training.networks.nontext import SHAPE
 from scriptid.training.networks.restoring import blend, restore
 from scriptid.training.networks.scanned_pages import scanned_hands
 from scriptid.training.networks.windows import MIX, SCOUT_MIX
@@ -42,10 +44,12 @@ from scriptid.training.synthesis.photographs import load_photographs
 from scriptid.training.synthesis.texts import Texts
 from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.detection.maps import Map
+from scriptid.vision.inputs import FrameNetwork, standard_windows
 
 T = TypeVar("T")
 WINDOWS_A_STEP = 160
 LINES_A_PART = 5000
+SCOUT_WINDOWS = 300_000
 HAN_PAGES = 80
 KEPT_SHARE = 0.2  # of the starting weights, which win back some of what they knew
 NETWORKS = ("detector", "classifier", "scout")
@@ -113,7 +117,21 @@ class Run:
         self.train("classifier", network, batches, steps, KEPT_SHARE)
 
     def scout(self, examples: windows.Examples, steps: int) -> None:
-        self.train("scout", Scout(), partial(examples.batch, SCOUT_MIX, WINDOWS_A_STEP), steps)
+        """Teach it the classifier's answers. Making a window costs more than learning from it."""
+
+        def answer() -> tuple[np.ndarray, np.ndarray]:
+            rng, count = Random(self.seed + 1), min(steps * WINDOWS_A_STEP, SCOUT_WINDOWS)
+            made = (examples.example(SCOUT_MIX, rng).window for _ in range(count))
+            pool = np.fromiter(made, (np.uint8, SHAPE), count)
+            run = frame_network((self.work / "classifier.onnx").read_bytes())
+            return pool, FrameNetwork(run, windows.CLASSES, CHANNELS).logits(pool).astype("f2")
+
+        def batch(rng: Random) -> list[np.ndarray]:
+            chosen = rng.sample(range(len(pool)), WINDOWS_A_STEP)
+            return [standard_windows(pool[chosen]), logits[chosen].astype("f4")]
+
+        pool, logits = self.kept("answered", answer)
+        self.train("scout", Scout(), batch, steps)
 
     def detector(self, pages: int, steps: int) -> None:
         def render() -> list:
@@ -189,7 +207,7 @@ def rebuild(
     rendered_lines: int = 80_000,
     detector_steps: int = 8000,
     classifier_steps: int = 8000,
-    scout_steps: int = 2000,
+    scout_steps: int = 16000,
     calibration_pages: int = 1200,
     only: Annotated[str, Option(help="Train just `detector`, `classifier` or `scout`.")] = "",
     without: Annotated[str, Option(help="Scripts to leave out, for a trial.")] = "",

@@ -9,6 +9,7 @@ from scriptid.vision.detection.maps import Map
 from scriptid.vision.inputs import Channels
 
 CHANNELS = Channels.in_order(len(CLASSES))
+TEMPERATURE = 1.5  # softens the answers that the scout imitates
 Pair = int | tuple[int, int]
 
 
@@ -117,3 +118,22 @@ class Scout(Classifier):
 
     def outputs(self, windows: Tensor) -> dict[str, Tensor]:
         return {"answers": super().outputs(windows)["answers"]}
+
+    @staticmethod
+    def loss(output: Tensor, *targets: Tensor) -> Tensor:  # type: ignore[override]
+        """It learns from the classifier's logits, which say more than labels do."""
+        logits, (wanted,) = output[:, :, 0].transpose(1, 2), targets
+        means, wanted_means = logits.mean(1), wanted.mean(1)
+        scripts, ways, hand = CHANNELS
+        by_hand = means[:, hand], wanted_means[:, hand].sigmoid()
+        return (
+            _divergence(logits[..., scripts], wanted[..., scripts])
+            + 0.5 * _divergence(means[:, ways], wanted_means[:, ways])
+            + 0.5
+            * F.binary_cross_entropy_with_logits(*by_hand)
+        )
+
+
+def _divergence(logits: Tensor, wanted: Tensor) -> Tensor:
+    own, other = (F.log_softmax(each / TEMPERATURE, -1) for each in (logits, wanted))
+    return F.kl_div(own, other, reduction="none", log_target=True).sum(-1).mean() * TEMPERATURE**2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from shapely import LineString, Polygon
+from shapely import Polygon
 
 from scriptid.exports.content import Node
 from scriptid.records import Page, Points, Region
@@ -20,23 +20,26 @@ class LineShape:
     baseline: Points
 
     def word_outline(self, word: Region) -> Polygon:
-        return _largest(shapely.intersection(rectangle(word), self.outline, grid_size=1))
+        if self.outline.covers(box := rectangle(word)):
+            return box
+        return _largest(shapely.intersection(box, self.outline, grid_size=1))
 
 
 def line_shape(line: Node, page: Page) -> LineShape:
     """A line with no traced shape, from a person or an earlier release, gets a plain one."""
     region, size = line.region, (page.width or 1, page.height or 1)
-    corners = turned_corners(region)
-    baseline = _on_page(region.baseline or _straight_baseline(region, corners), size)
+    baseline = _on_page(region.baseline or _straight_baseline(region), size)
     if len(set(baseline)) < 2:
         x, y = baseline[0]
         baseline = (max(x - 1, 0), y), (max(x, 1), y)
-    outline = _largest(shapely.make_valid(Polygon(_on_page(region.polygon or corners, size))))
+    outline = shapely.polygons(_on_page(region.polygon or turned_corners(region), size))
+    if not outline.is_valid:
+        outline = _largest(shapely.make_valid(outline))
     boxes = [rectangle(word.region) for word in line.children]
     outside = [box for box in boxes if box.intersection(outline).area < box.area / 2]
-    if not outline.covers(path := LineString(baseline)) or outline.area == 0:
+    if not outline.covers(path := shapely.linestrings(baseline)):
         outside.append(path.buffer(1, cap_style="square", join_style="mitre"))
-    if outside or len(outline.exterior.coords) < 5:
+    if outside or shapely.get_num_coordinates(outline) < 5:
         whole = shapely.union_all([outline, *outside], grid_size=1)
         whole = whole if isinstance(whole, Polygon) else whole.convex_hull
         outline = _largest(shapely.intersection(whole, shapely.box(0, 0, *size), grid_size=1))
@@ -58,7 +61,7 @@ def points_text(shape: Polygon | Points) -> str:
     """Return "x,y x,y ...", as PAGE and ALTO write it. OCR-D wants four points of a polygon."""
     if not isinstance(shape, Polygon):
         return " ".join(f"{x},{y}" for x, y in shape)
-    ring = shapely.get_coordinates(shape.exterior).astype(int).tolist()
+    ring = shapely.get_coordinates(shape).astype(int).tolist()
     return points_text(tuple(ring[: max(len(ring) - 1, 4)]))
 
 
@@ -74,15 +77,17 @@ def turned_corners(region: Region) -> np.ndarray:
     return upright @ [(cos, sin), (-sin, cos)] + box / 2 + (region.x, region.y)
 
 
-def _straight_baseline(region: Region, corners: np.ndarray) -> np.ndarray:
+def _straight_baseline(region: Region) -> np.ndarray:
     """That of a vertical line runs down its middle."""
+    corners = turned_corners(region)
     if region.direction == "ttb":
         return (corners[[0, 3]] + corners[[1, 2]]) / 2
     return corners[[0, 1]] + BASELINE_DEPTH * (corners[[3, 2]] - corners[[0, 1]])
 
 
 def _on_page(points: Points | np.ndarray, size: tuple[int, int]) -> Points:
-    return tuple(map(tuple, np.clip(np.rint(points), 0, size).astype(int).tolist()))
+    right, bottom = size
+    return tuple((min(max(round(x), 0), right), min(max(round(y), 0), bottom)) for x, y in points)
 
 
 def _largest(shape: shapely.Geometry) -> Polygon:

@@ -129,8 +129,7 @@ class Scout(Classifier):
         return (
             _divergence(logits[..., scripts], wanted[..., scripts])
             + 0.5 * _divergence(means[:, ways], wanted_means[:, ways])
-            + 0.5
-            * F.binary_cross_entropy_with_logits(*by_hand)
+            + 0.5 * F.binary_cross_entropy_with_logits(*by_hand)
         )
 
 

@@ -71,8 +71,12 @@ class Pdf:
             if not is_scan:
                 require_fonts(page)
             size, draw = _in_pixels(page.get_size(), dpi), partial(self._draw, index, dpi)
-            picture = partial(draw, grayscale=False)
-            return raster(draw, size, (dpi, dpi), picture=lambda at: Image.fromarray(picture(at)))
+
+        def picture(scale: float) -> Image.Image:
+            """PDFium rounds the size up, and a pixel too many would have the page resampled."""
+            return Image.fromarray(draw(scale, grayscale=False)[: size[1], : size[0]])
+
+        return raster(draw, size, (dpi, dpi), picture=picture)
 
     @cached_property
     def _objects(self) -> "Objects":

@@ -32,6 +32,12 @@ COMMON = [script for script in SCRIPTS if script != RARE]
 MOST_CPU, MOST_MEMORY = 0.001, 1000 * MB
 
 
+def write_book(file: Path, script: str) -> None:
+    with zipfile.ZipFile(file, "w") as container:
+        for leaf in range(BOOK_PAGES):
+            container.writestr(f"{leaf:04}.png", page(script, "full"))
+
+
 def make_archive(folder: Path, pages: int, is_loose: bool) -> Path:
     """Hard-link ZIPs of 500 pages, or single images into one folder."""
     archive, originals = folder / "archive", folder / "originals"
@@ -44,9 +50,7 @@ def make_archive(folder: Path, pages: int, is_loose: bool) -> Path:
         if not original.exists() and is_loose:
             original.write_bytes(page(script, "full"))
         elif not original.exists():
-            with zipfile.ZipFile(original, "w") as container:
-                for leaf in range(BOOK_PAGES):
-                    container.writestr(f"{leaf:04}.png", page(script, "full"))
+            write_book(original, script)
         if not (link := archive / f"{number:07}{original.suffix}").exists():
             os.link(original, link)
     return archive

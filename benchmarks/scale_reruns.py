@@ -2,11 +2,11 @@
 
 import argparse
 import json
-import shutil
 import time
 from pathlib import Path
 
 from benchmarks.measuring import MB, measure
+from benchmarks.scale import write_book
 from scriptid.archive import Archive, discover
 from tests.runs import Command
 from tests.standin import install
@@ -53,7 +53,7 @@ def main() -> None:
 
     before = files_of(index)
     for number in (books, books + 1):
-        shutil.copyfile(archive / "0000001.zip", archive / f"{number:07}.zip")
+        write_book(archive / f"{number:07}.zip", "Latn")
     adding, printed = clocked(*command)
     written = sum(now[0] for file, now in files_of(index).items() if now != before.get(file))
     share = written / sum(size for size, _ in before.values())

@@ -14,6 +14,7 @@ from scriptid.vision.classification.handwriting import by_hand
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.classification.rejection import text_only
 from scriptid.vision.classification.scores import PageScores
+from scriptid.vision.classification.windows import spread
 from scriptid.vision.detection.segmentation import pack, unpack
 from scriptid.vision.detection.segmenter import first_scale
 from scriptid.vision.layout.regions import Word, build_regions
@@ -28,6 +29,7 @@ VERSION = 5
 
 DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
 LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again
+GLANCE, CLEAR, CLEAR_LEAD = 4, 0.95, 2  # windows of a sample, and what they must show to suffice
 
 
 class Segmenter(Protocol):
@@ -94,10 +96,18 @@ class Analyser:
         )
 
     def screen(self, sample: bytes, expect: Sequence[str]) -> SampleLabel:
-        if not (sample and (scores := self._scores(*open_sample(sample), expect, True))):
-            return SampleLabel(NO_TEXT, self.calibration["blank"][bool(sample)])
-        label, _ = (decoder := Decoder(scores, self.calibration)).page()
-        return SampleLabel(label.script, label.confidence, decoder.variant_lead(label.script))
+        """Label a page's sample, from a few of its windows if those leave no doubt."""
+        label = SampleLabel(NO_TEXT, self.calibration["blank"][bool(sample)])
+        if not sample:
+            return label
+        page, lines = open_sample(sample)
+        for some in [spread(lines, GLANCE), lines][len(lines) <= GLANCE :]:
+            if scores := self._scores(page, some, expect, True):
+                main, _ = (decoder := Decoder(scores, self.calibration)).page()
+                label = SampleLabel(main.script, main.confidence, decoder.variant_lead(main.script))
+                if label.confidence >= CLEAR and label.variant_lead >= CLEAR_LEAD:
+                    break
+        return label
 
     def segment(self, scan: Scan, known: bytes | None = None) -> tuple[Pyramid, list[Line], bytes]:
         """Return a page, its lines and their packed form, alike whether found now or `known`."""

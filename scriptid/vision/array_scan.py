@@ -9,6 +9,7 @@ import numpy as np
 class ArrayScan:
     gray: np.ndarray
     dpi: float | None = None
+    medium: str = "scan"
 
     @property
     def width(self) -> int:

@@ -9,7 +9,7 @@ from scriptid.records import Scan
 class Pyramid:
     def __init__(self, scan: Scan, scale: float) -> None:
         self.scan = scan
-        self.medium: str = getattr(scan, "medium", "scan")  # or "video" or "ink"
+        self.medium: str = getattr(scan, "medium", "scan")  # or "video", "ink" or "sample"
         self.size = np.array([scan.width, scan.height])
         self._decode(scale)
 

@@ -47,4 +47,4 @@ def open_sample(sample: bytes) -> tuple[Pyramid, list[Line]]:
     for number, width in enumerate(widths):
         y = (number + 0.5) * WINDOW_HEIGHT
         lines.append(Line(np.array([[left, y], [max(width, left + 1), y]]), INK_HEIGHT))
-    return Pyramid(ArrayScan(sheet), 1), lines
+    return Pyramid(ArrayScan(sheet, medium="sample"), 1), lines

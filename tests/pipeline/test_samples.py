@@ -38,3 +38,10 @@ def test_onnx_runtime_keeps_no_device_id_and_no_events_to_upload(tmp_path, monke
     with Command("identify", scan, HOME=str(tmp_path)) as command:
         assert command.wait() == 0, command.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_worker_loads_the_model_once_for_all_its_batches(tmp_path):
+    options = "--no-prefect", "--workers", 1, "--verbose"
+    with Command("index", ROOT / "samples/archive", tmp_path / "index", *options) as command:
+        command.wait()
+        assert command.err.count("Loaded model") == 2  # by the driver and by the worker

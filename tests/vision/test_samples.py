@@ -4,6 +4,7 @@ import pytest
 from scriptid.errors import ScriptidError
 from scriptid.models import load_model
 from scriptid.vision.array_scan import ArrayScan
+from scriptid.vision.inputs import FrameNetwork
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.samples import open_sample, take_sample
@@ -34,3 +35,15 @@ def test_even_noise_takes_under_8_kb():
 def test_a_damaged_sample_is_refused(model):
     with pytest.raises(ScriptidError, match="damaged"):
         model.screen(b"\x01\x80 no picture")
+
+
+@pytest.mark.parametrize(("name", "is_clear"), [("cyrillic", True), ("plate-0", False)])
+def test_a_clear_sample_is_judged_from_a_few_windows(model, monkeypatch, name, is_clear):
+    lines = [Line(np.array([[50, y], [500, y]]), 30) for y in range(100, 400, 40)]
+    scan = ArrayScan(pixels(name))
+    clear = model.analyse(scan, sample=True).sample
+    sample = clear if is_clear else take_sample(Pyramid(scan, 1), lines)
+    counts, logits = [], FrameNetwork.logits
+    monkeypatch.setattr(FrameNetwork, "logits", lambda *a: counts.append(len(a[1])) or logits(*a))
+    model.screen(sample)
+    assert max(counts) == (4 if is_clear else 12)

@@ -1,6 +1,6 @@
 """Analyses pages on a worker, which shares nothing with the driver but storage."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -35,7 +35,7 @@ _region, _share = attrgetter(*REGION.names), attrgetter(*SHARE.names)
 class AnalysisSpec:
     """How to analyse a page. Workers fetch the model's files from the index, unless enclosed."""
 
-    load: Callable[[Mapping[str, bytes]], Model]
+    kind: type[Model]  # which unlike a method is still equal to itself when it is unpickled
     settings: Settings
     fingerprint: str
     segmenter: str
@@ -49,7 +49,7 @@ class AnalysisSpec:
         model = context.model
         names = model.fingerprint, model.segmenter
         places = context.store.url, context.run
-        return cls(type(model).from_files, context.settings, *names, context.pin, *places)
+        return cls(type(model), context.settings, *names, context.pin, *places)
 
 
 def analyse_pages(
@@ -127,7 +127,7 @@ def load(spec: AnalysisSpec, name: str) -> Model:
 
     with waiting():
         prepare_process()
-        model = spec.load(spec.files or retry_on_outage(fetch))
+        model = spec.kind.from_files(spec.files or retry_on_outage(fetch))
     if name == spec.settings.model and model.fingerprint != spec.fingerprint:
         raise ScriptidError(
             f"A worker loads the model as {model.fingerprint}, and this machine as "

@@ -59,7 +59,7 @@ class NetworkClassifier:
     def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[LinePrediction]:
         """Read the lines of one page. One that is upside down among the others is turned."""
         tilings = [tiling(line) for line in lines]
-        if sum(map(len, tilings)) <= SCANT:
+        if sum(map(len, tilings)) <= SCANT and page.medium != "sample":  # which has just one view
             views = [self._network.logits(cut(page, _flat(tilings), *view)) for view in VIEWS]
             predictions, flipped = self._predictions(tilings, np.mean(views, axis=0))
         else:

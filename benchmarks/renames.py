@@ -6,24 +6,28 @@ four stages, and CPU is that of all its processes, start-up included.
 
 import time
 from pathlib import Path
-from statistics import mean
 from tempfile import TemporaryDirectory
 
+import scriptid
 from benchmarks.measuring import images_in, measure, parser_with_pages, repeat_pages
 from scriptid.archive import read_file
+from scriptid.models import prepare_process
 
 WORKERS, MOST_FOR_RENAME, MOST_FOR_DIGESTS = 2, 0.2, 0.03
 
 
-def digest_seconds(files: list[Path]) -> float:
-    """Return the CPU that a page's digest takes once the page is open, as it is for analysis."""
-    seconds = []
+def digest_share(files: list[Path]) -> float:
+    """Return the CPU of the pages' digests, over that of opening and analysing the same pages."""
+    model, digests = scriptid.load_model(), 0.0
+    _ = next(read_file(str(files[0])))[1].digest  # which imports a library, once for each worker
+    started = time.process_time()
     for file in files:
         for _, scan in read_file(str(file)):
-            started = time.process_time()
+            before = time.process_time()
             assert not isinstance(scan, Exception) and scan.digest
-            seconds.append(time.process_time() - started)
-    return mean(seconds[1:] or seconds)  # the first also imports a library, once for each worker
+            digests += time.process_time() - before
+            model.analyse(scan)
+    return digests / (time.process_time() - started - digests)
 
 
 def main() -> None:
@@ -45,14 +49,15 @@ def main() -> None:
     share, cpu_share = renamed.seconds / first.seconds, renamed.cpu_seconds / first.cpu_seconds
     print(f"{options.pages:,} pages: {first.seconds:.1f} s, {first.cpu_seconds:.1f} CPU")
     print(f"top folder renamed: {renamed.seconds:.1f} s ({share:.1%}; {cpu_share:.1%} of the CPU)")
-    shares, a_page = [], first.cpu_seconds / options.pages
+    prepare_process()
+    shares = []
     for kind, files in {
         "images": images_in(options.scans),
         "PDF": [*options.scans.rglob("*.pdf")],
     }.items():
         if files:
-            shares.append(digest_seconds(files) / a_page)
-            print(f"digest of {kind}: {shares[-1]:.2%} of a page's {a_page * 1000:.1f} ms of CPU")
+            shares.append(digest_share(files))
+            print(f"digest of {kind}: {shares[-1]:.2%} of their analysis")
     raise SystemExit(share >= MOST_FOR_RENAME or max(shares) >= MOST_FOR_DIGESTS)
 
 

@@ -101,8 +101,8 @@ class Analyser:
         if not sample:
             return label
         page, lines = open_sample(sample)
-        for some in [spread(lines, GLANCE), lines][len(lines) <= GLANCE :]:
-            if scores := self._scores(page, some, expect, True):
+        for count in sorted({min(GLANCE, len(lines)), len(lines)}):
+            if scores := self._scores(page, spread(lines, count), expect, True):
                 main, _ = (decoder := Decoder(scores, self.calibration)).page()
                 label = SampleLabel(main.script, main.confidence, decoder.variant_lead(main.script))
                 if label.confidence >= CLEAR and label.variant_lead >= CLEAR_LEAD:

@@ -1,7 +1,8 @@
 """Makes, undoes and lists corrections."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 from unicodedata import normalize
 
 import pyarrow as pa
@@ -9,7 +10,13 @@ import pyarrow as pa
 from scriptid.errors import ScriptidError, UsageError
 from scriptid.index import sql
 from scriptid.index.corrections import log
-from scriptid.index.corrections.editing import Corrected, Seen, add_step, refuse_other_scans
+from scriptid.index.corrections.editing import (
+    Corrected,
+    Seen,
+    StaleCorrection,
+    add_step,
+    refuse_other_scans,
+)
 from scriptid.index.corrections.log import LABELS, Log, Row
 from scriptid.index.corrections.overlay import apply_corrections, covered, without_superseded
 from scriptid.index.corrections.publishing import pages_named
@@ -20,6 +27,7 @@ from scriptid.scripts import NO_TEXT, parse_script
 from scriptid.storage.store import Location, Store
 
 Pages = int | range | str
+Line = int | Mapping[str, Any]
 
 _ALL = range(2**31)
 _RANGE = re.compile("([0-9]{1,9})(?:\\s*[-\u2013]\\s*([0-9]{1,9}))?")
@@ -48,15 +56,21 @@ def correct(
     handwritten: bool | None = None,
     rotation: int | None = None,
     box: Sequence[int] | None = None,
-    line: int | None = None,
+    line: Line | None = None,
     author: str | None = None,
     seen: Seen = (),
+    step: str | None = None,
+    undo: str | None = None,
 ) -> Corrected:
     """Say which script pages are in, whether they are handwritten, or how they are turned.
 
     `page` is a number, a `range`, a text such as "3-40", or "all". A `box` (x, y, width, height)
-    or the `order` of a `line` means only that part of one page. With nothing to say, this undoes
-    the pages' last step.
+    or a `line` means only that part of one page. A line is given by its `order`, or as its row of
+    `regions`, which still means the same line after the page has been turned.
+
+    With nothing to say, this takes back the step named `undo`, or else the pages' last step. If an
+    `author` is given, it must be one of theirs. `step` names the new step, which makes it safe to
+    repeat the call.
 
     `seen` has rows of `pages` as the person saw them. If one's `content` or `revision` has changed
     since, or its `model` where a line is named, nothing is stored and `StaleCorrection` is raised.
@@ -68,6 +82,8 @@ def correct(
         raise UsageError("A rotation is 0, 90, 180 or 270 degrees clockwise from upright.")
     if (box is not None) + (line is not None) + is_undo > 1:
         raise UsageError("Give a box, or a line, or undo a step: only one of these.")
+    if undo and not is_undo:
+        raise UsageError("Undo a step, or correct a page, but not both at once.")
     if is_part and rotation is not None:
         raise UsageError("A rotation is for whole pages, not for a box or a line.")
     numbers = page_numbers(page)
@@ -88,11 +104,11 @@ def correct(
 
     def rows(corrections: Log) -> list[Row]:
         if is_undo:
-            return _undoing(pages, corrections)
+            return _undoing(pages, corrections, undo, author)
         part = _part(pages[0], corrections, box, line, code) if is_part else {}
         return _saying([page for page in pages if page["status"] == "ok"], corrections, said | part)
 
-    return add_step(store, pages, rows, seen, author)
+    return add_step(store, pages, rows, seen=seen, author=author, step=step)
 
 
 def corrections(index: Location, *, history: bool = False) -> pa.Table:
@@ -182,25 +198,41 @@ def _saying(pages: list[Row], corrections: Log, said: Row) -> list[Row]:
     return [*rows.values()]
 
 
-def _undoing(pages: list[Row], corrections: Log) -> list[Row]:
-    """Return the rows that undo, on these pages, the last step that touched any of them."""
-    in_effect = {id(row): row for page in pages for row in corrections.on(page)}
-    if not in_effect:
-        return []
-    step = next(row["step"] for row in reversed(corrections.rows) if id(row) in in_effect)
-    undone = (row for row in in_effect.values() if row["step"] == step)
-    return [row | dict.fromkeys(LABELS) | {"undoes": step} for row in undone]
+def _undoing(pages: list[Row], corrections: Log, step: str | None, author: str | None) -> list[Row]:
+    """Return the rows that undo a step on these pages: the one named, or else the last."""
+    in_effect = {id(row) for page in pages for row in corrections.on(page)}
+    candidates = [
+        row
+        for row in corrections.rows
+        if id(row) in in_effect and step in (None, row["step"]) and author in (None, row["author"])
+    ]
+    undone = [row for row in candidates if row["step"] == candidates[-1]["step"]]
+    return [row | dict.fromkeys(LABELS) | {"undoes": row["step"]} for row in undone]
+
+
+def _line(regions: list[Row], line: Line) -> Row:
+    """Return the box and the present order of a line."""
+    lines = [region for region in regions if region["level"] == "line"]
+    if isinstance(line, Mapping):
+        found = [each for each in lines if all(each[name] == line[name] for name in BOX)]
+        found.sort(key=lambda each: each["order"] != line.get("order"))
+        if not found:
+            raise StaleCorrection("The page no longer has that line. Look at it again.")
+    else:
+        found = [each for each in lines if each["order"] == line]
+        if not found:
+            advice = "`scriptid query --level line` lists them."
+            raise UsageError(f"The page has no line {line}. {advice}")
+    return {name: found[0][name] for name in BOX} | {"line": found[0]["order"]}
 
 
 def _part(
-    page: Row, corrections: Log, box: Sequence[int] | None, line: int | None, script: str | None
+    page: Row, corrections: Log, box: Sequence[int] | None, line: Line | None, script: str | None
 ) -> Row:
     regions = apply_corrections(page, corrections.on(page))["regions"]
-    if box is None:
-        for region in regions:
-            if (region["level"], region["order"]) == ("line", line):
-                return {name: region[name] for name in BOX} | {"line": line}
-        raise UsageError(f"The page has no line {line}. `scriptid query --level line` lists them.")
+    if line is not None:
+        return _line(regions, line)
+    assert box is not None
     sides = page["width"], page["height"]
     if len(box) != 4 or not all(0 <= box[n] < box[n] + box[n + 2] <= sides[n] for n in (0, 1)):
         size = f"{sides[0]} by {sides[1]} pixels"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Any
 
 from scriptid.errors import ScriptidError
@@ -32,50 +33,63 @@ class Corrected:
     revisions: dict[int, str | None]  # by its number, the new `revision` of each page that changed
     left_out: dict[int, str]  # the other pages that were named, each with the reason
     warning: str | None  # why the tables do not show it yet. It is stored, so the next run does
+    step: str  # the step's name in the log, by which it can be undone
 
 
 def add_step(
     store: Store,
     pages: list[Row],
     make_rows: Callable[[Log], list[Row]],
+    *,
     seen: Seen,
     author: str | None,
+    step: str | None,
 ) -> Corrected:
-    """Log and publish the rows that follow from the log as it is. `pages` are rows of the state."""
-    step = {"step": uuid.uuid4().hex, "made": datetime.now(UTC).isoformat()}
-    step["author"] = author or _user()
-    # Tables of format 1 name no revision for their corrected pages.
-    known = (
-        row for row in seen if "revision" in row and (row["revision"] or not row.get("corrected"))
-    )
-    revisions = {row["page"]: row["revision"] for row in known}
-    before, added = Log(), list[Row]()
+    """Log and publish the rows that `make_rows` derives from the log as it is now.
 
-    def change(rows: list[Row]) -> list[Row]:
-        nonlocal before, added
-        if any(row["step"] == step["step"] for row in rows):  # S3's reply was lost
+    A `step` that the log already has is not added again, so a caller whose reply was lost can
+    repeat the call, and gets the same result.
+    """
+    name = step or uuid.uuid4().hex
+    signature = {"step": name, "made": datetime.now(UTC).isoformat(), "author": author or _user()}
+    seen_revisions = {row["page"]: row["revision"] for row in seen if _knows_revision(row)}
+    earlier = Log()
+    added: list[Row] = []
+
+    def with_step(rows: list[Row]) -> list[Row]:
+        nonlocal earlier, added
+        earlier = Log(takewhile(lambda row: row["step"] != name, rows))
+        added = [row for row in rows if row["step"] == name]
+        if added:
             return rows
-        before = Log(rows)
         for page in pages:
-            if page["page"] in revisions:
-                _refuse_conflict(page, revisions[page["page"]], before)
-        added = [dict.fromkeys(log.SCHEMA.names) | row | step for row in make_rows(before)]
+            if page["page"] in seen_revisions:
+                _refuse_conflict(page, seen_revisions[page["page"]], earlier)
+        added = [dict.fromkeys(log.SCHEMA.names) | row | signature for row in make_rows(earlier)]
         return [*rows, *added]
 
     try:
-        change(log.load(store).rows)  # a refusal must not even upgrade the index
+        with_step(log.load(store).rows)  # a refusal must not even upgrade the index
         require_current(store)
-        log.amend(store, change)
+        log.amend(store, with_step)
     except StaleCorrection:
         _publish(store, pages, [])  # the other writer may have died before it did
         raise
-    after = Log([*before.rows, *added])
-    changed = [page for page in pages if after.on(page) != before.on(page)]
-    revisions = {page["page"]: log.revision(after.on(page)) for page in changed}
+    now = Log([*earlier.rows, *added])
+    changed = [page for page in pages if now.on(page) != earlier.on(page)]
+    revisions = {page["page"]: log.revision(now.on(page)) for page in changed}
     is_undo = all(row["undoes"] for row in added)
-    others = [] if is_undo else [page for page in pages if page["page"] not in revisions]
-    left_out = {page["page"]: "blank" if page["status"] == "ok" else "failed" for page in others}
-    return Corrected(revisions, left_out, _publish(store, changed, added))
+    left_out = {
+        page["page"]: "blank" if page["status"] == "ok" else "failed"
+        for page in pages
+        if not is_undo and page["page"] not in revisions
+    }
+    return Corrected(revisions, left_out, warning=_publish(store, changed, added), step=name)
+
+
+def _knows_revision(seen: Mapping[str, Any]) -> bool:
+    """Tables of format 1 name no revision for their corrected pages."""
+    return "revision" in seen and bool(seen["revision"] or not seen.get("corrected"))
 
 
 def refuse_other_scans(pages: list[Row], seen: Seen, names_line: bool) -> None:

@@ -31,9 +31,9 @@ def apply_corrections(page: Row, corrections: Sequence[Row]) -> Row:
             rotate(shown, row["rotation"])
     total = sum(_lengths(shown["regions"]).values()) or UNSEEN_LINES * page["width"]
     weights = Weights(float, {s["script"]: s["share"] * total for s in page["scripts"] or ()})
-    for row in corrections:
+    for number, row in enumerate(corrections):
         if row["x"] is None:
-            _correct_page(shown, weights, row)
+            _correct_page_around_parts(shown, weights, row, earlier=corrections[:number])
         else:
             _correct_part(shown, weights, row)
         shown["regions"] = [r for r in shown["regions"] if r["script"] != NO_TEXT]
@@ -68,6 +68,19 @@ def covered(regions: Iterable[Row], box: Sequence[int]) -> list[Row]:
     """Return the lines and words that lie mostly in a box."""
     parts = (region for region in regions if region["level"] != "block")
     return [r for r in parts if overlap(_box(r), box) >= COVERED * r["width"] * r["height"]]
+
+
+def _correct_page_around_parts(
+    page: Row, weights: Weights, correction: Row, earlier: Sequence[Row]
+) -> None:
+    """Correct a page, but keep what was said of its lines, unless that contradicts the page."""
+    _correct_page(page, weights, correction)
+    for part in earlier:
+        is_erased = part["script"] == NO_TEXT
+        if part["x"] is not None and not is_erased:
+            _correct_part(page, weights, part)
+    still_true = {name: None for name in LABELS if correction[name] == page[name]}
+    _correct_page(page, weights, correction | still_true)
 
 
 def _correct_page(page: Row, weights: Weights, correction: Row) -> None:

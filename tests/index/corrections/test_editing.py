@@ -75,6 +75,38 @@ def test_undo_on_one_page_leaves_the_rest_of_its_range(index):
     assert shown(index) == ["Beng", "Deva", "Zxxx", None, "Beng"]
 
 
+def test_undo_takes_back_the_step_that_it_names_and_only_its_author_s(index):
+    first = scriptid.correct(index, "book", 1, "Beng", author="first")
+    scriptid.correct(index, "book", 1, handwritten=True, author="first")
+    scriptid.correct(index, "book", 1, rotation=90, author="second")
+    assert not scriptid.correct(index, "book", 1, undo=first.step, author="second").revisions
+
+    def labels():
+        return [shown(index, name)[0] for name in ("script", "handwritten", "rotation")]
+
+    scriptid.correct(index, "book", 1, undo=first.step)
+    assert labels() == ["Deva", True, 90]
+    scriptid.correct(index, "book", 1, author="first")
+    assert labels() == ["Deva", False, 90]
+
+
+def test_a_named_step_is_stored_once_however_often_it_is_sent(index):
+    page = seen(index, 1)
+    answers = [scriptid.correct(index, "book", 1, "Grek", seen=page, step="a") for _ in range(2)]
+    assert answers[0] == answers[1]
+    assert len(scriptid.corrections(index, history=True)) == 1
+
+
+def test_a_line_given_as_its_row_is_the_same_line_after_a_half_turn(index):
+    top = scriptid.query(index, level="line").to_pylist()[0]
+    scriptid.correct(index, "book", 1, rotation=180)
+    scriptid.correct(index, "book", 1, "Grek", line=top)
+    assert scriptid.query(index, level="line", script="Grek")["y"].to_pylist() == [top["y"]]
+    scriptid.correct(index, "book", 1, "Zxxx", line=top)
+    with pytest.raises(StaleCorrection, match="no longer has that line"):
+        scriptid.correct(index, "book", 1, "Thai", line=top)
+
+
 def test_the_second_of_two_reviewers_is_refused_and_told_why(index):
     page = seen(index, 1)
     done = scriptid.correct(index, "book", 1, "Grek", seen=page, author="first")

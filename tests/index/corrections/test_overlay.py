@@ -67,6 +67,17 @@ def test_a_slip_that_is_corrected_again_leaves_the_second_script_alone():
     assert scripts(page)[1] == ["Beng", "Latn"]
 
 
+@pytest.mark.parametrize("again", ["Beng", "Taml"])
+def test_a_corrected_line_outlasts_a_later_correction_of_its_page(again):
+    line = correction("Deva", (0, 0, 100, 10), line=0, handwritten=False)
+    lines = [region("line", "Deva", n, 10 * n, parent=None) for n in range(3)]
+    plain = PAGE | {"regions": lines, "scripts": [{"script": "Deva", "share": 1}]}
+    made = [correction("Beng", handwritten=True), line, correction(again, handwritten=True)]
+    page = apply_corrections(plain, made)
+    assert scripts(page) == (["Deva", again, again], [again, "Deva"])
+    assert [each["handwritten"] for each in page["regions"]] == [False, True, True]
+
+
 def test_handwriting_changes_no_script_and_a_page_follows_most_of_its_lines():
     page = apply_corrections(PAGE, [correction(handwritten=True)])
     assert all(r["handwritten"] for r in [page, *page["regions"]])

@@ -1,22 +1,24 @@
 """What OCR has read on a page."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from scriptid.records import Direction
 
+TextStatus = Literal["read", "left out"]
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TextWord:
-    """A word, boxed upright in the page's pixels at full size."""
+
+class TextWord(NamedTuple):
+    """A word, boxed upright in the page's pixels. A tuple, because an export makes millions."""
 
     x: int
     y: int
     width: int
     height: int
-    text: str  # in logical order and NFC, with no space
-    confidence: float | None  # of the text, from 0 to 1; None if the engine gives none
     script: str
     language: str | None  # ISO 639-3
+    text: str  # in logical order and NFC, with no space
+    confidence: float | None  # of the text, from 0 to 1; None if the engine gives none
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,11 +39,18 @@ class TextLine:
     engine: str
     words: tuple[TextWord, ...]  # in logical order; none if the engine gives no boxes
 
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        return self.x, self.y, self.width, self.height
+
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
-    """A page's lines that have text, in reading order."""
+    """One reading of a scan: its lines that have text, in reading order."""
 
-    key: str  # a digest of the lines, routes and languages that it was read with, but of no name
+    key: str  # a digest of the regions, routes and languages that it was read with
     lines: tuple[TextLine, ...]
     labels: str = ""  # the rotation and the lines' labels, by which a later correction is noticed
+    reader: str | None = None  # a digest of the engines and languages; release 0.2 kept none
+    generation: int = 0  # of a scan's transcripts, the one with the highest is shown
+    status: TextStatus = "read"  # "left out" if no engine here could read any of the page

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from scriptid.archive import PageRef
 from scriptid.exports.content import Node
 from scriptid.exports.paths import folder_of
-from scriptid.index import shards, sql
-from scriptid.index.schema import PLACE, REGION, STATE, TRANSCRIPT, from_parquet
-from scriptid.index.transcripts import transcript_of
+from scriptid.index import scans, shards, sql, transcripts
+from scriptid.index.schema import REGION, from_parquet
+from scriptid.index.text.rows import TRANSCRIPTS, from_rows, shown
 from scriptid.pipeline.sources import ref_of
 from scriptid.records import Page, Region, Share
 from scriptid.storage.store import Store
@@ -24,7 +24,6 @@ from scriptid.transcripts import Transcript
 Patterns = str | Iterable[str] | None
 
 SHARDS_HELD = 3  # a document's later pages may lie in another than its first
-_STATE = pa.schema([*PLACE, *map(STATE.field, ("current", "content", "segmentation"))])
 _SHOWN_LINES = pa.schema({"page_id": pa.string(), "order": pa.int32()})
 
 
@@ -34,6 +33,7 @@ class Indexed:
     ref: PageRef
     regions: pa.Table
     shard: int
+    scan: str
     digest: str | None  # of its scan; an index of format 1 has none
     segmentation: bytes | None
     transcript: Transcript | None
@@ -79,10 +79,11 @@ class ShardPages:
         self._shard = shard
         self.pages = shards.read(store, "pages", shard)
         self._page_rows = {name: n for n, name in enumerate(self.pages["page_id"].to_pylist())}
-        columns = pa.schema([*_STATE, *TRANSCRIPT]) if with_text else _STATE
-        self._state = from_parquet(store.read(shards.file_name("state", shard)), columns)
-        rows = self._state.select(["page_id", "current"]).to_pylist()
-        self._state_rows = {row["page_id"]: n for n, row in enumerate(rows) if row["current"]}
+        self._state = scans.places(store, shard)
+        self._state_rows = {name: n for n, name in enumerate(self._state["page_id"].to_pylist())}
+        texts = transcripts.read(store, shard) if with_text else TRANSCRIPTS.empty_table()
+        self._texts = shown(texts)
+        self._text_rows = {name: n for n, name in enumerate(self._texts["scan"].to_pylist())}
         self._regions = _ByPage(shards.read(store, "regions", shard), REGION.names)
         text = store.read(shards.file_name("text", shard)) if with_text else None
         self._shown = _ByPage(from_parquet(text, _SHOWN_LINES), ["order"])
@@ -91,7 +92,9 @@ class ShardPages:
         if page_id not in self._page_rows or page_id not in self._state_rows:
             return None
         [row] = self._state.slice(self._state_rows[page_id], 1).to_pylist()
-        if transcript := transcript_of({"text_key": None} | row):
+        transcript = None
+        if row["scan"] in self._text_rows:
+            [transcript] = from_rows(self._texts.slice(self._text_rows[row["scan"]], 1))
             shown = {
                 *self._shown[page_id]["order"].to_pylist()
             }  # less what corrections have voided
@@ -102,6 +105,7 @@ class ShardPages:
             ref=ref_of(row | {"error": None}),
             regions=self._regions[page_id],
             shard=self._shard,
+            scan=row["scan"],
             digest=row["content"],
             segmentation=row["segmentation"],
             transcript=transcript,

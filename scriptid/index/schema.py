@@ -38,7 +38,23 @@ TEXT_LINE = pa.struct(
         "words": pa.list_(pa.struct(_READ)),
     }
 )
-TRANSCRIPT = pa.schema({"text": pa.list_(TEXT_LINE), "text_key": _TEXT, "text_labels": _TEXT})
+_READING = {
+    "reader": _TEXT,
+    "key": _TEXT,
+    "generation": _WHOLE,
+    "digest": _TEXT,
+    "status": _TEXT,
+    "confidence": _REAL,
+    "labels": _TEXT,
+}
+# A scan's shown transcript, and those that other engines made before it
+TRANSCRIPT = pa.schema(
+    {
+        "text": pa.list_(TEXT_LINE),
+        **{f"text_{name}": kind for name, kind in _READING.items()},
+        "text_earlier": pa.list_(pa.struct({**_READING, "lines": pa.list_(TEXT_LINE)})),
+    }
+)
 
 _NAME = {
     "page_id": _TEXT,

@@ -84,7 +84,8 @@ class TextFolder(OutputFolder):
 
     def keep(self, scan: str, transcript: Transcript, run: str | None) -> None:
         """Keep a scan's text, so that it is never read twice even if the index cannot take it."""
-        self._save(_text_name(scan), fields_of(transcript) | {"run": run})
+        lines = [fields_of(n) | {"words": [w._asdict() for w in n.words]} for n in transcript.lines]
+        self._save(_text_name(scan), fields_of(transcript) | {"run": run, "lines": lines})
 
     def _load(self, name: str) -> Any:
         """A file that a killed run has cut short counts as absent."""

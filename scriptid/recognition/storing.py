@@ -6,10 +6,8 @@ from collections import defaultdict
 
 from scriptid.errors import ScriptidError
 from scriptid.exports.pages import Indexed
-from scriptid.index import shards
-from scriptid.index.changes import Changes
-from scriptid.index.transcripts import texts_of
-from scriptid.index.writing import writing
+from scriptid.index import transcripts
+from scriptid.index.text.rows import to_rows
 from scriptid.storage.store import Store
 from scriptid.transcripts import Transcript
 
@@ -23,10 +21,10 @@ class TextWriter:
     def __init__(self, store: Store, run: str) -> None:
         self.refusal: str | None = None  # why the index has not taken some text
         self._store, self._run, self._last = store, run, time.monotonic()
-        self._waiting = defaultdict[int, dict[str, tuple[str | None, Transcript]]](dict)
+        self._waiting = defaultdict[int, dict[str, Transcript]](dict)
 
     def add(self, found: Indexed, transcript: Transcript) -> None:
-        self._waiting[found.shard][str(found.page.page_id)] = found.digest, transcript
+        self._waiting[found.shard][found.scan] = transcript
         count = sum(map(len, self._waiting.values()))
         if count >= MOST_WAITING or time.monotonic() > self._last + INTERVAL:
             self.commit()
@@ -35,9 +33,8 @@ class TextWriter:
         if not self._waiting:
             return
         try:
-            with writing(self._store, self._run) as lease:
-                for shard, texts in self._waiting.items():
-                    shards.commit_here(lease, shard, Changes(texts=texts_of(texts)))
+            for shard, texts in self._waiting.items():
+                transcripts.commit(self._store, shard, to_rows(texts.items()))
         except (ScriptidError, OSError) as error:  # it is read-only, or `index` is running
             self.refusal = str(error)
             logger.info("The index did not take the text: %s", error)

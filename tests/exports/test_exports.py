@@ -11,12 +11,10 @@ from lxml import etree
 import scriptid
 from scriptid.exports.formats.page import script_entry
 from scriptid.exports.pages import indexed_pages
-from scriptid.index.changes import Changes
+from scriptid.index import transcripts
 from scriptid.index.schema import BOX, with_column
-from scriptid.index.shards import commit_here
+from scriptid.index.text.rows import to_rows
 from scriptid.index.text.validity import labels_of
-from scriptid.index.transcripts import texts_of
-from scriptid.index.writing import writing
 from scriptid.scripts import NAMES
 from scriptid.storage.store import open_store
 from scriptid.transcripts import Transcript
@@ -133,9 +131,8 @@ def test_the_index_s_text_is_exported_until_a_correction_voids_it(run, tmp_path)
         own = Transcript(
             "key", (replace(read.lines[0], **box, words=()),), labels_of(found.page, [line.region])
         )
-        texts[found.page.page_id] = found.digest, own
-    with writing(store, "test") as lease:
-        commit_here(lease, 0, Changes(texts=texts_of(texts)))
+        texts[found.scan] = own
+    transcripts.commit(store, 0, to_rows(texts.items()))
 
     def exported_text(name):
         done = scriptid.export(index, tmp_path / name, format="txt")

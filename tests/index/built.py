@@ -11,7 +11,8 @@ from scriptid.index.changes import Changes
 from scriptid.index.manifest import create
 from scriptid.index.schema import BOX, STATE
 from scriptid.index.text import labels_of
-from scriptid.index.transcripts import texts_of
+from scriptid.index.text.rows import to_rows
+from scriptid.index.transcripts import commit
 from scriptid.index.writing import writing
 from scriptid.records import Region
 from scriptid.storage.store import open_store
@@ -69,9 +70,8 @@ def recognise(index, texts, shard=0):
             lines = [Region(**{name: r[name] for name in Region.__slots__}) for r in own]
             read = tuple(map(_text_line, lines, texts[row["page_id"]]))
             transcript = Transcript("key", read, labels_of(page_of(row), lines))
-            transcripts[row["page_id"]] = row["content"], transcript
-    with writing(store, "test") as lease:
-        shards.commit_here(lease, shard, Changes(texts=texts_of(transcripts)))
+            transcripts[row["content"]] = transcript
+    commit(store, shard, to_rows(transcripts.items()))
 
 
 def _text_line(region, text):

@@ -8,10 +8,8 @@ import pytest
 from PIL import Image
 
 import scriptid
-from scriptid.index import shards
-from scriptid.index.changes import Changes
-from scriptid.index.transcripts import texts_of
-from scriptid.index.writing import writing
+from scriptid.index import scans, shards, transcripts
+from scriptid.index.text.rows import to_rows
 from scriptid.pipeline.stages import digests
 from scriptid.storage.store import open_store
 from scriptid.transcripts import TextLine, TextWord, Transcript
@@ -190,15 +188,16 @@ def test_text_goes_with_its_scan_and_not_to_a_rescan(run, archive, index, book):
     word = TextWord(**box, text="राम", confidence=0.9)
     more = {"order": 0, "angle": 0.0, "direction": "ltr", "engine": "test", "words": (word,)}
     text = Transcript("key", (TextLine(**box, **more, text="राम", confidence=0.9),))
-    texts = {row["page_id"]: (row["content"], text) for row in read_table(index, "state")}
-    with writing(open_store(index), "ocr") as lease:
-        shards.commit_here(lease, 0, Changes(texts=texts_of(texts)))
+    store = open_store(index)
+    transcripts.commit(
+        store, 0, to_rows((row["content"], text) for row in read_table(index, "pages"))
+    )
     insert(book, 1, b"an unreadable page")
     (book / "4.png").write_bytes(page("Deva"))
 
     run(archive, index, model=StandIn("second"))
-    state = read_table(index, "state")
-    with_text = {row["source"] for row in state if row["current"] and row["text_key"]}
+    read = transcripts.read(store, 0)["scan"].to_pylist()
+    with_text = {row["source"] for row in scans.places(store, 0).to_pylist() if row["scan"] in read}
     assert with_text == {"book/2.png", "book/3.png"}
 
 

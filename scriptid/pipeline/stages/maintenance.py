@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scriptid.errors import ScriptidError
+from scriptid.index import scans as known_scans
 from scriptid.index.changes import Changes
 from scriptid.index.corrections import log as corrections
 from scriptid.pipeline.planning.identity import Identities
@@ -69,6 +70,13 @@ def pruning(
             for name in ("content", "page_id")
         )
         corrections.prune(store, contents, ids)
+    leaving = scratch.table(
+        "pruned_scans",
+        f"""SELECT DISTINCT coalesce(content, page_id || '@' || version) AS scan, document, page,
+            source FROM {stored} SEMI JOIN {gone} USING (page_id)""",
+    )
+    if leaving:
+        known_scans.note_pruned(store, leaving.arrow())
     for shard in sorted(gone.shards()):
         yield shard, Changes(pruned=gone.ids(f"shard = {shard}"))
 

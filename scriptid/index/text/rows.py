@@ -1,0 +1,99 @@
+"""Transcripts as rows of a table, and the rule for which of them a scan keeps and shows."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scriptid.index.schema import TEXT_LINE
+from scriptid.records import fields_of
+from scriptid.transcripts import TextLine, TextWord, Transcript
+
+TRANSCRIPTS = pa.schema(
+    {
+        "scan": pa.string(),
+        "reader": pa.string(),
+        "key": pa.string(),
+        "generation": pa.int32(),
+        "digest": pa.string(),  # changes with the lines, so that nobody has to load those to tell
+        "status": pa.string(),
+        "confidence": pa.float64(),
+        "labels": pa.string(),
+        "lines": pa.list_(TEXT_LINE),
+    }
+)
+WITHOUT_LINES = TRANSCRIPTS.remove(TRANSCRIPTS.get_field_index("lines"))
+
+
+def to_rows(transcripts: Iterable[tuple[str, Transcript]]) -> pa.Table:
+    """Return a row for each pair of a scan and its transcript."""
+    return pa.Table.from_pylist([_row(*pair) for pair in transcripts], TRANSCRIPTS)
+
+
+def _row(scan: str, transcript: Transcript) -> dict[str, Any]:
+    lines = [
+        fields_of(line) | {"words": [word._asdict() for word in line.words]}
+        for line in transcript.lines
+    ]
+    digest = hashlib.sha256(ascii([transcript.labels, lines]).encode()).hexdigest()[:32]
+    return fields_of(transcript) | {"scan": scan, "lines": lines, "digest": digest}
+
+
+def from_rows(rows: pa.Table) -> list[Transcript]:
+    names = ["key", "labels", "reader", "generation", "status"]
+    fields = rows.select(names).to_pylist()
+    return [
+        Transcript(**own, lines=lines)
+        for own, lines in zip(fields, lines_of(rows["lines"]), strict=True)
+    ]
+
+
+def lines_of(column: pa.ChunkedArray) -> list[tuple[TextLine, ...]]:
+    """Convert whole columns, which is many times faster than converting each word's struct."""
+    pages = column.combine_chunks()
+    lines = pages.flatten()
+    words = lines.field("words").flatten()
+    all_words = [*map(TextWord._make, zip(*_columns(words, TextWord._fields), strict=True))]
+    names = [name for name in TEXT_LINE.names if name != "words"]
+    line_fields = zip(*_columns(lines, names), strict=True)
+    all_lines = [
+        TextLine(**dict(zip(names, fields, strict=True)), words=own)
+        for fields, own in zip(line_fields, grouped(all_words, lines.field("words")), strict=True)
+    ]
+    return [*grouped(all_lines, pages)]
+
+
+def _columns(structs: pa.StructArray, names: Iterable[str]) -> list[list[Any]]:
+    return [structs.field(name).to_pylist() for name in names]
+
+
+def grouped(items: list[Any], lists: pa.ListArray) -> Iterator[tuple[Any, ...]]:
+    """Cut the flattened items of some lists into those lists again."""
+    ends = pc.cumulative_sum(pc.list_value_length(lists).fill_null(0)).to_pylist()
+    return (tuple(items[start:end]) for start, end in pairwise([0, *ends]))
+
+
+def merged(*tables: pa.Table) -> pa.Table:
+    """Return the rows to keep, each scan's together and with the one that is shown first.
+
+    A row gives way only to a later one of its scan with the same reader or the same key, so what
+    another engine has read is never lost. Of equal generations, the earlier table's is the later.
+    """
+    rows = pa.concat_tables(tables)
+    order = pc.sort_indices(rows, [("scan", "ascending"), ("generation", "descending")])
+    identities = rows.select(["scan", "reader", "key"]).take(order).to_pylist()
+    seen, kept = set[tuple[str, str]](), []
+    for position, row in zip(order.to_pylist(), identities, strict=True):
+        names = {(row["scan"], name) for name in (row["reader"], row["key"]) if name}
+        if seen.isdisjoint(names):
+            kept.append(position)
+            seen |= names
+    return rows.take(pa.array(kept, pa.int64()))
+
+
+def shown(rows: pa.Table) -> pa.Table:
+    """Return the first row of each scan, from what `merged` has given."""
+    return rows.take(pc.index_in(pc.unique(rows["scan"]), rows["scan"].combine_chunks()))

@@ -12,6 +12,13 @@ class ScriptidError(Exception):
     exit_status = 1
 
 
+class FatalError(ScriptidError):
+    """Trouble that no item is to blame for, such as a full disk. It alone stops a run.
+
+    Any other error that meets a page costs only that page.
+    """
+
+
 class UsageError(ScriptidError):
     """An argument makes no sense."""
 
@@ -50,6 +57,15 @@ def is_lasting(error: BaseException) -> bool:
 def cause_of(error: BaseException) -> str:
     expected = isinstance(error, ScriptidError)
     return str(error) if expected else f"unexpected {type(error).__name__}: {error}"
+
+
+@contextmanager
+def fatal() -> Iterator[None]:
+    """Let an error in the block stop the run, since every item would meet it."""
+    try:
+        yield
+    except ScriptidError as error:
+        raise FatalError(str(error)) from error
 
 
 @contextmanager

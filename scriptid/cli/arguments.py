@@ -1,8 +1,15 @@
 """The arguments and options that several commands take."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from dataclasses import fields
+from inspect import Parameter, Signature
+from typing import Annotated, Any, Literal, TypeVar
 
 from typer import Argument, Option
+
+from scriptid.jobs.options import JobOptions
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 SOME_FAILED = 3  # the exit status of a command that finished, but not with every page
 
@@ -36,3 +43,27 @@ Output = Annotated[str | None, Option(metavar="FILE", help="Write to a file or U
 Documents = Annotated[
     list[str] | None, Option(metavar="PATTERN", help="Keep only such documents. May be repeated.")
 ]
+
+
+def with_options(options: type[JobOptions]) -> Callable[[Command], Command]:
+    """Give a command that ends in `**options` a flag for each of the options that has help."""
+    shared = {field.name for field in fields(JobOptions)}
+    own_first = sorted(fields(options), key=lambda field: field.name in shared)
+
+    def decorate(command: Command) -> Command:
+        *parameters, _ = Signature.from_callable(command).parameters.values()
+        for field in own_first:
+            if not field.metadata:
+                continue
+            # Naming the flag keeps Typer from adding a --no- form of it.
+            flags = [f"--{field.name.replace('_', '-')}"] if field.default is False else []
+            kind = Annotated[field.type, Option(*flags, **field.metadata)]  # type: ignore[name-defined]
+            parameters.append(
+                Parameter(
+                    field.name, Parameter.KEYWORD_ONLY, default=field.default, annotation=kind
+                )
+            )
+        command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        return command
+
+    return decorate

@@ -1,13 +1,12 @@
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from datetime import timedelta
-from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import scriptid
-from scriptid.cli.arguments import SOME_FAILED, Index, Json
+from scriptid.cli.arguments import SOME_FAILED, Index, Json, with_options
 from scriptid.cli.text import print_table, say
 from scriptid.errors import ScriptidError
 from scriptid.pipeline.options import IndexOptions
@@ -25,6 +24,7 @@ DryRun = Annotated[
 ]
 
 
+@with_options(IndexOptions)
 def index(
     archive: Archive, index: Index, as_json: Json = False, dry_run: DryRun = False, **options: Any
 ) -> None:
@@ -55,24 +55,6 @@ def index(
         raise Exit(SOME_FAILED)
 
 
-def _parameters() -> list[Parameter]:
-    """Return the command's own parameters, and one for each field of the options that has help."""
-    *parameters, _ = Signature.from_callable(index).parameters.values()
-    for field in fields(IndexOptions):
-        if field.metadata:
-            flags = [f"--{field.name.replace('_', '-')}"] if field.default is False else []
-            kind = Annotated[field.type, Option(*flags, **field.metadata)]  # type: ignore[name-defined]
-            parameters.append(
-                Parameter(
-                    field.name, Parameter.KEYWORD_ONLY, default=field.default, annotation=kind
-                )
-            )
-    return parameters
-
-
-index.__signature__ = Signature(_parameters())  # type: ignore[attr-defined]
-
-
 def _report_trouble(summary: Summary) -> None:
     for failure in summary.first_failures:
         say(f"Failed: {failure.source}, page {failure.page}: {failure.error}")
@@ -87,11 +69,7 @@ def _report_trouble(summary: Summary) -> None:
 
 
 def _print_summary(summary: Summary) -> None:
-    moved = f" ({summary.pages_moved:,} moved)" if summary.pages_moved else ""
-    print(
-        f"Pages: {summary.pages_processed:,} analysed ({summary.pages_failed:,} failed), "
-        f"{summary.pages_unchanged:,} unchanged{moved}, {summary.pages_removed:,} removed\n"
-    )
+    print(f"{summary}\n")
     if summary.pages_screened:
         missed, left = summary.estimated_missed, summary.pages_screened
         most = min(3 * left // max(summary.pages_checked, 1), left)  # the rule of three: 95% sure

@@ -9,8 +9,17 @@ process runs the function (`child`, `batch`), so a crash or a hang costs neither
 """
 
 from scriptid.execution.batch import ItemFailure
-from scriptid.execution.executor import Executor
+from scriptid.execution.executor import Executor, Pace
 from scriptid.execution.heartbeat import allow
 from scriptid.execution.pool import Death, InProcessPool, Pool, open_pool
 
-__all__ = ["Death", "Executor", "InProcessPool", "ItemFailure", "Pool", "allow", "open_pool"]
+__all__ = [
+    "Death",
+    "Executor",
+    "InProcessPool",
+    "ItemFailure",
+    "Pace",
+    "Pool",
+    "allow",
+    "open_pool",
+]

@@ -1,5 +1,6 @@
 """The loop over one batch's items, as it runs on a worker."""
 
+import errno
 import math
 import time
 import traceback
@@ -9,14 +10,7 @@ from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
 from scriptid.archive import Archive
-from scriptid.errors import (
-    ScriptidError,
-    StorageDown,
-    Unavailable,
-    UnreadablePage,
-    cause_of,
-    is_lasting,
-)
+from scriptid.errors import FatalError, ScriptidError, StorageDown, cause_of, is_lasting
 from scriptid.execution.heartbeat import begin_item
 
 T = TypeVar("T")
@@ -28,6 +22,7 @@ Work = Callable[[Archive, Sequence[T]], Generator[R | Exception, None, None]]
 
 # A batch that proves slow hands back what it has, so that a kill never loses much.
 LONGEST_BATCH = 25.0
+DISK_FULL = {errno.ENOSPC, errno.EDQUOT}
 
 
 @dataclass(frozen=True)
@@ -39,15 +34,16 @@ class ItemFailure:
 
     @classmethod
     def of(cls, error: Exception) -> Self:
-        """Describe an item's error. Raise one that is about the whole run, such as a full disk."""
+        """Describe an item's error. Raise one that is about the whole run."""
+        if isinstance(error, FatalError):
+            raise error
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            raise FatalError(f"A disk is full ({error}). Make room, and run again.") from error
         if isinstance(error, MemoryError):
             return cls("not enough memory for this page")
-        if isinstance(error, UnreadablePage | Unavailable):
-            return cls(
-                str(error), is_lasting(error), is_storage_down=isinstance(error, StorageDown)
-            )
         if isinstance(error, ScriptidError):
-            raise error
+            is_storage_down = isinstance(error, StorageDown)
+            return cls(str(error), is_lasting(error), is_storage_down=is_storage_down)
         return cls(cause_of(error), traceback="".join(traceback.format_exception(error)))
 
     @property

@@ -17,7 +17,7 @@ from typing import IO
 
 import psutil
 
-from scriptid.errors import ScriptidError
+from scriptid.errors import FatalError
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Companion:
         if address := self.output.readline().strip():
             return address.decode()
         self.log.seek(0)
-        raise ScriptidError(f"{self.complaint}\n{self.log.read()[-2000:].decode(errors='replace')}")
+        raise FatalError(f"{self.complaint}\n{self.log.read()[-2000:].decode(errors='replace')}")
 
 
 @contextmanager

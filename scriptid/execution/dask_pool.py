@@ -4,32 +4,35 @@ import logging
 import operator
 import pickle
 import pkgutil
+import threading
 import time
 import uuid
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
-from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 import dask
 from dask.task_spec import Task
 from distributed import Client, Future, KilledWorker
 
-from scriptid.errors import ScriptidError
+from scriptid.errors import FatalError
 from scriptid.execution import supervisor
 from scriptid.execution.pool import POLL, Death, Pool, name_of
-
-R = TypeVar("R")
+from scriptid.execution.slots import Slots
 
 logger = logging.getLogger(__name__)
 
 # A scheduler keeps each worker's last thousand tasks, so large ones travel as data, which it drops.
 LARGEST_TASK = 100_000  # bytes
-FIRST_NOTICE, NOTICE_INTERVAL = 30.0, 600.0  # seconds without a worker
+FIRST_NOTICE = 30.0  # seconds without a worker
+NOTICE_INTERVAL = 600.0
+MOST_PREPARING = 4  # shards that read their rows at the same time
+
+_submitting = threading.Lock()  # the filters of warnings are shared by all threads
 
 
 @contextmanager
@@ -39,7 +42,7 @@ def connect(scheduler: str) -> Iterator[Client]:
         with dask.config.set({"distributed.admin.low-level-log-length": 0}):
             client = Client(scheduler, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise ScriptidError(
+        raise FatalError(
             f"Cannot reach a Dask scheduler at {scheduler} ({error}). "
             "Start one with `dask scheduler`, or leave --scheduler out."
         ) from error
@@ -53,83 +56,91 @@ class DaskPool(Pool):
     def __init__(
         self, client: Client, tracebacks: list[str] | None = None, may_grow: bool = True
     ) -> None:
-        super().__init__(tracebacks)
+        super().__init__(Slots(capacity=1, most_preparing=MOST_PREPARING), tracebacks)
         self._client = client
         # An adaptive cluster grows only while it has more tasks than threads.
-        self._calls_per_thread = 2 if may_grow else 1
-        self._running: dict[Future, tuple[Callable[[Any], None], Callable[[Death], None]]] = {}
-        self._ended: SimpleQueue[Future] = SimpleQueue()
-        self._next_notice = time.monotonic() + FIRST_NOTICE
-        self._count_threads()
+        self._threads = _ThreadCount(client, self.slots, calls_per_thread=2 if may_grow else 1)
 
-    def submit(
-        self,
-        call: partial[R],
-        on_result: Callable[[R], None],
-        on_death: Callable[[Death], None],
-    ) -> None:
+    @property
+    def size(self) -> int:
+        return max(self._threads.count, 1)
+
+    def _start(self, call: partial[Any], is_urgent: bool) -> Future:
         request = cloudpickle.dumps((logger.getEffectiveLevel(), call))
         # The scheduler unpickles a task, so this one names our function for the worker to import.
         run = Task(None, pkgutil.resolve_name, f"{supervisor.__name__}:run")
         key = f"{name_of(call)}-{uuid.uuid4().hex}"
-        with warnings.catch_warnings():
+        with _submitting, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             arguments = run, self._send(request), supervisor.release()
-            future = self._client.submit(operator.call, *arguments, key=key)
-        self._running[future] = on_result, on_death
+            future = self._client.submit(
+                operator.call, *arguments, key=key, priority=int(is_urgent)
+            )
         future.add_done_callback(self._ended.put)
-
-    def work(self, feed: Callable[[], bool], is_finished: Callable[[], bool]) -> None:
-        while True:
-            while len(self._running) < self._calls_per_thread * self.size and feed():
-                pass
-            if not self._running and is_finished():
-                return
-            with suppress(Empty):
-                self._collect(self._ended.get(timeout=POLL))
-            if time.monotonic() > self._counted + POLL:
-                self._count_threads()
+        return future
 
     def _send(self, request: bytes) -> bytes | Future:
-        if len(request) > LARGEST_TASK and self._has_workers:
+        if len(request) > LARGEST_TASK and self._threads.count:
             with suppress(OSError):  # the worker has just left
                 return self._client.scatter(request, hash=False, direct=False)
         return request
 
-    def _collect(self, future: Future) -> None:
-        on_result, on_death = self._running.pop(future)
+    def _wait(self) -> Future | None:
+        self._threads.refresh_if_old()
+        with self.slots.waiting():
+            return self._next_ended(POLL)
+
+    def _collect(self, handle: Future) -> Any:
         try:
-            answer = pickle.loads(future.result())
+            answer = pickle.loads(handle.result())
         except (KilledWorker, CancelledError):  # cancelled: a worker left with the scattered data
-            self._count_threads()
+            self._threads.refresh()
             answer = Death("its worker was lost")
         except ImportError as error:
-            raise ScriptidError(
+            raise FatalError(
                 f"A worker has no scriptid {supervisor.release()} ({error}). "
                 "Install the same release on the workers as on this machine."
             ) from error
         finally:
-            future.release()
+            handle.release()
         if isinstance(answer, Death):
-            logger.info("%s: %s", future.key, answer.cause)
-            on_death(answer)
-            return
+            logger.info("%s: %s", handle.key, answer.cause)
+            return answer
         for record in answer.logs:
             logging.getLogger(record.name).handle(record)
         if answer.error:
             raise answer.error
-        on_result(answer.result)
+        return answer.result
 
-    def _count_threads(self) -> None:
+    def _drop(self, handle: Future) -> None:
+        handle.release()
+
+
+class _ThreadCount:
+    """The number of threads that a cluster has, which changes as workers join and leave."""
+
+    def __init__(self, client: Client, slots: Slots, calls_per_thread: int) -> None:
+        self._client = client
+        self._slots = slots
+        self._calls_per_thread = calls_per_thread
+        self._next_notice = time.monotonic() + FIRST_NOTICE
+        self.refresh()
+
+    def refresh_if_old(self) -> None:
+        if time.monotonic() > self._counted + POLL:
+            self.refresh()
+
+    def refresh(self) -> None:
+        self._counted = time.monotonic()
         try:
-            threads = sum(self._client.nthreads().values())
+            self.count = sum(self._client.nthreads().values())
         except (OSError, RuntimeError, CancelledError, AttributeError) as error:
-            raise ScriptidError(  # AttributeError: a closed client has no `scheduler`
+            raise FatalError(  # AttributeError: a closed client has no `scheduler`
                 f"The Dask scheduler no longer answers ({error}). "
                 "Start it again, and run the same command to go on."
             ) from error
-        self.size, self._has_workers, self._counted = max(threads, 1), threads > 0, time.monotonic()
-        if threads:
+        self._slots.resize(self._calls_per_thread * max(self.count, 1))
+        if self.count:
             self._next_notice = self._counted + FIRST_NOTICE
         elif self._counted > self._next_notice:
             self._next_notice = self._counted + NOTICE_INTERVAL

@@ -11,7 +11,7 @@ from math import ceil
 from typing import Any, Generic, TypeVar
 
 from scriptid.archive import Archive
-from scriptid.errors import ScriptidError
+from scriptid.errors import FatalError
 from scriptid.execution.batch import ItemFailure, Outcome, Work, run_batch
 from scriptid.execution.outages import OutageMonitor
 from scriptid.execution.pool import Death, Pool
@@ -38,6 +38,15 @@ class _Batch(Generic[T]):
     not_before: float = 0.0
 
 
+class Pace:
+    """What is known of one kind of work so far. The executors of all shards share it."""
+
+    def __init__(self, archive: Archive) -> None:
+        self.batch_size = FIRST_SIZE
+        self.streak = 0  # of items that failed in a row
+        self.outages = OutageMonitor(archive)
+
+
 @dataclass
 class Executor(Generic[T]):
     """Each item ends in `on_result`, with others of its batch, or in `on_failure`."""
@@ -52,14 +61,18 @@ class Executor(Generic[T]):
     timeout: float = 120.0  # seconds for one item
     pack: Callable[[list[Any]], Any] = list  # runs on the worker
     failed_before: Callable[[T], bool] = lambda _: False  # such an item adds to no streak
+    pace: Pace | None = None
+    items_later: int = 0  # that other executors will bring after these
 
     def __post_init__(self) -> None:
         self.seconds = 0.0  # summed over the workers
-        self._items, self._left = iter(self.items), self.total
-        self._size, self._in_flight, self._streak, self._is_drained = FIRST_SIZE, 0, 0, False
+        self._pace = self.pace or Pace(self.archive)
+        self._items = iter(self.items)
+        self._left = None if self.total is None else self.total + self.items_later
+        self._in_flight = 0
+        self._is_drained = False
         self._urgent: deque[_Batch[T]] = deque()
         self._paused: deque[_Batch[T]] = deque()
-        self._outages = OutageMonitor(self.archive)
 
     def run(self) -> None:
         self.pool.work(self.feed, self.is_finished)
@@ -84,14 +97,15 @@ class Executor(Generic[T]):
             return self._paused.popleft()
         if self._urgent:
             return self._urgent.popleft()
-        if len(self._paused) >= (1 if self._outages.is_down else MOST_PAUSED):
+        if len(self._paused) >= (1 if self._pace.outages.is_down else MOST_PAUSED):
             return None
-        # Batches shrink towards the end, so that the workers finish together.
-        fair = self._size if self._left is None else ceil(self._left / self.pool.size)
-        items = list(islice(self._items, max(1, min(self._size, fair))))
+        size = self._pace.batch_size
+        if self._left is not None:  # batches shrink towards the end, so workers finish together
+            size = max(1, min(size, ceil(self._left / self.pool.size)))
+        items = list(islice(self._items, size))
         if self._left is not None:
             self._left -= len(items)
-        self._is_drained = not items
+        self._is_drained = len(items) < size
         return _Batch(items) if items else None
 
     def _ended(self, batch: _Batch[T], outcome: Outcome[Any]) -> None:
@@ -99,26 +113,28 @@ class Executor(Generic[T]):
         self.seconds += outcome.seconds
         begun = list(zip(batch.items, outcome.failures, strict=False))
         if any(not (failure and failure.may_pass_soon) for _, failure in begun):
-            self._outages.saw_success()
+            self._pace.outages.saw_success()
             fitting = int(BATCH_SECONDS * len(begun) / max(outcome.seconds, 1e-6))
-            self._size = max(1, min(fitting, self._size * GROWTH, LARGEST_SIZE))
+            self._pace.batch_size = max(
+                1, min(fitting, self._pace.batch_size * GROWTH, LARGEST_SIZE)
+            )
         if succeeded := [item for item, failure in begun if failure is None]:
-            self._streak = 0
+            self._pace.streak = 0
             self.on_result(succeeded, outcome.results)
         for position, (item, failure) in enumerate(begun):
             if failure and not failure.may_pass_soon:
                 self._fail(item, failure, is_suspicious=not failure.is_lasting)
-            elif failure and self._outages.is_outage(failure.is_storage_down):
+            elif failure and self._pace.outages.is_outage(failure.is_storage_down):
                 self._pause(_Batch(batch.items[position:], batch.tries))
                 return
             elif failure:
                 self._try_again(_Batch([item], batch.tries), failure)
-        self._send_again(batch.items[len(begun) :], self._size)
+        self._send_again(batch.items[len(begun) :], self._pace.batch_size)
 
     def _died(self, batch: _Batch[T], death: Death) -> None:
         self._in_flight -= 1
         items, position = batch.items, death.position
-        if death.is_stall and self._outages.is_outage(is_storage_down=True):
+        if death.is_stall and self._pace.outages.is_outage(is_storage_down=True):
             self._pause(batch)
         elif len(items) == 1:
             # Only a process that died on the item, with its bytes in hand, says that it is bad.
@@ -128,7 +144,7 @@ class Executor(Generic[T]):
             self._send_again(items, ceil(len(items) / 2))
         else:
             self._send_again([items[position]], 1)
-            self._send_again([*items[:position], *items[position + 1 :]], self._size)
+            self._send_again([*items[:position], *items[position + 1 :]], self._pace.batch_size)
 
     def _send_again(self, items: Sequence[T], size: int) -> None:
         starts = range(0, len(items), size)
@@ -148,9 +164,9 @@ class Executor(Generic[T]):
         if failure.traceback and failure.traceback not in known and len(known) < MOST_TRACEBACKS:
             known.append(failure.traceback)
             logger.error("An unexpected error on a worker failed a page:\n%s", failure.traceback)
-        self._streak += is_suspicious and not self.failed_before(item)
-        if self._streak > LONGEST_STREAK:
-            raise ScriptidError(
+        self._pace.streak += is_suspicious and not self.failed_before(item)
+        if self._pace.streak > LONGEST_STREAK:
+            raise FatalError(
                 f"{LONGEST_STREAK} pages failed in a row, so the run has stopped. "
                 f"The next met this: {failure.cause}"
             )

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from scriptid.archive import Archive
-from scriptid.errors import ScriptidError
+from scriptid.errors import FatalError, ScriptidError
 from scriptid.storage import retries
 
 
@@ -31,7 +31,7 @@ class OutageMonitor:
         self._down_since = self._down_since or time.monotonic()
         if time.monotonic() > self._down_since + retries.PATIENCE:
             if loss:
-                raise ScriptidError(
+                raise FatalError(
                     f"The archive has stopped answering ({loss}). "
                     "When it is back, run the same command to go on."
                 )

@@ -1,6 +1,7 @@
 """How far a run has come, told to whoever listens, and no more often than they care to hear."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,7 +21,13 @@ class Status:
     total: int | None = None
     done: int = 0
     failed: int = 0
+    shards: int = 0
+    shards_done: int = 0
     started: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.shards_done == self.shards if self.shards else self.done == self.total
 
     def __str__(self) -> str:
         if self.total is None:
@@ -30,6 +37,8 @@ class Status:
             rate = self.done / max(time.monotonic() - self.started, 1e-3)
             left = timedelta(seconds=round((self.total - self.done) / rate))
             text += f", {rate:,.1f} a second, {left} left, {self.failed:,} failed"
+        if self.shards > 1:
+            text += f", {self.shards_done:,} of {self.shards:,} shards"
         return text
 
 
@@ -37,16 +46,25 @@ Listener = Callable[[Status], None]
 
 
 class Progress:
+    """Any thread may advance it."""
+
     def __init__(self, *listeners: Listener) -> None:
         self.listeners = listeners
         self.status = Status("Starting")
+        self._lock = threading.Lock()
 
-    def start(self, stage: str, total: int | None = None) -> None:
-        self._tell(Status(stage, total))
+    def start(self, stage: str, total: int | None = None, shards: int = 0) -> None:
+        with self._lock:
+            self._tell(Status(stage, total, shards=shards))
 
     def advance(self, done: int, failed: int = 0) -> None:
-        now = self.status
-        self._tell(replace(now, done=now.done + done, failed=now.failed + failed))
+        with self._lock:
+            now = self.status
+            self._tell(replace(now, done=now.done + done, failed=now.failed + failed))
+
+    def end_shard(self) -> None:
+        with self._lock:
+            self._tell(replace(self.status, shards_done=self.status.shards_done + 1))
 
     def _tell(self, status: Status) -> None:
         self.status = status
@@ -56,12 +74,15 @@ class Progress:
 
 def throttle(listener: Listener, interval: float) -> Listener:
     """Pass on the start and end of each stage, and between them one status an interval."""
-    last = 0.0
+    last_time = 0.0
+    last_started = None  # of the stage that was passed on last
 
     def listen(status: Status) -> None:
-        nonlocal last
-        if status.done in {0, status.total} or time.monotonic() > last + interval:
-            last = time.monotonic()
+        nonlocal last_time, last_started
+        is_start = status.started != last_started
+        if is_start or status.is_complete or time.monotonic() > last_time + interval:
+            last_time = time.monotonic()
+            last_started = status.started
             listener(status)
 
     return listen

@@ -21,7 +21,7 @@ from queue import Empty, LifoQueue
 import psutil
 from distributed import get_worker
 
-from scriptid.errors import ScriptidError
+from scriptid.errors import FatalError
 from scriptid.execution import heartbeat
 from scriptid.execution.companion import import_path
 from scriptid.execution.pool import Death
@@ -49,7 +49,7 @@ def run(request: bytes, drivers_release: str) -> bytes:
     """Return a pickled `Reply` or `Death`. As bytes, they need no scriptid on the scheduler."""
     worker = get_worker()
     if release() != drivers_release:
-        raise ScriptidError(
+        raise FatalError(
             f"The worker at {worker.address} has scriptid {release()}, and this machine has "
             f"{drivers_release}. Install the same release on both."
         )

@@ -9,7 +9,8 @@ from scriptid import models
 from scriptid.archive import Archive
 from scriptid.errors import ScriptidError
 from scriptid.index.manifest import Manifest, Settings, require_vacant
-from scriptid.pipeline.options import LOADED_MODELS, IndexOptions, Names, listed
+from scriptid.jobs.options import LOADED_MODELS, Names, listed
+from scriptid.pipeline.options import IndexOptions
 from scriptid.scripts import parse_scripts
 from scriptid.storage.store import Store, open_store
 

@@ -1,8 +1,9 @@
 """The way into a run, with or without Prefect."""
 
+from scriptid.jobs.options import taking
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.flows.api import prefect_api
-from scriptid.pipeline.options import IndexOptions, taking
+from scriptid.pipeline.options import IndexOptions
 from scriptid.pipeline.run import run_index
 from scriptid.pipeline.summary import Summary
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from scriptid.execution import Executor, Pool
+from scriptid.jobs.options import taking
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.options import IndexOptions, taking
+from scriptid.pipeline.options import IndexOptions
 from scriptid.pipeline.planned import planned
 from scriptid.pipeline.planning.relations import Row
 from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages

@@ -19,6 +19,7 @@ from scriptid.index.manifest import create
 from scriptid.index.queries.statistics import tally
 from scriptid.index.schema import DIGESTS_FOLDER, OPENED_FILE, SKIPPED_FILE
 from scriptid.index.writing import writing
+from scriptid.jobs.record import recorded
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
 from scriptid.pipeline.planning.identity import identify
@@ -26,7 +27,6 @@ from scriptid.pipeline.planning.listing import settle
 from scriptid.pipeline.planning.plan import make_plan
 from scriptid.pipeline.planning.relations import Row, Scratch, open_scratch
 from scriptid.pipeline.planning.state import read_state
-from scriptid.pipeline.record import recorded
 from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, failed_row, state_table
 from scriptid.pipeline.stages.commits import Commits
 from scriptid.pipeline.stages.digests import read_digests
@@ -56,9 +56,14 @@ def run_index(
         progress = Progress(stack.enter_context(on_console(options.progress)), *listeners)
         lease = stack.enter_context(writing(store, name))
         context = context.refreshed()
-        summary, settings = Summary(name, context.model.fingerprint), asdict(context.settings)
-        record = recorded(store, name, lambda: {"settings": settings, **asdict(summary)})
-        tracebacks = stack.enter_context(record)
+        summary, settings = (
+            Summary(run=name, model=context.model.fingerprint),
+            asdict(context.settings),
+        )
+        tracebacks: list[str] = []
+        stack.enter_context(
+            recorded(store, name, lambda: {"settings": settings, **asdict(summary)}, tracebacks)
+        )
         pool = stack.enter_context(open_pool(options.workers, options.scheduler, tracebacks))
         scratch = stack.enter_context(open_scratch(store))
         run = IndexRun(context, scratch, pool, Commits(lease, pool), progress, summary)

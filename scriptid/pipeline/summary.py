@@ -2,35 +2,33 @@
 
 from dataclasses import dataclass, field
 
-FAILURES_SHOWN = 10
+from scriptid.jobs.summary import FAILURES_SHOWN, Failure, JobSummary
+
+__all__ = ["FAILURES_SHOWN", "Failure", "Summary"]
 
 
-@dataclass(frozen=True)
-class Failure:
-    source: str
-    page: int
-    error: str
-
-
-@dataclass
-class Summary:
-    run: str
+@dataclass(kw_only=True)
+class Summary(JobSummary):
     model: str
     pages_processed: int = 0  # analysed in this run, failures included
     pages_unchanged: int = 0
     pages_moved: int = 0  # of the unchanged ones, those whose scan had another name
     pages_removed: int = 0
-    pages_failed: int = 0
     pages_screened: int = 0  # of the unchanged ones, those that --screen left with their old model
     pages_checked: int = 0  # of those that passed the screen, drawn at random and analysed in full
     estimated_missed: int = 0  # screened pages whose main script the new model would change
     documents_unopened: int = 0  # known ones that would not open, whose pages stay as they were
     files_skipped: int = 0
     corrected_but_changed: int = 0  # pages whose source has changed since a person corrected them
-    first_failures: list[Failure] = field(default_factory=list)
     scripts: dict[str, int] = field(default_factory=dict)  # the index's pages by main script
-    seconds: dict[str, float] = field(default_factory=dict)  # on the clock, for each step
     worker_seconds: dict[str, float] = field(default_factory=dict)  # summed over the workers
+
+    def __str__(self) -> str:
+        moved = f" ({self.pages_moved:,} moved)" if self.pages_moved else ""
+        return (
+            f"Pages: {self.pages_processed:,} analysed ({self.pages_failed:,} failed), "
+            f"{self.pages_unchanged:,} unchanged{moved}, {self.pages_removed:,} removed"
+        )
 
     @property
     def has_failures(self) -> bool:

@@ -15,7 +15,7 @@ from filelock import FileLock
 from fsspec import AbstractFileSystem
 from fsspec.asyn import sync
 
-from scriptid.errors import ScriptidError, UsageError
+from scriptid.errors import FatalError, ScriptidError, UsageError
 from scriptid.storage.filesystems import filesystem
 from scriptid.storage.retries import Outage, retry_on_outage
 from scriptid.storage.urls import absolute, protocol_of
@@ -80,7 +80,7 @@ class Store(ABC):
         except Conflict:
             # A request that is sent again conflicts with its own first attempt.
             if self.read(name) != data:
-                raise ScriptidError(
+                raise FatalError(
                     f"Something else is writing to {self.url}/{name}. "
                     "Stop that, and run the same command again."
                 ) from None
@@ -110,7 +110,7 @@ class Store(ABC):
             lasting = getattr(error, "errno", None) in LASTING_ERRORS or isinstance(
                 error, PermissionError | FileNotFoundError | NotADirectoryError
             )
-            kind = ScriptidError if lasting else Outage
+            kind = FatalError if lasting else Outage
             raise kind(f"Cannot use the index at {self.url}: {error}") from error
 
 
@@ -189,7 +189,7 @@ class S3Store(Store):
         finally:
             with suppress(OSError):
                 self._call("delete_object", name)
-        raise ScriptidError(
+        raise FatalError(
             f"The server behind {self.url} ignores conditional writes, or refuses them all. An "
             "index needs them, so upgrade the server, or keep the index on a disk."
         )

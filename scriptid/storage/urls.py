@@ -44,11 +44,15 @@ def redacted(url: str) -> str:
     return re.split("[?;#&]|%(?:3[bf]|2[36])", url, flags=re.IGNORECASE)[0]
 
 
+def refuse_credentials(place: str) -> None:
+    if redacted(place) != place:
+        raise UsageError(f"{redacted(place)}: {CREDENTIALS}")
+
+
 def absolute(place: str) -> str:
     """Return the one spelling of a path or URL that the index remembers."""
     protocol = protocol_of(place)
-    if redacted(place) != place:
-        raise UsageError(f"{redacted(place)}: {CREDENTIALS}")
+    refuse_credentials(place)
     if protocol in {"", "file"}:
         return str(Path(without_file_protocol(place)).expanduser().resolve())
     url = protocol + place[len(protocol) :]

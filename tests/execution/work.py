@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from scriptid.archive import Archive, Unavailable
-from scriptid.errors import ScriptidError, UnreadablePage
+from scriptid.errors import FatalError, UnreadablePage, UsageError
 from scriptid.execution import Executor
 from scriptid.storage.waiting import progressed, waiting
 
@@ -25,8 +25,10 @@ def obey(archive, orders):
                 raise IndexError("off the page")
             case "away":
                 raise Unavailable("away")
+            case "refused":
+                raise UsageError("an error of a class that nobody foresaw")
             case "full disk":
-                raise ScriptidError("The disk is full.")
+                raise FatalError("The disk is full.")
             case "log":
                 logging.getLogger("scriptid.work").info("noted on a worker")
             case ("wait", seconds):

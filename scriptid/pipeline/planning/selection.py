@@ -1,7 +1,8 @@
 """The pages that a rerun of part of the index is for."""
 
 from scriptid.index import sql
-from scriptid.pipeline.options import IndexOptions, listed
+from scriptid.jobs.options import listed
+from scriptid.pipeline.options import IndexOptions
 from scriptid.pipeline.planning.relations import Relation, Scratch
 from scriptid.scripts import parse_scripts, with_variants
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.archive import Archive, read
-from scriptid.errors import ScriptidError
+from scriptid.errors import FatalError, fatal
 from scriptid.execution import ItemFailure
 from scriptid.index import shards
 from scriptid.index.manifest import Manifest, Settings
@@ -119,17 +119,17 @@ def load(spec: AnalysisSpec, name: str) -> Model:
     def fetch() -> dict[str, bytes]:
         store = worker_store(spec.index)
         if (manifest := Manifest.find(store)) is None:
-            raise ScriptidError(
+            raise FatalError(
                 f"A worker cannot see the index at {spec.index}. On a cluster, keep the index "
                 "and the archive on S3, or on a disk that every machine mounts at the same path."
             )
         return manifest.model_files(store, name)
 
-    with waiting():
+    with waiting(), fatal():
         prepare_process()
         model = spec.kind.from_files(spec.files or retry_on_outage(fetch))
     if name == spec.settings.model and model.fingerprint != spec.fingerprint:
-        raise ScriptidError(
+        raise FatalError(
             f"A worker loads the model as {model.fingerprint}, and this machine as "
             f"{spec.fingerprint}. Install the same scriptid on both."
         )

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import shapely
 
-from scriptid.errors import ScriptidError
+from scriptid.errors import UnreadablePage
 from scriptid.vision.detection import enhancing
 from scriptid.vision.detection.maps import CELL, USUAL_HEIGHT
 from scriptid.vision.detection.mending import mend
@@ -78,7 +78,7 @@ class NetworkSegmenter:
             if height and least <= height <= GOOD_HEIGHTS[1]:
                 break
             if height and height / scale * fitting < LEAST_HEIGHT and fitting < 1:
-                raise ScriptidError(
+                raise UnreadablePage(
                     f"has lines only {height / scale:.0f} pixels high on a sheet of "
                     f"{page.size[0]:,} by {page.size[1]:,}, which is too many to find at once. "
                     "Cut it into parts."

@@ -15,12 +15,14 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def recorded(store: Store, run: str, describe: Callable[[], dict[str, Any]]) -> Iterator[list[str]]:
+def recorded(
+    store: Store, run: str, describe: Callable[[], dict[str, Any]], tracebacks: list[str]
+) -> Iterator[None]:
     """Write the record at the start, where it stays if the run is killed, and at the end.
 
-    Gives the list of unexpected errors' tracebacks, for the run's pool to add to.
+    `tracebacks` are those of unexpected errors, which the run's pool adds to meanwhile.
     """
-    started, tracebacks = _now(), list[str]()
+    started = _now()
 
     def write(outcome: str, **more: object) -> None:
         record = {"outcome": outcome, "started": started, **more, **describe()}
@@ -29,13 +31,13 @@ def recorded(store: Store, run: str, describe: Callable[[], dict[str, Any]]) -> 
     write("unfinished")
     outcome, cause = "interrupted", None
     try:
-        yield tracebacks
+        yield
         outcome = "completed"
     except Exception as error:
         outcome, cause = "failed", str(error)
-        if not isinstance(error, ScriptidError):
+        if not isinstance(error, ScriptidError) or error.__cause__:
             tracebacks.append(traceback.format_exc())
-            logger.info("An unexpected error ended run %s", run, exc_info=True)
+            logger.info("An error ended run %s", run, exc_info=True)
         raise
     finally:
         with suppress(ScriptidError):  # what ended the run matters more than its record

@@ -1,0 +1,193 @@
+"""What a job's steps run with: a cluster, progress and a record. It holds none of their results."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from copy import copy
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from functools import partial
+from itertools import chain
+from typing import Any, Generic, Self, TypeVar
+
+from scriptid.archive import Archive
+from scriptid.execution import Executor, ItemFailure, Pace, Pool, open_pool
+from scriptid.execution.batch import Work
+from scriptid.execution.pool import name_of
+from scriptid.execution.progress import Listener, Progress, on_console
+from scriptid.jobs.options import JobOptions
+from scriptid.jobs.record import recorded
+from scriptid.jobs.summary import FAILURES_SHOWN, Failure, JobSummary
+from scriptid.storage.store import Store
+
+T = TypeVar("T")
+R = TypeVar("R")
+S = TypeVar("S", bound=JobSummary)
+
+logger = logging.getLogger(__name__)
+
+FAILURES_KEPT = 1_000  # for Prefect's table and log
+
+
+@dataclass(frozen=True)
+class Done(Generic[T]):
+    """Some items that have come to an end."""
+
+    items: Sequence[T]  # those that succeeded
+    results: Any  # theirs, as `pack` made them, or None if there are none
+    failures: Sequence[tuple[T, ItemFailure]]
+    seconds: float  # that workers have spent since the last `Done`
+
+
+@dataclass
+class Tally:
+    """The pages that a run, or one try of a shard, has reported."""
+
+    done: int = 0
+    failed: int = 0
+    failures: list[Failure] = field(default_factory=list)  # the first ones
+
+    def add(self, done: int, failed: int, failures: Sequence[Failure]) -> None:
+        self.done += done
+        self.failed += failed
+        self.failures += failures[: FAILURES_KEPT - len(self.failures)]
+
+
+class Run:
+    """One run of a job. Make it with `open_run`. Each shard's function gets a view of its own."""
+
+    def __init__(self, job: str, options: JobOptions, progress: Progress, stack: ExitStack) -> None:
+        self.job = job
+        self.name = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"
+        self.progress = progress
+        self.tally = Tally()
+        self._options = options
+        self._stack = stack
+        self._pool: Pool | None = None
+        self._paces: dict[str, Pace] = {}
+        self._pages_later = 0
+        self._tracebacks: list[str] = []
+        self._seconds: dict[str, float] = {}
+        self._summary: JobSummary | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def pool(self) -> Pool:
+        """The cluster. It starts on first use, so a run with nothing to do does not wait for it."""
+        if self._pool is None:
+            options = self._options
+            self._pool = self.hold(open_pool(options.workers, options.scheduler, self._tracebacks))
+        return self._pool
+
+    def hold(self, resource: AbstractContextManager[R]) -> R:
+        """Keep something open, such as a lock or a scratch folder, until the run ends."""
+        return self._stack.enter_context(resource)
+
+    def map(
+        self,
+        work: Work[T, Any],
+        archive: Archive,
+        items: Iterable[T],
+        *,
+        total: int | None = None,
+        timeout: float = 120.0,
+        pack: Callable[[list[Any]], Any] = list,
+        failed_before: Callable[[T], bool] = lambda _: False,
+    ) -> Iterator[Done[T]]:
+        """Do `work` on the cluster, and yield the items as they end, each exactly once."""
+        if isinstance(items, Sized):
+            total = len(items)
+        if total == 0:
+            return
+        results: list[tuple[Sequence[T], Any]] = []
+        failures: list[tuple[T, ItemFailure]] = []
+        with self.pool.share() as pool:
+            executor = Executor(
+                pool,
+                archive,
+                items,
+                work,
+                on_result=lambda *result: results.append(result),
+                on_failure=lambda *failure: failures.append(failure),
+                total=total,
+                timeout=timeout,
+                pack=pack,
+                failed_before=failed_before,
+                pace=self._paces.setdefault(name_of(work), Pace(archive)),
+                items_later=self._pages_later,
+            )
+            for _ in pool.turns(executor.feed, executor.is_finished):
+                if results or failures:
+                    succeeded, packed = results.pop() if results else ((), None)
+                    yield Done(succeeded, packed, tuple(failures), executor.seconds)
+                    failures.clear()
+                    executor.seconds = 0.0
+
+    def call(self, call: partial[R]) -> R:
+        """Make one call on a worker. It is made again if the worker dies."""
+        return self.pool.call(call)
+
+    def call_each(self, calls: Iterable[partial[R]]) -> Iterator[R]:
+        """Make many calls on the workers, and yield their results in any order."""
+        calls = iter(calls)
+        if (first := next(calls, None)) is not None:
+            yield from self.pool.call_each(chain([first], calls))
+
+    def report(self, done: int, failures: Sequence[Failure] = ()) -> None:
+        """Count pages as done. The failed ones are among them."""
+        for failure in failures[: FAILURES_KEPT - len(self.tally.failures)]:
+            logger.info("Failed: %s", failure)
+        self.tally.add(done, len(failures), failures)
+        self.progress.advance(done, len(failures))
+
+    @contextmanager
+    def timed(self, step: str) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        seconds = self._seconds.get(step, 0) + time.monotonic() - started
+        self._seconds[step] = round(seconds, 2)
+
+    def record_in(self, store: Store, **details: object) -> None:
+        """Write the run's record in `runs/`, now and again when the run ends."""
+
+        def describe() -> dict[str, Any]:
+            so_far = {"run": self.name, "progress": str(self.progress.status)}
+            outcome = so_far if self._summary is None else asdict(self._summary)
+            return {"job": self.job, **details, **outcome}
+
+        self.hold(recorded(store, self.name, describe, self._tracebacks))
+
+    def conclude(self, summary: S) -> S:
+        """Complete a summary with what the run knows, and keep it for the record."""
+        summary = replace(
+            summary,
+            run=self.name,
+            first_failures=(summary.first_failures or self.tally.failures)[:FAILURES_SHOWN],
+            seconds=self._seconds,
+        )
+        self._summary = summary
+        return summary
+
+    @contextmanager
+    def for_shard(self, pages_later: int) -> Iterator[Self]:
+        """Give a view for one try of a shard. What it reports counts only if the try succeeds."""
+        view = copy(self)
+        view.tally = tally = Tally()
+        view._pages_later = pages_later
+        try:
+            yield view
+        except Exception:
+            self.progress.advance(-tally.done, -tally.failed)
+            raise
+        with self._lock:
+            self.tally.add(tally.done, tally.failed, tally.failures)
+        self.progress.end_shard()
+
+
+@contextmanager
+def open_run(job: str, options: JobOptions, *listeners: Listener) -> Iterator[Run]:
+    with on_console(options.progress) as console, ExitStack() as stack:
+        yield Run(job, options, Progress(console, *listeners), stack)

@@ -1,6 +1,7 @@
 """Joins the views, the guard and the error pages."""
 
 import logging
+import re
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -9,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from scriptid.errors import ScriptidError, UsageError
-from scriptid.explorer.access import guard
+from scriptid.explorer.access import guard, home_of
 from scriptid.explorer.site import NotFound, Site
 from scriptid.explorer.views import changes, documents, images, overview, page, review, search
 from scriptid.index.corrections.editing import StaleCorrection
@@ -29,7 +30,7 @@ def create_app(index: Location, token: str | None) -> FastAPI:
 
     def refuse(request: Request, status: int, cause: str, view: str = "refusal") -> Response:
         """The page's own scripts get the bare cause, and show it where it belongs."""
-        if request.url.path.startswith(("/api/", "/images/")):
+        if re.match("(/[^/]+)?/(api|images)/", request.url.path):
             return Response(cause, status, media_type="text/plain")
         return site.show(request, view, status, cause=cause)
 
@@ -38,7 +39,7 @@ def create_app(index: Location, token: str | None) -> FastAPI:
 
     for kind in (ScriptidError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, explain)
-    site.templates.env.globals["form_token"] = guard(app, token, refuse)
+    site.templates.env.globals.update(form_token=guard(app, token, refuse), home=home_of(token))
     return app
 
 

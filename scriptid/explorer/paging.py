@@ -1,9 +1,9 @@
 """Cuts long lists into screens, with documents in the order in which people number them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
-from unicodedata import normalize
 
 from scriptid.explorer.site import Row, is_one_of, rows
 from scriptid.index import sql
@@ -11,6 +11,7 @@ from scriptid.index import sql
 Pages = Callable[[list[int]], str]  # gives the SQL of a table of pages, for some shards
 
 CARDS = 36
+_EUROPEAN = re.compile("[\0-\u052f\u1e00-\u206f]+")  # Latin, Greek, Cyrillic and punctuation
 # Numbers are padded to ten digits, so that vol2 comes before vol10.
 NATURAL = r"""
     regexp_replace(regexp_replace(lower(document), '(\d+)', '000000000\1', 'g'),
@@ -75,7 +76,17 @@ def among(pages: Pages, documents: list[Row]) -> str:
 
 
 def name_contains(part: str, *columns: str) -> str:
-    """Return the condition that a name holds `part`, in any case, with accents composed or not."""
-    forms = {normalize(form, part.strip().lower()) for form in ("NFC", "NFD")}
-    tests = (f"contains(lower({c}), {sql.literals([form])})" for c in columns for form in forms)
-    return f"({' OR '.join(tests)})" if part.strip() else "true"
+    """Return the condition that a name holds `part`, whatever its case and accents."""
+    if not (part := part.strip()):
+        return "true"
+    # DuckDB strips every mark, and in most other scripts a mark spells another word.
+    is_european = _EUROPEAN.fullmatch(part)
+    plain = "strip_accents" if is_european else "nfc_normalize"
+
+    def folded(text: str) -> str:
+        # A capital has two small forms in these: Greek's final sigma, the dotless i, and ss.
+        small = f"{plain}(lower({text}))"
+        return f"replace(replace(replace({small}, '\u03c2', '\u03c3'), '\u0131', 'i'), 'ß', 'ss')"
+
+    tests = (f"contains({folded(column)}, {folded(sql.literals([part]))})" for column in columns)
+    return f"({' OR '.join(tests)})"

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import product
+from string import ascii_lowercase
 
 import cv2
 import numpy as np
 
-from scriptid.scripts import NAMES, NO_SCRIPT, NO_TEXT, SCRIPTS, UNKNOWN, english_name
+from scriptid.scripts import NAMES, NO_SCRIPT, NO_TEXT, SCRIPTS, UNKNOWN, all_scripts, english_name
 
 NEUTRAL = {None: "#b00020", NO_TEXT: "#c9c4ba", NO_SCRIPT: "#8f8b84", UNKNOWN: "#5f5c58"}
 # Okabe and Ito's colours, which the colour-blind can tell apart, go to the commonest scripts.
@@ -14,6 +15,12 @@ FIRST_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00
 LIGHTNESS = (35, 85)  # in CIELAB: visible on light and on dark
 USUAL = ("Latn", "Arab", "Deva", "Cyrl", "Grek", "Hani", "Hebr", "Beng", "Latf")
 KEYS = 9
+# Styles that ISO 15924 has and Unicode lacks, and the codes that it leaves to private use
+OTHER_CODES = (
+    *("Cyrs", "Geok", "Latg", "Syre", "Syrj", "Syrn"),
+    *(f"Qaa{letter}" for letter in ascii_lowercase),
+    *(f"Qab{letter}" for letter in ascii_lowercase[:24]),
+)
 
 
 class Palette:
@@ -35,6 +42,21 @@ class Palette:
     def scripts(self) -> list[str]:
         """Return the scripts that the shipped model knows or the index has shown, by name."""
         return sorted({*NAMES, *self._places}, key=english_name)
+
+    def for_viewer(self) -> dict[str, dict[str, str]]:
+        """Return what the browser needs to read and show a script without asking the server."""
+        names = {code: english_name(code) for code in (*all_scripts(), *OTHER_CODES)}
+        spellings = {code: (code, name, *NAMES.get(code, ())) for code, name in names.items()}
+        colours = {code: self.colour(code) for code in self.scripts()}
+        return {
+            "names": {code: name for code, name in names.items() if name != code},
+            "colours": colours | {"failed": self.colour(None)},
+            "codes": {
+                "".join(filter(str.isalnum, spelling.lower())): code
+                for code, own in spellings.items()
+                for spelling in own
+            },
+        }
 
 
 def name_of(script: str | None) -> str:

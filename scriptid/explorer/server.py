@@ -7,6 +7,7 @@ from collections.abc import Callable
 import uvicorn
 
 from scriptid.errors import ScriptidError
+from scriptid.explorer.access import home_of
 from scriptid.explorer.app import create_app
 from scriptid.storage.store import Location
 
@@ -29,6 +30,7 @@ def serve(
     except OSError as error:
         raise ScriptidError(f"Cannot use port {port}: {error.strerror}. Try --port 0.") from error
     with listener:
-        on_ready(f"http://127.0.0.1:{listener.getsockname()[1]}/" + f"?token={secret}" * token)
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}{home_of(secret)}/"
+        on_ready(f"{address}?token={secret}" if token else address)
         config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2)
         uvicorn.Server(config).run([listener])

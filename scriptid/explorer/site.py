@@ -8,10 +8,11 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, Query, Request, Response
 from fastapi.templating import Jinja2Templates
-from iso639 import Lang, is_language
 
 from scriptid.errors import UsageError
+from scriptid.explorer.languages import language_name
 from scriptid.explorer.palette import Palette, name_of
+from scriptid.explorer.queues import Claims
 from scriptid.explorer.summaries import CHANGES, PAGES, Summary
 from scriptid.index import sql
 from scriptid.index.manifest import open_index
@@ -28,7 +29,7 @@ class NotFound(UsageError):
 class Site:
     def __init__(self, index: Location) -> None:
         self.store, manifest = open_index(index)
-        self.claims: dict[str, tuple[str, float]] = {}  # by page id: who reviews it, and until when
+        self.claims = Claims()
         self._summary = Summary(self.store, "pages", PAGES)
         self.changes = Summary(self.store, "state", CHANGES)
         self.changes.rows()  # now, and not while someone waits for the view
@@ -39,7 +40,7 @@ class Site:
         self.palette = Palette([row["script"] for row in found])
         self.templates = Jinja2Templates(Path(__file__).with_name("templates"))
         self.templates.env.filters.update(
-            colour=self.palette.colour, name=name_of, language=_language_name, number="{:,}".format
+            colour=self.palette.colour, name=name_of, language=language_name, number="{:,}".format
         )
         self.templates.env.globals.update(
             archive=manifest.archive or "",
@@ -91,10 +92,6 @@ def link(path: str, **values: object) -> str:
 def changed(request: Request, **values: object) -> str:
     """Return this view's address with some values changed. The token is never part of one."""
     return link(request.url.path, **{**request.query_params, **values, "token": None})
-
-
-def _language_name(code: str) -> str:
-    return Lang(code).name if is_language(code) else code
 
 
 def _site(request: Request) -> Site:

@@ -11,19 +11,21 @@ import pyarrow.compute as pc
 
 from scriptid.errors import Missing
 from scriptid.index import sql
-from scriptid.index.queries.filters import SURE
+from scriptid.index.queries.filters import DOUBTFUL_HANDWRITING, DOUBTFUL_SCRIPT
 from scriptid.index.shards import number_of
 from scriptid.storage.listing import entries
 from scriptid.storage.store import Store
 
 # A row stands for `n` pages that no condition of a view tells apart, and a doubtful page for
 # itself. `source` has all their names, so it can only say where to look.
+_IS_DOUBTFUL = f"{DOUBTFUL_SCRIPT} OR {DOUBTFUL_HANDWRITING}"
 PAGES = f"""
     SELECT shard, document, status, script, handwritten,
         [{{'script': s.script}} FOR s IN scripts] AS scripts,
-        [{{'language': a.language}} FOR a IN text_amounts] AS text_amounts,
-        if(confidence < {SURE}, page_id, NULL) AS page_id, min(page) AS page,
-        min(confidence) AS confidence, count(*) AS n, lower(string_agg(source, '//')) AS source
+        if({_IS_DOUBTFUL}, page_id, NULL) AS page_id, if({_IS_DOUBTFUL}, content, NULL) AS content,
+        min(page) AS page, min(confidence) AS confidence,
+        min(handwritten_confidence) AS handwritten_confidence,
+        count(*) AS n, string_agg(source, '//') AS source
     FROM shards GROUP BY ALL ORDER BY shard
 """
 CHANGES = """
@@ -38,8 +40,11 @@ class Summary:
     """The rows that a query gives on a table's `shards`. It must keep their `shard`."""
 
     def __init__(self, store: Store, table: str, query: str) -> None:
-        self._store, self._table, self._query = store, table, query
-        self._versions, self._lock = dict[int, str](), threading.Lock()
+        self._store = store
+        self._table = table
+        self._query = query
+        self._versions: dict[int, str] = {}
+        self._lock = threading.Lock()
         self._rows = self._read([])
 
     def rows(self) -> pa.Table:
@@ -49,7 +54,8 @@ class Summary:
                 parts = [self._rows.filter(~pc.field("shard").isin(stale))]
                 for start in range(0, len(stale), SHARDS_AT_ONCE):
                     parts.append(self._read(stale[start : start + SHARDS_AT_ONCE]))
-                self._rows, self._versions = pa.concat_tables(parts).combine_chunks(), versions
+                self._rows = pa.concat_tables(parts).combine_chunks()
+                self._versions = versions
             return self._rows
 
     def _listed(self) -> dict[int, str]:

@@ -10,6 +10,7 @@ import uvicorn
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 
+from scriptid.explorer.access import home_of
 from scriptid.explorer.app import create_app
 from tests.programs import require
 
@@ -42,9 +43,9 @@ def tab_on(browser):
     """Returns a tab on an index's page. It must meet no error, and ask for nothing elsewhere."""
     troubles, urls = [], {}
 
-    def serve(index):
+    def serve(index, wrap):
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        config = uvicorn.Config(create_app(index, "secret"), log_config=None)
+        config = uvicorn.Config(wrap(create_app(index, "secret")), log_config=None)
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
@@ -52,14 +53,15 @@ def tab_on(browser):
         stack.callback(setattr, server, "should_exit", True)
         return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
-    def open_tab(index, path="/", **options):
-        url = urls[index] = urls.get(index) or serve(index)
-        tab = stack.enter_context(browser.new_context(base_url=url, **options)).new_page()
+    def open_tab(index, path="./", wrap=lambda app: app, **options):
+        url = urls[index] = urls.get(index) or serve(index, wrap)
+        home = f"{url}{home_of('secret')}/"
+        tab = stack.enter_context(browser.new_context(base_url=home, **options)).new_page()
         tab.set_default_timeout(120_000)
         tab.on("pageerror", troubles.append)
         tab.on("dialog", troubles.append)
         tab.on("console", lambda note: "Security Policy" in note.text and troubles.append(note))
-        tab.on("request", lambda asked: url in asked.url or troubles.append(asked.url))
+        tab.on("request", lambda asked: "//127.0.0.1:" in asked.url or troubles.append(asked.url))
         tab.goto(f"{path}{'&' if '?' in path else '?'}token=secret")
         return tab
 

@@ -60,7 +60,8 @@ def test_an_archive_and_an_index_on_s3_give_pictures_and_take_corrections(minio,
     shown = record(client := client_of(f"{bucket}/index"))
 
     assert np.mean(picture(client, shown, "0/0/0")) == pytest.approx(90, abs=2)
-    answer = client.post("/api/correct", json={"seen": shown, "script": "Thai"}).json()
+    said = {"seen": shown, "script": "Thai", "step": "a" * 32}
+    answer = client.post("/api/correct", json=said).json()["record"]
     assert (answer["script"], answer["corrected"]) == ("Thai", True)
     assert scriptid.query(f"{bucket}/index")["script"].to_pylist() == ["Thai"]
     for view in ("/documents", "/search?script=Thai", "/changes", "/api/queue?reviewer=a"):

@@ -2,6 +2,7 @@
 
 import html
 import re
+from dataclasses import replace
 from itertools import combinations
 from unicodedata import normalize
 
@@ -12,8 +13,10 @@ from hypothesis import strategies as st
 
 import scriptid
 from scriptid.explorer import paging, palette
+from scriptid.explorer.languages import language_codes, language_name
 from scriptid.explorer.views.documents import _strip
 from scriptid.scripts import SCRIPTS
+from tests.index import built
 from tests.index.built import body, build, recognise, scan
 
 FAILED = {"status": "failed", "error": "damaged JPEG", "script": None, "confidence": None}
@@ -43,9 +46,9 @@ def index(tmp_path):
 def test_every_count_of_the_overview_is_what_its_link_shows(index, client_of):
     client = client_of(index)
     text = client.get("/").text
-    figures = re.findall(r'href="(/search[^"]*)"><strong>(\d+)', text)
+    figures = re.findall(r'href="(search[^"]*)"><strong>(\d+)', text)
     bars = re.findall(r'"row"><a href="(.*?)".*?"figure">(\d+)', text, re.S)
-    assert [int(count) for _, count in figures] == [8, 1, 1, 1]
+    assert [int(count) for _, count in figures] == [8, 1, 1, 0, 1]
     assert len(bars) == 5
     for address, count in figures + bars:
         assert total(client.get(html.unescape(address))) == int(count)
@@ -88,20 +91,66 @@ def test_search_finds(index, client_of, query, found):
 def test_a_taught_script_is_offered_and_a_failed_card_has_its_cause(index, client_of):
     text = client_of(index).get("/search?kind=failed").text
     assert '<option value="Qaaa"' in text
-    assert "damaged JPEG" in text
+    assert ("damaged JPEG" in text, "vol10/3.png" in text) == (True, True)
 
 
-def test_next_and_previous_pass_over_a_gap(index, client_of):
-    records = [client_of(index).get(f"/api/page?document=vol2&page={n}").json() for n in (3, 9)]
-    assert [(record["previous"], record["next"]) for record in records] == [(2, 9), (3, None)]
+def test_the_viewer_is_told_of_a_gap_in_the_numbers(index, client_of):
+    assert '"numbers": [1, 2, 3, 9]' in client_of(index).get("/page?document=vol2&page=3").text
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        *[("istanbul", "İSTANBUL"), ("İSTANBUL", "istanbul"), ("ΟΔΟΣ", "οδός"), ("ecole", "école")],
+        *[("STRASSE", "Straße"), ("काल", "काल")],
+    ],
+)
+def test_a_name_is_found_whatever_its_case_and_accents(tmp_path, client_of, typed, name):
+    index = build(tmp_path, {each: [scan(body("Latn"))] for each in (name, "किला")})
+    client = client_of(index)
+    assert cards(client.get("/search", params={"name": typed})) == [(name, 1)]
+    assert "<h1>1 document<" in client.get("/documents", params={"name": typed}).text
+
+
+def test_a_page_is_found_by_its_second_language(tmp_path, client_of, monkeypatch):
+    def latin_on_the_last_line(region, text):
+        line = text_line(region, text)
+        return replace(line, language="lat", words=()) if text == "finis" else line
+
+    text_line = built._text_line
+    monkeypatch.setattr(built, "_text_line", latin_on_the_last_line)
+    index = build(tmp_path, {"book": [scan(body("Latn")), scan(body("Latn"))]})
+    recognise(index, {"book/1": ["a long English line", "finis"], "book/2": ["only English"]})
+    assert cards(client_of(index).get("/search?language=Latin")) == [("book", 1)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "codes"),
+    [("Greek", {"ell", "grc"}), ("farsi", {"fas", "pes"}), ("Norwegian", {"nob"}), ("hi", {"hin"})],
+)
+def test_a_language_is_known_by_its_usual_name(typed, codes):
+    assert codes <= {*language_codes(typed)}
+
+
+@pytest.mark.parametrize("code", ["grc", "ell", "enm", "ori", "msa", "swa", "nep", "ota", "lao"])
+def test_a_language_is_found_by_the_name_that_the_page_prints(code):
+    assert code in language_codes(language_name(code))
+
+
+def test_a_script_that_is_in_the_strip_alone_is_explained(tmp_path, client_of):
+    pages = [scan(body("Deva")) for _ in range(30)] + [scan(body("Thai", 1), confidence=0.4)]
+    text = client_of(build(tmp_path, {"book": pages})).get("/documents").text
+    assert re.search("Not counted among the document's scripts.*: Thai", text)
 
 
 def test_a_range_is_corrected_across_shards_unless_the_document_has_changed(index, client_of):
     client = client_of(index)
     version = re.search('data-version="(.*?)"', client.get("/document?document=vol2").text)[1]
     said = {"document": "vol2", "pages": "2-9", "version": version, "author": "Reader"}
+    said["step"] = "a" * 32
 
     assert client.post("/api/range", json=said | {"script": "Grantha"}).status_code == 200
+    said["step"] = "b" * 32
     refused = client.post("/api/range", json=said | {"script": "Tamil"})
 
     assert (refused.status_code, "has changed" in refused.text) == (409, True)

@@ -1,34 +1,69 @@
-// Corrects a range of a document's pages.
-import { ask, author } from "./site.js";
+// Corrects a range of a document's pages. The view is reloaded after each step, so the tab's
+// storage remembers the range, the last message and this person's steps.
+import { author } from "./author.js";
+import { byId } from "./dom.js";
+import { ask, randomName } from "./server.js";
 
-const form = document.getElementById("range");
-const trouble = document.getElementById("trouble");
+const form = byId("range");
+const documentName = decodeURIComponent(form.dataset.document);
+const storageKey = `range ${documentName}`;
+const memory = JSON.parse(sessionStorage.getItem(storageKey)) ?? { pages: "all", steps: [] };
+const remember = () => sessionStorage.setItem(storageKey, JSON.stringify(memory));
 
-document.getElementById("status").textContent = sessionStorage.getItem("saved");
-sessionStorage.removeItem("saved");
+form.pages.value = memory.pages;
+form.undo.disabled = !memory.steps.length;
+byId("status").textContent = memory.message ?? "";
+delete memory.message;
+remember();
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
+const send = (step) =>
+  ask("api/range", { ...step, document: documentName, version: form.dataset.version });
+
+async function save() {
   const { pages, ...fields } = Object.fromEntries(new FormData(form));
-  const isUndo = event.submitter?.name === "undo";
-  const labels = Object.entries(fields).filter(([, value]) => value.trim() && !isUndo);
-  if (!isUndo && !labels.length) {
-    trouble.textContent = "Choose a script, a kind of writing or a turn.";
-    return;
-  }
-  const place = { document: decodeURIComponent(form.dataset.document), pages };
-  const { version } = form.dataset;
+  const labels = Object.entries(fields).filter(([, value]) => value.trim());
+  if (!labels.length) throw new Error("Choose a script, a kind of writing or a turn.");
+  const signed = { step: randomName(), pages, author: author() };
+  const done = await send({ ...signed, ...Object.fromEntries(labels) });
+  memory.steps.push(signed);
+  return summary("Saved", done);
+}
+
+async function undo() {
+  const last = memory.steps.at(-1);
+  const done = await send({ ...last, step: randomName(), undo: last.step });
+  memory.steps.pop();
+  return summary("Undone", done);
+}
+
+function summary(verb, { revisions, left_out, warning }) {
+  const spared = Object.keys(left_out).length;
+  const sentences = [
+    `${verb} on ${Object.keys(revisions).length} of the pages.`,
+    spared && `Blank or failed, and left as they were: ${spared}.`,
+    warning,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+async function perform(action) {
+  byId("status").textContent = "Saving…";
+  byId("trouble").textContent = "";
+  form.inert = true;
   try {
-    form.inert = true;
-    const said = { ...place, version, ...Object.fromEntries(labels), author: author() };
-    const done = await ask("/api/range", said);
-    const [changed, spared] = [done.revisions, done.left_out].map((all) => Object.keys(all).length);
-    const notes = [`${isUndo ? "Undone" : "Saved"} on ${changed} of the pages.`];
-    if (spared) notes.push(`Blank or failed, and left as they were: ${spared}.`);
-    sessionStorage.setItem("saved", [...notes, done.warning ?? ""].join(" "));
+    memory.message = await action();
+    memory.pages = form.pages.value;
+    remember();
     location.reload();
   } catch (error) {
-    trouble.textContent = `Not saved. ${error.message}`;
+    byId("status").textContent = "";
+    byId("trouble").textContent = `Not saved. ${error.message}`;
     form.inert = false;
   }
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  perform(save);
 });
+form.undo.addEventListener("click", () => perform(undo));

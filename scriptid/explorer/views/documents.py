@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 
 from scriptid.explorer.paging import NATURAL, Screen, among, name_contains, screen_of_few
 from scriptid.explorer.site import NotFound, Number, Row, TheSite, is_one_of, rows
-from scriptid.explorer.views.page import Labels
+from scriptid.explorer.views.page import Step
 from scriptid.index import sql
 from scriptid.index.corrections.editing import Corrected, StaleCorrection
 from scriptid.index.queries.documents import documents as answers
@@ -20,7 +20,7 @@ router = APIRouter()
 DOCUMENTS = 20
 
 
-class RangeCorrection(Labels):
+class RangeCorrection(Step):
     document: str
     pages: str
     version: str
@@ -66,7 +66,7 @@ def correct_range(site: TheSite, said: RangeCorrection) -> Corrected:
         )
     numbers = page_numbers(said.pages)
     named = [page for page in seen if page["page"] in numbers]
-    return correct(site.store.url, said.document, said.pages, **said.labels(), seen=named)
+    return correct(site.store.url, said.document, said.pages, seen=named, **said.arguments())
 
 
 def _as_seen(database: sql.Database, pages: str) -> list[Row]:
@@ -92,9 +92,16 @@ def _described(database: sql.Database, pages: str) -> list[Row]:
 
 def _strip(pages: list[tuple[int, str | None]]) -> Row:
     """Return an SVG path for each main script, one unit a page. The rarest is drawn last."""
-    paths, counts = defaultdict[str | None, str](str), Counter(script for _, script in pages)
-    for (_, script), run in groupby(enumerate(pages), lambda p: (p[1][0] - p[0], p[1][1])):
-        numbers = [number for _, (number, _) in run]
-        paths[script] += f"M{numbers[0] - 1} 0h{len(numbers)}v1h-{len(numbers)}z"
+    runs: list[tuple[str | None, int, int]] = []  # a script, its first page and its length
+    for number, script in pages:
+        last_script, first, length = runs[-1] if runs else (None, 0, 0)
+        if runs and script == last_script and number == first + length:
+            runs[-1] = script, first, length + 1
+        else:
+            runs.append((script, number, 1))
+    paths = defaultdict[str | None, str](str)
+    for script, first, length in runs:
+        paths[script] += f"M{first - 1} 0h{length}v1h-{length}z"
+    counts = Counter(script for _, script in pages)
     strip = [(script, count, paths[script]) for script, count in counts.most_common()]
     return {"strip": strip, "last_page": pages[-1][0]}

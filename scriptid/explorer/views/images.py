@@ -31,7 +31,7 @@ Small = Annotated[int, Path(ge=0, lt=100_000)]
 
 def tiling(page: Row) -> Row:
     """Return what the viewer needs to ask for a page's tiles."""
-    address = f"/images/{page['shard']}/{page['page_id']}/{page['content'] or UNREAD}"
+    address = f"images/{page['shard']}/{page['page_id']}/{page['content'] or UNREAD}"
     return {"address": address, "size": TILE, "top": _top_level(page["width"], page["height"])}
 
 

@@ -1,51 +1,42 @@
-"""The queue of doubtful pages, which several people can work through at once."""
+"""The queue of pages whose script or handwriting is in doubt, the least sure first."""
 
-import threading
-import time
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from scriptid.explorer.site import Row, Site, TheSite
-from scriptid.explorer.views.search import condition_of_kind
+from scriptid.explorer.site import Row, TheSite
 from scriptid.index import sql
+from scriptid.index.queries.filters import DOUBTFUL_HANDWRITING, DOUBTFUL_SCRIPT
 
 router = APIRouter()
 
-BATCH = 12
-CLAIM_SECONDS = 300  # for which a page is left to the person who was given it
-
-_claiming = threading.Lock()
+# Doubts of the script come before doubts of handwriting alone, which cost an archive less.
+# A correction holds for every copy of a scan, so only one of them is queued.
+_QUEUE = f"""
+    SELECT page_id, document, page,
+        if({DOUBTFUL_SCRIPT}, confidence, 1 + handwritten_confidence) AS rank
+    FROM summary WHERE {DOUBTFUL_SCRIPT} OR {DOUBTFUL_HANDWRITING}
+    QUALIFY row_number() OVER (PARTITION BY coalesce(content, page_id) ORDER BY page_id) = 1
+"""
 
 
 @router.get("/review")
 def review(request: Request, site: TheSite) -> Response:
-    return site.show(request, "page", record=None)
+    return site.show(request, "page", mode="review")
 
 
 @router.get("/api/queue")
 def queue(
     site: TheSite,
     reviewer: str,
-    confidence: Annotated[float, Query(ge=-1, le=1)] = -1,
+    rank: Annotated[float, Query(ge=-1, le=2)] = -1,
     page_id: str = "",
 ) -> Row:
-    """Return the next pages after a `confidence` and `page_id`, and how many there are in all."""
-    after = f"(confidence, page_id) > ('{confidence}'::DOUBLE, {sql.literals([page_id])})"
+    """Return the pages that follow a `rank` and `page_id`, and how many follow in all."""
     found = site.summarised(f"""
-        SELECT page_id, document, page, confidence, count(*) OVER () AS waiting FROM summary
-        WHERE {condition_of_kind("doubtful")} AND {after}
-        ORDER BY confidence, page_id LIMIT {len(site.claims) + BATCH}
+        SELECT *, count(*) OVER () AS waiting FROM ({_QUEUE})
+        WHERE (rank, page_id) > ('{rank}'::DOUBLE, {sql.literals([page_id])})
+        ORDER BY rank, page_id LIMIT {site.claims.enough()}
     """)
-    return {"pages": _claim(site, found, reviewer), "waiting": found[0]["waiting"] if found else 0}
-
-
-def _claim(site: Site, pages: list[Row], reviewer: str) -> list[Row]:
-    """Pass over other people's pages, unless there are no others."""
-    with _claiming:
-        now, claims = time.monotonic(), site.claims
-        for page_id in [page_id for page_id, (_, end) in claims.items() if end < now]:
-            del claims[page_id]
-        free = [p for p in pages if claims.get(p["page_id"], (reviewer,))[0] == reviewer][:BATCH]
-        claims.update({page["page_id"]: (reviewer, now + CLAIM_SECONDS) for page in free})
-    return free or pages[:BATCH]
+    waiting = found[0]["waiting"] if found else 0
+    return {"pages": site.claims.take(found, reviewer), "waiting": waiting}

@@ -4,26 +4,32 @@ from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
-from iso639 import Lang, is_language
 from pydantic import BaseModel, Field
 
-from scriptid.errors import UsageError
-from scriptid.explorer.paging import name_contains, screen_of_few, screen_of_pages
+from scriptid.explorer.languages import language_codes
+from scriptid.explorer.paging import Screen, name_contains, screen_of_few, screen_of_pages
 from scriptid.explorer.site import Site, TheSite, is_one_of
 from scriptid.index import sql
-from scriptid.index.queries.filters import Filters, conditions
+from scriptid.index.queries.filters import DOUBTFUL_HANDWRITING, Filters, conditions
 from scriptid.index.queries.search import Hits, find_hits, has_text
 from scriptid.scripts import parse_script
 
 router = APIRouter()
 
-KINDS: dict[str, Filters] = {
-    "any": {},
-    "mixed": {"mixed": True},
-    "doubtful": {"doubtful": True},
-    "handwritten": {"handwritten": True},
-    "printed": {"handwritten": False},
-    "failed": {"failed": True},
+
+def _condition(filters: Filters) -> str:
+    return " AND ".join(conditions("page", filters, "")) or "true"
+
+
+# The condition for each kind of page, in the words of `query`'s own filters
+KINDS = {
+    "any": "true",
+    "mixed": _condition({"mixed": True}),
+    "doubtful": _condition({"doubtful": True}),
+    "doubtful handwriting": DOUBTFUL_HANDWRITING,
+    "handwritten": _condition({"handwritten": True}),
+    "printed": _condition({"handwritten": False}),
+    "failed": _condition({"failed": True}),
 }
 ROLES = {"any": "Anywhere on the page", "main": "As main script", "exact": "Main, without variants"}
 MOST_LINES = 5_000  # of a search for text, past which it must be narrowed
@@ -31,47 +37,60 @@ MOST_LINES = 5_000  # of a search for text, past which it must be narrowed
 
 class Search(BaseModel):
     text: str = ""
+    partial: bool = False
     name: str = ""
     script: str = ""
     role: Literal["any", "main", "exact"] = "any"
     language: str = ""
-    kind: Literal["any", "mixed", "doubtful", "handwritten", "printed", "failed"] = "any"
+    kind: str = Field("any", pattern=f"^({'|'.join(KINDS)})$")
     screen: int = Field(1, ge=1)
 
 
 @router.get("/search")
 def search(request: Request, site: TheSite, asked: Annotated[Search, Query()]) -> Response:
-    script = asked.script and parse_script(asked.script)
-    language = asked.language.strip() and _language_code(asked.language.strip())
-    wanted = [condition_of_kind(asked.kind)]
+    script = parse_script(asked.script) if asked.script else None
+    languages = language_codes(asked.language) if asked.language.strip() else None
+    hits = None
+    if asked.text.strip():
+        hits = find_hits(
+            site.store, asked.text, limit=MOST_LINES, language=languages, partial=asked.partial
+        )
+    screen = _screen(site, asked, script, languages, hits)
+    lacks_text = bool((hits or languages) and not screen.total and not has_text(site.store))
+    return site.show(
+        request,
+        "search",
+        asked=asked,
+        screen=screen,
+        hits=hits,
+        kinds=KINDS,
+        roles=ROLES,
+        chosen=script,
+        lacks_text=lacks_text,
+    )
+
+
+def _screen(
+    site: Site, asked: Search, script: str | None, languages: list[str] | None, hits: Hits | None
+) -> Screen:
+    named = name_contains(asked.name, "document", "source")
+    wanted = [KINDS[asked.kind], named]
     if script and asked.role == "exact":
         wanted.append(is_one_of("script", script))
     elif script:
-        wanted += conditions("page", {"script": script, "main": asked.role == "main"}, "")
-    hits, named = None, name_contains(asked.name, "document", "source")
-    if asked.text.strip():
-        hits = find_hits(site.store, asked.text, limit=MOST_LINES, language=language or None)
-    elif language:
-        wanted.append(f"len([a FOR a IN text_amounts IF {is_one_of('a.language', language)}]) > 0")
-    condition, every = " AND ".join([*wanted, named]), partial(site.table, "pages")
+        wanted.append(_condition({"script": script, "main": asked.role == "main"}))
+    condition = " AND ".join(wanted)
     with site.connect() as database:
         if hits:
-            screen = screen_of_few(
-                database, _with_hits(database, site, hits), condition, asked.screen
-            )
+            pages = _with_hits(database, site, hits)
+        elif languages:
+            pages = _in_languages(database, site, languages)
         elif asked.name.strip():
-            screen = screen_of_few(
-                database, site.pages_where(database, named), condition, asked.screen
-            )
+            pages = site.pages_where(database, named)
         else:
-            screen = screen_of_pages(database, "summary", every, condition, asked.screen)
-    lacks_text = bool((hits or language) and not screen.total and not has_text(site.store))
-    options = {"kinds": KINDS, "roles": ROLES, "chosen": script, "lacks_text": lacks_text}
-    return site.show(request, "search", 200, asked=asked, screen=screen, hits=hits, **options)
-
-
-def condition_of_kind(kind: str) -> str:
-    return " AND ".join(conditions("page", KINDS[kind], "")) or "true"
+            every = partial(site.table, "pages")
+            return screen_of_pages(database, "summary", every, condition, asked.screen)
+        return screen_of_few(database, pages, condition, asked.screen)
 
 
 def _with_hits(database: sql.Database, site: Site, hits: Hits) -> str:
@@ -85,8 +104,12 @@ def _with_hits(database: sql.Database, site: Site, hits: Hits) -> str:
     )"""
 
 
-def _language_code(name: str) -> str:
-    for form in (name.lower(), name.title()):
-        if is_language(form) and (code := Lang(form).pt3):
-            return code
-    raise UsageError(f"There is no language named {name!r}. Try a name or a code: Hindi, hin, hi.")
+def _in_languages(database: sql.Database, site: Site, languages: list[str]) -> str:
+    """Return the SQL of the pages that have a line or a word in one of these languages."""
+    codes = sql.literals(languages)
+    database.execute(f"""
+        CREATE TEMP TABLE spoken AS SELECT DISTINCT shard, page_id FROM {site.table("text")}
+        WHERE language IN {codes} OR len([1 FOR word IN words IF word.language IN {codes}]) > 0
+    """)
+    shards = [shard for (shard,) in database.sql("SELECT DISTINCT shard FROM spoken").fetchall()]
+    return f"(FROM {site.table('pages', shards)} SEMI JOIN spoken USING (page_id))"

@@ -10,6 +10,8 @@ from scriptid.scripts import NO_TEXT, parse_scripts, with_variants
 Level = Literal["document", "page", "block", "line", "word"]
 
 SURE = 0.9  # a row below this confidence is doubtful
+DOUBTFUL_SCRIPT = f"confidence < {SURE}"
+DOUBTFUL_HANDWRITING = f"(handwritten_confidence < {SURE} AND script != '{NO_TEXT}')"
 
 
 class Filters(TypedDict, total=False):
@@ -42,7 +44,7 @@ def conditions(level: Level, filters: Filters, pages: str) -> list[str]:
     if (least := filters.get("min_confidence")) is not None:
         own.append(f"confidence >= {float(least)}")
     if filters.get("doubtful"):
-        own.append(f"confidence < {SURE}")
+        own.append(DOUBTFUL_SCRIPT)
     if (handwritten := filters.get("handwritten")) is not None:
         own.append(f"handwritten = {bool(handwritten)} AND script != 'Zxxx'")
     of_page = ["status = 'failed'"] if filters.get("failed") else []

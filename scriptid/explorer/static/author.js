@@ -1,0 +1,13 @@
+// The name that goes into the log. Each tab keeps its own, and a new tab starts with the latest.
+import { byId } from "./dom.js";
+
+const field = byId("author");
+field.value = sessionStorage.getItem("author") ?? localStorage.getItem("author") ?? "";
+sessionStorage.setItem("author", field.value);
+
+field.addEventListener("input", () => {
+  sessionStorage.setItem("author", field.value);
+  localStorage.setItem("author", field.value);
+});
+
+export const author = () => field.value;

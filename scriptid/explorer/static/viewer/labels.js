@@ -1,0 +1,47 @@
+// What a correction says, and how a page looks with it until the server has answered.
+//
+// Labels are an object with any of `script`, `handwritten` and `rotation`.
+import { NO_TEXT, nameOf } from "./settings.js";
+
+/** A line is known by its box, since its order changes when the page is turned. */
+export const boxOf = ({ x, y, width, height }) => `${x},${y},${width},${height}`;
+
+export function inWords({ script, handwritten, rotation }) {
+  const words = [];
+  if (script !== undefined) words.push(nameOf(script));
+  if (handwritten !== undefined) words.push(handwritten ? "handwritten" : "printed");
+  if (rotation !== undefined) words.push(`turned by ${rotation}°`);
+  return words.join(", ");
+}
+
+/** Returns a copy of a page's record with labels for one `line`, or else for the whole page. */
+export function withLabels(record, labels, line) {
+  const changed = line ? withLineLabels(record, labels, line) : withPageLabels(record, labels);
+  const lines = changed.lines.filter(({ script }) => script !== NO_TEXT);
+  return { ...changed, lines, corrected: true };
+}
+
+function withLineLabels(record, labels, line) {
+  const lines = record.lines.map((each) => (each === line ? labelled(each, labels) : each));
+  return { ...record, lines };
+}
+
+function withPageLabels(record, labels) {
+  const { script, ...otherLabels } = labels;
+  const isErased = script === NO_TEXT;
+  const lines = record.lines.map((line) => {
+    const followsPage = isErased || line.script === record.script;
+    return labelled(line, followsPage ? labels : otherLabels);
+  });
+  const page = { ...labelled(record, labels), lines };
+  if (script) Object.assign(page, { asks_script: false, scripts: [] });
+  if (isErased || "handwritten" in labels) {
+    Object.assign(page, { asks_handwritten: false, handwritten_confidence: null });
+  }
+  return page;
+}
+
+function labelled(subject, labels) {
+  const confidence = labels.script ? 1 : subject.confidence;
+  return { ...subject, ...labels, confidence };
+}

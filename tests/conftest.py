@@ -64,7 +64,7 @@ def cluster(request):
 
     if MINIO:
         request.getfixturevalue("minio")  # workers inherit its settings
-    with local_cluster(2) as local, connect(local.address()) as client:
+    with local_cluster(2) as address, connect(address) as client:
         yield client
 
 

@@ -8,18 +8,7 @@ Dask worker hands its batch to a process of its own and watches it (`supervisor`
 process runs the function (`child`, `batch`), so a crash or a hang costs neither worker nor driver.
 """
 
-from scriptid.execution.batch import ItemFailure
-from scriptid.execution.executor import Executor, Pace
-from scriptid.execution.heartbeat import allow
-from scriptid.execution.pool import Death, InProcessPool, Pool, open_pool
+import lazy_loader
 
-__all__ = [
-    "Death",
-    "Executor",
-    "InProcessPool",
-    "ItemFailure",
-    "Pace",
-    "Pool",
-    "allow",
-    "open_pool",
-]
+# The servers that a run starts import this package, and must not wait for the image libraries.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,20 +4,20 @@ It has its own session, so that Ctrl-C reaches the parent alone, which can then 
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO
 
 import psutil
 
 from scriptid.errors import FatalError
+from scriptid.storage.scratch import scratch_folder
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,10 @@ class Companion:
     log: IO[bytes]
     complaint: str
 
-    def address(self) -> str:
-        """Wait until the server has printed its address."""
-        if address := self.output.readline().strip():
-            return address.decode()
+    def first_line(self) -> str:
+        """Wait until the server has printed how to reach it."""
+        if line := self.output.readline().strip():
+            return line.decode()
         self.log.seek(0)
         raise FatalError(f"{self.complaint}\n{self.log.read()[-2000:].decode(errors='replace')}")
 
@@ -61,9 +61,12 @@ def import_path() -> dict[str, str]:
 
 def serve(server: Callable[[str], None]) -> None:
     """Run a server with a scratch folder until standard input closes, and leave nothing behind."""
-    scratch = tempfile.mkdtemp(prefix="scriptid-")
+    stack = ExitStack()
+    scratch = stack.enter_context(scratch_folder())
+    leaving = threading.Lock()
 
     def leave() -> None:
+        leaving.acquire()  # for good: the other thread must not exit in the middle of this
         children = psutil.Process().children(recursive=True)
         for child in children:
             with suppress(psutil.NoSuchProcess):
@@ -71,7 +74,7 @@ def serve(server: Callable[[str], None]) -> None:
         with suppress(ChildProcessError):
             for _ in children:
                 os.wait()  # so that their CPU time counts as the command's
-        shutil.rmtree(scratch, ignore_errors=True)
+        stack.close()
         os._exit(0)
 
     def follow_parent() -> None:
@@ -80,7 +83,7 @@ def serve(server: Callable[[str], None]) -> None:
 
     threading.Thread(target=follow_parent, daemon=True).start()
     try:
-        server(scratch)
+        server(str(scratch))
     except Exception:
         traceback.print_exc()
     finally:

@@ -21,6 +21,7 @@ from distributed import Client, Future, KilledWorker
 
 from scriptid.errors import FatalError
 from scriptid.execution import supervisor
+from scriptid.execution.keys import KEYS
 from scriptid.execution.pool import POLL, Death, Pool, name_of
 from scriptid.execution.slots import Slots
 
@@ -37,10 +38,11 @@ _submitting = threading.Lock()  # the filters of warnings are shared by all thre
 
 @contextmanager
 def connect(scheduler: str) -> Iterator[Client]:
+    """Connect with the keys that are known for a scheduler, or else by Dask's TLS settings."""
     try:
-        # A client would keep its own last thousand messages too. It reads Dask's TLS settings.
+        # A client would keep its own last thousand messages too.
         with dask.config.set({"distributed.admin.low-level-log-length": 0}):
-            client = Client(scheduler, set_as_default=False)
+            client = Client(scheduler, security=KEYS.get(scheduler), set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise FatalError(
             f"Cannot reach a Dask scheduler at {scheduler} ({error}). "

@@ -8,10 +8,14 @@ from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from scriptid.errors import FatalError
+from scriptid.execution.keys import address_of
 from scriptid.execution.slots import Inbox, Slots
+
+if TYPE_CHECKING:
+    from distributed.deploy import Cluster
 
 R = TypeVar("R")
 
@@ -187,17 +191,19 @@ class InProcessPool(Pool):
 
 @contextmanager
 def open_pool(
-    workers: int | None = None, scheduler: str | None = None, tracebacks: list[str] | None = None
+    workers: int | None = None,
+    scheduler: "str | Cluster | None" = None,
+    tracebacks: list[str] | None = None,
 ) -> Iterator[Pool]:
     """Give a pool on the user's Dask cluster, or on a local one that lives as long as the pool."""
     from scriptid.execution.local_cluster import local_cluster
 
     with ExitStack() as stack:
-        local = None if scheduler else stack.enter_context(local_cluster(workers))
-        from scriptid.execution.dask_pool import DaskPool, connect  # while the cluster starts
+        address = address_of(scheduler or stack.enter_context(local_cluster(workers)))
+        from scriptid.execution.dask_pool import DaskPool, connect
 
-        client = stack.enter_context(connect(local.address() if local else str(scheduler)))
-        yield DaskPool(client, tracebacks, may_grow=not local)
+        client = stack.enter_context(connect(address))
+        yield DaskPool(client, tracebacks, may_grow=bool(scheduler))
 
 
 def name_of(call: Callable[..., Any]) -> str:

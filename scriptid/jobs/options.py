@@ -1,5 +1,7 @@
 """A job declares its options once. Its command, its function and its flow take them from there."""
 
+# ruff: noqa: RUF009
+
 import inspect
 import os
 from collections.abc import Callable, Iterable
@@ -9,15 +11,19 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from scriptid.errors import UsageError
+from scriptid.execution.keys import address_of
 
 if TYPE_CHECKING:  # what a caller may pass
+    from distributed.deploy import Cluster
+
     from scriptid.models import Model
 
     Place = str | os.PathLike[str]
     ModelName = Place | Model
+    Address = str | Cluster
     Names = str | Iterable[str]
 else:  # what that becomes: plain data, as a flow's parameter must be
-    Place = ModelName = str
+    Place = ModelName = Address = str
     Names = list[str]
 
 P = ParamSpec("P")
@@ -42,7 +48,7 @@ class JobOptions:
 
     _: KW_ONLY
     workers: int | None = option("Local worker processes. The default is one a core.", "N")
-    scheduler: str | None = option("Use the Dask cluster with this scheduler.", "ADDRESS")
+    scheduler: Address | None = option("Use the Dask cluster with this scheduler.", "ADDRESS")
     prefect: bool = option("Run as a Prefect flow, which takes longer to start.", default=True)
     rate: float = option("The most requests a second to one web server.", "N", default=5.0)
     progress: bool = False
@@ -94,5 +100,7 @@ def _plain(value: Any, kind: object) -> Any:
     elif hasattr(value, "fingerprint"):
         LOADED_MODELS[value.fingerprint] = value
         return value.fingerprint
+    elif hasattr(value, "scheduler_address"):
+        return address_of(value)
     is_list = kind in (Names, Names | None)
     return list(listed(value)) if is_list and value is not None else value

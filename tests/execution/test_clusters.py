@@ -12,10 +12,12 @@ from pathlib import Path
 import distributed
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
 
 from scriptid.errors import ScriptidError
 from scriptid.execution import open_pool
+from scriptid.jobs import open_run
+from scriptid.jobs.options import JobOptions
 from tests.execution.work import execute
 from tests.servers import free_port, wait_for
 
@@ -131,3 +133,26 @@ def test_a_scheduler_that_dies_ends_the_run_with_the_cause(bare):
             process.kill()
             with pytest.raises(ScriptidError, match="no longer answers"):
                 pool.work(lambda: False, lambda: False)
+
+
+def test_a_local_cluster_listens_only_for_those_that_have_its_key(cluster):
+    [worker] = cluster.nthreads()
+    [process] = map(psutil.Process, cluster.run(os.getpid).values())
+    sockets = [end for end in process.net_connections() if end.status == psutil.CONN_LISTEN]
+    addresses = {f"tls://{end.laddr.ip}:{end.laddr.port}" for end in sockets}
+    assert addresses == {cluster.scheduler.address, worker}
+
+    others = Security.temporary()
+    others.tls_ca_file = cluster.security.tls_ca_file  # so that only the scheduler objects
+    plain = cluster.scheduler.address.replace("tls", "tcp")
+    for address, security in [(plain, None), (cluster.scheduler.address, others)]:
+        with pytest.raises(OSError):
+            Client(address, security=security, timeout=1, set_as_default=False)
+
+
+def test_a_cluster_that_is_passed_brings_its_keys():
+    with LocalCluster(n_workers=1, security=True, **LOOPBACK) as cluster:
+        options = JobOptions(scheduler=cluster)
+        assert options.scheduler == cluster.scheduler_address
+        with open_run("test", options) as run:
+            assert run.call(partial(abs, -1)) == 1

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import closing, suppress
 
+import httpx2
 import psutil
 import pytest
 
@@ -31,6 +32,9 @@ def test_a_run_with_prefect_stays_on_loopback_and_stops_on_ctrl_c(archive, index
             with suppress(psutil.Error):
                 sockets = process.net_connections()
                 listening |= {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN}
+        [server] = (p for p in command.processes() if p.cmdline()[-1].endswith("flows.server"))
+        [port] = (e.laddr.port for e in server.net_connections() if e.status == psutil.CONN_LISTEN)
+        assert httpx2.post(f"http://127.0.0.1:{port}/api/flow_runs/filter").status_code == 401
         os.killpg(command.process.pid, signal.SIGINT)  # as a terminal does
         assert command.wait() == 130, command.err
         wait_for(lambda: not command.processes())

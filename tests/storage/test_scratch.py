@@ -1,7 +1,12 @@
+import os
+import signal
 import subprocess
 import sys
 
+import psutil
+
 from scriptid.storage.scratch import scratch_folder
+from tests.servers import wait_for
 
 HOLDER = """
 from scriptid.storage.scratch import scratch_folder
@@ -12,7 +17,22 @@ with scratch_folder() as folder:
 """
 
 
-def test_a_killed_process_s_folder_goes_and_a_living_one_s_stays(tmp_path, monkeypatch):
+def test_a_folder_goes_as_soon_as_its_process_group_is_killed(tmp_path):
+    (parent := tmp_path / "it's $HOME").mkdir()
+    with subprocess.Popen(
+        [sys.executable, "-c", HOLDER],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={"TMPDIR": str(parent)},
+        start_new_session=True,
+    ) as holder:
+        holder.stdout.readline()
+        assert list(parent.rglob("spilled"))
+        os.killpg(holder.pid, signal.SIGKILL)
+    wait_for(lambda: not list(parent.iterdir()))
+
+
+def test_what_a_power_cut_leaves_is_swept_and_a_living_folder_stays(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setattr("tempfile.tempdir", None)
     (tmp_path / "scriptid-of-a-user").mkdir()
@@ -22,6 +42,8 @@ def test_a_killed_process_s_folder_goes_and_a_living_one_s_stays(tmp_path, monke
         subprocess.Popen([sys.executable, "-c", HOLDER], **options) as killed,
     ):
         kept, _ = (process.stdout.readline().strip() for process in (living, killed))
+        [cleaner] = psutil.Process(killed.pid).children()
+        cleaner.kill()
         killed.kill()
         killed.wait()
         with scratch_folder():

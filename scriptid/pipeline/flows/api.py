@@ -32,10 +32,9 @@ def prefect_api() -> Iterator[None]:
         proxies = getproxies()
         direct = {"no_proxy": ",".join(filter(None, [proxies.pop("no", ""), "127.0.0.1"]))}
         with (
-            embedded_server() as url,
+            embedded_server() as server,
             _environment(**direct if proxies else {}),
-            # Nobody can read this server's logs, and sending them would hold up the exit.
-            temporary_settings({"api.url": url, "logging.to_api.enabled": False}),
+            temporary_settings(server.settings()),
         ):
             yield
 

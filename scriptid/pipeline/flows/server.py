@@ -5,13 +5,16 @@ a database that other runs share. This one has its own database, and ends with i
 """
 
 import os
+import secrets
 import shutil
 import socket
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from scriptid.execution import companion
 
@@ -24,13 +27,32 @@ SETTINGS = {
 }
 
 
+@dataclass(frozen=True)
+class EmbeddedServer:
+    process: companion.Companion
+    login: str
+
+    def settings(self) -> dict[Any, object]:
+        """Wait until it has started, and return the settings with which Prefect uses it."""
+        return {
+            "api.url": self.process.first_line(),
+            "api.auth_string": self.login,
+            # Nobody can read this server's logs, and sending them would hold up the exit.
+            "logging.to_api.enabled": False,
+        }
+
+
 @contextmanager
-def embedded_server() -> Iterator[str]:
-    """Give the address of a new server's API."""
+def embedded_server() -> Iterator[EmbeddedServer]:
+    """Start a server. Every account on a machine can reach loopback, so it has a password."""
+    login = f"scriptid:{secrets.token_urlsafe()}"
     inherited = {name: value for name, value in os.environ.items() if "PREFECT_" not in name}
-    complaint = "The embedded Prefect server did not start. --no-prefect runs without it."
-    with companion.start(__name__, environment=inherited | SETTINGS, complaint=complaint) as server:
-        yield server.address()
+    with companion.start(
+        __name__,
+        environment=inherited | SETTINGS | {"PREFECT_SERVER_API_AUTH_STRING": login},
+        complaint="The embedded Prefect server did not start. --no-prefect runs without it.",
+    ) as process:
+        yield EmbeddedServer(process, login)
 
 
 def _serve(home: str) -> None:

@@ -13,7 +13,7 @@ from tests.runs import ROOT
 
 MOST_SECONDS = 60
 # With these a record has 25 fields, as a full one of a national library has.
-FIELDS = ["041 a=hin a=eng", *[f"500 a={'A_general_note._' * 2} 5=XX"] * 20]
+FIELDS = ["041 a=rus b=eng", *[f"500 a={'A_general_note._' * 2} 5=XX"] * 20]
 
 
 def main() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
             ("MARC 21 in MARC-8", as_binary, "marc-8"),
             ("MARCXML", as_xml, "utf-8"),
         ]:
-            one = write([record("book", "hin", *FIELDS, encoding=encoding)])
+            one = write([record("book", "rus", *FIELDS, encoding=encoding)])
             head, body, tail = one.splitlines(True) if write is as_xml else (b"", one, b"")
             source.write_bytes(head + body * count + tail)
             before = children_cpu()

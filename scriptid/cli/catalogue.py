@@ -28,8 +28,15 @@ def catalogue(
     ] = None,
     updated: Annotated[
         str | None,
-        Option(metavar="FILE", help="Write the MARC records here, with the scripts in 546 $b."),
+        Option(metavar="FILE", help="Write the MARC records here, with agreed scripts in 546 $b."),
     ] = None,
+    trust_model: Annotated[
+        bool,
+        Option(
+            "--trust-model",
+            help="Also write scripts of print that the model is sure of, whatever the record says.",
+        ),
+    ] = False,
     format: FormatOption = None,
     output: Output = None,
 ) -> None:
@@ -41,7 +48,7 @@ def catalogue(
       scriptid catalogue scans-index/ records.mrc --updated with-scripts.mrc
     """
     from scriptid.cli.formats import write_rows
-    from scriptid.exports.catalogue.check import DAMAGED
+    from scriptid.exports.catalogue.check import DAMAGED, NOT_IN_INDEX
     from scriptid.storage import absolute, same_file
 
     for other in filter(None, (records, updated)):
@@ -49,9 +56,19 @@ def catalogue(
             raise UsageError(
                 f"The findings would take the place of {other}. Name another --output."
             )
-    findings = scriptid.catalogue(index, records, match=match, updated=updated)
+    findings = scriptid.catalogue(
+        index, records, match=match, updated=updated, trust_model=trust_model
+    )
     if not write_rows(findings.to_reader(), format, output, index):
         say("Every document agrees with the catalogue.")
-    if damaged := sum(text.startswith(DAMAGED) for text in findings["finding"].to_pylist()):
+    texts = findings["finding"].to_pylist()
+    if updated:
+        say(f"Records updated: {sum(text.startswith('updated') for text in texts):,}")
+    if unmatched := texts.count(NOT_IN_INDEX):
+        say(
+            f"Records that name no document of the index: {unmatched:,}. If another field or "
+            "column has the name, pass it with --match, such as --match 035a."
+        )
+    if damaged := sum(text.startswith(DAMAGED) for text in texts):
         say(f"Damaged records, listed by position and left as they are: {damaged:,}")
         raise Exit(SOME_FAILED)

@@ -1,6 +1,5 @@
 """Holds a catalogue's languages and scripts against what the pages show."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any
@@ -9,16 +8,17 @@ import pyarrow as pa
 
 from scriptid.errors import UsageError
 from scriptid.exports.catalogue.entries import Piece
-from scriptid.exports.catalogue.findings import alike, finding
+from scriptid.exports.catalogue.evidence import Evidence
+from scriptid.exports.catalogue.findings import finding
 from scriptid.exports.catalogue.matching import Document, Documents
 from scriptid.exports.catalogue.records import open_catalogue
+from scriptid.exports.catalogue.updating import Updater
 from scriptid.exports.output_file import output_file
 from scriptid.index.schema import SHARE
-from scriptid.scripts import NO_SCRIPT, UNKNOWN, english_name
 from scriptid.storage.store import Location
 
 DAMAGED = "damaged"  # starts the finding of a record that cannot be read
-SURE_ENOUGH = 0.5  # a document's confidence, below which its scripts are not written into a record
+NOT_IN_INDEX = "not in the index"
 FINDINGS = pa.schema(
     {
         "document": pa.string(),
@@ -28,6 +28,8 @@ FINDINGS = pa.schema(
     }
 )
 
+Finding = dict[str, Any]
+
 
 def check_catalogue(
     index: Location,
@@ -35,13 +37,19 @@ def check_catalogue(
     *,
     match: str | None = None,
     updated: Location | None = None,
+    trust_model: bool = False,
 ) -> pa.Table:
-    """Return the documents that disagree, and the records that could not be checked.
+    """Return the documents that disagree, the records that could not be checked, and each change.
 
     `match` is the MARC field or CSV column that names a document. `updated` is written as a copy of
-    a MARC catalogue, with the scripts that were found added to 546 $b.
+    a MARC catalogue, with scripts added in 546 $b: those that agree with the record, those that a
+    person has confirmed, and with `trust_model` also those of print that the model is sure of.
     """
-    documents, findings = Documents(index), list[dict[str, Any]]()
+    if trust_model and not updated:
+        raise UsageError("--trust-model chooses what --updated writes, so it needs that too.")
+    documents = Documents(index)
+    updater = Updater(Evidence(index), trust_model) if updated else None
+    findings: list[Finding] = []
     with open_catalogue(catalogue, match) as (pieces, is_marc):
         if updated and not is_marc:
             raise UsageError(f"--updated is for MARC 21 and MARCXML, and {catalogue} is neither.")
@@ -49,41 +57,37 @@ def check_catalogue(
             for piece in pieces:
                 rows = documents.named(piece.entry.names) if piece.entry else []
                 findings += _findings(piece, rows, match or "001")
-                if sink is None:
-                    continue
-                try:
-                    sink.write(_updated(piece, rows))
-                except ValueError as error:
-                    findings.append(rows[0] | {"finding": f"not updated: {error}"})
-                    sink.write(piece.data)
+                if updater and sink:
+                    update = updater.update(piece, rows)
+                    sink.write(update.data)
+                    findings += [_row(piece, rows[0], note) for note in update.notes]
     return pa.Table.from_pylist(findings, FINDINGS)
 
 
 catalogue = check_catalogue  # the command's own name
 
 
-def _findings(piece: Piece, rows: list[Document], field: str) -> Iterator[dict[str, Any]]:
+def _findings(piece: Piece, documents: list[Document], field: str) -> Iterator[Finding]:
     if piece.damage:
-        yield {"scripts": [], "finding": f"{DAMAGED}: {piece.place}: {piece.damage}"}
+        yield _row(piece, {}, f"{DAMAGED}: {piece.place}: {piece.damage}")
+    elif piece.is_unimarc:
+        yield _row(piece, {}, f"not checked: {piece.place}, is UNIMARC and not MARC 21")
     if not (entry := piece.entry):
         return
-    said = {"catalogued": "; ".join(claim.text for claim in entry.required or entry.optional)}
     if not entry.names:
-        yield said | {"scripts": [], "finding": f"not checked: {piece.place}, has no {field}"}
-    elif not rows:
-        yield said | {"document": entry.names[0], "scripts": [], "finding": "not in the index"}
-    for row in rows:
-        if found := finding(row, entry):
-            yield row | said | {"finding": found}
+        yield _row(piece, {}, f"not checked: {piece.place}, has no {field}")
+    elif not documents:
+        yield _row(piece, {"document": entry.names[0]}, NOT_IN_INDEX)
+    for document in documents:
+        if found := finding(document, entry):
+            yield _row(piece, document, found)
 
 
-def _updated(piece: Piece, rows: list[Document]) -> bytes:
-    """Add the scripts that 546 $b lacks, the commonest first. What a cataloguer wrote stays."""
-    pages = Counter[str]()
-    for row in rows:
-        if row["scripts"] and row["confidence"] < SURE_ENOUGH:
-            raise ValueError(f"the scripts of {row['document']} are doubtful")
-        pages.update({part["script"]: part["share"] * row["pages"] for part in row["scripts"]})
-    left_out = {NO_SCRIPT, UNKNOWN}.union(*map(alike, piece.named_scripts))
-    names = [english_name(script) for script, _ in pages.most_common() if script not in left_out]
-    return piece.with_scripts(names) if names and piece.with_scripts else piece.data
+def _row(piece: Piece, document: Document, text: str) -> Finding:
+    claims = piece.entry.required or piece.entry.optional if piece.entry else ()
+    return {
+        "document": document.get("document"),
+        "catalogued": "; ".join(claim.text for claim in claims) or None,
+        "scripts": document.get("scripts", []),
+        "finding": text,
+    }

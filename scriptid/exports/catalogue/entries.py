@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pymarc import Field
+
 
 class Claim(NamedTuple):
     text: str  # a language or script, as the catalogue spells it
@@ -26,5 +28,7 @@ class Piece:
     entry: Entry | None = None
     place: str = ""  # of a record, such as "record 7, at byte 5,120"
     damage: str | None = None
-    named_scripts: frozenset[str] = frozenset()  # in 546 $b
-    with_scripts: Callable[[Sequence[str]], bytes] | None = None  # adds names to 546 $b
+    is_unimarc: bool = False
+    named_scripts: frozenset[str] = frozenset()  # in 546 $b, for the whole item
+    free_link: int = 1  # a number that no subfield $8 has
+    with_fields: Callable[[Sequence[Field]], bytes] | None = None  # returns the record with these

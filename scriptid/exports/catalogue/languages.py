@@ -3,14 +3,14 @@
 import re
 from contextlib import suppress
 from functools import cache, lru_cache
-from unicodedata import normalize
+from unicodedata import combining, normalize
 
 from babel import Locale
 from babel.core import get_global
 from iso639 import Lang, is_language, iter_langs
 
 from scriptid.errors import UsageError
-from scriptid.scripts import parse_script
+from scriptid.scripts import VARIANTS, parse_script
 
 INDIC = "Deva Beng Gujr Guru Orya Taml Telu Knda Mlym Gran Shrd Newa Nand"
 # Languages that are or were written in more than today's usual script, or that CLDR gives none
@@ -51,6 +51,16 @@ MARC |= {"(2": "Hebr", "$1": "Hani Jpan Kore"}
 # Names in MARC's list of languages, or in common use, that neither ISO nor CLDR has
 OTHER_NAMES = {"Farsi": "fa", "Ethiopic": "gez", "Syriac, Modern": "syr", "Raeto-Romance": "rm"}
 OTHER_NAMES |= {"Moldavian": "ro", "Provençal": "pro", "Greek, Classical": "grc"}
+# Codes that MARC has withdrawn, and old records still have. ISO has given most to other languages.
+OBSOLETE = {
+    **{"cam": "khm", "esp": "epo", "eth": "gez", "far": "fao", "fri": "fry", "gae": "gla"},
+    **{"gag": "glg", "gal": "orm", "gua": "grn", "int": "ina", "iri": "gle", "kus": "kos"},
+    **{"lan": "oci", "lap": "sme", "max": "glv", "mla": "mlg", "mol": "rum", "sao": "smo"},
+    **{"scc": "srp", "scr": "hrv", "sho": "sna", "snh": "sin", "sso": "sot", "swz": "ssw"},
+    **{"tag": "tgl", "taj": "tgk", "tar": "tat", "tru": "chk", "tsw": "tsn"},
+}
+# Cataloguers call blackletter Gothic. The alphabet of the Goths is found through its language.
+_BLACKLETTER = re.compile("gothic|black[ -]?letter", re.IGNORECASE)
 SAYS_NOTHING = {"und", "mul", "mis", "zxx", "zyyy", "zzzz", "unknown", "undetermined", "multiple"}
 SAYS_NOTHING |= {"multiple languages", "miscellaneous languages", "no linguistic content"}
 _SEPARATOR = re.compile(r"[;|/+&\n]|\band\b")
@@ -78,7 +88,8 @@ def _codes_in(entry: str) -> list[str]:
         parts = entry.split()
         return parts if all(scripts_of(part, False) is not None for part in parts) else [entry]
     parts = re.findall("...?", entry) if entry.islower() or entry.isupper() else []
-    is_run = "".join(parts) == entry and all(is_language(part.lower(), "pt2b") for part in parts)
+    codes = [part.lower() for part in parts]
+    is_run = "".join(parts) == entry and all(c in OBSOLETE or is_language(c, "pt2b") for c in codes)
     return parts if is_run else [entry]
 
 
@@ -106,9 +117,23 @@ def scripts_of(entry: str, is_script: bool) -> frozenset[str] | None:
 
 @lru_cache(4096)
 def script_named(name: str) -> str | None:
+    name = _SCRIPT_WORD.sub("", without_accents(name).rstrip(". "))
     with suppress(UsageError):
-        return parse_script(_SCRIPT_WORD.sub("", name.rstrip(". ")))
+        return "Latf" if _BLACKLETTER.fullmatch(name) else parse_script(name)
     return None
+
+
+def is_language_name(name: str) -> bool:
+    return len(name) > 3 and _language(name) is not None
+
+
+def broad(script: str) -> str:
+    """Return the script of which this is a variant, such as Latin for Fraktur, or else itself."""
+    return next((code for code, variants in VARIANTS.items() if script in variants), script)
+
+
+def without_accents(text: str) -> str:
+    return "".join(letter for letter in normalize("NFKD", text) if not combining(letter))
 
 
 def iso_639_3(entry: str) -> str | None:

@@ -6,11 +6,13 @@ from collections import defaultdict
 from scriptid import tables
 from scriptid.errors import UnreadablePage
 from scriptid.exports.catalogue.entries import Claim, Entry
-from scriptid.exports.catalogue.languages import split
+from scriptid.exports.catalogue.languages import OBSOLETE, split
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, UNKNOWN
 
 NAME_COLUMNS = "document", "item", "identifier", "id"
 SCRIPT_COLUMNS, LANGUAGE_COLUMNS = ("script", "scripts"), ("language", "languages", "lang")
+# A spreadsheet may also hold ISO's codes, where these two are Gagauz and Turoyo.
+_CURRENT_CODES = {old: new for old, new in OBSOLETE.items() if old not in ("gag", "tru")}
 _SHARE = re.compile(r"\b(\w{3,4}):[\d.e-]+")  # as in "Deva:0.97 Latn:0.03"
 _FORMULA_GUARD = re.compile(r"^'(?= *[=+\-@])")
 
@@ -34,6 +36,7 @@ def read_entries(data: bytes, match: str | None) -> list[Entry]:
         if "pageid" in row:
             minor, scripts = minor + scripts, []
         spoken = [text for c in LANGUAGE_COLUMNS for text in split(_SHARE.sub(r"\1", cells[c]))]
+        spoken = [_CURRENT_CODES.get(text.lower(), text) for text in spoken]
         given = [Claim(text, True) for text in scripts] or [Claim(text, False) for text in spoken]
         required |= dict.fromkeys(claim for claim in given if claim.text != NO_TEXT)
         minor = [code for code in minor if code not in (NO_TEXT, NO_SCRIPT, UNKNOWN)]

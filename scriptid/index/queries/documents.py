@@ -86,6 +86,19 @@ _LANGUAGES = f"""
 """
 
 
+def script_totals(pages: str) -> str:
+    """Return the SQL of a row for each script of each document.
+
+    It has the script's pages, its amount of text, its confidence, and the handwritten amount.
+    """
+    return f"""(
+        SELECT document, script, count(*), sum(amount), weighted_avg(confidence, amount),
+            sum(if(handwritten, amount, 0))
+        FROM (SELECT document, handwritten, entry.* FROM ({_ENTRIES} FROM {pages}))
+        WHERE amount > 0 GROUP BY document, script
+    )"""
+
+
 def documents(pages: str, min_share: float | None = None) -> str:
     """Return the SQL of a row for each document of `pages`, which is the SQL of such a table.
 

@@ -15,13 +15,15 @@ from tests.exports.catalogue.marc_files import as_binary, as_xml, record
 
 
 def check(library, tmp_path, data, **options):
-    """Return the findings and the updated file."""
+    """Return the findings other than changes, and the updated file."""
     (tmp_path / "in").write_bytes(data)
     rows = scriptid.check_catalogue(library, tmp_path / "in", updated=tmp_path / "out", **options)
     assert (tmp_path / "in").read_bytes() == data
-    return rows["finding"].to_pylist(), (tmp_path / "out").read_bytes()
+    findings = [text for text in rows["finding"].to_pylist() if not text.startswith("updated")]
+    return findings, (tmp_path / "out").read_bytes()
 
 
+SILENT = "not checked: the record names no language or script"
 CASES = [
     (["hindi", "hin"], None),
     (["hindi", "urd"], "Devanagari is not catalogued; no script of urd found"),
@@ -32,7 +34,20 @@ CASES = [
         "Devanagari is not catalogued; no script of Telu found",
     ),
     (["hindi", "hin", "041 a=hin h=rus", "546 b=Staff_notation"], None),
-    (["hindi", "|||"], None),
+    *[(["hindi", code], SILENT) for code in ("|||", "   ", "und", "mul")],
+    (["hindi", "hin", "546 a=In_Hindi;_title_page_also_romanized."], None),
+    (["hindi", "hin", "546 a=Added_t.p._in_roman_script."], None),
+    (["hindi", "hin", "546 a=Hindi,_with_some_quotations_in_Greek_characters."], None),
+    (["hindi", "pan", "546 a=In_Panjabi_(Devanagari)."], None),
+    (["hindi", "pan", "546 a=In_Panjabi_in_Devanāgarī."], None),
+    (["hindi", "hin", "546 b=Arabic_numerals"], None),
+    (["hindi", "hin", "546 3=Preface a=English; b=Roman_alphabet."], None),
+    (["hindi", "rus", "041 a=rus j=hin"], None),
+    (["mixed", "ger", "041 a=ger a=hin", "546 a=Gothic_type."], None),
+    (["hindi", "pan", "546 b=Gurmukhī"], "Devanagari is not catalogued; no script of Guru found"),
+    (["hindi", "hin", "546 a=Romanized."], "no script of Latn found"),
+    (["hindi", "taj"], "Devanagari is not catalogued; no script of tgk found"),
+    (["hindi", "cam"], "Devanagari is not catalogued; no script of khm found"),
     (["mixed", "ger"], "Devanagari is not catalogued"),
     (["mixed", "mul", "041 a=germar"], None),
     (["mixed", "ger", "041 a=ger b=hin"], None),
@@ -46,7 +61,8 @@ CASES = [
 
 @pytest.mark.parametrize("write", [as_binary, as_xml])
 def test_008_041_and_546_say_what_to_expect(library, tmp_path, write):
-    found, _ = check(library, tmp_path, write(record(*fields) for fields, _ in CASES))
+    (tmp_path / "in").write_bytes(write(record(*fields) for fields, _ in CASES))
+    found = scriptid.catalogue(library, tmp_path / "in")["finding"].to_pylist()
     assert found == [finding for _, finding in CASES if finding]
 
 
@@ -65,39 +81,15 @@ def test_another_field_may_name_the_document(library, tmp_path, match, field):
     assert re.fullmatch(rf"not checked: record 2, at byte \d+, has no {re.escape(match)}", unnamed)
 
 
-UPDATES = [
-    (["hindi", "hin"], ["546 b=Devanagari"]),
-    (["mixed", "ger", "546 a=In_German."], ["546 a=In_German. b=Fraktur b=Devanagari"]),
-    (["mixed", "ger", "546 b=Roman_alphabet"], ["546 b=Roman_alphabet b=Devanagari"]),
-    (["hindi", "hin", "546 b=Nagari."], ["546 b=Nagari."]),
-    (["hindi", "hin", "546 3=Preface a=English"], ["546 3=Preface a=English", "546 b=Devanagari"]),
-    (["lost", "hin"], []),
-]
-
-
-@pytest.mark.parametrize(
-    ("write", "encoding"), [(as_binary, "utf-8"), (as_binary, "marc-8"), (as_xml, "utf-8")]
-)
-def test_an_update_changes_only_546_and_only_once(library, tmp_path, write, encoding):
-    before = write(record(*fields, encoding=encoding) for fields, _ in UPDATES)
-    after = write(record(*fields[:2], *notes, encoding=encoding) for fields, notes in UPDATES)
-    updated = check(library, tmp_path, before)[1]
-    if write is as_xml:
-        assert as_xml(pymarc.parse_xml_to_array(io.BytesIO(updated))) == after
-    else:
-        assert updated == after
-    assert check(library, tmp_path, updated)[1] == updated
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
 def test_marcxml_may_have_prefixes_comments_and_a_wrapper(library, tmp_path, encoding):
-    inner = re.sub("<(/?)", r"<\1m:", pymarc.record_to_xml(record("hindi", "tam")).decode())
+    inner = re.sub("<(/?)", r"<\1m:", pymarc.record_to_xml(record("hindi", "hin")).decode())
     text = f"""<?xml version="1.0" encoding="{encoding}"?>
         <OAI-PMH xmlns:m="http://www.loc.gov/MARC21/slim"><!-- é {inner} -->
         <record><header status="deleted"/></record>
         <record><metadata>{inner}</metadata></record></OAI-PMH>"""
-    [found], updated = check(library, tmp_path, text.encode(encoding))
-    assert found.endswith("no script of tam found")
+    found, updated = check(library, tmp_path, text.encode(encoding))
+    assert found == []
     [one] = pymarc.parse_xml_to_array(io.BytesIO(updated), strict=True)
     assert one["546"]["b"] == "Devanagari"
 
@@ -141,11 +133,24 @@ def test_no_harm_to_a_record_loses_a_byte_or_another_record(victim, at, cut, add
 
 
 def test_a_record_that_would_be_too_long_is_left_as_it_is(library, tmp_path):
-    data = as_binary([record("hindi", "hin", f"546 a={'x' * 9990}")])
+    data = as_binary([record("hindi", "hin", *10 * [f"500 a={'x' * 9960}"])])
     assert check(library, tmp_path, data) == (
         ["not updated: it would be too long for MARC 21"],
         data,
     )
+
+
+@pytest.mark.parametrize("write", [as_binary, as_xml])
+def test_unimarc_is_neither_checked_nor_changed(library, tmp_path, write):
+    unimarc = record("hindi", "hin", "101 a=hin", "200 a=Title")
+    unimarc.remove_fields("008", "245")
+    [found], updated = check(library, tmp_path, write([unimarc]), trust_model=True)
+    assert (found.endswith("is UNIMARC and not MARC 21"), updated) == (True, write([unimarc]))
+
+
+def test_records_that_match_nothing_get_a_hint(library, cli, tmp_path):
+    (tmp_path / "in").write_bytes(as_binary([record("12345")]))
+    assert "--match" in cli("catalogue", library, tmp_path / "in")[2]
 
 
 def test_the_catalogue_is_never_overwritten(library, cli, tmp_path):

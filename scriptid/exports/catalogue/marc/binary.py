@@ -5,24 +5,26 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from mmap import mmap
 
-from pymarc import Record
+from pymarc import Field, Record
 from pymarc.exceptions import PymarcException
 
 from scriptid.exports.catalogue.entries import Piece
-from scriptid.exports.catalogue.marc.fields import NOT_TO_EXTEND, NOTE, MatchField, piece_of
+from scriptid.exports.catalogue.marc.fields import MatchField, piece_of
 
 END_OF_FIELD, END_OF_RECORD, SUBFIELD = b"\x1e", b"\x1d", b"\x1f"
 LEADER_BYTES, ENTRY_BYTES = 24, 12
 LONGEST_FIELD, LONGEST_RECORD = 9_999, 99_999
 # A leader, with the first entry of the directory
 START = re.compile(rb"\d{5}[A-Za-z ]{3}[ -~]{4}\d{5}[ -~]{3}45[ -~]{2}\w{3}\d{9}")
+_LINK = re.compile(rb"\x1f8(\d{1,9})")
 _PADDING = re.compile(rb"(?:[\s\0\x1a]|\xef\xbb\xbf)*")
 
 Fields = list[tuple[bytes, bytes]]  # each tag, with its data and terminator
 
 
 def pieces(data: bytes | mmap, match: MatchField) -> Iterator[Piece]:
-    tags, start, number = {tag.encode() for tag in match.tags}, 0, 0
+    tags = {tag.encode() for tag in match.tags}
+    start = number = 0
     while start < len(data):
         if (padding := _PADDING.match(data, start)) and padding[0]:
             yield Piece(padding[0])
@@ -41,7 +43,9 @@ def pieces(data: bytes | mmap, match: MatchField) -> Iterator[Piece]:
             end = _end_of_damage(data, start, end)
             yield Piece(data[start:end], place=place, damage=str(error))
         else:
-            yield piece_of(chunk, place, record, match, partial(_with_scripts, chunk, fields))
+            adding = partial(_with_fields, chunk, fields)
+            links = _LINK.findall(chunk)
+            yield piece_of(chunk, place, record, match, links=links, with_fields=adding)
         start = end
 
 
@@ -90,15 +94,11 @@ def _assemble(leader: bytes, fields: Fields) -> bytes:
     return b"".join([head, *entries, END_OF_FIELD, *(field for _, field in fields), END_OF_RECORD])
 
 
-def _with_scripts(record: bytes, fields: Fields, names: Sequence[str]) -> bytes:
-    """The names are ASCII, which is the same in both encodings."""
-    note, fields = NOTE.encode(), [*fields]
-    added = b"".join(SUBFIELD + b"b" + name.encode("ascii") for name in names) + END_OF_FIELD
-    for at, (tag, field) in enumerate(fields):
-        if tag == note and not any(SUBFIELD + code.encode() in field for code in NOT_TO_EXTEND):
-            fields[at] = tag, field[:-1] + added
-            break
-    else:
-        after = max((at + 1 for at, (tag, _) in enumerate(fields) if tag <= note), default=0)
-        fields.insert(after, (note, b"  " + added))
+def _with_fields(record: bytes, fields: Fields, added: Sequence[Field]) -> bytes:
+    """The new fields are ASCII, which is the same in both encodings."""
+    fields = [*fields]
+    for field in added:
+        tag = field.tag.encode()
+        place = max((n + 1 for n, (other, _) in enumerate(fields) if other <= tag), default=0)
+        fields.insert(place, (tag, field.as_marc("ascii")))
     return _assemble(record, fields)

@@ -1,28 +1,24 @@
 """What a MARC record says of its languages and scripts, in 008, 041 and 546."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
-from pymarc import Record
+from pymarc import Field, Record
 
 from scriptid.errors import UsageError
 from scriptid.exports.catalogue.entries import Claim, Entry, Piece
-from scriptid.exports.catalogue.languages import SAYS_NOTHING, script_named, scripts_of, split
+from scriptid.exports.catalogue.findings import broad_scripts
+from scriptid.exports.catalogue.languages import OBSOLETE, SAYS_NOTHING, broad, split
+from scriptid.exports.catalogue.marc.notes import read_note, read_scripts
 
 NOTE = "546"
-# A note with one of these is about a part of the item, or has a twin in field 880.
-NOT_TO_EXTEND = {"3", "6"}
-# In 041: of the text; and of summaries, librettos, contents and the like. $h is an original's.
-TEXT_LANGUAGES, OTHER_LANGUAGES = "a", "befg"
-_NAME = r"[A-Z][^\W\d]+(?: [A-Z][^\W\d]+)?"
-_SCRIPTS_IN_NOTE = re.compile(
-    rf"((?:(?:{_NAME}|roman)(?:,? and |, | or ))*(?:{_NAME}|roman)) "
-    r"(?:scripts?|alphabets?|characters|letters|type)\b"
-)
-_ROMANISED = re.compile(r"\b(?:romani[sz]|in roman\b)", re.IGNORECASE)
+UNIMARC_FIELDS = ("101", "200")  # its languages and its title. MARC 21 has neither field
+# Subfields of 041. $h, $k, $m and $n are an original's languages, which the item does not show.
+TEXT_LANGUAGES = "a"
+OTHER_LANGUAGES = "befgt"  # of summaries, librettos, contents and the like
+SUBTITLE_LANGUAGES = "ijp"  # beside which the language of $a is spoken, and not shown
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class MatchField:
     @property
     def tags(self) -> set[str]:
         """All the fields that are read."""
-        return {self.tag, "008", "041", NOTE}
+        return {self.tag, "008", "041", NOTE, *UNIMARC_FIELDS}
 
     def names_in(self, record: Record) -> tuple[str, ...]:
         values = (
@@ -57,52 +53,74 @@ def piece_of(
     place: str,
     record: Record,
     match: MatchField,
-    with_scripts: Callable[[Sequence[str]], bytes],
+    *,
+    links: Iterable[bytes],
+    with_fields: Callable[[Sequence[Field]], bytes],
 ) -> Piece:
-    def values(tag: str, codes: str) -> list[str]:
-        return [value for field in record.get_fields(tag) for value in field.get_subfields(*codes)]
+    """`links` are the numbers in the record's subfields $8."""
+    if record.get_fields(*UNIMARC_FIELDS) and not record.get_fields("008"):
+        return Piece(data, place=place, is_unimarc=True)
+    about_whole = [field for field in record.get_fields(NOTE) if not field.get_subfields("3")]
+    named = [code for text in _values(about_whole, "b") for code in read_scripts(text)]
+    return Piece(
+        data,
+        entry=_entry(record, match),
+        place=place,
+        named_scripts=frozenset(named),
+        free_link=1 + max(map(int, links), default=0),
+        with_fields=with_fields,
+    )
 
-    def coded(cells: list[str]) -> list[str]:
-        codes = (code for cell in cells for code in split(cell.lower()))
-        return [*dict.fromkeys(code for code in codes if code not in SAYS_NOTHING)]
 
+def _entry(record: Record, match: MatchField) -> Entry:
+    coded = record.get_fields("041")
     fixed = [(field.data or "")[35:38] for field in record.get_fields("008")]
-    languages = coded([*filter(str.isalpha, fixed), *values("041", TEXT_LANGUAGES)])
-    named = [script for text in values(NOTE, "b") for script in _scripts_named(text)]
-    in_notes = [_read_note(text) for text in values(NOTE, "a")]
-    scripts = dict.fromkeys([*named, *(script for found, _ in in_notes for script in found)])
-    noted = [name for _, names in in_notes for name in names]
-    others = [*coded(values("041", OTHER_LANGUAGES)), *noted]
-    required = [Claim(code, False) for code in languages]
+    languages = _codes([*filter(str.isalpha, fixed), *_values(coded, TEXT_LANGUAGES)])
+    subtitles = _codes(_values(coded, SUBTITLE_LANGUAGES))
+    scripts, minor_scripts, noted = _notes(record)
+    others = [*_codes(_values(coded, OTHER_LANGUAGES)), *subtitles, *noted]
+
+    every_language = _claims([*languages, *others], is_script=False)
+    optional = _claims(minor_scripts, is_script=True)
     if scripts:  # they overrule each language that can be written in one of them
-        required = [Claim(script, True) for script in scripts]
-        others = [
-            one
-            for one in (*languages, *others)
-            if not scripts.keys() & (scripts_of(one, False) or ())
-        ]
-    optional = tuple(Claim(code, False) for code in dict.fromkeys(others))
-    entry = Entry(match.names_in(record), (*required,), optional, (*(languages or noted),))
-    return Piece(data, entry, place, None, frozenset(named), with_scripts)
+        required = _claims(scripts, is_script=True)
+        written_in = {broad(script) for script in scripts}
+        optional += [claim for claim in every_language if not written_in & broad_scripts(claim)]
+    else:
+        required = [] if subtitles else _claims(languages, is_script=False)
+        optional += [claim for claim in every_language if claim not in required]
+    return Entry(
+        names=match.names_in(record),
+        required=tuple(required),
+        optional=tuple(optional),
+        languages=tuple(subtitles or languages or noted),
+    )
 
 
-def _phrases(text: str) -> Iterator[str]:
-    """Yield each capitalised name, and then its words."""
-    for name in re.findall(rf"{_NAME}|roman", text):
-        yield from [name] if script_named(name) or scripts_of(name, False) else name.split()
+def _notes(record: Record) -> tuple[list[str], list[str], list[str]]:
+    """Return the scripts of the whole text, those of its parts, and the languages in 546."""
+    scripts: list[str] = []
+    minor_scripts: list[str] = []
+    languages: list[str] = []
+    for field in record.get_fields(NOTE):
+        is_about_a_part = bool(field.get_subfields("3"))
+        own = minor_scripts if is_about_a_part else scripts
+        own += [code for text in field.get_subfields("b") for code in read_scripts(text)]
+        for note in map(read_note, field.get_subfields("a")):
+            own += note.scripts
+            minor_scripts += note.minor_scripts
+            languages += note.languages
+    return scripts, minor_scripts, languages
 
 
-@lru_cache(4096)
-def _scripts_named(text: str) -> tuple[str, ...]:
-    names = (name for name in _phrases(text[:1].upper() + text[1:]) if len(name) > 2)
-    return tuple(filter(None, map(script_named, names)))
+def _values(fields: list[Field], codes: str) -> list[str]:
+    return [value for field in fields for value in field.get_subfields(*codes)]
 
 
-@lru_cache(4096)
-def _read_note(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Return the scripts and languages of a note such as "Sanskrit in Telugu script."."""
-    scripts = [s for names in _SCRIPTS_IN_NOTE.findall(text) for s in _scripts_named(names)]
-    scripts += ["Latn"] if _ROMANISED.search(text) else []
-    rest = re.split(r"(?i)\btranslat\w+ from\b", _SCRIPTS_IN_NOTE.sub("", text))[0]
-    names = (name for name in _phrases(rest) if len(name) > 3 and scripts_of(name, False))
-    return tuple(scripts), tuple(names)
+def _codes(cells: list[str]) -> list[str]:
+    codes = (OBSOLETE.get(code, code) for cell in cells for code in split(cell.lower()))
+    return [*dict.fromkeys(code for code in codes if code not in SAYS_NOTHING)]
+
+
+def _claims(texts: list[str], is_script: bool) -> list[Claim]:
+    return [Claim(text, is_script) for text in dict.fromkeys(texts)]

@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 from pymarc import Field, Record, Subfield
 
 from scriptid.exports.catalogue.entries import Piece
-from scriptid.exports.catalogue.marc.fields import NOT_TO_EXTEND, NOTE, MatchField, piece_of
+from scriptid.exports.catalogue.marc.fields import MatchField, piece_of
 
 _PREFIX = rb"(?:[\w.-]+:)?"
 _RECORD_TAG = re.compile(rb"<(?:!--.*?--|(/?)%srecord(?:\s[^<>]*)?)>" % _PREFIX, re.DOTALL)
@@ -21,13 +21,17 @@ _FIELD = re.compile(
     rb"(?:/>|>(.*?)\s*</\2(?:control|data)field\s*>)" % _PREFIX,
     re.DOTALL,
 )
+_LINK = re.compile(rb"code\s*=\s*[\"']8[\"']\s*>\s*(\d{1,9})")
 _DECLARATION = re.compile(rb"<\?xml\s[^>]*>")
 _DECLARED_PREFIX = re.compile(rb"\bxmlns:([\w.-]+)")
 
 
 def pieces(data: bytes | mmap, match: MatchField) -> Iterator[Piece]:
     declaration = b"".join(_DECLARATION.findall(data[:200])[:1])
-    prefixes, number, line, tags = set[bytes](), 0, 1, match.tags
+    prefixes: set[bytes] = set()
+    tags = match.tags
+    number = 0
+    line = 1
     for chunk in _chunks(data):
         if not _CONTENT.search(_COMMENT.sub(b"", chunk)):
             prefixes.update(_DECLARED_PREFIX.findall(chunk))
@@ -42,7 +46,9 @@ def pieces(data: bytes | mmap, match: MatchField) -> Iterator[Piece]:
             except (ElementTree.ParseError, ValueError, LookupError) as error:
                 yield Piece(chunk, place=place, damage=str(error).partition(": line")[0])
             else:
-                yield piece_of(chunk, place, record, match, partial(_with_scripts, chunk))
+                adding = partial(_with_fields, chunk)
+                links = _LINK.findall(chunk)
+                yield piece_of(chunk, place, record, match, links=links, with_fields=adding)
         line += chunk.count(b"\n")
 
 
@@ -66,21 +72,23 @@ def _record(xml: bytes, tags: set[str]) -> Record:
     return record
 
 
-def _with_scripts(record: bytes, names: Sequence[str]) -> bytes:
+def _with_fields(record: bytes, added: Sequence[Field]) -> bytes:
+    """Insert each field in the order of the tags, with the record's own prefix and indentation."""
     fields = [field for field in _FIELD.finditer(record) if field[3]]
-    note, (space, prefix) = NOTE.encode(), fields[0].group(1, 2)
-    subfield = b'<%ssubfield code="b">%%s</%ssubfield>' % (prefix, prefix)
-    added = b"".join(subfield % escape(name).encode("ascii") for name in names)
-    for field in fields:
-        if field[3] == note and field[4] is not None:
-            codes = re.findall(rb"\bcode\s*=\s*[\"'](.)", field[4])
-            if not NOT_TO_EXTEND & {code.decode("latin-1") for code in codes}:
-                return record[: field.end(4)] + added + record[field.end(4) :]
-    at = max((field.end() for field in fields if field[3] <= note), default=fields[0].start())
-    new = b'<%sdatafield tag="%s" ind1=" " ind2=" ">%s</%sdatafield>' % (
-        prefix,
-        note,
-        added,
-        prefix,
+    indentation, prefix = fields[0].group(1, 2)
+    insertions = []
+    for field in added:
+        earlier = (other.end() for other in fields if other[3] <= field.tag.encode())
+        insertions.append((max(earlier, default=fields[0].start()), field.tag, field))
+    for place, _, field in sorted(insertions, reverse=True):
+        record = record[:place] + indentation + _as_xml(field, prefix.decode()) + record[place:]
+    return record
+
+
+def _as_xml(field: Field, prefix: str) -> bytes:
+    subfields = "".join(
+        f'<{prefix}subfield code="{code}">{escape(value)}</{prefix}subfield>'
+        for code, value in field.subfields
     )
-    return record[:at] + space + new + record[at:]
+    attributes = f'tag="{field.tag}" ind1="{field.indicator1}" ind2="{field.indicator2}"'
+    return f"<{prefix}datafield {attributes}>{subfields}</{prefix}datafield>".encode()

@@ -8,20 +8,22 @@ keeps the archives and indexes, and the same command resumes.
 import argparse
 import os
 import zipfile
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchmarks.measuring import MB, measure
 from scriptid.archive import Document, discover
 from scriptid.index import shards
-from scriptid.index.changes import Changes
 from scriptid.index.lease import Lease
 from scriptid.index.manifest import create
-from scriptid.index.schema import PLACE, STATE, from_parquet, with_column
+from scriptid.index.schema import PLACES, PRESENT, RESULTS, from_parquet, with_column
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, state_table
+from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, result_table
 from scriptid.pipeline.stages.expansion import SCHEMAS, Chunk, expand_documents
 from scriptid.scripts import SCRIPTS
 from tests.standin import install, page
@@ -62,21 +64,23 @@ def write_directly(archive: Path, index: Path) -> None:
     create(context.store)
     context.remember()
     books = [found for found in discover(context.archive) if isinstance(found, Document)]
-    step, spec = shards.SHARD_PAGES // BOOK_PAGES, AnalysisSpec.of(context)
-    with Lease(context.store, "benchmark") as lease:
+    step = shards.SHARD_PAGES // BOOK_PAGES
+    spec = AnalysisSpec.of(context, "benchmark")
+    with Lease(context.store, spec.run) as lease:
         for shard, start in enumerate(range(0, len(books), step)):
             chunk = Chunk.of([*expand_documents(60, context.archive, books[start : start + step])])
             listing = from_parquet(chunk.files["pages"], SCHEMAS["pages"])
-            firsts = listing.filter(pc.field("page") == 1).to_pylist()
-            firsts = [row | {"is_segmented": False} for row in firsts]
-            results = state_table([*analyse_pages(spec, context.archive, firsts)]).select(
-                STATE.names
-            )
-            results = results.take(pc.index_in(listing["origin"], results["origin"]))
-            for name in PLACE.names:
-                results = with_column(results, name, listing[name])
-            results = with_column(results, "content", listing["page_id"])  # as varied as digests
-            shards.commit(context.store, lease.run, shard, Changes(results=results))
+            firsts = listing.filter(pc.field("page") == 1)
+            tasks = [row | {"is_confirmed": False} for row in firsts.to_pylist()]
+            results = result_table([*analyse_pages(spec, context.archive, tasks)])
+            results = results.take(pc.index_in(listing["listed_path"], firsts["listed_path"]))
+            results = with_column(results, "scan", listing["page_id"])  # as varied as digests
+            places = from_parquet(chunk.files["pages"], PLACES)
+            places = with_column(places, "presence", pa.repeat(PRESENT, len(places)))
+            for name in ("scan", "analysis_key"):
+                places = with_column(places, name, results[name])
+            filled = partial(replace, places=places, results=results.select(RESULTS.names))
+            shards.commit(context.store, lease.run, shard, filled)
 
 
 def main() -> None:

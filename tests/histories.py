@@ -331,7 +331,7 @@ def play(folder, seed, rounds=3):
     """Play one history, with shards so small that scans move between them."""
     with (
         patch("scriptid.index.shards.SHARD_PAGES", 5),
-        patch("scriptid.pipeline.planning.relations.THREADS", 1),
+        patch("scriptid.pipeline.planning.workspace.THREADS", 1),
         patch("scriptid.execution.executor.TRIES", 1),
         patch("scriptid.execution.executor.PAUSE", 0),
     ):

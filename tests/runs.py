@@ -92,10 +92,7 @@ def run_here(archive, index, **options):
     def open_pool(_workers, _scheduler, tracebacks):
         return nullcontext(InProcessPool(tracebacks))
 
-    with (
-        patch("scriptid.pipeline.run.open_pool", open_pool),
-        patch("scriptid.jobs.run.open_pool", open_pool),
-    ):
+    with patch("scriptid.jobs.run.open_pool", open_pool):
         return scriptid.index_archive(archive, index, prefect=False, **options)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -15,6 +16,7 @@ from scriptid.explorer.palette import Palette, name_of
 from scriptid.explorer.queues import Claims
 from scriptid.explorer.summaries import CHANGES, PAGES, Summary
 from scriptid.index import sql
+from scriptid.index.answers import answers_sql
 from scriptid.index.manifest import open_index
 from scriptid.scripts import all_scripts
 from scriptid.storage.store import Location
@@ -30,8 +32,8 @@ class Site:
     def __init__(self, index: Location) -> None:
         self.store, manifest = open_index(index)
         self.claims = Claims()
-        self._summary = Summary(self.store, "pages", PAGES)
-        self.changes = Summary(self.store, "state", CHANGES)
+        self._summary = Summary(self.store, partial(self.table, "pages"), PAGES)
+        self.changes = Summary(self.store, partial(answers_sql, self.store), CHANGES)
         self.changes.rows()  # now, and not while someone waits for the view
         found = self.summarised("""
             SELECT script FROM summary WHERE script NOT NULL

@@ -4,6 +4,7 @@ Each view lists the shards' files, and summarises again those that have changed.
 """
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 import pyarrow as pa
@@ -29,19 +30,24 @@ PAGES = f"""
     FROM shards GROUP BY ALL ORDER BY shard
 """
 CHANGES = """
-    SELECT page_id, shard, document, page, script, confidence, rotation, status, content,
-        was_script, was_model || '-' || model AS models, was_script || '-' || script AS move
-    FROM shards WHERE was_script NOT NULL AND current AND was_script != script
+    SELECT page_id, now.shard, now.document, now.page, now.script, now.confidence, now.rotation,
+        now.status, now.content, other.script AS was_script,
+        other.model || '-' || now.model AS models, other.script || '-' || now.script AS move
+    FROM shards AS now JOIN shards AS other USING (page_id)
+    WHERE now.is_shown AND other.script != now.script
 """
 SHARDS_AT_ONCE = 100
 
 
 class Summary:
-    """The rows that a query gives on a table's `shards`. It must keep their `shard`."""
+    """The rows that a query gives on some `shards`, whose SQL `source` gives.
 
-    def __init__(self, store: Store, table: str, query: str) -> None:
+    The query must keep their `shard`. Every commit replaces its shard's `pages`.
+    """
+
+    def __init__(self, store: Store, source: Callable[[list[int]], str], query: str) -> None:
         self._store = store
-        self._table = table
+        self._source = source
         self._query = query
         self._versions: dict[int, str] = {}
         self._lock = threading.Lock()
@@ -60,12 +66,12 @@ class Summary:
 
     def _listed(self) -> dict[int, str]:
         with suppress(Missing):
-            files = entries(f"{self._store.url}/{self._table}")
+            files = entries(f"{self._store.url}/pages")
             return {n: f.version for f in files if (n := number_of(f.name)) is not None}
         return {}
 
     def _read(self, shards: list[int]) -> pa.Table:
-        chosen = f"FROM {sql.sharded(self._store, self._table, shards)}"
+        chosen = f"FROM {self._source(shards)}"
         with sql.connect(self._store) as database:
             database.execute("SET arrow_large_buffer_size = true")
             return database.sql(f"WITH shards AS ({chosen}) {self._query}").to_arrow_table()

@@ -1,23 +1,30 @@
 """One run at a time: the lock, which its holder renews and a dead holder loses."""
 
 import json
+import logging
+import math
 import os
 import socket
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import psutil
 
-from scriptid.errors import ScriptidError
+from scriptid.errors import FatalError, ScriptidError
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.store import Conflict, Store
+
+logger = logging.getLogger(__name__)
 
 LOCK = "lock.json"
 LEASE = 60.0  # seconds after its last renewal at which a run on another host counts as dead
 RENEWAL = 10.0
+POLL = 0.1  # seconds between looks at a lock that is held briefly
+NOTICE = 10.0  # seconds of such waiting after which the user is told
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Lock:
     born: float = 0  # tells the process from a later one with the same number
     renewed: float = 0
     writing: tuple[int, ...] | None = ()  # the shards where a commit may be under way; None is any
+    is_brief: bool = False  # held for a commit or an upgrade, so others wait and are not refused
 
     @classmethod
     def parse(cls, data: bytes | None) -> Self:
@@ -54,7 +62,7 @@ def require_holder(store: Store, run: str) -> str | None:
     """Return the lock's tag, provided that this run holds it."""
     data, tag = store.read_tagged(LOCK)
     if Lock.parse(data).run != run:
-        raise ScriptidError(
+        raise FatalError(
             f"This run has lost its lock on {store.url}, so it writes no more. "
             "Let the other run end, and then run this one again."
         )
@@ -64,21 +72,23 @@ def require_holder(store: Store, run: str) -> str | None:
 class Lease:
     """Holds the lock for one run. `writing` starts with the shards left by the run before."""
 
-    def __init__(self, store: Store, run: str) -> None:
-        self.store, self.run = store, run
+    def __init__(self, store: Store, run: str, is_brief: bool = False) -> None:
+        self.store = store
+        self.run = run
         self.writing: set[int] = set()
-        self._mutex, self._ended = threading.Lock(), threading.Event()
-        self._lock = Lock(run, socket.gethostname(), os.getpid(), psutil.Process().create_time())
+        self._mutex = threading.Lock()
+        self._ended = threading.Event()
+        self._lock = Lock(
+            run=run,
+            host=socket.gethostname(),
+            pid=os.getpid(),
+            born=psutil.Process().create_time(),
+            is_brief=is_brief,
+        )
 
     def __enter__(self) -> Self:
         while True:
-            data, tag = self.store.read_tagged(LOCK)
-            found = Lock.parse(data)
-            if found.run != self.run and found.is_held():
-                raise ScriptidError(
-                    f"Another run is writing to {self.store.url} (process {found.pid} on "
-                    f"{found.host}). If it has died, try again in {LEASE:.0f} seconds."
-                )
+            found, tag = self._wait_until_free()
             self.writing = set(self._all_shards() if found.writing is None else found.writing)
             with suppress(Conflict):
                 self._save(tag, self.run)
@@ -91,17 +101,46 @@ class Lease:
         with suppress(ScriptidError):  # a lock that cannot be released runs out
             self._renew(None)
 
+    @contextmanager
+    def committing(self, shard: int) -> Iterator[None]:
+        """Note a commit in the lock until it has ended well, so that the next run can mend it."""
+        self.announce(shard)
+        yield
+        self.settle(shard)
+
     def announce(self, shard: int) -> None:
-        """Note a commit before it starts, so that the next run can fence it off."""
         if shard not in self.writing:
             self.writing.add(shard)
-            retry_on_outage(lambda: self._renew(self.run))
+            try:
+                retry_on_outage(lambda: self._renew(self.run))
+            except ScriptidError:
+                self.settle(shard)  # so that another try does not take it for announced
+                raise
 
     def settle(self, shard: int) -> None:
         self.writing.discard(shard)
 
+    def _wait_until_free(self) -> tuple[Lock, str | None]:
+        """Return the lock and its tag. Only a holder that is not brief makes this raise."""
+        notice_at = time.monotonic() + NOTICE
+        while True:
+            data, tag = self.store.read_tagged(LOCK)
+            found = Lock.parse(data)
+            if found.run == self.run or not found.is_held():
+                return found, tag
+            holder = f"process {found.pid} on {found.host}"
+            if not found.is_brief:
+                raise ScriptidError(
+                    f"Another run is writing to {self.store.url} ({holder}). "
+                    f"If it has died, try again in {LEASE:.0f} seconds."
+                )
+            if time.monotonic() > notice_at:
+                logger.warning("Waiting for %s, which is writing to %s", holder, self.store.url)
+                notice_at = math.inf
+            time.sleep(POLL)
+
     def _all_shards(self) -> list[int]:
-        stems = (name.partition(".")[0] for name in self.store.names("state"))
+        stems = (name.partition(".")[0] for name in self.store.names("places"))
         return [int(stem) for stem in stems if stem.isdecimal()]
 
     def _keep(self) -> None:

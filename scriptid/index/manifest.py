@@ -6,11 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from scriptid.errors import ScriptidError
-from scriptid.index.migrations import migrated
+from scriptid.index.old_formats import current_manifest
 from scriptid.index.schema import FORMAT
-from scriptid.storage.store import Conflict, Location, Store, open_store
-
-MANIFEST = "index.json"
+from scriptid.storage.store import MANIFEST, Conflict, Location, Store, open_store
 
 
 @dataclass(frozen=True)
@@ -23,23 +21,24 @@ class Settings:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     video: bool = True
-    samples: bool = True
+    samples: bool = False
 
     @property
-    def fingerprint(self) -> str:
-        """Of every setting that changes a page's result. The state stores it as `recipe`."""
+    def analysis_key(self) -> str:
+        """The fingerprint of every setting that changes a page's result."""
         described = json.dumps([self.model, self.expect, self.words])
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class Manifest:
-    format: int = FORMAT
-    tables: int = FORMAT  # the oldest format that the shards' files may have
+    format: int = FORMAT  # as it is stored. Saving a manifest stores today's
     archive: str | None = None  # None until a run has found pages
     base: str = ""  # the folder that sources are relative to
     settings: Settings = Settings()
-    era: int = 0  # counts the choices of settings for all pages; each ends the earlier pins
+    # Counts the choices of settings for all pages. Each ends what --only-* and --screen had left.
+    settings_version: int = 0
+    is_screened: bool = False  # that choice was made with --screen, so later runs go on screening
     models: dict[str, list[str]] = field(default_factory=dict)  # the files of each whole copy
 
     @classmethod
@@ -53,7 +52,7 @@ class Manifest:
                     f"The index at {store.url} has format {fields['format']}, and this release "
                     f"knows formats up to {FORMAT}. Upgrade scriptid."
                 )
-            fields = migrated(fields)
+            fields = current_manifest(fields)
             settings: dict[str, Any] = {
                 name: tuple(value) if isinstance(value, list) else value
                 for name, value in fields["settings"].items()
@@ -99,7 +98,7 @@ class Manifest:
         return files
 
     def _encoded(self) -> bytes:
-        return json.dumps(asdict(self), indent=2).encode()
+        return json.dumps(asdict(self) | {"format": FORMAT}, indent=2).encode()
 
 
 def open_index(index: Location) -> tuple[Store, Manifest]:
@@ -121,7 +120,7 @@ def create(store: Store) -> None:
             store.replace(MANIFEST, Manifest()._encoded(), None)
         except Conflict:
             return
-    store.fs.rm_file(store.path(MANIFEST))
+    store.delete(MANIFEST)
     raise ScriptidError(
         f"The server behind {store.url} ignores conditional writes, which an index needs. "
         "Upgrade it, or keep the index on a disk."

@@ -7,21 +7,25 @@ import pyarrow.compute as pc
 from scriptid.index.amounts import text_amounts
 from scriptid.index.corrections.log import Log
 from scriptid.index.corrections.overlay import apply_corrections
-from scriptid.index.schema import BOX, OWNER, PAGES, REGION, REGIONS, STATE
+from scriptid.index.schema import BOX, OWNER, PAGES, REGION, REGIONS
+from scriptid.index.state import State, shown_results
+from scriptid.index.text.rows import shown
 from scriptid.index.text.table import with_folded
 from scriptid.index.text.validity import READ_AS_CORRECTED, still_valid
 
 _REGIONS = pa.list_(pa.struct([*REGION, REGIONS.field("corrected")]))
-_SHOWN = pa.schema([*PAGES, ("regions", _REGIONS), STATE.field("text_labels")])
+_SHOWN = pa.schema([*PAGES, ("regions", _REGIONS), ("text_labels", pa.string())])
 
 
-def project(state: pa.Table, corrections: Log) -> dict[str, pa.Table]:
+def project(state: State, corrections: Log) -> dict[str, pa.Table]:
     """Return the tables in the order to write them: `pages` is last, as it names the revision."""
-    current = state.drop_columns("segmentation").filter(state["current"])
-    pages = _corrected(current, corrections)
+    current = shown_results(state.places, state.results.drop_columns("segmentation"))
+    transcripts = shown(state.transcripts)
+    transcripts = transcripts.take(pc.index_in(current["scan"], transcripts["scan"]))
+    pages = _corrected(current.append_column("text_labels", transcripts["labels"]), corrections)
     regions = _unnested(pages, pages["regions"], *OWNER, "model").select(REGIONS.names)
     regions = _with(regions, "corrected", regions["corrected"].fill_null(False))
-    text = _text(pages, current["text"])
+    text = _text(pages, transcripts["lines"])
     pages = _with(pages, "text_amounts", text_amounts(pages, regions, text))
     return {"regions": regions, "text": text, "pages": pages.select(PAGES.names)}
 
@@ -30,9 +34,7 @@ def _corrected(current: pa.Table, corrections: Log) -> pa.Table:
     """Only the pages with corrections pass through Python."""
     columns = dict.fromkeys(_SHOWN.names, pa.nulls(len(current)))
     columns |= dict.fromkeys(("corrected", "source_changed"), pa.repeat(False, len(current)))
-    columns |= {name: current[name] for name in columns if name in STATE.names}
-    # What the state knows a failed page by is no digest of a scan.
-    columns["content"] = pc.if_else(pc.equal(current["status"], "ok"), current["content"], None)
+    columns |= {name: current[name] for name in columns if name in current.column_names}
     pages = pa.table(columns).cast(_SHOWN)
     if not corrections.rows:
         return pages

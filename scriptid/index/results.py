@@ -2,11 +2,13 @@
 
 import uuid
 from dataclasses import dataclass, replace
+from functools import partial
 
 from scriptid.errors import ScriptidError
 from scriptid.index import shards, sql
-from scriptid.index.changes import Changes
 from scriptid.index.manifest import Manifest, open_index
+from scriptid.index.schema import PRESENT
+from scriptid.index.state import without_model
 from scriptid.index.writing import writing
 from scriptid.storage.store import Location
 
@@ -25,7 +27,12 @@ def list_models(index: Location) -> list[HeldModel]:
     store, manifest = open_index(index)
     with sql.connect(store) as database:
         rows = database.sql(f"""
-            SELECT model, count(*) FILTER (current), count(*) FROM {sql.sharded(store, "state")}
+            SELECT model,
+                count(*) FILTER (presence = '{PRESENT}'
+                    AND places.analysis_key = results.analysis_key),
+                count(*)
+            FROM {sql.sharded(store, "places")} AS places
+            JOIN {sql.sharded(store, "results")} AS results USING (shard, scan)
             WHERE model NOT NULL GROUP BY model
         """).fetchall()
     counts = dict.fromkeys(manifest.models, (0, 0)) | {row[0]: row[1:] for row in rows}
@@ -50,10 +57,11 @@ def drop_model(index: Location, fingerprint: str) -> int:
                 f"Model {fingerprint} is in use. Switch with `scriptid index --model` first."
             )
         with sql.connect(store) as database:
-            statement = f"SELECT DISTINCT shard FROM {sql.sharded(store, 'state')} WHERE model = ?"
+            results = sql.sharded(store, "results")
+            statement = f"SELECT DISTINCT shard FROM {results} WHERE model = ?"
             touched = database.execute(statement, [fingerprint]).fetchall()
         for (shard,) in touched:
-            shards.commit_here(lease, shard, Changes(dropped=(fingerprint,)))
+            shards.commit_here(lease, shard, partial(without_model, model=fingerprint))
         manifest = Manifest.load(store)
         kept = {name: files for name, files in manifest.models.items() if name != fingerprint}
         replace(manifest, models=kept).save(store)

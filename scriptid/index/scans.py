@@ -8,14 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.index import shards, sql
-from scriptid.index.schema import PLACE, STATE, from_parquet, to_parquet
+from scriptid.index.answers import pages_sql
+from scriptid.index.schema import PRESENT, from_parquet, to_parquet, with_column
+from scriptid.index.state import shown_results
 from scriptid.storage.store import Store
 
 PRUNED_FILE = "pruned.parquet"
 PRUNED = pa.schema(
     {"scan": pa.string(), "document": pa.string(), "page": pa.int32(), "source": pa.string()}
 )
-_SCAN = "coalesce(content, page_id || '@' || version)"
 
 
 def places(store: Store, shard: int) -> pa.Table:
@@ -24,16 +25,11 @@ def places(store: Store, shard: int) -> pa.Table:
     It has `page_id`, the fields of its `PageRef` but `error`, `scan`, `content` (null where the
     digest is not known), `analysis` (names the model and settings) and `segmentation`.
     """
-    more = ("current", "content", "recipe", "segmentation")
-    data = store.read(shards.file_name("state", shard))
-    state = from_parquet(data, pa.schema([*PLACE, *map(STATE.field, more)]))
-    state = state.filter(state["current"])
-    return state.append_column("scan", names_of(state)).rename_columns({"recipe": "analysis"})
-
-
-def names_of(state: pa.Table) -> pa.ChunkedArray:
-    by_place = pc.binary_join_element_wise(state["page_id"], state["version"], "@")
-    return pc.coalesce(state["content"], by_place)
+    stored = shards.read(store, "places", shard)
+    results = shards.read(store, "results", shard, ["scan", "analysis_key", "segmentation"])
+    pages = shown_results(stored, results).rename_columns({"analysis_key": "analysis"})
+    # A page that could never be read has no scan, and its id stands in.
+    return with_column(pages, "scan", pc.coalesce(pages["scan"], pages["page_id"]))
 
 
 def shown_sql(store: Store) -> str:
@@ -43,9 +39,12 @@ def shown_sql(store: Store) -> str:
     which is the digest of the transcript that is shown, or null.
     """
     return f"""(
-        SELECT shard, page_id, document, page, source, {_SCAN} AS scan, recipe AS analysis,
-            coalesce(text_digest, text_key) AS transcript
-        FROM {sql.sharded(store, "state")} WHERE current
+        SELECT shard, page_id, document, page, source, coalesce(scan, page_id) AS scan,
+            analysis_key AS analysis, transcript
+        FROM {pages_sql(store)} LEFT JOIN (
+            SELECT shard, scan, arg_max(digest, generation) AS transcript
+            FROM {sql.sharded(store, "transcripts")} GROUP BY shard, scan
+        ) USING (shard, scan)
     )"""
 
 
@@ -55,8 +54,8 @@ def removed_sql(store: Store) -> str:
     It has the columns of `PRUNED`. Another page may show the same scan.
     """
     return f"""(
-        SELECT DISTINCT {_SCAN} AS scan, document, page, source
-        FROM {sql.sharded(store, "state")} WHERE removed
+        SELECT DISTINCT scan, document, page, source
+        FROM {sql.sharded(store, "places")} WHERE presence != '{PRESENT}' AND scan NOT NULL
     )"""
 
 

@@ -1,9 +1,11 @@
-"""The columns of every table in an index. A change needs a new `FORMAT` and its migration."""
+"""The columns of every table in an index. A change needs a new `FORMAT`: see `old_formats`."""
+
+from collections.abc import Iterable
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-FORMAT = 2
+FORMAT = 3
 
 _TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
 _HASH = pa.int64()
@@ -36,23 +38,6 @@ TEXT_LINE = pa.struct(
         "direction": _TEXT,
         "engine": _TEXT,
         "words": pa.list_(pa.struct(_READ)),
-    }
-)
-_READING = {
-    "reader": _TEXT,
-    "key": _TEXT,
-    "generation": _WHOLE,
-    "digest": _TEXT,
-    "status": _TEXT,
-    "confidence": _REAL,
-    "labels": _TEXT,
-}
-# A scan's shown transcript, and those that other engines made before it
-TRANSCRIPT = pa.schema(
-    {
-        "text": pa.list_(TEXT_LINE),
-        **{f"text_{name}": kind for name, kind in _READING.items()},
-        "text_earlier": pa.list_(pa.struct({**_READING, "lines": pa.list_(TEXT_LINE)})),
     }
 )
 
@@ -97,17 +82,26 @@ PAGES = pa.schema(
 )
 OWNER = ("page_id", "document", "page")
 REGIONS = pa.schema([*map(PAGES.field, OWNER), *REGION, ("model", _TEXT), ("corrected", _FLAG)])
-SKIPPED = pa.schema({"source": _TEXT, "reason": _TEXT, "origin": _TEXT})
+
+# A listed path is a file or folder as the listing shows it, such as a ZIP or a folder of images.
+SKIPPED = pa.schema({"source": _TEXT, "reason": _TEXT, "listed_path": _TEXT})
 SKIPPED_FILE = "skipped.parquet"
 
-# What opening each origin gave. While its key and its rows stay the same, it is not opened again.
+# What opening each listed path gave. It is not opened again while its files are as they were and
+# the index has just these places for it.
 OPENED = pa.schema(
-    {"origin": _TEXT, "key": _HASH, "documents": _WHOLE, "pages": _WHOLE, "digest": _HASH}
+    {
+        "listed_path": _TEXT,
+        "files_hash": _HASH,
+        "documents": _WHOLE,
+        "pages": _WHOLE,
+        "places_hash": _HASH,  # the exclusive or of each page's `place_hash`
+    }
 )
 OPENED_FILE = "opened.parquet"
 
-# What a run has read of changed pages so far. A page that was away has an `error` and no `content`.
-DIGESTS = pa.schema(dict.fromkeys(("page_id", "version", "content", "error"), _TEXT))
+# What a run has read of changed pages so far. A page that was away has an `error` and no `scan`.
+DIGESTS = pa.schema(dict.fromkeys(("page_id", "version", "scan", "error"), _TEXT))
 DIGESTS_FOLDER = "digests"
 SAMPLES = pa.schema({"content": _TEXT, "sample": pa.binary()})  # empty for a page with no lines
 
@@ -117,34 +111,50 @@ PLACE = pa.schema(
         **_NAME,
         "frame": _WHOLE,
         "size": pa.int64(),
-        "version": _TEXT,  # when this changes, the page is read again for its `content`
+        "version": _TEXT,  # when this changes, the page is read again for its digest
         "route": _TEXT,
-        "origin": _TEXT,  # the listed file or folder that led to this page
-        "unopened": _FLAG,  # the row stands in for the pages of an origin that would not open
-        "digest": _HASH,  # of all the above; null until the page has been read in this place
+        "listed_path": _TEXT,
+        "unopened": _FLAG,  # the row stands in for the pages of a listed path that would not open
+        "place_hash": _HASH,  # of all the above
     }
 )
-# One row for each result that a page's scan has. A scan that has lost its name keeps its rows under
-# the id `PAGE_ID~CONTENT`, until it turns up again or is pruned.
-STATE = pa.schema(
+
+PRESENT = "present"  # the page is in the archive, and the public tables show it
+REMOVED = "removed"  # the page has gone, and this was the last scan under its name
+FORMER = "former"  # the scan has moved to another name, or another scan has taken this one
+
+# Which scan lies in each place, and which of that scan's results is shown. A page id has at most
+# one row that is not FORMER. While a page that has changed waits to be read or analysed, it keeps
+# its old scan with that scan's `size` and `version`, and has no `place_hash`.
+PLACES = pa.schema(
     [
         *PLACE,
-        *_ANSWER.items(),
-        ("regions", pa.list_(REGION)),
-        ("segmentation", pa.binary()),
-        ("segmenter", _TEXT),  # the fingerprint of what made that
-        ("recipe", _TEXT),  # the fingerprint of the model and settings that gave the result
-        ("retry", _FLAG),  # a failure that may pass
-        ("current", _FLAG),  # the row that the tables show. A removed page has none
-        ("pin", _WHOLE),  # set by --only-*: stay shown while the manifest's `era` is this
-        ("was_script", _TEXT),  # what the model that was shown before this one said
-        ("was_model", _TEXT),
-        ("removed", _FLAG),  # the page has no current row
-        ("content", _TEXT),  # the scan's digest; null until it has been read, as in format 1
+        ("presence", _TEXT),
+        ("scan", _TEXT),  # the digest of its content; null if the page could never be read
         ("replaces", pa.list_(_TEXT)),  # the scans of which this is a rescan, the oldest first
-        *TRANSCRIPT,  # on one row of the page, which is the current one if it has any
+        ("analysis_key", _TEXT),
+        # Set by --only-* and --screen. While the index has this `settings_version`, the page keeps
+        # its result although the index's own settings have another `analysis_key`.
+        ("override_version", _WHOLE),
+        ("status", _TEXT),  # of the result that is shown, so that planning need not look it up
+        ("last_error", _TEXT),  # a failure that may pass, so the next run tries again
     ]
 )
+
+# What a model said of a scan. It lies in the shard of each place that has or had the scan.
+RESULTS = pa.schema(
+    {
+        "scan": _TEXT,
+        "analysis_key": _TEXT,  # the fingerprint of the model and the settings
+        **_ANSWER,
+        "regions": pa.list_(REGION),
+        "segmentation": pa.binary(),
+        "segmenter": _TEXT,  # the fingerprint of what made the segmentation
+    }
+)
+
+# A scan whose digest is not known is named PAGE_ID@VERSION. Only format 1 stored such scans.
+NO_DIGEST = "@"
 
 
 def same_version(old: str | None, new: str | None) -> bool:
@@ -173,3 +183,11 @@ def from_parquet(data: bytes | None, schema: pa.Schema) -> pa.Table:
 
 def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
     return table.set_column(table.schema.get_field_index(name), table.field(name), values)
+
+
+def only(schema: pa.Schema, names: Iterable[str] | None) -> pa.Schema:
+    """Return the part of a schema that has these names, or all of it."""
+    if names is None:
+        return schema
+    wanted = set(names)
+    return pa.schema(field for field in schema if field.name in wanted)

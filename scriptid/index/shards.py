@@ -1,24 +1,35 @@
-"""Commits. Replacing a shard's state file is the commit; its public files follow from it."""
+"""Commits. Replacing a shard's `places` is the commit, and its public files follow from that.
+
+Results and transcripts belong to a scan wherever it lies, so they are written first, and count
+only once a place names their scan.
+"""
 
 import re
 import uuid
+from collections.abc import Callable, Iterable
 
 import pyarrow as pa
 
 from scriptid.errors import ScriptidError
-from scriptid.index.changes import Changes, apply
+from scriptid.index import old_formats
 from scriptid.index.corrections import log as corrections
 from scriptid.index.lease import Lease, require_holder
 from scriptid.index.projection import project
-from scriptid.index.schema import PAGES, REGIONS, STATE, from_parquet, to_parquet
+from scriptid.index.schema import PAGES, PLACES, REGIONS, RESULTS, from_parquet, only, to_parquet
+from scriptid.index.state import State, tidied
+from scriptid.index.text.rows import TRANSCRIPTS
 from scriptid.index.text.table import TEXT, text_to_parquet
 from scriptid.storage.store import Store, retry_on_conflict
 
 # Five million pages then lie in a thousand files, which a query scans in a fraction of a second.
 SHARD_PAGES = 5_000
-SCHEMAS = {"state": STATE, "regions": REGIONS, "text": TEXT, "pages": PAGES}
-PUBLIC = ("regions", "text", "pages")
+# In the order in which a commit writes them.
+STATE = {"transcripts": TRANSCRIPTS, "results": RESULTS, "places": PLACES}
+PUBLIC = {"regions": REGIONS, "text": TEXT, "pages": PAGES}
+SCHEMAS = STATE | PUBLIC
 _FILE = re.compile(r"(\d{5})\.parquet")
+
+Change = Callable[[State], State]  # making it twice must be the same as making it once
 
 
 def file_name(folder: str, shard: int) -> str:
@@ -34,38 +45,50 @@ def number_of(name: str) -> int | None:
     return int(found[1]) if (found := _FILE.fullmatch(name)) else None
 
 
-def commit(store: Store, run: str, shard: int, changes: Changes) -> None:
-    """Apply changes to a shard and publish it, provided that `run` still holds the index."""
+def all_shards(store: Store) -> list[int]:
+    folders = [*STATE, old_formats.FOLDER]
+    return sorted({shard for folder in folders for shard in shards_in(store, folder)})
+
+
+def commit(store: Store, run: str, shard: int, change: Change | None = None) -> None:
+    """Change a shard's state and publish it, provided that `run` still holds the index.
+
+    Without a change, every file of the shard is written again.
+    """
 
     def attempt() -> None:
-        tags = _tags(store, shard)
-        data, tags["state"] = store.read_tagged(file_name("state", shard))
+        tags = _tags(store, shard, SCHEMAS)
+        before = read_state(store, shard)
         require_holder(store, run)  # only after the tags are read: see `recover`
-        state = apply(parse(store, "state", shard, data), changes)
-        _replace(store, shard, {"state": state, **project(state, corrections.load(store))}, tags)
+        after = tidied(change(before) if change else before)
+        changed = {
+            name: getattr(after, name)
+            for name in STATE
+            if not (change and tags[name] and getattr(after, name).equals(getattr(before, name)))
+        }
+        _replace(store, shard, changed | project(after, corrections.load(store)), tags)
 
     retry_on_conflict(attempt)
 
 
-def commit_here(lease: Lease, shard: int, changes: Changes) -> None:
+def commit_here(lease: Lease, shard: int, change: Change | None = None) -> None:
     """Commit from the process that holds the lease."""
-    lease.announce(shard)
-    commit(lease.store, lease.run, shard, changes)
-    lease.settle(shard)
+    with lease.committing(shard):
+        commit(lease.store, lease.run, shard, change)
 
 
 def publish(store: Store, shard: int) -> None:
     """Bring a shard's public files up to date with the corrections. This needs no lock."""
 
     def attempt() -> None:
-        tags = _tags(store, shard)
-        _replace(store, shard, project(read(store, "state", shard), corrections.load(store)), tags)
+        tags = _tags(store, shard, PUBLIC)
+        _replace(store, shard, project(read_state(store, shard), corrections.load(store)), tags)
 
     retry_on_conflict(attempt)
 
 
 def recover(lease: Lease) -> None:
-    """Publish again each shard that the last run may have been writing, or that lacks a file.
+    """Write again each shard that the last run may have been writing, or that lacks a file.
 
     That gives its files new tags, and so fences off the last run's workers: one that checked the
     lock before the takeover holds the old tags, and one that checks it later gives up.
@@ -76,12 +99,12 @@ def recover(lease: Lease) -> None:
     # Shard 0 exists from the start, so that a glob finds the tables' columns.
     partial = {0}.union(*present) - set.intersection(*present)
     for shard in sorted(lease.writing | partial):
-        commit_here(lease, shard, Changes())
+        commit_here(lease, shard)
 
 
-def _tags(store: Store, shard: int) -> dict[str, str | None]:
+def _tags(store: Store, shard: int, folders: Iterable[str]) -> dict[str, str | None]:
     """Taken before the state and the corrections are read, so that a stale reader cannot write."""
-    return {folder: store.tag(file_name(folder, shard)) for folder in PUBLIC}
+    return {folder: store.tag(file_name(folder, shard)) for folder in folders}
 
 
 def _replace(
@@ -94,16 +117,27 @@ def _replace(
         store.replace(file_name(folder, shard), data, tags[folder])
 
 
-def read(store: Store, folder: str, shard: int) -> pa.Table:
-    return parse(store, folder, shard, store.read(file_name(folder, shard)))
+def read_state(store: Store, shard: int) -> State:
+    """`places` is read first, so that a commit meanwhile leaves no place without its result."""
+    return State(**{name: read(store, name, shard) for name in reversed(STATE)})
 
 
-def parse(store: Store, folder: str, shard: int, data: bytes | None) -> pa.Table:
+def read(store: Store, folder: str, shard: int, columns: Iterable[str] | None = None) -> pa.Table:
+    """Return a shard's rows of a table, also if the shard has not been upgraded yet."""
+    schema = only(SCHEMAS[folder], columns)
+    name = file_name(folder, shard)
     try:
-        return from_parquet(data, SCHEMAS[folder])
+        data = store.read(name)
+        if data is None and folder in STATE:
+            old_name = file_name(old_formats.FOLDER, shard)
+            if old := store.read(old_name):
+                name = old_name
+                return old_formats.current_table(old, folder, schema)
+            data = store.read(name)  # an upgrade may have come between the two reads
+        return from_parquet(data, schema)
     except (pa.ArrowException, OSError, ValueError) as error:
-        remedy = "analyse its pages again" if folder == "state" else "write it again"
-        raise ScriptidError(
-            f"{store.url}/{file_name(folder, shard)} is damaged. Delete it, and `scriptid index` "
-            f"will {remedy}."
-        ) from error
+        remedy = "`scriptid index` will write it again"
+        if folder in STATE:
+            command = "ocr" if folder == "transcripts" else "index"
+            remedy = f"`scriptid {command}` will read its pages again"
+        raise ScriptidError(f"{store.url}/{name} is damaged. Delete it, and {remedy}.") from error

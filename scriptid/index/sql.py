@@ -10,8 +10,9 @@ import duckdb
 import pyarrow as pa
 
 from scriptid.errors import ScriptidError
+from scriptid.index import old_formats
 from scriptid.index.readers.disk import ShardFiles
-from scriptid.index.shards import SCHEMAS
+from scriptid.index.shards import SCHEMAS, STATE, shards_in
 from scriptid.patterns import matches
 from scriptid.storage.scratch import scratch_folder
 from scriptid.storage.store import S3Store, Store
@@ -46,6 +47,11 @@ def connect(store: Store, **settings: str | int) -> Iterator[Database]:
                 database.register(f"index_{name}", ShardDataset(store, name, schema))
         else:
             database.register_filesystem(ShardFiles(store))
+        if shards_in(store, old_formats.FOLDER):
+            from scriptid.index.readers.old import ConvertedDataset
+
+            for name, schema in STATE.items():
+                database.register(f"index_{name}", ConvertedDataset(store, name, schema))
         try:
             yield database
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
@@ -73,7 +79,7 @@ def table(store: Store, name: str) -> str:
 def sharded(store: Store, name: str, shards: Iterable[int] | None = None) -> str:
     """Return the SQL of `table`, with a `shard` column. It can keep to some `shards`."""
     chosen = "" if shards is None else ",".join(map(str, sorted({*shards}))) or "-1"
-    if isinstance(store, S3Store):
+    if isinstance(store, S3Store) or (name in STATE and shards_in(store, old_formats.FOLDER)):
         return (
             f"(FROM index_{name} WHERE shard IN ({chosen}))" if chosen else f"(FROM index_{name})"
         )

@@ -1,13 +1,12 @@
 """A run's options, checked and merged with what its index remembers."""
 
-import uuid
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from typing import Self
 
 from scriptid import models
 from scriptid.archive import Archive
 from scriptid.errors import ScriptidError
+from scriptid.index.lease import Lease
 from scriptid.index.manifest import Manifest, Settings, require_vacant
 from scriptid.jobs.options import LOADED_MODELS, Names, listed
 from scriptid.pipeline.options import IndexOptions
@@ -15,19 +14,15 @@ from scriptid.scripts import parse_scripts
 from scriptid.storage.store import Store, open_store
 
 
-def _run_name() -> str:
-    return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"
-
-
 @dataclass(frozen=True)
 class RunContext:
     options: IndexOptions
     archive: Archive
     store: Store
-    manifest: Manifest  # as the index has it, or an empty one
+    manifest: Manifest  # as the index had it at the start, or an empty one
     settings: Settings  # for the pages that this run analyses
-    model: models.Model
-    run: str = field(default_factory=_run_name)
+    model: models.Model = field(repr=False)
+    lease: Lease | None = None  # None in a run that writes nothing
 
     @classmethod
     def prepare(cls, options: IndexOptions) -> Self:
@@ -69,38 +64,63 @@ class RunContext:
             include=include,
             exclude=exclude,
             video=video,
-            samples=kept.samples if options.samples is None else options.samples,
+            samples=kept.samples or options.screen if options.samples is None else options.samples,
         )
         return cls(options, archive, store, manifest, settings, model)
 
-    def refreshed(self) -> Self:
-        """Prepare again if another run changed the index before this one got the lock."""
-        if Manifest.load(self.store) == self.manifest:
-            return self
-        return replace(self.prepare(self.options), run=self.run)
+    def holding(self, lease: Lease) -> Self:
+        """Add the lease. Another run may have changed the index before this one got that."""
+        is_current = Manifest.load(self.store) == self.manifest
+        return replace(self if is_current else self.prepare(self.options), lease=lease)
+
+    @property
+    def held(self) -> Lease:
+        assert self.lease, "a run that writes nothing must not commit"
+        return self.lease
 
     @property
     def index_settings(self) -> Settings:
-        """The settings for every page that is not pinned."""
+        """The settings for every page that has no override."""
         return self.manifest.settings if self.options.is_partial else self.settings
 
     @property
-    def pin(self) -> int | None:
-        return self.manifest.era if self.options.is_partial else None
+    def settings_version(self) -> int:
+        """Rises, and so ends all overrides, when a run over all pages chooses their settings.
+
+        Naming the index's own model counts as that, unless it only repeats a screening.
+        """
+        options = self.options
+        manifest = self.manifest
+        is_changed = self.index_settings.analysis_key != manifest.settings.analysis_key
+        is_named = options.model is not None and not options.is_partial
+        is_repeat = options.screen and manifest.is_screened
+        return manifest.settings_version + (is_changed or (is_named and not is_repeat))
 
     @property
-    def era(self) -> int:
-        is_named = self.options.model is not None and not self.options.is_partial
-        is_changed = self.index_settings.fingerprint != self.manifest.settings.fingerprint
-        return self.manifest.era + (is_named or is_changed)
+    def override_version(self) -> int | None:
+        """What marks the results of a rerun of some pages, so that plain runs leave them."""
+        return self.settings_version if self.options.is_partial else None
+
+    @property
+    def screens(self) -> bool:
+        """A switch of models that began with --screen goes on so, also in a plain run."""
+        is_same_switch = self.settings_version == self.manifest.settings_version
+        is_resumed = self.manifest.is_screened and is_same_switch and not self.options.is_partial
+        return self.options.screen or is_resumed
 
     def remember(self) -> None:
         """Tie the index to this archive, model and settings."""
-        manifest, archive = self.manifest, self.archive
+        manifest = self.manifest
         for name in {str(self.settings.model), self.model.fingerprint}:
             manifest = manifest.with_model(self.store, name, dict(self.model.files))
-        manifest = replace(manifest, archive=archive.url, base=archive.base, era=self.era)
-        replace(manifest, settings=self.index_settings).save(self.store)
+        replace(
+            manifest,
+            archive=self.archive.url,
+            base=self.archive.base,
+            settings=self.index_settings,
+            settings_version=self.settings_version,
+            is_screened=self.screens,
+        ).save(self.store)
 
 
 def _patterns(given: Names | None, kept: tuple[str, ...]) -> tuple[str, ...]:

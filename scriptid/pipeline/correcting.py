@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from scriptid.errors import ScriptidError, UsageError
 from scriptid.index import sql
+from scriptid.index.answers import pages_sql, shown_answers_sql
 from scriptid.index.corrections import log
 from scriptid.index.corrections.editing import (
     Corrected,
@@ -21,7 +22,7 @@ from scriptid.index.corrections.log import LABELS, Log, Row
 from scriptid.index.corrections.overlay import apply_corrections, covered, without_superseded
 from scriptid.index.corrections.publishing import pages_named
 from scriptid.index.manifest import open_index
-from scriptid.index.schema import BOX, STATE
+from scriptid.index.schema import BOX, PAGES
 from scriptid.pipeline.sources import archive_of
 from scriptid.scripts import NO_TEXT, parse_script
 from scriptid.storage.store import Location, Store
@@ -36,9 +37,9 @@ _LISTED = pa.schema(
     [
         ("file", pa.string()),
         log.SCHEMA.field("script"),
-        STATE.field("page"),
+        PAGES.field("page"),
         *map(log.SCHEMA.field, BOX),
-        STATE.field("document"),
+        PAGES.field("document"),
         ("document_page", pa.int32()),
         ("source_changed", pa.bool_()),
         *map(log.SCHEMA.field, ("made", "author", "line", "handwritten", "rotation")),
@@ -91,7 +92,7 @@ def correct(
         raise UsageError("A box or a line is on one page, so name just one.")
 
     store, seen = open_index(index)[0], [*seen]
-    pages = _find(store, document, numbers, "* EXCLUDE (segmentation, text)" if is_part else _FOUND)
+    pages = _find(store, document, numbers, "* EXCLUDE segmentation" if is_part else _FOUND)
     refuse_other_scans(pages, seen, line is not None)
     if not pages:
         _refuse_file(store, document)
@@ -143,19 +144,24 @@ def page_numbers(pages: Pages) -> range:
 
 
 def _find(store: Store, document: str, numbers: range, columns: str) -> list[Row]:
-    """Return the rows of the state. A name may be typed with its accents composed or not."""
+    """Return the pages with their uncorrected answers.
+
+    A name may be typed with its accents composed or not.
+    """
     named = (
         f"document IN {sql.literals([document])}",
         f"nfc_normalize(document) IN {sql.literals([normalize('NFC', document).rstrip('/')])}",
     )
     with sql.connect(store) as database:
         for condition in named:
-            found = database.sql(f"""
-                SELECT {columns} FROM {sql.sharded(store, "state")} WHERE current AND {condition}
-                    AND page BETWEEN {numbers[0]} AND {numbers[-1]} ORDER BY page
-            """)
-            if rows := found.to_arrow_table().to_pylist():
-                return [row for row in rows if row["page"] in numbers]
+            wanted = f"{condition} AND page BETWEEN {numbers[0]} AND {numbers[-1]}"
+            found = database.sql(f"SELECT DISTINCT shard FROM {pages_sql(store)} WHERE {wanted}")
+            if shards := [shard for (shard,) in found.fetchall()]:
+                answers = shown_answers_sql(store, shards)
+                found = database.sql(
+                    f"SELECT {columns} FROM {answers} WHERE {wanted} ORDER BY page"
+                )
+                return [row for row in found.to_arrow_table().to_pylist() if row["page"] in numbers]
     return []
 
 

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from scriptid.execution import Executor, Pool
+from scriptid.index.schema import SKIPPED_FILE
+from scriptid.jobs import Run, open_run
 from scriptid.jobs.options import taking
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.planned import planned
-from scriptid.pipeline.planning.relations import Row
-from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages
+from scriptid.pipeline.planning.listing import list_archive
+from scriptid.pipeline.planning.plan import WORK, Plan, plan_pages
+from scriptid.pipeline.planning.workspace import files_sql, open_workspace
+from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, tasks_of
 
 SAMPLE_PAGES = 24  # about a second's work, and good to within a quarter on most archives
 
@@ -37,30 +39,44 @@ class Preview:
 def dry_run(options: IndexOptions) -> Preview:
     """Say what `index_archive` would do with the same arguments."""
     context = RunContext.prepare(options)
-    with planned(context) as (pool, listing, plan):
-        sample = [*plan.to_analyse.rows(f"ORDER BY page_id LIMIT {SAMPLE_PAGES}")]  # ids are hashes
-        seconds = len(plan.to_analyse) * _seconds_a_page(context, pool, sample)
-        reasons = listing.skipped.arrow(
-            "reason, count(*) AS files, min(source) AS example", "GROUP BY 1 ORDER BY 2 DESC, 1"
-        )
-        workers = max(pool.size, 1)
-        return Preview(
-            documents=plan.documents,
-            pages=plan.pages,
-            pages_to_process=len(plan.to_analyse),
-            pages_to_remove=len(plan.to_remove),
-            skipped=tuple(Reason(**row) for row in reasons.to_pylist()),
-            workers=workers,
-            estimated_seconds=round(seconds / workers, 1),
-            refusal=plan.refusal,
-        )
+    with open_run("dry run", options) as run:
+        listing = list_archive(run, context)
+        plan = plan_pages(run, listing)
+        with open_workspace(context) as workspace:
+            reasons = workspace.arrow(f"""
+                SELECT reason, count(*) AS files, min(source) AS example
+                FROM {files_sql(listing.folder, SKIPPED_FILE)} GROUP BY 1 ORDER BY 2 DESC, 1
+            """)
+        seconds = plan.pages_to_analyse * _seconds_a_page(run, plan)
+        workers = max(run.pool.size, 1)
+    return Preview(
+        documents=listing.documents,
+        pages=listing.pages_indexed if options.is_partial else listing.pages,
+        pages_to_process=plan.pages_to_analyse,
+        pages_to_remove=plan.pages_removed,
+        skipped=tuple(Reason(**row) for row in reasons.to_pylist()),
+        workers=workers,
+        estimated_seconds=round(seconds / workers, 1),
+        refusal=plan.refusal,
+    )
 
 
-def _seconds_a_page(context: RunContext, pool: Pool, rows: list[Row]) -> float:
-    def ignore(*_: object) -> None: ...
-
-    work = partial(analyse_pages, replace(AnalysisSpec.of(context), files=context.model.files))
-    timeout = context.options.timeout
-    executor = Executor(pool, context.archive, rows, work, ignore, ignore, len(rows), timeout, len)
-    executor.run()
-    return executor.seconds / max(len(rows), 1)
+def _seconds_a_page(run: Run, plan: Plan) -> float:
+    if not plan.pages_to_analyse:
+        return 0
+    context = plan.listing.context
+    with open_workspace(context) as workspace:
+        # Ids are hashes, so their order is random.
+        sample = workspace.arrow(f"""
+            FROM {files_sql(plan.shards[0].folder.parent, f"*/*.{WORK}")} WHERE needs_analysis
+            ORDER BY page_id LIMIT {SAMPLE_PAGES}
+        """)
+    spec = replace(AnalysisSpec.of(context, run.name), files=context.model.files)
+    timed = run.map(
+        partial(analyse_pages, spec),
+        context.archive,
+        [*tasks_of(sample)],
+        timeout=context.options.timeout,
+        pack=len,
+    )
+    return sum(done.seconds for done in timed) / len(sample)

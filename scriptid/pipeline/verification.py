@@ -4,9 +4,11 @@ from scriptid.errors import ScriptidError
 from scriptid.index.checks import faults
 from scriptid.index.lease import LOCK, Lock
 from scriptid.index.manifest import open_index
+from scriptid.jobs import open_run
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.planned import planned
+from scriptid.pipeline.planning.listing import list_archive
+from scriptid.pipeline.planning.plan import plan_pages
 from scriptid.storage.store import Location
 
 
@@ -24,7 +26,7 @@ def verify(
         raise ScriptidError(f"A run is writing to {store.url}. Verify it when that has ended.")
     if manifest.archive is None:
         return ["No run has got as far as its first page. Run `scriptid index`."]
-    if problems := list(faults(store, manifest)):
+    if problems := list(faults(store)):
         return problems  # the comparison with the archive would rest on damaged files
 
     options = IndexOptions(
@@ -35,15 +37,14 @@ def verify(
         rate=rate,
         progress=progress,
     )
-    with planned(RunContext.prepare(options), is_thorough=True) as (_, listing, plan):
-        to_analyse = plan.to_analyse
-        counts = {
-            "pages of the archive are new, changed or unfinished": len(to_analyse),
-            "pages cannot be read just now": len(plan.away),
-            "pages show an old name, number, label or result": plan.to_show.value(
-                f"count(*) FILTER (is_stale AND page_id NOT IN (SELECT page_id FROM {to_analyse}))"
-            ),
-            "pages are no longer in the archive": len(plan.to_remove),
-            "documents cannot be opened": listing.unopened,
-        }
+    with open_run("verify", options) as run:
+        listing = list_archive(run, RunContext.prepare(options), is_thorough=True)
+        plan = plan_pages(run, listing)
+    counts = {
+        "pages of the archive are new, changed or unfinished": plan.pages_to_analyse,
+        "pages cannot be read just now": plan.pages_away,
+        "pages show an old name, number, label or result": plan.pages_stale,
+        "pages are no longer in the archive": plan.pages_removed,
+        "documents cannot be opened": listing.documents_unopened,
+    }
     return [f"{count:,} {text}. Run `scriptid index`." for text, count in counts.items() if count]

@@ -17,10 +17,13 @@ from fsspec.asyn import sync
 
 from scriptid.errors import FatalError, ScriptidError, UsageError
 from scriptid.storage.filesystems import filesystem
+from scriptid.storage.permissions import make_folder_like, share_like
 from scriptid.storage.retries import Outage, retry_on_outage
 from scriptid.storage.urls import absolute, protocol_of
 
 Location = str | os.PathLike[str]
+
+MANIFEST = "index.json"  # an index's first file. On a disk, later ones get its permissions
 
 # Waiting does not mend these.
 LASTING_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}
@@ -85,6 +88,10 @@ class Store(ABC):
                     "Stop that, and run the same command again."
                 ) from None
 
+    def delete(self, name: str) -> None:
+        with self._explained(), suppress(FileNotFoundError):
+            self.fs.rm_file(self.path(name))
+
     def sweep(self) -> None:  # noqa: B027
         """Delete the temporary files of writers that died. A PUT that is cut short leaves none."""
 
@@ -129,15 +136,22 @@ class DiskStore(Store):
         return hashlib.sha256(self._read(name)).hexdigest()
 
     def _replace(self, name: str, data: bytes, tag: str | None) -> None:
-        target, draft = Path(self.path(name)), Path(self.path(f".unfinished/{uuid.uuid4().hex}"))
+        target = Path(self.path(name))
+        draft = Path(self.path(f".unfinished/{uuid.uuid4().hex}"))
+        lock = Path(self.path(".renaming"))
+        manifest = Path(self.path(MANIFEST))
         for folder in (target.parent, draft.parent):
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder_like(folder, manifest)
+        if not lock.exists():
+            lock.touch()
+            share_like(lock, manifest)
         try:
             with draft.open("wb") as file:
+                share_like(draft, target, manifest)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            with FileLock(self.path(".renaming")):
+            with FileLock(lock):
                 if self.tag(name) != tag or not draft.exists():  # or swept by a newer run
                     raise Conflict(name)
                 draft.replace(target)

@@ -160,7 +160,7 @@ def test_a_range_is_corrected_across_shards_unless_the_document_has_changed(inde
 
 def test_model_changes_keeps_models_apart_and_lists_every_move(tmp_path, client_of):
     def moved(script, model):
-        return scan(body(script), model=model, recipe=model, content=script)
+        return scan(body(script), model=model, analysis_key=model, content=script)
 
     index = build(tmp_path / "index", {s: [moved("Zzzz", "a") | {"content": s}] for s in SCRIPTS})
     build(index, {script: [moved(script, "b")] for script in SCRIPTS[:30]})

@@ -3,13 +3,10 @@
 import uuid
 from collections import Counter
 
-import pyarrow as pa
-
 from scriptid.exports.pages import page_of
 from scriptid.index import shards
-from scriptid.index.changes import Changes
 from scriptid.index.manifest import create
-from scriptid.index.schema import BOX, STATE
+from scriptid.index.schema import BOX
 from scriptid.index.text import labels_of
 from scriptid.index.text.rows import to_rows
 from scriptid.index.transcripts import commit
@@ -17,6 +14,7 @@ from scriptid.index.writing import writing
 from scriptid.records import Region
 from scriptid.storage.store import open_store
 from scriptid.transcripts import TextLine, TextWord, Transcript
+from tests.index.rows import storing
 
 WIDTH, HEIGHT = 1000, 1500
 
@@ -50,13 +48,13 @@ def build(index, documents, shard=0):
     create(store := open_store(index))
     rows = [
         {"page_id": f"{name}/{number}", "source": f"{name}/{number}.png", "document": name}
-        | {"page": number, "version": "1", "recipe": "r", "current": True, "retry": False}
+        | {"page": number, "version": "1", "analysis_key": "r"}
         | answer
         for name, scans in documents.items()
         for number, answer in enumerate(scans, 1)
     ]
     with writing(store, "test") as lease:
-        shards.commit_here(lease, shard, Changes(results=pa.Table.from_pylist(rows, STATE)))
+        shards.commit_here(lease, shard, storing(*rows))
     return store.url
 
 

@@ -12,7 +12,7 @@ from scriptid.errors import ScriptidError
 from scriptid.index import sql
 from scriptid.index.manifest import create
 from scriptid.index.readers.disk import ShardFiles
-from scriptid.index.schema import STATE, to_parquet
+from scriptid.index.schema import RESULTS, to_parquet
 from scriptid.index.shards import file_name
 from scriptid.storage.store import open_store
 from tests.index.readers import SCRIPTS, SHARDS, checked_query, restless_writer, version
@@ -68,14 +68,14 @@ def test_many_shards_need_few_open_files(tmp_path):
 
 
 def test_what_an_older_file_lacks_is_null_and_a_later_statement_sees_later_commits(store):
-    old = pa.table({"page_id": ["old"], "regions": [[{"level": "line"}]]})
-    new = [{"page_id": "new", "script": "Latn", "regions": [{"level": "line", "script": "Latn"}]}]
+    old = pa.table({"scan": ["old"], "regions": [[{"level": "line"}]]})
+    new = [{"scan": "new", "script": "Latn", "regions": [{"level": "line", "script": "Latn"}]}]
     with sql.connect(store) as database:
-        database.execute(f"CREATE TEMP VIEW stored AS FROM {sql.sharded(store, 'state')}")
-        statement = "SELECT shard, page_id, script, regions[1].script FROM stored ORDER BY shard"
+        database.execute(f"CREATE TEMP VIEW stored AS FROM {sql.sharded(store, 'results')}")
+        statement = "SELECT shard, scan, script, regions[1].script FROM stored ORDER BY shard"
         assert database.sql(statement).fetchall() == []
-        store.write(file_name("state", 0), to_parquet(old))
-        store.write(file_name("state", 7), to_parquet(pa.Table.from_pylist(new, STATE)))
+        store.write(file_name("results", 0), to_parquet(old))
+        store.write(file_name("results", 7), to_parquet(pa.Table.from_pylist(new, RESULTS)))
         assert database.sql(statement).fetchall() == [
             (0, "old", None, None),
             (7, "new", "Latn", "Latn"),

@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 import scriptid
+from scriptid.index.shards import SCHEMAS
 from tests.runs import contents
 from tests.standin import SLOW_SECONDS, page, write_pages
 
@@ -50,7 +51,9 @@ def test_verify_finds_what_the_archive_has_done_since(run, verify, archive, inde
 @pytest.mark.parametrize(
     ("source", "target"),
     [
-        ("index.json", "state/00001.parquet"),
+        ("index.json", "places/00001.parquet"),
+        ("index.json", "results/00001.parquet"),
+        ("index.json", "transcripts/00001.parquet"),
         ("index.json", "regions/00001.parquet"),
         ("pages/00000.parquet", "pages/00001.parquet"),
         ("pages/00000.parquet", "pages/copy.parquet"),
@@ -75,7 +78,7 @@ def test_verify_names_a_bad_file_and_its_advice_mends_it(
 def test_verify_finds_a_page_in_two_shards(run, verify, archive, index):
     write_pages(archive, 2)
     run(archive, index)
-    for folder in ("state", "pages", "regions", "text"):
+    for folder in SCHEMAS:
         shutil.copy(index / folder / "00000.parquet", index / folder / "00001.parquet")
     [problem] = verify()
-    assert problem.startswith("2 pages of state/00000.parquet are in state/00001.parquet again")
+    assert problem.startswith("2 pages of places/00000.parquet are in places/00001.parquet again")

@@ -96,7 +96,7 @@ def test_a_renamed_folder_costs_no_analysis_and_keeps_its_corrections(run, archi
 
     assert counts(run(archive, index, prune=prune)) == (0, 121, 0)
     assert corrected(index) == {"new/2.png": False}
-    assert len(read_table(index, "state")) == 121
+    assert len(read_table(index, "places")) == len(read_table(index, "results")) == 121
 
 
 @pytest.mark.usefixtures("small_shards")
@@ -128,7 +128,7 @@ def test_a_stopped_run_does_not_read_again_what_it_has_read(
 ):
     book.rename(archive / "renamed")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("scriptid.pipeline.run.identify", lambda *_: 1 / 0)
+        patch.setattr("scriptid.pipeline.planning.identity.name_changes", lambda *_: 1 / 0)
         run(archive, index)
     assert (counts(run(archive, index)), len(pages_read)) == ((0, 3, 0), 3)
     assert not list(index.glob("digests/*"))
@@ -171,7 +171,7 @@ def test_equal_scans_stay_spread_over_their_shards(run, archive, index):
     run(archive, index)
     (archive / "old").rename(archive / "new")
     assert counts(run(archive, index)) == (0, 25, 0)
-    assert [len(shards.read(open_store(index), "state", n)) for n in range(3)] == [10, 10, 5]
+    assert [len(shards.read(open_store(index), "places", n)) for n in range(3)] == [10, 10, 5]
 
 
 def test_every_models_results_and_a_trials_pin_move_too(run, archive, index, book):

@@ -39,7 +39,7 @@ def test_a_removed_page_keeps_its_result_and_correction_until_pruned(run, archiv
     for prune, analysed, script in [(False, 0, "Grek"), (True, 1, "Latn")]:
         (archive / "2.png").rename(tmp_path / "away")
         assert counts(run(archive, index, prune=prune)) == (0, 1, 1)
-        assert len(read_table(index, "state")) == 2 - prune
+        assert len(read_table(index, "results")) == 2 - prune
         (tmp_path / "away").rename(archive / "2.png")
         assert run(archive, index).pages_processed == analysed
         assert by_source(index) == {"1.png": "Grek", "2.png": script}

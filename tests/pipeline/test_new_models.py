@@ -4,7 +4,9 @@ import pytest
 
 import scriptid
 from scriptid.errors import ScriptidError, UsageError
-from tests.runs import by_source, contents, counts, read_table
+from scriptid.index import scans
+from scriptid.storage.store import open_store
+from tests.runs import by_source, contents, counts
 from tests.standin import StandIn, page, write_pages
 
 BETTER = StandIn("default+Beng")
@@ -29,7 +31,7 @@ def test_a_new_classifier_reuses_the_lines_of_unchanged_pages(run, archive, inde
         (StandIn("x"), [b"x"] * 5),
     ]:
         run(archive, index, model=model)
-        shown = [row["segmentation"] for row in read_table(index, "state") if row["current"]]
+        shown = scans.places(open_store(index), 0)["segmentation"].to_pylist()
         assert sorted(shown) == [b"found by " + name for name in finders]
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import scriptid
 from scriptid.index.shards import SHARD_PAGES
-from scriptid.pipeline.planning.sharding import openings
+from scriptid.pipeline.planning.sharding import room_in_shards
 from tests.runs import by_source, counts, read_table
 from tests.standin import StandIn, page, write_pages
 
@@ -179,12 +179,14 @@ def test_a_page_that_two_entries_lead_to_is_there_while_either_is(run, archive, 
 
 @given(st.dictionaries(st.integers(0, 9), st.integers(0, SHARD_PAGES)), st.integers(0, 60_000))
 def test_new_pages_fill_the_old_shards_before_they_start_others(sizes, new):
-    starts = list(openings(sizes, new))
-    ends = [first for first, _ in starts[1:]] + [new]
     grown = dict(sizes)
-    for (first, shard), end in zip(starts, ends, strict=False):
-        assert end > first
-        grown[shard] = grown.get(shard, 0) + end - first
+    left = new
+    for shard, room in room_in_shards(sizes):
+        if not left:
+            break
+        assert room > 0
+        grown[shard] = grown.get(shard, 0) + min(room, left)
+        left -= min(room, left)
 
     assert sum(grown.values()) == sum(sizes.values()) + new
     assert max(grown.values(), default=0) <= SHARD_PAGES

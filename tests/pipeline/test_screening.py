@@ -6,8 +6,10 @@ import pytest
 
 import scriptid
 from scriptid.index import samples
+from scriptid.pipeline.stages import screening
 from scriptid.storage.store import open_store
 from scriptid.vision.samples import SampleLabel
+from tests.histories import Killed
 from tests.runs import by_source, contents, counts
 from tests.standin import StandIn, page, write_pages
 
@@ -25,7 +27,7 @@ def old(run, archive, index):
     write_pages(archive / "sure", 10, "Taml")
     write_pages(archive / "unsure", 2, "Deva", "unsure")
     (archive / "blank.png").write_bytes(page("Zxxx"))
-    return run(archive, index).model
+    return run(archive, index, samples=True).model
 
 
 def test_only_pages_that_change_are_reopened_and_plain_runs_leave_the_rest(
@@ -46,11 +48,70 @@ def test_only_pages_that_change_are_reopened_and_plain_runs_leave_the_rest(
     assert counts(run(archive, index, model=BETTER)) == (11, 3, 0)
 
 
+@pytest.fixture
+def screened(monkeypatch):
+    """The scans whose samples are tried."""
+    scans = []
+    stands = screening._stands
+
+    def note(spec, old_model, stored):
+        scans.append(stored["scan"])
+        return stands(spec, old_model, stored)
+
+    monkeypatch.setattr(screening, "_stands", note)
+    return scans
+
+
+def test_the_same_screening_again_does_nothing(run, archive, index, old, screened):
+    run(archive, index, model=BETTER, screen=True)
+    files = {file: file.read_bytes() for file in index.glob("*/*.parquet")}
+    assert counts(run(archive, index, model=BETTER, screen=True)) == (0, 13, 0)
+    assert len(screened) == 13
+    assert {file: file.read_bytes() for file in files} == files
+
+
+def test_a_screening_ends_a_trial_made_since_the_last(run, archive, index, old):
+    run(archive, index, model=BETTER, screen=True)
+    run(archive, index, model=StandIn("default+Cyrl"), only_below=0.9)
+    assert "Cyrl" not in run(archive, index, model=BETTER, screen=True).scripts
+
+
+@pytest.mark.parametrize("resuming", [{}, {"model": BETTER, "screen": True}])
+def test_a_killed_screening_goes_on_where_it_was(
+    run, archive, index, small_shards, screened, monkeypatch, resuming
+):
+    write_pages(archive, 30, "Taml")
+    run(archive, index, samples=True)
+    screen_pages = screening._screen_pages
+
+    def die_in_the_last_shard(spec, shard, *others):
+        if shard == 2:
+            raise Killed
+        return screen_pages(spec, shard, *others)
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(screening, "_screen_pages", die_in_the_last_shard)
+        run(archive, index, model=BETTER, screen=True)
+    summary = run(archive, index, **resuming)
+    assert (counts(summary), summary.pages_screened) == ((0, 30, 0), 10)
+    assert len(screened) == len(set(screened)) == 30
+
+
+def test_samples_are_kept_only_when_asked_for(run, archive, index):
+    write_pages(archive, 2)
+    run(archive, index)
+    assert not list(index.glob("samples/*"))
+    assert counts(run(archive, index, model=BETTER, screen=True)) == (2, 0, 0)
+    write_pages(archive / "new", 1)
+    run(archive, index)
+    assert len(samples.read(open_store(index), 0)) == 3
+
+
 def test_the_summary_estimates_the_changes_that_samples_hide(run, archive, index, monkeypatch):
-    monkeypatch.setattr("scriptid.pipeline.stages.screening.CHECKED_SHARE", 0.25)
+    monkeypatch.setattr("scriptid.pipeline.planning.plan.CHECKED_SHARE", 0.25)
     monkeypatch.setattr(StandIn, "screen", lambda *_: SampleLabel("Deva", 0.5))
     write_pages(archive, 12, "Deva", "unsure")
-    run(archive, index)
+    run(archive, index, samples=True)
     summary = run(archive, index, model=BETTER, screen=True)
     assert (summary.pages_checked, summary.pages_processed, summary.estimated_missed) == (3, 3, 9)
     assert summary.scripts == {"Deva": 9, "Beng": 3}
@@ -74,7 +135,7 @@ def test_what_a_sample_cannot_show_is_reopened(run, archive, index, old):
 
 def test_a_near_tie_between_variants_is_reopened_for_another_detector_only(run, archive, index):
     write_pages(archive, 2, "Hans", "tied")
-    run(archive, index)
+    run(archive, index, samples=True)
     assert counts(run(archive, index, model=BETTER, screen=True)) == (0, 2, 0)
     assert counts(run(archive, index, model=StandIn("another detector"), screen=True)) == (2, 0, 0)
 

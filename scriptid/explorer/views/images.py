@@ -14,6 +14,7 @@ from scriptid.archive import read
 from scriptid.archive.decoding.raster import Raster
 from scriptid.errors import ScriptidError
 from scriptid.explorer.site import NotFound, Row, Site, TheSite, is_one_of
+from scriptid.index.answers import pages_sql
 from scriptid.index.manifest import Manifest
 from scriptid.index.schema import PLACE
 from scriptid.limits import LARGE_PAGE_PIXELS
@@ -83,8 +84,8 @@ def _scaled(scan: Raster, scale: float) -> Image.Image:
 
 def _open(site: Site, shard: int, page_id: str, content: str) -> Raster:
     found = site.rows(f"""
-        SELECT {", ".join(PLACE.names)}, error, content FROM {site.table("state", [shard])}
-        WHERE current AND {is_one_of("page_id", page_id)}
+        SELECT {", ".join(PLACE.names)}, NULL AS error, content
+        FROM {pages_sql(site.store, [shard])} WHERE {is_one_of("page_id", page_id)}
     """)
     if not found or content not in (UNREAD, found[0]["content"]):
         raise NotFound("The index no longer has this scan under this name. Reload the page.")

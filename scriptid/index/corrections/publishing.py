@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from scriptid.index import shards, sql
+from scriptid.index.answers import pages_sql
 from scriptid.index.corrections import log
 from scriptid.index.corrections.log import Log, Row
 from scriptid.storage.store import Store
@@ -34,15 +35,15 @@ def publish_corrections(store: Store) -> None:
 
 
 def pages_named(database: sql.Database, store: Store, corrections: Iterable[Row]) -> list[Row]:
-    """Return the state of each page, in any shard, that has a corrected scan or its name."""
+    """Return the place of each page, in any shard, that has a corrected scan or its name."""
     keys = {row[name] for row in corrections for name in ("page_id", "content", "rescan")}
     if not keys:
         return []
     database.register("corrected", pa.table({"key": pa.array(keys - {None}, pa.string())}))
     statement = f"""
         SELECT shard, page_id, content, replaces, version, status, source, frame, document, page
-        FROM {sql.sharded(store, "state")}
-        WHERE current AND status = 'ok' AND (
+        FROM {pages_sql(store)}
+        WHERE status = 'ok' AND (
             content IN (FROM corrected) OR page_id IN (FROM corrected) OR len(replaces) > 0
         )
     """

@@ -6,22 +6,22 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from scriptid.index import shards, sql
+from scriptid.index.answers import answers_sql
 from scriptid.storage.store import Store
 
 SAME_LINE = 0.5  # intersection over union
 
-# A model may have answered under several settings. The answer that is shown comes first.
 _PAIRS = """
     CREATE OR REPLACE TEMP TABLE pairs AS
-    WITH answers AS (
-        SELECT page_id, model, script, confidence, [r FOR r IN regions IF r.level = 'line'] AS lines
-        FROM state WHERE model IN ($old, $new)
-        QUALIFY row_number() OVER (PARTITION BY page_id, model ORDER BY current DESC, recipe) = 1
+    WITH answers AS MATERIALIZED (
+        SELECT page_id, document, page, source, model, script, confidence,
+            [r FOR r IN regions IF r.level = 'line'] AS lines
+        FROM {answers} WHERE model IN ($old, $new)
     )
-    SELECT page_id, document, page, source, a.script AS old_script, a.confidence AS old_confidence,
-        b.script AS new_script, b.confidence AS new_confidence, a.lines AS old, b.lines AS new
-    FROM (SELECT page_id, document, page, source FROM state WHERE current)
-    JOIN (FROM answers WHERE model = $old) AS a USING (page_id)
+    SELECT page_id, a.document, a.page, a.source, a.script AS old_script,
+        a.confidence AS old_confidence, b.script AS new_script, b.confidence AS new_confidence,
+        a.lines AS old, b.lines AS new
+    FROM (FROM answers WHERE model = $old) AS a
     JOIN (FROM answers WHERE model = $new) AS b USING (page_id)
 """
 _LINES = f"""
@@ -61,9 +61,9 @@ def compare(store: Store, old: str, new: str) -> Diff:
     """Go shard by shard, since all the lines of an index do not fit in memory."""
     sums = Counter[str]()
     with sql.connect(store) as database:
-        for shard in sorted(shards.shards_in(store, "state") | {0}):
-            database.register("state", shards.read(store, "state", shard))
-            database.execute(_PAIRS, {"old": old, "new": new})
+        for shard in shards.all_shards(store) or [0]:
+            pairs = _PAIRS.format(answers=answers_sql(store, [shard]))
+            database.execute(pairs, {"old": old, "new": new})
             sums["pages"] += len(database.table("pairs"))
             sums.update(database.sql(_LINES).to_arrow_table().to_pylist()[0])
             database.execute("""

@@ -88,4 +88,4 @@ def select(database: sql.Database, store: Store, level: Level, filters: Filters)
 def skipped(index: Location) -> pa.Table:
     """Return the files that gave no page in the last run, each with its reason."""
     data = open_index(index)[0].read(SKIPPED_FILE)
-    return from_parquet(data, SKIPPED).drop_columns("origin")
+    return from_parquet(data, SKIPPED).drop_columns("listed_path")

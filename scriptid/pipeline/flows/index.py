@@ -2,7 +2,7 @@
 
 from prefect import flow, get_run_logger
 
-from scriptid.pipeline.flows.reporting import as_task, report_table, reported_progress
+from scriptid.pipeline.flows.reporting import report_table
 from scriptid.pipeline.options import IndexOptions
 from scriptid.pipeline.run import run_index
 from scriptid.pipeline.summary import Summary
@@ -11,8 +11,7 @@ from scriptid.pipeline.summary import Summary
 @flow(name="scriptid-index", persist_result=False)
 def index_flow(options: IndexOptions) -> Summary:
     """Label the script of every page in an archive that its index lacks."""
-    with reported_progress("scriptid-progress") as listener:
-        summary = run_index(options, as_task, listener)
+    summary = run_index(options)
     get_run_logger().info(
         f"{summary.pages_processed:,} pages analysed, {summary.pages_failed:,} failed, "
         f"{summary.pages_unchanged:,} unchanged, {summary.pages_removed:,} removed"

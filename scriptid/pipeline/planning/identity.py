@@ -1,210 +1,204 @@
-"""Which scan each listed page is. A version says when to look, and a digest what is there."""
+"""Which scan each page is: the whole rule for new, renamed, rescanned and removed pages.
 
-from dataclasses import dataclass
+A scan is known by the digest of its content, and results, text and corrections belong to it. A
+page's version says when to read that digest. Each listed page has had one of these changes:
 
+    away       It cannot be read just now. It keeps what it shows, and the next run tries again.
+    unchanged  It has the version or the digest that its place has.
+    moved      Its digest is that of a scan in another place, now or earlier: it was renamed,
+               copied or put back. It takes over that scan's results.
+    rescanned  Its digest is new, and the scan that had its name is nowhere else. It is analysed,
+               and inherits that scan's corrections.
+    new        Any other page. It is analysed.
+
+A place whose scan has left it becomes FORMER if the scan is somewhere else, and REMOVED if the page
+has simply gone. Either way the scan's results stay until they are pruned.
+
+The functions here are called in the order in which they stand. They start from the index's `places`
+and the `listed` pages, and end with the tables `matched` and `departures`.
+"""
+
+from functools import partial
+
+from scriptid.index.schema import FORMER, PRESENT, REMOVED
 from scriptid.patterns import matches
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.listing import PLANNED, SHOWN_PLACE, Listing
-from scriptid.pipeline.planning.relations import Relation, Scratch
-from scriptid.pipeline.planning.state import IndexState
+from scriptid.pipeline.planning.workspace import Row, Workspace
+
+# What the tables show of a page's place, beyond what its id is made of.
+SHOWN_PLACE = "hash(page, item, label, canvas, time, until)"
+# What a page needs to know of the place where its scan was, as one value.
+_RECORD = f"""struct_pack(shard, presence, scan, replaces, analysis_key, override_version,
+    is_retried, last_error, version, size, place_hash, shown_place := {SHOWN_PLACE})"""
 
 
-@dataclass(frozen=True)
-class Identities:
-    results: Relation  # the stored rows of every scan that plays a part
-    scans: Relation  # one row for each of their ids
-    identified: Relation  # the scans of format 1 whose `content` has become known
-    # For each listed page: whether it `is_same` as before, `is_away`, or has a stored scan that
-    # `has_moved` there; and in `scan` and `donor` the id and shard of the scan that it is to show.
-    pages: Relation
-    # The scans that lose their names: whether each `is_listed` still, `is_elsewhere` or `is_lost`.
-    leaving: Relation
+def find_places_in_question(workspace: Workspace) -> None:
+    """Set aside the places under unchanged listed paths, which in most runs are nearly all."""
+    workspace.table(
+        "in_question",
+        f"""SELECT page_id, document, page, source, frame, listed_path, status, presence, scan,
+            version, size, {_RECORD} AS record
+        FROM places
+        WHERE presence != '{PRESENT}'
+            OR listed_path NOT IN (SELECT listed_path FROM unvisited WHERE is_unchanged)""",
+    )
 
 
-def to_read(
-    scratch: Scratch, listing: Listing, read_before: Relation, fills_in: bool = True
-) -> Relation:
-    """Return the pages whose digests the plan needs. The others are unchanged, or surely new.
+def pages_to_read() -> str:
+    """Return the SQL of the pages whose `digests` are needed.
 
-    A new name is read only if a scan of its size is adrift, so that a first run reads each page
-    once. Without `fills_in`, unchanged pages of format 1 are left unread.
+    A known page is read if its version has changed. A new file is read only if its size matches
+    that of a scan that has disappeared, since only then can it be a rename. So a first run reads
+    each page just once, to analyse it.
     """
-    is_unchanged = f"""if(own.content NOT NULL, own.version = listed.version,
-        {not fills_in} AND {_old_version("own")} = {_old_version("listed")})"""
-    return scratch.table(
-        "to_read",
-        f"""WITH own AS (SELECT DISTINCT page_id, version, content FROM {listing.known}
-            WHERE NOT retry
-        ), adrift AS (
-            SELECT DISTINCT {_size("known")} AS size FROM {listing.known} AS known
-            LEFT JOIN {listing.pages} AS listed USING (page_id, version)
-            WHERE NOT known.retry AND (listed.page_id IS NULL OR is_rescan)
-        )
-        SELECT listed.* FROM {listing.pages} AS listed
-        ANTI JOIN {read_before} USING (page_id, version) LEFT JOIN own USING (page_id)
-        WHERE NOT retry
-            AND if(own.page_id IS NULL, {_size("listed")} IN (FROM adrift), NOT {is_unchanged})""",
-    )
-
-
-def identify(
-    scratch: Scratch, context: RunContext, state: IndexState, listing: Listing, digests: Relation
-) -> Identities:
-    """Match pages with stored scans. A row of `digests` has a `content`, or a passing `error`."""
-    identified = _identified(scratch, context, listing, digests)
-    results = _results(scratch, state, listing, digests, identified)
-    scans = scratch.table(
-        "scans",
-        f"""SELECT * REPLACE (bool_or(current) OVER page AS current),
-            current AS is_shown, bool_or(retry) OVER page AS was_away
-        FROM {results} WINDOW page AS (PARTITION BY page_id, shard)
-        QUALIFY row_number() OVER (page ORDER BY retry, NOT current, pin IS NULL, recipe) = 1""",
-    )
-    compared = scratch.table(
-        "compared",
-        f"""SELECT page_id, own.shard, read.content, coalesce(read.error, listed.error) AS error,
-            listed.retry OR read.error NOT NULL AS is_away, own.was_away, place,
-            coalesce(NOT own.retry, false) AS had_scan,
-            had_scan AND (read.content IS NULL OR read.content IS NOT DISTINCT FROM own.content)
-                AS is_same,
-            NOT is_same AND coalesce(read.content IN (SELECT content FROM {scans}), false)
-                AS has_moved
-        FROM (SELECT *, {SHOWN_PLACE} AS place FROM {listing.pages}) AS listed
-        LEFT JOIN {digests} AS read USING (page_id, version)
-        LEFT JOIN {scans} AS own USING (page_id)
-        WHERE is_same OR {not context.options.is_partial}""",
-    )
-    leaving = _leaving(scratch, context, listing, scans, compared)
-    # Equal scans, such as blank pages, pair off in turn, and each stays in its shard.
-    pages = scratch.table(
-        "matched",
-        f"""WITH arriving AS (
-            SELECT page_id, content,
-                row_number() OVER (PARTITION BY content ORDER BY page_id) AS turn
-            FROM {compared} WHERE has_moved
-        ), donors AS (
-            SELECT content, page_id, shard FROM {scans} SEMI JOIN arriving USING (content)
-            QUALIFY row_number() OVER (PARTITION BY content ORDER BY NOT current, page_id) = 1
-        ), moves AS (
-            SELECT arriving.page_id, coalesce(paired.page_id, donors.page_id) AS scan,
-                coalesce(paired.shard, donors.shard) AS donor, paired.shard AS home
-            FROM arriving JOIN donors USING (content)
-            LEFT JOIN {leaving} AS paired USING (content, turn)
-        )
-        SELECT compared.* REPLACE (coalesce(compared.shard, home) AS shard),
-            coalesce(scan, if(had_scan AND is_elsewhere IS NOT true, page_id, NULL)) AS scan,
-            coalesce(donor, compared.shard) AS donor
-        FROM {compared} AS compared LEFT JOIN moves USING (page_id)
-        LEFT JOIN {leaving} USING (page_id)""",
-    )
-    return Identities(results, scans, identified, pages, leaving)
-
-
-def _identified(
-    scratch: Scratch, context: RunContext, listing: Listing, digests: Relation
-) -> Relation:
-    """Tell from their versions which pages hold the scans that format 1 stored without a digest."""
-    # A copy keeps the size of a file, and the checksum that is a ZIP member's version.
-    is_copied = f"""{context.options.moved} AND old.size = listed.size AND old.size > 0
-        AND listed.version = read.version AND read.version NOT LIKE '%crc%'"""
-    return scratch.table(
-        "identified",
-        f"""WITH old AS (
-            SELECT DISTINCT page_id, shard, size, frame, version, {_old_version("known")} AS stamp
-            FROM {listing.known} AS known WHERE content IS NULL AND NOT retry
-        ), stayed AS (
-            SELECT page_id, shard, old.version, min(content) AS content
-            FROM old JOIN {digests} AS read USING (page_id)
-            LEFT JOIN {listing.pages} AS listed USING (page_id)
-            WHERE content NOT NULL AND (stamp = {_old_version("read")} OR {is_copied}) GROUP BY ALL
-        ), renamed AS (
-            -- A rename keeps a file's size and time. Where files share those, they prove nothing.
-            SELECT page_id, shard, version, content
-            FROM (FROM old WHERE size > 0 QUALIFY count(*) OVER (PARTITION BY stamp, frame) = 1)
-            JOIN (
-                SELECT {_old_version("listed")} AS stamp, frame, content
-                FROM {listing.pages} AS listed JOIN {digests} USING (page_id, version)
-                WHERE content NOT NULL AND EXISTS (FROM old)
-                QUALIFY count(*) OVER (PARTITION BY {_old_version("listed")}, listed.frame) = 1
-            ) USING (stamp, frame) ANTI JOIN stayed USING (page_id)
-        )
-        FROM stayed UNION ALL FROM renamed ORDER BY shard""",
-    )
-
-
-def _results(
-    scratch: Scratch, state: IndexState, listing: Listing, digests: Relation, identified: Relation
-) -> Relation:
-    """Add to the known rows those of other copies, in origins that have not changed."""
-    sought = scratch.table(
-        "sought",
-        f"""SELECT content FROM {digests} WHERE content NOT NULL UNION
-        SELECT content FROM {listing.known} ANTI JOIN {listing.pages} USING (page_id, version)
-        WHERE current AND content NOT NULL AND NOT is_rescan""",
-    )
-    return scratch.table(
-        "results",
-        f"""SELECT known.* REPLACE (coalesce(known.content, identified.content) AS content)
-        FROM {listing.known} AS known LEFT JOIN {identified} AS identified USING (page_id)
-        UNION ALL
-        SELECT {PLANNED} FROM {state.stored} SEMI JOIN {sought} USING (content)
-        ANTI JOIN {listing.known} USING (page_id) WHERE {bool(sought)}""",
-    )
-
-
-def _leaving(
-    scratch: Scratch, context: RunContext, listing: Listing, scans: Relation, compared: Relation
-) -> Relation:
-    archive = context.archive
-    is_sought, is_excluded = "true", "false"
-    for name, patterns in {"included": archive.include, "excluded": archive.exclude}.items():
-        if patterns:
-            scratch.define(name, lambda source, patterns=patterns: matches(source, patterns))
-    if archive.exclude:
-        is_excluded = "excluded(source)"
-    if archive.include:  # a page that was not looked for stays, unless another has its number
-        is_sought = f"""(included(source) OR {is_excluded}
-            OR (document, page) IN (SELECT (document, page) FROM {listing.pages}))"""
-    return scratch.table(
-        "leaving",
-        f"""WITH unlisted AS (
-            FROM {scans} ANTI JOIN {listing.pages} USING (page_id)
-            WHERE {not context.options.is_partial}
-        ), gone AS (
-            SELECT page_id, shard, content, status, current, false AS is_listed,
-                {is_excluded} AS is_excluded
-            FROM unlisted ANTI JOIN {listing.kept} USING (origin)
-            ANTI JOIN {listing.unchanged} USING (origin)
-            ANTI JOIN (SELECT DISTINCT hides FROM {listing.hidden})
-                ON hides = '' OR starts_with(document || '/', hides || '/')
-            WHERE current AND {is_sought}
-            UNION ALL
-            SELECT page_id, shard, content, status, current, false, false FROM unlisted
-            WHERE NOT current
-            UNION ALL
-            SELECT page_id, scans.shard, scans.content, status, current, true, false
-            FROM {scans} AS scans JOIN {compared} USING (page_id) WHERE had_scan AND NOT is_same
-        ), arrivals AS (
-            SELECT content, count(*) AS arrivals FROM {compared} WHERE has_moved GROUP BY content
-        ), staying AS (
-            SELECT content FROM {scans} ANTI JOIN gone USING (page_id) WHERE current
-        )
-        SELECT gone.*, coalesce(has_moved, false) AS is_overwritten,
-            row_number() OVER (PARTITION BY gone.content ORDER BY NOT current, gone.page_id)
-                AS turn,
-            arrivals NOT NULL OR coalesce(gone.content IN (FROM staying), false) AS is_elsewhere,
-            current AND turn > coalesce(arrivals, 0) AND (NOT is_listed OR is_overwritten)
-                AS is_lost
-        FROM gone LEFT JOIN arrivals USING (content) LEFT JOIN {compared} USING (page_id)
-        ORDER BY gone.shard""",
-    )
-
-
-def _old_version(table: str) -> str:
-    """The part of a version that format 1 stored."""
-    return f"split_part({table}.version, '|', 1)"
+    return f"""
+        SELECT listed.* FROM listed LEFT JOIN (
+            FROM in_question WHERE presence != '{FORMER}' AND scan NOT NULL
+        ) AS own USING (page_id)
+        WHERE NOT is_away AND CASE
+            WHEN own.page_id NOT NULL THEN own.version != listed.version
+            ELSE {_size("listed")} IN (
+                SELECT {_size("gone")} FROM in_question AS gone
+                ANTI JOIN listed USING (page_id, version) WHERE scan NOT NULL)
+        END"""
 
 
 def _size(table: str) -> str:
-    """What a scan keeps wherever it goes. The size of the book that holds it is no such thing."""
+    """What a scan keeps wherever it goes. The size of the PDF that holds it is no such thing."""
     return f"if({table}.frame > 0, 0, {table}.size)"
+
+
+def compare_with_own_places(workspace: Workspace, context: RunContext) -> None:
+    """Say of each page which scan was found there, if that is known, and which one it had."""
+    workspace.table(
+        "compared",
+        f"""FROM (
+            SELECT page_id, own.record AS own, coalesce(digests.error, listed.error) AS error,
+                listed.is_away OR digests.error NOT NULL AS is_unreadable,
+                CASE
+                    WHEN is_unreadable THEN NULL
+                    WHEN own.version = listed.version THEN coalesce(own.scan, digests.scan)
+                    ELSE digests.scan
+                END AS found_scan
+            FROM listed LEFT JOIN digests USING (page_id, version)
+            LEFT JOIN (FROM in_question WHERE presence != '{FORMER}') AS own USING (page_id)
+        )
+        -- A rerun of some pages leaves alone those that have changed.
+        WHERE is_unreadable OR found_scan = own.scan OR {not context.options.is_partial}""",
+    )
+
+
+def find_vacated_places(workspace: Workspace, context: RunContext) -> None:
+    """Find the places that no longer have their scans. Only a page that was looked for can go."""
+    archive = context.archive
+    is_excluded = "false"
+    is_sought = "true"
+    if archive.exclude:
+        workspace.define("excluded", partial(matches, patterns=archive.exclude))
+        is_excluded = "excluded(source)"
+    if archive.include:  # a page that it leaves out stays, unless another has taken its number
+        workspace.define("included", partial(matches, patterns=archive.include))
+        is_sought = f"""(included(source) OR {is_excluded}
+            OR (document, page) IN (SELECT (document, page) FROM listed))"""
+    workspace.table(
+        "vacated",
+        f"""SELECT page_id, record.shard, scan, presence, status,
+            compared.page_id NOT NULL AS is_listed, {is_excluded} AS is_excluded
+        FROM in_question LEFT JOIN compared USING (page_id)
+        WHERE {not context.options.is_partial} AND CASE
+            WHEN presence = '{FORMER}' THEN true
+            WHEN is_listed THEN found_scan != scan
+            WHEN presence = '{REMOVED}' THEN true
+            ELSE {is_sought} AND listed_path NOT IN (SELECT listed_path FROM unvisited)
+                AND NOT EXISTS (FROM hidden WHERE starts_with(document || '/', hidden.prefix))
+        END""",
+    )
+
+
+def find_moves(workspace: Workspace) -> None:
+    """Pair each page that has another scan than before with a place that has or had that scan.
+
+    Equal scans, such as blank pages, pair off in turn, so that each stays in its shard.
+    """
+    arrivals = "(FROM compared WHERE found_scan NOT NULL AND found_scan IS DISTINCT FROM own.scan)"
+    workspace.table(
+        "copies",
+        f"""SELECT page_id, scan, {_RECORD} AS record FROM places
+        WHERE scan IN (SELECT found_scan FROM {arrivals}
+            UNION ALL SELECT scan FROM vacated WHERE presence != '{FORMER}')""",
+    )
+    workspace.table(
+        "sources",
+        f"""SELECT copies.*, vacated.page_id NOT NULL AS is_vacated,
+            row_number() OVER (
+                PARTITION BY copies.scan
+                ORDER BY record.presence != '{PRESENT}', NOT is_vacated, copies.page_id
+            ) AS turn
+        FROM copies LEFT JOIN vacated ON (vacated.page_id, vacated.scan, vacated.shard)
+            = (copies.page_id, copies.scan, record.shard)""",
+    )
+    workspace.table(
+        "moves",
+        f"""SELECT arrival.page_id, scan, record AS source,
+            if(is_vacated AND sources.turn = arrival.turn, sources.page_id, NULL) AS old_page_id
+        FROM (
+            SELECT page_id, found_scan AS scan,
+                row_number() OVER (PARTITION BY found_scan ORDER BY page_id) AS turn
+            FROM {arrivals}
+        ) AS arrival
+        JOIN (SELECT scan, max(turn) AS last FROM sources GROUP BY scan) USING (scan)
+        JOIN sources USING (scan) WHERE sources.turn = least(arrival.turn, last)""",
+    )
+
+
+def find_departures(workspace: Workspace) -> None:
+    """Say what has become of each vacated place's scan. A lost one counts as a removed page."""
+    workspace.table(
+        "departures",
+        f"""SELECT *,
+            CASE
+                WHEN is_elsewhere THEN '{FORMER}'
+                WHEN is_listed THEN presence  -- until the page's new scan takes the place
+                ELSE '{REMOVED}'
+            END AS new_presence,
+            presence = '{PRESENT}' AND (NOT is_listed OR page_id IN (SELECT page_id FROM moves))
+                AND page_id NOT IN (
+                    SELECT old_page_id FROM moves
+                    WHERE old_page_id NOT NULL AND source.presence = '{PRESENT}'
+                ) AS is_lost
+        FROM (
+            SELECT *, coalesce(scan IN (
+                SELECT scan FROM moves UNION ALL SELECT scan FROM sources WHERE NOT is_vacated
+            ), false) AS is_elsewhere
+            FROM vacated WHERE presence != '{FORMER}'
+        )""",
+    )
+
+
+def name_changes(workspace: Workspace) -> None:
+    """Give each page its `change`, and in `earlier` the record of the scan that it shows for now.
+
+    A page id stays in its shard, and a renamed scan stays in its own. The others have none yet.
+    """
+    workspace.table(
+        "matched",
+        """SELECT page_id, found_scan, error,
+            CASE
+                WHEN is_unreadable THEN 'away'
+                WHEN found_scan = own.scan THEN 'unchanged'
+                WHEN source NOT NULL THEN 'moved'
+                WHEN own.scan NOT NULL AND NOT is_elsewhere THEN 'rescanned'
+                ELSE 'new'
+            END AS change,
+            CASE WHEN change = 'moved' THEN source WHEN is_elsewhere THEN NULL ELSE own END
+                AS earlier,
+            coalesce(own.shard, if(old_page_id NOT NULL, source.shard, NULL)) AS shard
+        FROM compared LEFT JOIN moves USING (page_id) LEFT JOIN departures USING (page_id)""",
+    )
+
+
+def replaced_scans(place: Row, scan: str) -> list[str] | None:
+    """Return the scans whose corrections a page inherits, once its analysis has found `scan`."""
+    if place["scan"] in (None, scan):
+        return place["replaces"]
+    return [*(place["replaces"] or ()), place["scan"]]

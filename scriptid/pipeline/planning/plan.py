@@ -1,140 +1,224 @@
-"""What each listed page still needs, once it is known which scan it is."""
+"""What each page still needs, once it is known which scan it is, and that work cut into shards."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
+from math import ceil
+from pathlib import Path
 
-from scriptid.index.changes import Changes
-from scriptid.index.schema import PLACE
+from scriptid.index import shards, sql
+from scriptid.index.schema import PRESENT, SKIPPED_FILE
+from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.identity import Identities
-from scriptid.pipeline.planning.listing import Listing
-from scriptid.pipeline.planning.relations import Relation, Scratch
-from scriptid.pipeline.planning.sharding import assign_shards
-from scriptid.pipeline.planning.state import IndexState
+from scriptid.pipeline.planning import identity
+from scriptid.pipeline.planning.listing import PAGES_FILE, UNVISITED_FILE, Listing
+from scriptid.pipeline.planning.sharding import write_by_shard
+from scriptid.pipeline.planning.workspace import Workspace, files_sql, open_workspace
+from scriptid.pipeline.stages import digests, old_scans
+from scriptid.storage.scratch import scratch_folder
 
-# Losing more of an archive of some size at once looks like a lost mount or a wrong prefix.
-SUSPICIOUS_LOSS, SOME_SIZE = 0.1, 100
+# Losing more than this share of an index of some size looks like a lost mount or a wrong prefix.
+SUSPICIOUS_LOSS = 0.1
+SOME_SIZE = 100
+# Of the pages that are screened, some are analysed in full, to estimate the misses.
+CHECKED_SHARE = 0.01
+MOST_CHECKED = 400
+
+# The endings of a shard's files.
+WORK = "work"
+DEPARTURES = "departures"
+
+
+@dataclass(frozen=True)
+class Shard:
+    """One shard's work. Its rows lie in files, since a plan may have a thousand shards."""
+
+    context: RunContext = field(repr=False)
+    number: int
+    folder: Path
+    pages: int  # to analyse, or that are away
+    checks: int  # the most pages that are analysed in full although they pass the screen
+    planned_at: float
+
+    @property
+    def name(self) -> str:
+        return f"{self.number:05}"
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What a run has to do. Each relation has a row for a page, with its `shard`."""
-
-    documents: int
-    pages: int
-    to_analyse: Relation
-    away: Relation  # pages that cannot be read just now, with the `error`
-    to_show: Relation  # stored results to put in a place; `is_stale` if the tables will differ
-    to_vacate: Relation  # names whose scans are elsewhere
-    to_remove: Relation  # scans that have left the archive
+    listing: Listing
     refusal: str | None  # why the run must not go ahead
-
-    def rearrangements(self) -> Iterator[tuple[int, Changes]]:
-        """Yield the changes that need no analysis: pages that moved, came back or left."""
-        for shard in sorted(
-            self.to_show.shards() | self.to_vacate.shards() | self.to_remove.shards()
-        ):
-            vacated = self.to_vacate.ids(f"shard = {shard}")
-            removed = self.to_remove.ids(f"shard = {shard} AND NOT is_listed")
-            yield (
-                shard,
-                Changes(vacated=vacated, shown=self.to_show.in_shard(shard), removed=removed),
-            )
+    shards: tuple[Shard, ...] = ()
+    pages_to_analyse: int = 0
+    pages_away: int = 0
+    pages_moved: int = 0
+    pages_stale: int = 0  # that need no analysis, but show an old name, number, label or result
+    pages_removed: int = 0
 
 
-def make_plan(
-    scratch: Scratch, context: RunContext, state: IndexState, listing: Listing, found: Identities
-) -> Plan:
-    decisions = _decisions(scratch, context, found)
-    homes = assign_shards(scratch, context.store, state.stored, listing.pages, decisions)
-    joined = f"""{listing.pages} AS listed JOIN {decisions} AS decided USING (page_id)
-        JOIN {homes} AS homes USING (page_id)"""
-    work = f"""SELECT listed.* REPLACE (decided.error AS error), homes.shard, content,
-        recipe, is_confirmed, failed_before, is_segmented FROM {joined}"""
-    to_analyse = scratch.view("to_analyse", f"{work} WHERE NOT is_away AND NOT is_done")
-    away = scratch.view("away", f"{work} WHERE is_away")
-    # Until a page is known to hold the scan that it shows, it keeps that scan's version.
-    to_show = scratch.table(
-        "to_show",
-        f"""SELECT {", ".join(PLACE.names)}, content, recipe, pin, donor, has_moved, is_stale, shard
+def plan_pages(run: Run, listing: Listing) -> Plan:
+    """Compare a listing with the index. This reads the digests of the pages that need it."""
+    if not listing.has_news:
+        return Plan(listing, _refusal(listing, lost=0))
+    context = listing.context
+    with open_workspace(context) as workspace:
+        _load(workspace, listing)
+        digests.load_saved(workspace, context.store)
+        old_scans.find_digests(run, workspace, context)
+        identity.find_places_in_question(workspace)
+        digests.read_digests(run, workspace, context, identity.pages_to_read())
+        run.progress.start("Planning")
+        identity.compare_with_own_places(workspace, context)
+        identity.find_vacated_places(workspace, context)
+        identity.find_moves(workspace)
+        identity.find_departures(workspace)
+        identity.name_changes(workspace)
+        _decide(workspace, context)
+        return _sharded(workspace, listing, run.hold(scratch_folder()))
+
+
+def _load(workspace: Workspace, listing: Listing) -> None:
+    workspace.view("listed", f"FROM {files_sql(listing.folder, PAGES_FILE)}")
+    workspace.view("unvisited", f"FROM {files_sql(listing.folder, UNVISITED_FILE)}")
+    # Where the listing could not look, as the start of documents' names.
+    workspace.table(
+        "hidden",
+        f"""SELECT DISTINCT if(hides = '', '', hides || '/') AS prefix
+        FROM {files_sql(listing.folder, SKIPPED_FILE)} WHERE hides NOT NULL""",
+    )
+
+
+def _decide(workspace: Workspace, context: RunContext) -> None:
+    """Say which result each page is to show, and whether that is stored or has to be made."""
+    key = context.settings.analysis_key
+    others = "SELECT DISTINCT earlier.shard FROM matched WHERE earlier.analysis_key != $key"
+    results = sql.sharded(context.store, "results", workspace.column(others, key=key))
+    workspace.table(
+        "decided",
+        f"""SELECT matched.*, change IN ('unchanged', 'moved') AS is_confirmed,
+            earlier.override_version NOT NULL AND NOT earlier.is_retried
+                AND {not context.options.is_partial} AS keeps_override,
+            NOT keeps_override AND (stored.scan NOT NULL
+                OR earlier.analysis_key = $key AND NOT earlier.is_retried) IS TRUE AS is_stored,
+            change != 'away' AND NOT (is_confirmed AND (keeps_override OR is_stored))
+                AS needs_analysis,
+            if(is_stored, $key, earlier.analysis_key) AS analysis_key,
+            if(is_stored, $override::INTEGER, earlier.override_version) AS override_version
+        FROM matched LEFT JOIN (
+            SELECT shard, scan FROM {results}
+            WHERE analysis_key = $key AND (status = 'ok' OR {not context.options.retry_failed})
+        ) AS stored ON stored.shard = earlier.shard AND stored.scan = earlier.scan""",
+        key=key,
+        override=context.override_version,
+    )
+
+
+# A row of `places` as it is to be stored at once, and what an analysis needs to complete it.
+_WORK = f"""
+    FROM (
+        SELECT listed.* EXCLUDE is_away REPLACE (
+                if(is_confirmed, version, coalesce(earlier.version, version)) AS version,
+                if(is_confirmed, size, coalesce(earlier.size, size)) AS size,
+                if(is_confirmed, place_hash, NULL) AS place_hash,
+                decided.error AS error),
+            '{PRESENT}' AS presence, earlier.scan AS scan, earlier.replaces AS replaces,
+            analysis_key, override_version, NULL::VARCHAR AS status,
+            CASE WHEN change = 'away' THEN decided.error WHEN needs_analysis THEN earlier.last_error
+                END AS last_error,
+            listed.version AS listed_version, listed.size AS listed_size,
+            listed.place_hash AS listed_hash,
+            shard, earlier.shard AS from_shard, change, found_scan, is_confirmed, needs_analysis,
+            coalesce(earlier.last_error NOT NULL OR earlier.is_retried, false) AS failed_before,
+            earlier.scan NOT NULL AND (change = 'moved' OR earlier.presence != '{PRESENT}'
+                OR earlier.shown_place != {identity.SHOWN_PLACE}
+                OR earlier.analysis_key != analysis_key
+                OR earlier.override_version IS DISTINCT FROM override_version) AS is_stale,
+            is_stale OR change = 'away' OR NOT needs_analysis AND (earlier.last_error NOT NULL
+                OR earlier.place_hash IS DISTINCT FROM listed.place_hash) AS needs_storing
+        FROM listed JOIN decided USING (page_id)
+    ) WHERE needs_analysis OR needs_storing ORDER BY shard, listed_path, document, page"""
+
+_DEPARTURES = """
+    SELECT shard, page_id, scan, new_presence AS presence FROM departures
+    WHERE new_presence != departures.presence ORDER BY shard"""
+
+
+def _sharded(workspace: Workspace, listing: Listing, folder: Path) -> Plan:
+    context = listing.context
+    sizes = _shard_sizes(workspace, context)
+    write_by_shard(workspace.batches(_WORK), folder, WORK, sizes)
+    write_by_shard(workspace.batches(_DEPARTURES), folder, DEPARTURES, sizes)
+    counts = _counts(workspace, folder)
+    screened = sum(row["to_screen"] for row in counts) if context.screens else 0
+    checked_share = min(CHECKED_SHARE, MOST_CHECKED / max(screened, 1))
+    planned: list[Shard] = []
+    so_far = 0
+    for row in counts:
+        checked_before = ceil(checked_share * so_far)
+        so_far += row["to_screen"]
+        shard = Shard(
+            context=context,
+            number=row["shard"],
+            folder=folder / str(row["shard"]),
+            pages=row["to_analyse"] + row["away"],
+            checks=ceil(checked_share * so_far) - checked_before,
+            planned_at=time.monotonic(),
+        )
+        planned.append(shard)
+    lost = "departures WHERE is_lost AND status = 'ok' AND NOT (is_excluded OR is_elsewhere)"
+    return Plan(
+        listing=listing,
+        refusal=_refusal(listing, workspace.count(lost)),
+        shards=tuple(planned),
+        pages_to_analyse=sum(row["to_analyse"] for row in counts),
+        pages_away=sum(row["away"] for row in counts),
+        pages_moved=sum(row["moved"] for row in counts),
+        pages_stale=sum(row["stale"] for row in counts),
+        pages_removed=workspace.count("departures WHERE is_lost"),
+    )
+
+
+def _shard_sizes(workspace: Workspace, context: RunContext) -> dict[int, int]:
+    sizes = dict.fromkeys(shards.all_shards(context.store), 0)
+    if workspace.count("matched WHERE shard IS NULL"):
+        counted = workspace.arrow("SELECT shard, count(*) AS size FROM places GROUP BY shard")
+        sizes |= {row["shard"]: row["size"] for row in counted.to_pylist()}
+    return sizes
+
+
+def _counts(workspace: Workspace, folder: Path) -> list[dict[str, int]]:
+    """Count each shard's work, in the order in which to do it.
+
+    Renumberings and removals come first, so that the tables are soon right about what is where.
+    Shards that have only pages that failed before come last.
+    """
+    has_work = any(folder.glob(f"*/*.{WORK}"))
+    work = files_sql(folder, f"*/*.{WORK}") if has_work else f"({_WORK} LIMIT 0)"
+    return workspace.arrow(f"""
+        SELECT shard, count(*) FILTER (needs_analysis) AS to_analyse,
+            count(*) FILTER (needs_analysis AND is_confirmed) AS to_screen,
+            count(*) FILTER (change = 'away') AS away, count(*) FILTER (change = 'moved') AS moved,
+            count(*) FILTER (is_stale AND NOT needs_analysis) AS stale
         FROM (
-            SELECT listed.* REPLACE (
-                    if(is_confirmed, version, old_version) AS version,
-                    if(is_confirmed, size, old_size) AS size,
-                    if(is_confirmed, digest, NULL) AS digest),
-                shown_content AS content, recipe, pin, donor, has_moved, is_stale, homes.shard
-            FROM {joined} WHERE is_stale OR is_done AND digest IS DISTINCT FROM old_digest
-        ) ORDER BY shard""",
-    )
-    to_vacate = scratch.view(
-        "to_vacate",
-        f"FROM {found.leaving} WHERE is_elsewhere AND NOT is_overwritten AND '~' NOT IN page_id",
-    )
-    to_remove = scratch.view("to_remove", f"FROM {found.leaving} WHERE is_lost")
-    documents = listing.pages.value("count(DISTINCT document)")
-    documents += listing.unchanged.value("coalesce(sum(documents), 0)")
-    pages = len(listing.pages) + listing.unchanged.value("coalesce(sum(pages), 0)")
-    pages = state.pages if context.options.is_partial else pages
-    refusal = _refusal(context, state.pages, pages, listing, to_remove)
-    return Plan(documents, pages, to_analyse, away, to_show, to_vacate, to_remove, refusal)
+            FROM {work} UNION ALL BY NAME
+            SELECT DISTINCT shard, true AS needs_storing FROM ({_DEPARTURES})
+        ) GROUP BY shard
+        ORDER BY if(bool_or(needs_storing), to_analyse, NULL) NULLS LAST, bool_and(failed_before),
+            shard
+    """).to_pylist()
 
 
-def _decisions(scratch: Scratch, context: RunContext, found: Identities) -> Relation:
-    """Say for each page which result it is to show, and whether that is the one it should have."""
-    # One large join or grouping a statement, as DuckDB cannot spill several within its limit.
-    wanted = scratch.table(
-        "wanted",
-        f"""SELECT page.page_id, page.shard, page.scan, page.donor, page.error, is_away, has_moved,
-            page.was_away, page.place, has_moved OR is_same AND NOT is_away AS is_confirmed,
-            if(is_same, scan.content, page.content) AS content, scan.content AS shown_content,
-            scan.version AS old_version, scan.size AS old_size, scan.digest AS old_digest,
-            scan.recipe AS old_recipe, scan.pin AS old_pin, scan.shown_place, scan.is_shown,
-            scan.pin NOT NULL AND scan.is_usable AND $pin::INTEGER IS NULL AS is_pinned,
-            if(is_pinned, scan.recipe, $recipe) AS wanted_recipe,
-            if(is_pinned, scan.pin, $pin::INTEGER) AS wanted_pin
-        FROM {found.pages} AS page LEFT JOIN {found.scans} AS scan
-            ON scan.page_id = page.scan AND scan.shard = page.donor""",
-        recipe=context.settings.fingerprint,
-        pin=context.pin,
-    )
-    offered = scratch.table(
-        "offered",
-        f"""SELECT wanted.page_id, recipe = wanted_recipe AND is_usable AS is_stored,
-            recipe = wanted_recipe AND status = 'failed' AS has_failed,
-            segmenter = $segmenter AS has_lines
-        FROM {wanted} AS wanted JOIN {found.results} AS results
-            ON results.page_id = wanted.scan AND results.shard = wanted.donor""",
-        segmenter=context.model.segmenter,
-    )
-    stored = scratch.table(
-        "has_results",
-        f"SELECT page_id, bool_or(COLUMNS(* EXCLUDE page_id)) FROM {offered} GROUP BY page_id",
-    )
-    return scratch.table(
-        "decisions",
-        f"""SELECT wanted.*, coalesce(is_stored AND is_confirmed, false) AS is_done,
-            coalesce(has_lines AND is_confirmed, false) AS is_segmented,
-            coalesce(has_failed OR was_away, false) AS failed_before,
-            if(is_stored, wanted_recipe, old_recipe) AS recipe,
-            if(is_stored, wanted_pin, old_pin) AS pin,
-            scan NOT NULL AND (has_moved OR NOT is_shown OR shown_place != place
-                OR recipe != old_recipe OR pin IS DISTINCT FROM old_pin) AS is_stale
-        FROM {wanted} AS wanted LEFT JOIN {stored} USING (page_id)""",
-    )
-
-
-def _refusal(
-    context: RunContext, held: int, pages: int, listing: Listing, to_remove: Relation
-) -> str | None:
+def _refusal(listing: Listing, lost: int) -> str | None:
     """Object if the archive has no pages, or has lost more than its keeper would remove."""
+    context = listing.context
     url = context.archive.url
-    lost = to_remove.value("count(*) FILTER (status = 'ok' AND NOT (is_excluded OR is_elsewhere))")
-    if held and context.options.allow_removals:
+    held = listing.pages_indexed
+    if context.options.is_partial or (held and context.options.allow_removals):
         return None
     advice = "Nothing was removed. If the pages are meant to go, pass --allow-removals."
-    if not pages and not listing.kept and not (held and listing.hidden):
-        advice = advice if to_remove else "--dry-run says why each was skipped."
-        return f"{url} has no pages, and {len(listing.skipped):,} other files or folders. {advice}"
+    if not listing.pages and not (held and listing.documents_unopened):
+        advice = advice if held else "--dry-run says why each was skipped."
+        return f"{url} has no pages, and {listing.files_skipped:,} other files or folders. {advice}"
     if held >= SOME_SIZE and lost > SUSPICIOUS_LOSS * held:
         return (
             f"{lost:,} of the index's {held:,} pages are no longer in {url}. "

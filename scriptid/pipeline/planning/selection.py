@@ -1,15 +1,18 @@
 """The pages that a rerun of part of the index is for."""
 
 from scriptid.index import sql
+from scriptid.index.answers import shown_answers_sql
 from scriptid.jobs.options import listed
-from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.planning.relations import Relation, Scratch
+from scriptid.pipeline.context import RunContext
+from scriptid.pipeline.planning.workspace import Workspace
 from scriptid.scripts import parse_scripts, with_variants
 
 
-def choose(scratch: Scratch, stored: Relation, options: IndexOptions) -> Relation:
-    """Go by the models' answers, and not by people's corrections."""
-    conditions, values = ["current", "status = 'ok'"], dict[str, object]()
+def choose(workspace: Workspace, context: RunContext) -> None:
+    """Make the table `chosen`. It goes by the models' answers, and not by people's corrections."""
+    options = context.options
+    conditions = ["status = 'ok'"]
+    values: dict[str, object] = {}
     if options.only_below is not None:
         conditions.append("confidence < $below")
         values["below"] = options.only_below
@@ -18,8 +21,12 @@ def choose(scratch: Scratch, stored: Relation, options: IndexOptions) -> Relatio
         named = parse_scripts(",".join(listed(options.only_script)))
         values["codes"] = [variant for code in named for variant in with_variants(code)]
     if options.only_document is not None:
-        conditions.append(sql.named(scratch.database, stored.name, listed(options.only_document)))
+        conditions.append(sql.named(workspace.database, "places", listed(options.only_document)))
     # An id is a hash, so its order is random, and yet the same when a stopped run is resumed.
     sample = f"ORDER BY page_id LIMIT {options.only_sample:d}" if options.only_sample else ""
-    rows = f"SELECT page_id, origin FROM {stored} WHERE {' AND '.join(conditions)} {sample}"
-    return scratch.table("chosen", rows, **values)
+    workspace.table(
+        "chosen",
+        f"""SELECT page_id, listed_path FROM {shown_answers_sql(context.store)}
+        WHERE {" AND ".join(conditions)} {sample}""",
+        **values,
+    )

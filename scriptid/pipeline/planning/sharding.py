@@ -1,47 +1,62 @@
-"""Gives each listed page its shard."""
+"""Cuts a plan's rows into files, by shard, and gives new pages theirs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from scriptid.index import shards
-from scriptid.pipeline.planning.relations import Relation, Scratch
-from scriptid.storage.store import Store
+from scriptid.index.schema import with_column
 
 
-def assign_shards(
-    scratch: Scratch, store: Store, stored: Relation, listed: Relation, decisions: Relation
-) -> Relation:
-    """Keep each `shard` that is decided, and give the other pages theirs in the archive's order."""
-    sizes = dict.fromkeys(shards.shards_in(store, "state"), 0)
-    if new := decisions.value("count(*) FILTER (shard IS NULL)"):
-        counted = stored.arrow("shard, count(DISTINCT hash(page_id)) AS size", "GROUP BY shard")
-        sizes |= {row["shard"]: row["size"] for row in counted.to_pylist()}
-    rows = [{"first": first, "shard": shard} for first, shard in openings(sizes, new)]
-    schema = pa.schema({"first": pa.int64(), "shard": pa.int32()})
-    starts = scratch.of("openings", pa.Table.from_pylist(rows, schema))
-    return scratch.table(
-        "homes",
-        f"""SELECT page_id, shard FROM {decisions} WHERE shard NOT NULL
-        UNION ALL
-        SELECT page_id, shard FROM (
-            SELECT page_id, row_number() OVER (ORDER BY origin, document, page) - 1 AS number
-            FROM {listed} SEMI JOIN (FROM {decisions} WHERE shard IS NULL) USING (page_id)
-        ) ASOF JOIN {starts} ON number >= first""",
-    )
+def write_by_shard(
+    batches: Iterable[pa.RecordBatch], folder: Path, name: str, sizes: Mapping[int, int]
+) -> None:
+    """Write rows to `SHARD/NUMBER.name`. Those without a `shard` go where there is room.
+
+    `sizes` says how many places each shard has.
+    """
+    for number, (shard, rows) in enumerate(_by_shard(batches, sizes)):
+        (folder / str(shard)).mkdir(exist_ok=True)
+        pq.write_table(rows, folder / f"{shard}/{number:09}.{name}")
 
 
-def openings(sizes: dict[int, int], new: int) -> Iterator[tuple[int, int]]:
-    """Yield the number of the first new page that each shard takes, and that shard.
+def read_shard(folder: Path, name: str) -> pa.Table | None:
+    """Return the rows that `write_by_shard` has put in a shard's folder."""
+    files = sorted(folder.glob(f"*.{name}"))
+    tables = [pq.ParquetFile(file).read(use_threads=False) for file in files]
+    return pa.concat_tables(tables) if tables else None
+
+
+def _by_shard(
+    batches: Iterable[pa.RecordBatch], sizes: Mapping[int, int]
+) -> Iterator[tuple[int, pa.Table]]:
+    openings = room_in_shards(sizes)
+    open_shard = room = 0
+    for batch in batches:
+        rows = pa.Table.from_batches([batch])
+        for shard in pc.unique(rows["shard"]).drop_null():
+            yield shard.as_py(), rows.filter(pc.equal(rows["shard"], shard))
+        new = rows.filter(rows["shard"].is_null())
+        while len(new):
+            if not room:
+                open_shard, room = next(openings)
+            taken = new[:room]
+            numbers = pa.repeat(pa.scalar(open_shard, pa.int32()), len(taken))
+            yield open_shard, with_column(taken, "shard", numbers)
+            new = new[room:]
+            room -= len(taken)
+
+
+def room_in_shards(sizes: Mapping[int, int]) -> Iterator[tuple[int, int]]:
+    """Yield without end the shards that take new pages, each with how many it takes.
 
     The emptiest shards are topped up before any is started, so nothing ever needs compaction.
     """
     roomy = sorted((size, shard) for shard, size in sizes.items() if size < shards.SHARD_PAGES)
     unused = ((0, shard) for shard in count() if shard not in sizes)
-    first = 0
     for size, shard in chain(roomy, unused):
-        if first >= new:
-            return
-        yield first, shard
-        first += shards.SHARD_PAGES - size
+        yield shard, shards.SHARD_PAGES - size

@@ -1,6 +1,6 @@
 """Analyses pages on a worker, which shares nothing with the driver but storage."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -10,15 +10,15 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.archive import Archive, read
+from scriptid.archive import Archive, PageRef, read
 from scriptid.errors import FatalError, fatal
 from scriptid.execution import ItemFailure
 from scriptid.index import shards
 from scriptid.index.manifest import Manifest, Settings
-from scriptid.index.schema import PLACE, REGION, SAMPLES, SHARE, STATE, from_parquet
+from scriptid.index.schema import REGION, RESULTS, SAMPLES, SHARE
 from scriptid.models import Model, prepare_process
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.relations import Row
+from scriptid.pipeline.planning.workspace import Row
 from scriptid.pipeline.sources import ref_of
 from scriptid.pipeline.stages.commits import worker_store
 from scriptid.pipeline.stages.digests import content_of, unreadable
@@ -27,8 +27,10 @@ from scriptid.records import Analysis, Page, fields_of
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.waiting import waiting
 
-_SAMPLED = STATE.append(SAMPLES.field("sample"))
-_region, _share = attrgetter(*REGION.names), attrgetter(*SHARE.names)
+TASKS_AT_ONCE = 500  # that the driver turns into Python objects
+_WITH_SAMPLE = RESULTS.append(SAMPLES.field("sample"))
+_region = attrgetter(*REGION.names)
+_share = attrgetter(*SHARE.names)
 
 
 @dataclass(frozen=True)
@@ -39,77 +41,91 @@ class AnalysisSpec:
     settings: Settings
     fingerprint: str
     segmenter: str
-    pin: int | None  # set in a rerun of some pages
     index: str
     run: str  # so that no worker goes by what it has cached of the index in an earlier run
     files: Mapping[str, bytes] | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, context: RunContext) -> Self:
-        model = context.model
-        names = model.fingerprint, model.segmenter
-        places = context.store.url, context.run
-        return cls(type(model), context.settings, *names, context.pin, *places)
+    def of(cls, context: RunContext, run: str) -> Self:
+        return cls(
+            kind=type(context.model),
+            settings=context.settings,
+            fingerprint=context.model.fingerprint,
+            segmenter=context.model.segmenter,
+            index=context.store.url,
+            run=run,
+        )
+
+
+def tasks_of(pages: pa.Table) -> Iterator[Row]:
+    """Yield what a worker needs of each of a plan's rows, with that row's `position`."""
+    names = [*PageRef.__slots__, "shard", "found_scan", "is_confirmed", "failed_before"]
+    columns = {name: pages[name] for name in names} | {
+        "version": pages["listed_version"],
+        "size": pages["listed_size"],
+        "position": pa.arange(0, len(pages)),
+    }
+    for batch in pa.table(columns).to_batches(TASKS_AT_ONCE):
+        yield from batch.to_pylist()
 
 
 def analyse_pages(
-    spec: AnalysisSpec, archive: Archive, rows: Sequence[Row]
+    spec: AnalysisSpec, archive: Archive, tasks: Sequence[Row]
 ) -> Generator[Row | Exception, None, None]:
-    """Turn rows of the plan into rows of the state."""
-    settings, model = spec.settings, load(spec, str(spec.settings.model))
+    """Yield a row of `results` for each task, with its `sample`."""
+    settings = spec.settings
+    model = load(spec, str(settings.model))
     analyse = partial(
         model.analyse, expect=settings.expect, words=settings.words, sample=settings.samples
     )
-    with closing(read(archive, map(ref_of, rows))) as opened:
-        for row, (ref, scan) in zip(rows, opened, strict=True):
-            if isinstance(content := content_of(ref, scan), Exception):
-                yield content
+    with closing(read(archive, map(ref_of, tasks))) as opened:
+        for task, (ref, scan) in zip(tasks, opened, strict=True):
+            if isinstance(digest := content_of(ref, scan), Exception):
+                yield digest
                 continue
-            known = _segmentations(spec, row["shard"]) if row["is_segmented"] else {}
-            redo = partial(analyse, segmentation=known.get(content))
-            page, analysis = label_page(ref, scan, redo, model.fingerprint)
-            yield _state_row(spec, row, page, content, analysis)
+            known = segmentations(spec, task["shard"]) if task["is_confirmed"] else {}
+            reusing = partial(analyse, segmentation=known.get(digest))
+            page, analysis = label_page(ref, scan, reusing, model.fingerprint)
+            yield _result_row(spec, page, digest, analysis)
 
 
-def failed_row(spec: AnalysisSpec, row: Row, failure: ItemFailure) -> Row:
-    """Return the state's row for a page that no worker could finish."""
-    ref = ref_of(row)
-    content = row["content"] or unreadable(ref, failure.cause) if failure.is_lasting else None
-    return _state_row(spec, row, failed_page(ref, failure.cause), content, None)
+def failed_row(spec: AnalysisSpec, task: Row, failure: ItemFailure) -> Row:
+    """Return the result for a page that no worker could finish. It has no scan if that may pass."""
+    ref = ref_of(task)
+    scan = task["found_scan"] or unreadable(ref, failure.cause) if failure.is_lasting else None
+    return _result_row(spec, failed_page(ref, failure.cause), scan, None)
 
 
-def state_table(rows: list[Row]) -> pa.Table:
-    return pa.Table.from_pylist(rows, _SAMPLED)
+def result_table(rows: list[Row]) -> pa.Table:
+    return pa.Table.from_pylist(rows, _WITH_SAMPLE)
 
 
-def _state_row(
-    spec: AnalysisSpec, row: Row, page: Page, content: str | None, analysis: Analysis | None
-) -> Row:
-    state = (
-        fields_of(page)
-        | {name: row[name] for name in PLACE.names}
-        | {"content": content, "retry": content is None}
-        | {"scripts": [*map(_share, page.scripts)], "regions": [*map(_region, page.regions)]}
-        | {"recipe": spec.settings.fingerprint, "current": True, "pin": spec.pin}
-    )
+def _result_row(spec: AnalysisSpec, page: Page, scan: str | None, analysis: Analysis | None) -> Row:
+    row = fields_of(page) | {
+        "scan": scan,
+        "analysis_key": spec.settings.analysis_key,
+        "scripts": [*map(_share, page.scripts)],
+        "regions": [*map(_region, page.regions)],
+    }
     if analysis and analysis.segmentation:
-        state |= {"segmentation": analysis.segmentation, "segmenter": spec.segmenter}
-    return state | {"sample": analysis.sample if analysis and spec.settings.samples else None}
+        row |= {"segmentation": analysis.segmentation, "segmenter": spec.segmenter}
+    if analysis and spec.settings.samples:
+        row["sample"] = analysis.sample
+    return row
 
 
-def stored_columns(spec: AnalysisSpec, shard: int, *columns: str) -> pa.Table:
-    with waiting():
-        name = shards.file_name("state", shard)
-        data = retry_on_outage(lambda: worker_store(spec.index).read(name))
-    return from_parquet(data, pa.schema(map(STATE.field, columns)))
+def stored_results(spec: AnalysisSpec, shard: int, *columns: str) -> pa.Table:
+    with waiting(), fatal():
+        store = worker_store(spec.index)
+        return retry_on_outage(partial(shards.read, store, "results", shard, columns))
 
 
 @lru_cache(maxsize=2)
-def _segmentations(spec: AnalysisSpec, shard: int) -> dict[str, bytes]:
-    """Return what this segmenter has found in a shard, by content."""
-    rows = stored_columns(spec, shard, "content", "segmenter", "segmentation")
+def segmentations(spec: AnalysisSpec, shard: int) -> dict[str, bytes]:
+    """Return the lines that the run's segmenter has found before in a shard's scans."""
+    rows = stored_results(spec, shard, "scan", "segmenter", "segmentation")
     rows = rows.filter(pc.field("segmenter") == spec.segmenter)
-    return {row["content"]: row["segmentation"] for row in rows.to_pylist()}
+    return {row["scan"]: row["segmentation"] for row in rows.to_pylist()}
 
 
 @lru_cache(maxsize=3)

@@ -1,8 +1,11 @@
-"""Reads the digests of pages, without decoding them."""
+"""Reads the digests of pages, without decoding them, into a workspace's table `digests`.
+
+A run that holds the index also saves them there until it has finished, in case it is stopped.
+"""
 
 import time
 import uuid
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 
@@ -11,79 +14,80 @@ import pyarrow as pa
 from scriptid.archive import Archive, PageRef, Raster, read
 from scriptid.archive.references import digest
 from scriptid.errors import ScriptidError, is_lasting
-from scriptid.execution import Executor, ItemFailure, Pool
-from scriptid.execution.progress import Progress
-from scriptid.index.corrections import log as corrections
 from scriptid.index.schema import DIGESTS, DIGESTS_FOLDER, from_parquet, to_parquet
+from scriptid.jobs import Done, Run
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.identity import to_read
-from scriptid.pipeline.planning.listing import Listing
-from scriptid.pipeline.planning.relations import Relation, Row, Scratch
+from scriptid.pipeline.planning.workspace import Row, Workspace
 from scriptid.pipeline.sources import ref_of
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.store import Store
 
 SAVING_INTERVAL = 20.0  # seconds of reading that a kill may lose
+MOST_UNSAVED = 100_000  # pages
 
 
-def read_digests(
-    scratch: Scratch,
-    context: RunContext,
-    listing: Listing,
-    pool: Pool,
-    progress: Progress,
-    may_write: bool,
-) -> Relation:
-    """Return the digests that the plan needs. A writer keeps them in the index until it is done."""
-    store, unsaved, saved_at = context.store, list[pa.Table](), time.monotonic()
+def load_saved(workspace: Workspace, store: Store) -> None:
+    """Start the table with what a run that was stopped had read."""
+    workspace.database.from_arrow(DIGESTS.empty_table()).create("digests")
+    for name in store.names(DIGESTS_FOLDER):
+        with suppress(pa.ArrowException, OSError, ValueError):  # its pages are read again
+            rows = from_parquet(store.read(f"{DIGESTS_FOLDER}/{name}"), DIGESTS)
+            _insert(workspace, rows.filter(rows["scan"].is_valid()))
 
-    def keep(rows: Sequence[Row], contents: list[str | None], error: str | None = None) -> None:
-        columns = {name: [row[name] for row in rows] for name in ("page_id", "version")}
-        unsaved.append(
-            pa.table(columns | {"content": contents, "error": [error] * len(rows)}, DIGESTS)
-        )
-        progress.advance(len(rows))
-        if time.monotonic() > saved_at + SAVING_INTERVAL:
-            save()
 
-    def fail(row: Row, failure: ItemFailure) -> None:
-        if failure.is_lasting:
-            keep([row], [unreadable(ref_of(row), failure.cause)])
-        else:
-            keep([row], [None], failure.cause)
-
-    def save() -> None:
-        nonlocal saved_at
-        table, saved_at = pa.concat_tables([DIGESTS.empty_table(), *unsaved]), time.monotonic()
-        unsaved.clear()
-        scratch.add_file("read", data := to_parquet(table))
-        if may_write and len(table):
-            name = f"{DIGESTS_FOLDER}/{uuid.uuid4().hex}.parquet"
-            retry_on_outage(partial(store.write, name, data))
-
-    before = _saved(scratch, store)
-    pages = to_read(scratch, listing, before, fills_in=may_write)
-    if not (total := len(pages)):
-        return before
-    # Corrections of format 1 go by name until their pages are read, so those come first.
-    ids = pa.table({"page_id": pa.array(corrections.unbound(store), pa.string())})
-    first = f"page_id NOT IN (FROM {scratch.of('unbound', ids)})"
-    progress.start("Reading", total)
+def read_digests(run: Run, workspace: Workspace, context: RunContext, pages: str) -> None:
+    """Add the digests of those listed pages that a query gives, unless they are there already."""
+    workspace.database.execute(f"""
+        CREATE OR REPLACE TABLE to_read AS
+        SELECT page_id, {", ".join(PageRef.__slots__)} FROM ({pages})
+        ANTI JOIN digests USING (page_id, version) ORDER BY listed_path, document, page
+    """)
+    total = workspace.count("to_read")
+    if not total:
+        return
+    run.progress.start("Reading", total)
+    unsaved: list[Row] = []
+    saved_at = time.monotonic()
     try:
-        Executor(
-            pool,
-            context.archive,
-            pages.rows(f"ORDER BY {first}, origin, document, page"),
+        for done in run.map(
             digest_pages,
-            keep,
-            fail,
+            context.archive,
+            (row for batch in workspace.batches("FROM to_read") for row in batch.to_pylist()),
             total=total,
             timeout=context.options.timeout,
             failed_before=lambda _: True,  # however many are away, the others are to be planned
-        ).run()
+        ):
+            unsaved += _rows_of(done)
+            run.progress.advance(len(done.items) + len(done.failures))
+            if time.monotonic() > saved_at + SAVING_INTERVAL or len(unsaved) > MOST_UNSAVED:
+                rows, unsaved = unsaved, []
+                _save(workspace, context, rows)
+                saved_at = time.monotonic()
     finally:
-        save()
-    return scratch.view("digests", f"FROM {before} UNION ALL FROM {scratch.of_files('read')}")
+        _save(workspace, context, unsaved)
+
+
+def _rows_of(done: Done[Row]) -> Iterator[Row]:
+    for page, scan in zip(done.items, done.results or (), strict=True):
+        yield {"page_id": page["page_id"], "version": page["version"], "scan": scan}
+    for page, failure in done.failures:
+        row = {"page_id": page["page_id"], "version": page["version"]}
+        if failure.is_lasting:
+            yield row | {"scan": unreadable(ref_of(page), failure.cause)}
+        else:
+            yield row | {"error": failure.cause}
+
+
+def _save(workspace: Workspace, context: RunContext, rows: list[Row]) -> None:
+    table = pa.Table.from_pylist(rows, DIGESTS)
+    _insert(workspace, table)
+    if rows and context.lease:
+        name = f"{DIGESTS_FOLDER}/{uuid.uuid4().hex}.parquet"
+        retry_on_outage(partial(context.store.write, name, to_parquet(table)))
+
+
+def _insert(workspace: Workspace, rows: pa.Table) -> None:
+    workspace.database.from_arrow(rows).insert_into("digests")
 
 
 def digest_pages(archive: Archive, rows: Sequence[Row]) -> Generator[str | Exception, None, None]:
@@ -106,13 +110,3 @@ def unreadable(ref: PageRef, cause: str) -> str:
     """Return a digest for a page that has none, which lasts while only its folder changes."""
     name = ref.source.rpartition("/")[2]
     return digest((name, ref.version.partition("|")[0], ref.frame, cause))
-
-
-def _saved(scratch: Scratch, store: Store) -> Relation:
-    """Return what a run that was stopped had read."""
-    scratch.add_file("saved", to_parquet(DIGESTS.empty_table()))
-    for name in store.names(DIGESTS_FOLDER):
-        with suppress(pa.ArrowException, OSError, ValueError):  # a damaged file is read again
-            table = from_parquet(store.read(f"{DIGESTS_FOLDER}/{name}"), DIGESTS)
-            scratch.add_file("saved", to_parquet(table.filter(table["content"].is_valid())))
-    return scratch.of_files("saved")

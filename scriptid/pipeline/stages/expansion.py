@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from itertools import islice
 from typing import Self
 
@@ -10,15 +11,14 @@ import pyarrow as pa
 from scriptid.archive import Archive, Document, PageRef, Skipped, expand
 from scriptid.execution import allow
 from scriptid.index.schema import OPENED, PLACE, SKIPPED, to_parquet
-from scriptid.pipeline.planning.relations import Row
-from scriptid.pipeline.planning.state import hash_of, key_of
+from scriptid.pipeline.planning.workspace import Row
 from scriptid.records import fields_of
 
 SCHEMAS = {
     # A place, with the failure that is known before the page is read.
-    "pages": pa.schema([*PLACE, ("error", pa.string()), ("retry", pa.bool_())]),
+    "pages": pa.schema([*PLACE, ("error", pa.string()), ("is_away", pa.bool_())]),
     "skipped": pa.schema([*SKIPPED, ("hides", pa.string())]),
-    "opened": pa.schema(map(OPENED.field, ("origin", "key"))),
+    "opened": pa.schema(map(OPENED.field, ("listed_path", "files_hash"))),
 }
 CHUNK_ROWS = 20_000  # the most that are held as Python objects
 # A TAR has no table of contents, so a time limit grows with size, at this many bytes a second.
@@ -57,17 +57,19 @@ def expand_documents(
             parts.append(_part(pages=pages, skipped=_skipped_rows(skipped, document.path)))
             is_whole &= all(found.hides is None for found in skipped)
         if is_whole:
-            parts.append(_part(opened=[{"origin": document.path, "key": key_of(document)}]))
+            parts.append(
+                _part(opened=[{"listed_path": document.path, "files_hash": files_hash(document)}])
+            )
         yield parts
 
 
-def unopened(document: Document, error: str, retry: bool) -> Chunk:
+def unopened(document: Document, error: str, is_away: bool) -> Chunk:
     """Return the one row that speaks for a document whose pages could not be listed."""
     path, version = document.path, document.version
     ref = PageRef(
         document=path, page=1, item=document.item, source=path, version=version, error=error
     )
-    return Chunk.of([[_part(pages=[_row(ref, document, unopened=True) | {"retry": retry}])]])
+    return Chunk.of([[_part(pages=[_row(ref, document, unopened=True) | {"is_away": is_away}])]])
 
 
 def left_out(skipped: Sequence[Skipped]) -> Chunk:
@@ -85,11 +87,24 @@ def _part(**tables: list[Row]) -> Part:
     return {name: pa.RecordBatch.from_pylist(rows, SCHEMAS[name]) for name, rows in tables.items()}
 
 
-def _skipped_rows(skipped: Sequence[Skipped], origin: str | None) -> list[Row]:
-    return [fields_of(file) | {"origin": origin} for file in skipped]
+def _skipped_rows(skipped: Sequence[Skipped], listed_path: str | None) -> list[Row]:
+    return [fields_of(file) | {"listed_path": listed_path} for file in skipped]
 
 
 def _row(ref: PageRef, document: Document, unopened: bool = False) -> Row:
-    place = fields_of(ref) | {"page_id": ref.key, "origin": document.path, "unopened": unopened}
-    more = {"time": ref.time, "until": ref.until, "retry": ref.is_away}
-    return place | more | {"digest": hash_of(tuple(place.values()))}
+    place = fields_of(ref) | {
+        "page_id": ref.key,
+        "listed_path": document.path,
+        "unopened": unopened,
+    }
+    more = {"time": ref.time, "until": ref.until, "is_away": ref.is_away}
+    return place | more | {"place_hash": _hash_of(tuple(place.values()))}
+
+
+def files_hash(document: Document) -> int:
+    """Return a number that changes whenever opening a document could give other pages."""
+    return _hash_of((document.path, document.version))
+
+
+def _hash_of(values: tuple[object, ...]) -> int:
+    return int.from_bytes(blake2b(ascii(values).encode(), digest_size=8).digest(), signed=True)

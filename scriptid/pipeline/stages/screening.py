@@ -1,125 +1,108 @@
 """Tries a new model on the stored samples, so that only pages that may change are reopened."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from math import ceil
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.archive import Archive
 from scriptid.errors import ScriptidError
-from scriptid.execution import Executor, Pool
-from scriptid.execution.progress import Progress
 from scriptid.index import samples
-from scriptid.index.changes import Changes
-from scriptid.index.schema import PLACE, STATE, to_parquet
-from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.relations import Relation, Row, Scratch
-from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, load, stored_columns
+from scriptid.jobs import Run
+from scriptid.pipeline.planning.plan import Shard
+from scriptid.pipeline.planning.workspace import Row
+from scriptid.pipeline.stages.analysis import (
+    AnalysisSpec,
+    analyse_pages,
+    load,
+    stored_results,
+    tasks_of,
+)
 from scriptid.pipeline.stages.commits import worker_store
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.waiting import waiting
 
-FIRM, FIRM_LEAD = 0.8, 0.75  # a confidence and a variant's lead that another model seldom overturns
-NOISE, LEAD_NOISE = 0.002, 0.1  # of those two: models that differ by no more say the same
-CHECKED_SHARE, MOST_CHECKED = 0.01, 400  # of the pages that pass, to estimate the misses
-
-_PASSED = pa.schema(map(STATE.field, ("page_id", "script")))
+# A confidence, and a lead of one variant over another, that another model seldom overturns.
+FIRM = 0.8
+FIRM_LEAD = 0.75
+# Models that differ in those two by no more than this say the same.
+NOISE = 0.002
+LEAD_NOISE = 0.1
 
 
 @dataclass(frozen=True)
 class Screening:
-    passed: Relation  # the pages that keep their result, with its `script`
-    to_analyse: Relation  # the others, and those of a random check that proved to change
-    checked: int
-    missed: int  # an estimate of the pages that passed, and yet would change
-
-    def pins(self, era: int) -> Iterator[tuple[int, Changes]]:
-        """Yield the changes by which later runs leave the passed pages alone."""
-        columns = f"{', '.join(PLACE.names)}, content, recipe, {era} AS pin, shard AS donor"
-        for shard in sorted(self.passed.shards()):
-            yield shard, Changes(shown=self.passed.arrow(columns, f"WHERE shard = {shard}"))
+    passed: list[int]  # the positions of the pages that keep their result
+    checked: int  # pages that the samples let through, and that were analysed all the same
+    missed: int  # those of them whose main script changed. They have not passed
 
 
-def screen(
-    scratch: Scratch, context: RunContext, to_analyse: Relation, pool: Pool, progress: Progress
-) -> Screening:
-    spec, archive, timeout = AnalysisSpec.of(context), context.archive, context.options.timeout
+def screen(run: Run, shard: Shard, pages: pa.Table) -> Screening:
+    """Screen some of a shard's planned rows."""
+    context = shard.context
+    spec = AnalysisSpec.of(context, run.name)
     # A result can stand for the new model's only if all its other settings were the same.
     older = (replace(context.settings, model=name) for name in context.manifest.models)
-    models = {settings.fingerprint: str(settings.model) for settings in older}
-    recipes = scratch.of("recipes", pa.table({"recipe": pa.array(models, pa.string())}))
-    candidates = scratch.table(
-        "candidates",
-        f"""SELECT page_id, content, recipe, shard, is_segmented
-        FROM {to_analyse} SEMI JOIN {recipes} USING (recipe) WHERE is_confirmed""",
+    models = {settings.analysis_key: str(settings.model) for settings in older}
+    candidates = (
+        pages.select(["scan", "analysis_key", "is_confirmed"])
+        .append_column("position", pa.arange(0, len(pages)))
+        .filter(pc.field("is_confirmed") & pc.field("analysis_key").isin([*models]))
     )
+    scripts: dict[int, str] = {}
+    work = partial(_screen_pages, spec, shard.number, models)
+    timeout = context.options.timeout
+    for done in run.map(work, context.archive, candidates.to_pylist(), timeout=timeout):
+        for row, script in zip(done.items, done.results or (), strict=True):
+            if script:
+                scripts[row["position"]] = script
 
-    def note(rows: Sequence[Row], scripts: Sequence[str | None]) -> None:
-        columns = {"page_id": [row["page_id"] for row in rows], "script": scripts}
-        scratch.add_file("screened", to_parquet(pa.table(columns, _PASSED)))
-        progress.advance(len(rows))
-
-    scratch.add_file("screened", to_parquet(_PASSED.empty_table()))
-    progress.start("Screening", total := len(candidates))
-    rows, work = candidates.rows("ORDER BY shard"), partial(_screen_pages, spec, models)
-    Executor(
-        pool, archive, rows, work, note, lambda row, _: note([row], [None]), total, timeout
-    ).run()
-    screened = scratch.of_files("screened")
-    passing = scratch.table(
-        "passing", f"FROM {to_analyse} JOIN {screened} USING (page_id) WHERE script NOT NULL"
+    ids = pages["page_id"].to_pylist()  # hashes, so their order is random
+    drawn = sorted(scripts, key=ids.__getitem__)[: shard.checks]
+    changes = _check(
+        run, shard, pages.take(pa.array(drawn, pa.int64())), [scripts[n] for n in drawn]
     )
-    size = min(ceil(CHECKED_SHARE * len(passing)), MOST_CHECKED)
-    is_changed = _check(context, pool, [*passing.rows(f"ORDER BY page_id LIMIT {size}")])
-    ids = pa.array((page_id for page_id in is_changed if is_changed[page_id]), pa.string())
-    changed = scratch.of("changed", pa.table({"page_id": ids}))
-    passed = scratch.table(
-        "passed", f"FROM {passing} ANTI JOIN {changed} USING (page_id) ORDER BY shard"
-    )
-    reopened = scratch.view("reopened", f"FROM {to_analyse} ANTI JOIN {passed} USING (page_id)")
-    missed = len(ids) / max(len(is_changed), 1) * (len(passing) - len(is_changed))
-    return Screening(passed, reopened, len(is_changed), round(missed))
+    missed = {drawn[position] for position, is_changed in changes.items() if is_changed}
+    return Screening(sorted(scripts.keys() - missed), checked=len(changes), missed=len(missed))
 
 
-def _check(context: RunContext, pool: Pool, rows: list[Row]) -> dict[str, bool]:
-    """Analyse some pages that passed, and say for each whether its main script changes."""
-    is_changed = {}
-
-    def compare(rows: Sequence[Row], results: list[Row]) -> None:
-        for row, result in zip(rows, results, strict=True):
-            is_changed[row["page_id"]] = row["script"] != result["script"]
-
-    rows.sort(key=lambda row: row["shard"])
-    work, timeout = partial(analyse_pages, AnalysisSpec.of(context)), context.options.timeout
-    Executor(pool, context.archive, rows, work, compare, lambda *_: None, len(rows), timeout).run()
-    return is_changed
+def _check(run: Run, shard: Shard, pages: pa.Table, scripts: list[str]) -> dict[int, bool]:
+    """Analyse pages in full, and say by position whether each gets another main script."""
+    context = shard.context
+    work = partial(analyse_pages, AnalysisSpec.of(context, run.name))
+    tasks = [*tasks_of(pages)]
+    return {
+        task["position"]: result["script"] != scripts[task["position"]]
+        for done in run.map(work, context.archive, tasks, timeout=context.options.timeout)
+        for task, result in zip(done.items, done.results or (), strict=True)
+    }
 
 
 def _screen_pages(
-    spec: AnalysisSpec, models: Mapping[str, str], _: Archive, rows: Sequence[Row]
+    spec: AnalysisSpec, shard: int, models: Mapping[str, str], _: Archive, rows: Sequence[Row]
 ) -> Generator[str | None, None, None]:
     """Yield the script of each page that can keep it, and None for one that must be reopened."""
     for row in rows:
-        stored = _stored(spec, row["shard"]).get((row["content"], row["recipe"]))
+        stored = _stored(spec, shard).get((row["scan"], row["analysis_key"]))
         try:
-            is_kept = stored and _stands(spec, models[row["recipe"]], row, stored)
+            is_kept = stored and _stands(spec, models[row["analysis_key"]], stored)
         except ScriptidError:  # a damaged sample, or an old model that is lost
             is_kept = False
         yield stored["script"] if stored and is_kept else None
 
 
-def _stands(spec: AnalysisSpec, old_model: str, row: Row, stored: Row) -> bool:
-    sample, expect = stored["sample"], spec.settings.expect
+def _stands(spec: AnalysisSpec, old_model: str, stored: Row) -> bool:
+    sample = stored["sample"]
+    expect = spec.settings.expect
     if not sample:  # a page without lines stays so, unless another detector looks at it
-        return sample is not None and row["is_segmented"]
+        return sample is not None and stored["has_same_lines"]
     new = load(spec, str(spec.settings.model)).screen(sample, expect)
     is_firm = stored["confidence"] >= FIRM and new.variant_lead >= FIRM_LEAD
     if is_firm and new.script == stored["script"] and new.confidence >= FIRM:
         return True
-    if not (is_firm or row["is_segmented"]):  # other lines may tip it, and no sample shows those
+    if not (is_firm or stored["has_same_lines"]):  # other lines may tip it, and no sample has those
         return False
     # A sample may mislead any model, so the new one is held against the old on the same sample.
     old = load(spec, old_model).screen(sample, expect)
@@ -133,12 +116,17 @@ def _stands(spec: AnalysisSpec, old_model: str, row: Row, stored: Row) -> bool:
 
 @lru_cache(maxsize=1)
 def _stored(spec: AnalysisSpec, shard: int) -> dict[tuple[str, str], Row]:
-    """Return a shard's answers with their samples, by content and recipe."""
-    answers = stored_columns(spec, shard, "content", "recipe", "script", "confidence")
+    """Return a shard's answers with their samples, by scan and analysis key."""
+    columns = "scan", "analysis_key", "script", "confidence", "segmenter"
+    answers = (
+        stored_results(spec, shard, *columns).filter(pc.field("script").is_valid()).to_pylist()
+    )
     with waiting():
         kept = retry_on_outage(lambda: samples.read(worker_store(spec.index), shard))
-    by_content = dict(zip(*kept.to_pydict().values(), strict=True))
+    sample_of = dict(zip(*kept.to_pydict().values(), strict=True))
+    segmented = {row["scan"] for row in answers if row["segmenter"] == spec.segmenter}
     return {
-        (row["content"], row["recipe"]): row | {"sample": by_content.get(row["content"])}
-        for row in answers.filter(pc.field("script").is_valid()).to_pylist()
+        (row["scan"], row["analysis_key"]): row
+        | {"sample": sample_of.get(row["scan"]), "has_same_lines": row["scan"] in segmented}
+        for row in answers
     }

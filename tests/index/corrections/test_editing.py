@@ -9,7 +9,6 @@ from scriptid.errors import ScriptidError, UsageError
 from scriptid.index.checks import faults
 from scriptid.index.corrections.editing import StaleCorrection
 from scriptid.index.corrections.publishing import publish_corrections
-from scriptid.index.manifest import open_index
 from scriptid.storage.store import open_store
 from tests.index.built import body, build, line, scan
 
@@ -193,7 +192,7 @@ def test_a_copy_of_the_scan_in_another_shard_follows_and_an_older_backup_rules(s
     store.write("corrections.parquet", backup)
     publish_corrections(store)
     assert scriptid.query(store.url)["script"].to_pylist() == ["Deva", "Beng", "Deva"]
-    assert not [*faults(*open_index(store.url))]
+    assert not [*faults(store)]
 
 
 def test_a_name_is_found_however_its_accents_are_composed(tmp_path):

@@ -33,6 +33,10 @@ class UnknownFormat(UnreadablePage):
     """The first bytes are those of no format that was expected."""
 
 
+class NoPages(UnreadablePage):
+    """A file is sound, but holds nothing to look at. In an archive it is skipped."""
+
+
 class Unavailable(ScriptidError):
     """A file is gone or forbidden, or needs a program that is missing. A later run may read it."""
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
+from scriptid.archive.kinds import format_named
 from scriptid.archive.packed import BLOCK, Packed
 from scriptid.errors import Missing, ScriptidError, UnreadablePage, UsageError, is_lasting
 from scriptid.patterns import matches
@@ -154,7 +155,10 @@ class Document:
     @property
     def version(self) -> str:
         """A digest that changes whenever expanding it could give something else."""
-        return digest((RULES, self.layout, self.item, self.settings, digest(self.files)))
+        parts = RULES, self.layout, self.item, self.settings, digest(self.files)
+        named = format_named(self.path) if self.layout == "container" else None
+        finder = named and named.finder()
+        return digest((*parts, finder) if finder else parts)
 
     @property
     def is_versioned(self) -> bool:
@@ -195,6 +199,9 @@ class PageRef:
     ) -> PageRef:
         source = printable(file.path)
         plain = file.steps == (source,) and not file.detail and not span
+        if span:  # which frame a clip's third page is also depends on what looked for its text
+            version = f"{file.version}{ASK}{file.detail[1]}"
+            file = file._replace(version=version, container=file.stored)
         route = [file.steps, file.detail, file.container, *(span or ())]
         return cls(
             document=printable(document),

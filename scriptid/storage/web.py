@@ -102,9 +102,21 @@ if hasattr(os, "register_at_fork"):  # a child must not share its parent's conne
 
 def download(url: str, rate: float, limit: int) -> Iterator[bytes]:
     """Yield the body in chunks, and refuse one that is longer than `limit`."""
+    with waiting():
+        yield from _body(url, _ask("GET", url, rate), limit)
+
+
+def download_with_address(url: str, rate: float, limit: int) -> tuple[bytes, str]:
+    """Return the body, and the address that redirects have led to."""
+    with waiting():
+        response = _ask("GET", url, rate)
+        return b"".join(_body(url, response, limit)), response.url if response.history else url
+
+
+def _body(url: str, response: Response, limit: int) -> Iterator[bytes]:
     import requests
 
-    with waiting(), _ask("GET", url, rate) as response:
+    with response:
         if not response.ok:
             kind = (
                 Refused

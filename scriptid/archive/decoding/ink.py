@@ -16,6 +16,12 @@ LINE_HEIGHT, PEN_WIDTH, MARGIN = 64, 3, 32  # pixels
 LONGEST_SIDE = 8_000
 ROW_LENGTH = 24  # heights, of the rows in which groups that share one place are laid out
 SUBPIXEL_BITS = 3
+STRAY_DISTANCE = 5  # times as far from the middle as nine points in ten are
+STRAY_SHARE = 0.005  # of the points, above which those far away are writing too
+# The shares by which the pen must go up more than down, for writing to count as upside down.
+OVERALL_MARGIN = 0.05
+UPRIGHT_MARGIN = 0.1
+CHANCE_MARGIN = 0.5  # more for a single stroke, and less with each further one
 
 
 class Drawing(Raster):
@@ -23,7 +29,9 @@ class Drawing(Raster):
 
     medium = "ink"
 
-    def __init__(self, groups: Sequence[Sequence[Stroke]]) -> None:
+    def __init__(
+        self, groups: Sequence[Sequence[Stroke]], may_be_upside_down: bool = False
+    ) -> None:
         """`groups` are the file's words, lines or other parts."""
         groups = [kept for group in groups if (kept := [s for s in group if len(s)])]
         self.strokes: list[Stroke] = []
@@ -31,6 +39,9 @@ class Drawing(Raster):
         if groups:
             if not all(np.isfinite(stroke).all() for group in groups for stroke in group):
                 raise UnreadablePage("damaged ink: a coordinate is not a finite number")
+            groups = _without_strays(groups)
+            if may_be_upside_down and _is_upside_down([s for group in groups for s in group]):
+                groups = [[stroke * (1, -1) for stroke in group] for group in groups]
             strokes = _unstacked(groups)
             low, high = _box(strokes)
             zoom = LINE_HEIGHT / (_line_height(strokes) or 1)
@@ -56,6 +67,35 @@ def check_points(count: int) -> None:
 def _box(strokes: Sequence[Stroke]) -> np.ndarray:
     points = np.concatenate(strokes)
     return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def _without_strays(groups: Sequence[Sequence[Stroke]]) -> Sequence[Sequence[Stroke]]:
+    """Drop the few points that a tablet has put far from the writing, often at its origin."""
+    points = np.concatenate([stroke for group in groups for stroke in group])
+    middle = np.median(points, axis=0)
+
+    def distances(stroke: Stroke) -> np.ndarray:
+        return abs(stroke - middle).max(axis=1)
+
+    reach = STRAY_DISTANCE * np.quantile(distances(points), 0.9, method="lower")
+    strays = (distances(points) > reach).sum()
+    if len(points) < 20 or not 0 < strays <= max(2, STRAY_SHARE * len(points)):
+        return groups
+    near = ([stroke[distances(stroke) <= reach] for stroke in group] for group in groups)
+    return [kept for group in near if (kept := [stroke for stroke in group if len(stroke)])]
+
+
+def _is_upside_down(strokes: Sequence[Stroke]) -> bool:
+    """The pen usually moves down more than up, above all in the upright parts of letters."""
+    steps = np.concatenate([np.diff(stroke, axis=0) for stroke in strokes])
+    steps = steps[steps[:, 1] != 0]
+    descents = steps[:, 1]
+    steepness = (descents**2 / (steps**2).sum(axis=1)) ** 2
+    upright = descents * steepness
+    margin = UPRIGHT_MARGIN + CHANCE_MARGIN / len(strokes)
+    goes_up = descents.sum() < -OVERALL_MARGIN * abs(descents).sum()
+    uprights_go_up = upright.sum() < -margin * abs(upright).sum()
+    return bool(goes_up and uprights_go_up)
 
 
 def _unstacked(groups: Sequence[Sequence[Stroke]]) -> list[Stroke]:

@@ -38,6 +38,10 @@ class Format:
     open: Callable[[Blob], PagedFile]
     # A file is a page of its folder, unless it holds several or is always a document.
     holds: Literal["one page", "pages", "a document"] = "one page"
+    # Of an XML format: a pattern that is looked for further in, where the signature does not match.
+    element: bytes | None = None
+    # Names what else decides a file's pages, apart from its bytes.
+    finder: Callable[[], str] = str
 
 
 @cache

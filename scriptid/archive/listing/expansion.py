@@ -9,14 +9,13 @@ from scriptid.archive import kinds, layouts
 from scriptid.archive.containers.opener import Opener
 from scriptid.archive.failures import reconsidered
 from scriptid.archive.formats import Frame, known
-from scriptid.archive.kinds import kind_of
 from scriptid.archive.layouts.plain import NOT_A_PAGE
 from scriptid.archive.layouts.trees import EXCLUDED, NOT_INCLUDED, ListedTree
 from scriptid.archive.listing.probing import may_hold_pages, probed
 from scriptid.archive.listing.walking import walk
 from scriptid.archive.manifests.links import with_versions
 from scriptid.archive.references import Archive, Document, File, Found, PageRef, Skipped, Span
-from scriptid.errors import Unavailable, UnknownFormat, UnreadablePage, is_lasting, parsing
+from scriptid.errors import NoPages, Unavailable, UnreadablePage, is_lasting, parsing
 from scriptid.patterns import matches
 from scriptid.storage import names
 from scriptid.storage.urls import is_web
@@ -80,6 +79,8 @@ def _pages_of(opener: Opener, document: Document) -> Pages:
         else:
             found = layouts.RESOLVERS[document.layout](document, opener)
             yield from _each(opener, found, document.item)
+    except NoPages as error:
+        yield Skipped(document.path, str(error))
     except UnreadablePage as error:
         file = document.files[0]
         if not is_lasting(trouble := reconsidered(opener.archive, file, error)):
@@ -149,9 +150,7 @@ def _container(opener: Opener, file: File, item: str | None) -> Pages:
         yield Skipped(file.path, _LEFT_OUT.format(format.name))
         return
     blob = opener.blob(file)
-    if not blob.size:
-        raise UnknownFormat("the file is empty")
-    kind = kind_of(blob.head())
+    kind = kinds.kind_in(blob)
     if (format := known().get(kind or "")) and format in left_out:
         yield Skipped(file.path, _LEFT_OUT.format(format.name))
     elif format:
@@ -163,10 +162,12 @@ def _container(opener: Opener, file: File, item: str | None) -> Pages:
                 yield from _frames(file, item, kind, frames)
             else:
                 yield _Page(file.path, item, file)
-    elif kind in {"zip", "tar"} or (kinds.is_pack(file.path) and not is_web(file.path)):
+    elif kind in {"zip", "tar"} or (
+        blob.size and kinds.is_pack(file.path) and not is_web(file.path)
+    ):
         yield from _each(opener, _unpacked(opener, file, opener.members(file, blob)), item)
     else:
-        raise UnknownFormat("not an image, PDF, DjVu, ZIP or TAR file")
+        raise kinds.refusal(blob, "not an image, PDF, DjVu, ZIP or TAR file")
 
 
 def _unpacked(opener: Opener, container: File, members: list[File]) -> Iterator[Found]:

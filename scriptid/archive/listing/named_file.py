@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from scriptid.archive import kinds
 from scriptid.archive.containers.opener import Opener
 from scriptid.archive.failures import reconsidered
-from scriptid.archive.kinds import kind_of
+from scriptid.archive.formats import known
 from scriptid.archive.layouts.copies import COLOUR_CARD, best_link
 from scriptid.archive.layouts.trees import Folder, ListedTree
 from scriptid.archive.listing.walking import claim
 from scriptid.archive.manifests import iiif, links, mets, nested
 from scriptid.archive.references import Archive, Document, File, Found, Skipped
-from scriptid.errors import UnknownFormat
 from scriptid.storage import urls
 from scriptid.storage.blobs import Blob
 from scriptid.storage.names import parent_of, suffix_of
@@ -29,7 +28,8 @@ def contents(opener: Opener, file: File) -> Iterator[Found | File]:
         yield file
     else:
         blob = opener.blob(file)
-        kind, format = kind_of(blob.head()), kinds.format_of(blob.head())
+        kind = kinds.kind_in(blob)
+        format = known().get(kind or "")
         if kind == "json":
             yield from nested.documents(opener, file, blob, iiif.read)
         elif kind == "xml":
@@ -39,7 +39,9 @@ def contents(opener: Opener, file: File) -> Iterator[Found | File]:
         elif format:
             yield file
         else:
-            error = UnknownFormat("it is not an image, container, list, METS or IIIF manifest")
+            error = kinds.refusal(
+                blob, "it is not an image, container, list, METS or IIIF manifest"
+            )
             raise reconsidered(opener.archive, file, error)
 
 

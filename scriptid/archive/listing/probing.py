@@ -12,7 +12,6 @@ from typing import NamedTuple
 from scriptid.archive import kinds
 from scriptid.archive.containers.opener import Opener
 from scriptid.archive.formats import Frame, known
-from scriptid.archive.kinds import kind_of
 from scriptid.archive.references import File
 from scriptid.errors import StorageDown, Unavailable, UnreadablePage, parsing
 from scriptid.storage.prefetch import in_threads
@@ -34,7 +33,7 @@ def probe(opener: Opener, file: File) -> Probe:
     """Trouble with one file is left for when it is read, where it costs only its own page."""
     try:
         blob = opener.blob(file)
-        found = known().get((kind := kind_of(blob.head())) or "")
+        found = known().get((kind := kinds.kind_in(blob)) or "")
         with parsing(found.name if found else "file"):
             frames = list(found.open(blob).frames()) if found and found.holds == "pages" else ()
         return Probe(kind, frames, True)

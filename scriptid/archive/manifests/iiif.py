@@ -12,7 +12,7 @@ from scriptid.archive.manifests.nested import Part
 from scriptid.archive.references import ASK, Archive, Document, File, Found, Skipped
 from scriptid.errors import UnreadablePage, parsing
 from scriptid.storage.blobs import Blob
-from scriptid.storage.urls import redacted
+from scriptid.storage.urls import is_web, redacted
 
 _IMAGE_API = re.compile(r"ImageService|iiif\.io/api/image|iiif/image-api")
 _REGION = r"full|square|(?:pct:)?[\d.]+(?:,[\d.]+){3}"
@@ -62,6 +62,10 @@ def _page(archive: Archive, manifest: str, canvas: Node) -> File:
     region, orientation = _selection(image)
     if not service or not size:
         file = follow(archive, manifest, _id(image).partition("#")[0])
+        fixed = next((each for each in _all(image.get("service")) if _is_service(each)), None)
+        if fixed and (region, orientation) == ("full", 1) and is_web(_id(fixed)):
+            root = redacted(_id(fixed)).removesuffix("/info.json").rstrip("/")
+            return file._replace(detail=("iiif sizes", root))
         if region == "full" or _REQUEST.search(_id(image)):
             return file
         return file._replace(error="the canvas shows part of an image that its server cannot cut")
@@ -111,10 +115,13 @@ def _image(canvas: Node) -> Node:
     return max(images, key=lambda image: int(image.get("width") or 0), default={})
 
 
+def _is_service(service: Node) -> bool:
+    return bool(_id(service) and _IMAGE_API.search(_kind(service)))
+
+
 def _scales(service: Node) -> bool:
     """Say whether this is an image service that makes any size, as all do from level 1."""
-    kind = _kind(service)
-    return bool(_id(service) and _IMAGE_API.search(kind)) and "level0" not in kind
+    return _is_service(service) and "level0" not in _kind(service)
 
 
 def _kind(service: Node) -> str:

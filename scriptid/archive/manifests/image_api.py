@@ -43,3 +43,14 @@ def at_width(url: str, width: int) -> str:
     """Only a width is given, since every server from level 1 takes that."""
     front, _, rotation, name = url.rsplit("/", 3)
     return f"{front}/{width},/{rotation}/{name}"
+
+
+def larger_images(service: Node, root: str, width: int) -> list[str]:
+    """Return the URLs of what a service of level 0 has that is wider than this, largest first."""
+    is_version_3 = "image/3/" in str(service.get("@context"))
+    sizes = {int(service["width"]): "max" if is_version_3 else "full"}
+    for size in service.get("sizes", ()):
+        # Files lie only under the one spelling that each version prescribes.
+        sizes[int(size["width"])] = f"{size['width']},{size['height'] if is_version_3 else ''}"
+    wider = sorted((across for across in sizes if across > width), reverse=True)
+    return [f"{root}/full/{sizes[across]}/0/default.jpg" for across in wider]

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urljoin
 
 from scriptid.archive.manifests.image_api import at_width
 from scriptid.archive.references import ASK, AWAY, Archive, File, digest
-from scriptid.errors import Missing, StorageDown, Unavailable
+from scriptid.errors import Missing, StorageDown, Unavailable, UsageError
 from scriptid.storage import urls, web
 from scriptid.storage.listing import look_up, stored_spelling
 from scriptid.storage.names import join, parent_of
@@ -41,6 +41,8 @@ def file_at(archive: Archive, path: str) -> File:
         if (stored := stored_spelling(url)) != url:
             path = archive.path_of(stored)
         _, kind, size, version = look_up(stored, archive.rate)
+    except UsageError as error:  # a protocol that is unknown, or whose package is not installed
+        return File(path, 0, AWAY, error=str(error))
     except Unavailable as error:
         if isinstance(error, StorageDown) and not urls.is_web(url):
             raise

@@ -3,16 +3,15 @@
 from typing import Any
 
 from scriptid.archive.decoding.raster import Raster
-from scriptid.archive.kinds import format_of
-from scriptid.errors import UnknownFormat, UnreadablePage, parsing
+from scriptid.archive.kinds import format_of, refusal
+from scriptid.errors import UnreadablePage, parsing
 from scriptid.storage.blobs import Blob
 
 
 class OpenFile:
     def __init__(self, blob: Blob) -> None:
-        if not (found := format_of(blob.head())):
-            cause = "not an image in a known format" if blob.size else "the file is empty"
-            raise UnknownFormat(cause)
+        if not (found := format_of(blob)):
+            raise refusal(blob, "not an image in a known format")
         self.blob, self._name = blob, found.name
         with parsing(self._name):
             self._file = found.open(blob)

@@ -65,7 +65,7 @@ def is_shown_as_stored(archive: Archive, page: PageRef) -> bool:
     if file.detail[:1] == ("iiif",):
         return Image(*file.detail[1:]).orientation == 1
     blob = _reader_of(archive).opener.blob(file)
-    holds = (format := format_of(blob.head())) and format.holds
+    holds = (format := format_of(blob)) and format.holds
     if holds == "a document":
         return True
     if page.frame > 0:
@@ -91,6 +91,9 @@ class _Reader:
             raise file.failure
         if file.detail[:1] == ("iiif",):
             scan = iiif_image.fetch(file, self.opener.archive.rate)
+            return lambda: scan
+        if file.detail[:1] == ("iiif sizes",):
+            scan = iiif_image.fetch_largest(file, self.opener.archive.rate)
             return lambda: scan
         if frame <= 0:
             blob = self.opener.blob(file)

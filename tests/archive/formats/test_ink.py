@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -46,6 +48,7 @@ RESOLUTIONS = (
     '<channelProperties><channelProperty channel="X" name="resolution" value="254" units="1/in"/>'
     '<channelProperty channel="Y" name="resolution" value="300" units="1/cm"/></channelProperties>'
 )
+CLOCK = itertools.count()
 VARIANTS = {
     "no namespace": f"<ink>{traces()}</ink>",
     "prefix": inkml(traces()).replace("<ink xmlns", "<i:ink xmlns:i").replace("/ink>", "/i:ink>"),
@@ -74,7 +77,26 @@ VARIANTS = {
     ),
     "pen up": inkml(traces() + '<trace type="penUp">0 0, 900 900</trace>'),
     "hexadecimal": inkml(traces(lambda x, y: f"#{x:X} #{y:X} T")),
+    "long comment": inkml(traces()).replace("?>", f"?><!-- a > b {'.' * 3000} -->"),
+    "wrapper": f"<note><title>A list</title><ink>{traces()}</ink></note>",
+    "transform": inkml(
+        """<definitions><canvasTransform xml:id="t"><mapping type="affine">
+        <affine>0 1 7, -2 0 0,</affine></mapping></canvasTransform>
+        <context xml:id="c" canvasTransformRef="#t"/></definitions>"""
+        + traces(lambda x, y: f"{-y / 2} {x}", 'contextRef="#c"')
+    ),
+    "bound transform": inkml(
+        """<context><canvasTransform><mapping type="product"><mapping type="affine">
+        <bind source="Y" column="1"/><bind target="Y" column="1"/><affine>-1 90</affine>
+        </mapping></mapping></canvasTransform></context>"""
+        + traces(lambda x, y: f"{x} {90 - y}")
+    ),
+    "stray point": inkml(traces()).replace("<trace >0 0, ", "<trace >0 0, 65535 65535, ", 1),
+    "stray stroke": inkml(traces() + "<trace>-9000 4000</trace>"),
     "unipen": unipen(),
+    "unipen downwards": unipen(point=lambda x, y: f"{x} {y}"),
+    "unipen header elsewhere": unipen(".INCLUDE head.doc", lambda x, y: f"{x} {-y} 55"),
+    "unipen clock first": unipen(".INCLUDE head.doc", lambda x, y: f"{next(CLOCK)} {x} {-y} 5"),
     "unipen order": unipen(".COORD T Y X", lambda x, y: f"1 {-y} {x}").replace("\n", "\r\n"),
     "unipen units": unipen(
         ".X_POINTS_PER_MM 10\n.Y_POINTS_PER_INCH 508", lambda x, y: f"{x} {-2 * y}"
@@ -140,6 +162,7 @@ def test_words_that_were_written_in_one_place_are_set_side_by_side():
         (inkml(trace_format('"F"', '"T"') + traces()), "no X and Y"),
         (inkml(traces())[:-20], "damaged"),
         (unipen() + ".PEN_DOWN\n1 2 3\n", "whole X and Y"),
+        (".VERSION 1.0\n.INCLUDE good.unp\n.PEN_DOWN\n1 2 3\n4 5 6 7 8 9\n", ".COORD is in"),
         (inkml(4 * traces()), "too large"),
         (unipen(strokes=4 * STROKES), "too large"),
     ],
@@ -149,3 +172,17 @@ def test_bad_ink_fails_with_the_cause(text, cause, tmp_path, monkeypatch):
     good = {"good.inkml": inkml(traces(attributes='xml:id="t"')), "good.unp": unipen()}
     [(_, error)] = read_file(write(tmp_path, {"bad.inkml": text} | good) / "bad.inkml")
     assert cause in str(error)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_inkml_may_be_in_utf_16(encoding, tmp_path):
+    text = "\ufeff" + inkml(traces()).replace("?>", ' encoding="UTF-16"?>')
+    (tmp_path / "a.inkml").write_bytes(text.encode(encoding))
+    [(_, drawing)] = read_file(tmp_path / "a.inkml")
+    assert len(drawing.strokes) == len(STROKES)
+
+
+def test_writing_that_is_far_from_the_rest_is_no_stray():
+    signature = [stroke + (20_000, 0) for stroke in STROKES[:2]]
+    drawing = open_inkml(inkml(traces(strokes=4 * STROKES + signature)).encode())
+    assert len(drawing.strokes) == 4 * len(STROKES) + 2

@@ -246,3 +246,32 @@ def test_a_manifest_cannot_name_local_files_outside_its_folder(tmp_path):
 def test_other_json_is_refused(tmp_path, text):
     with pytest.raises(ScriptidError, match="IIIF"):
         Survey(write(tmp_path, {"m.json": text}) / "m.json")
+
+
+def test_a_service_that_redirects_to_a_public_tier_is_read_from_there(site):
+    found = survey(site, manifest(2, site, [10]))
+    usual = site.answer
+    site.files["/image/20/info.json"] = {"width": WIDTH, "height": HEIGHT}
+
+    def answer(path):
+        if path == "/image/10/info.json":
+            return 302, {"Location": "/image/20/info.json"}
+        return (401, {}) if path.startswith("/image/10") else usual(path)
+
+    site.answer = answer
+    assert found.shades() == [20]
+
+
+@pytest.mark.parametrize(("version", "size"), [(2, "1500,"), (3, "1500,2000")])
+def test_a_server_that_cannot_scale_gives_its_largest_size_and_no_thumbnail(site, version, size):
+    found = survey(site, manifest(version, site, [10], "level0"))
+    sizes = [{"width": 150 * n, "height": 200 * n} for n in (1, 10, 5)]
+    context = f"http://iiif.io/api/image/{version}/context.json"
+    service = {"@context": context, "width": WIDTH, "height": HEIGHT, "sizes": sizes}
+    site.answer = {
+        "/image/10.jpg": page(10, "JPEG", (150, 200)),
+        "/image/10/info.json": json.dumps(service).encode(),
+        f"/image/10/full/{size}/0/default.jpg": page(10, "JPEG", (1500, 2000)),
+    }.get
+    [(_, scan)] = read(found.archive, found.pages)
+    assert (scan.width, scan.height) == (1500, 2000)

@@ -107,3 +107,11 @@ def test_a_list_on_the_web_cannot_name_local_files(tmp_path, site):
     )
     first, *others = Survey(f"{site.url}/l.txt", rate=1000).shades()
     assert first == 10 and [isinstance(error, Exception) for error in others] == [True, True]
+
+
+def test_a_row_with_an_unknown_protocol_costs_only_itself(tmp_path):
+    rows = "nosuch://box/1.png\nnosuch://box/book.pdf\nnosuch://box/folder\n2.png\n"
+    found = Survey(write(tmp_path, {"list.txt": rows, "2.png": page(20)}) / "list.txt")
+    *errors, shade = sorted(found.shades(), key=lambda each: each == 20)
+    assert shade == 20
+    assert errors and all("cannot read nosuch:// URLs" in str(error) for error in errors)

@@ -3,6 +3,7 @@ from scriptid.archive.formats import Format, one_page
 
 # An optional byte-order mark, declarations and comments, and then the root element
 SIGNATURE = rb"(\xef\xbb\xbf)?(\s|<[?!][^>]*>)*<(\w+:|!DOCTYPE\s+)?ink[\s>/]"
+ELEMENT = rb"<(\w+:)?ink[\s>]"
 
 
 def _open(data: bytes) -> Raster:
@@ -11,4 +12,4 @@ def _open(data: bytes) -> Raster:
     return open_inkml(data)
 
 
-FORMAT = Format("InkML", {"inkml", "ink"}, SIGNATURE, one_page(_open))
+FORMAT = Format("InkML", {"inkml", "ink"}, SIGNATURE, one_page(_open), element=ELEMENT)

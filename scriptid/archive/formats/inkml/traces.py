@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from scriptid.archive.decoding.ink import Drawing, Stroke, check_points
+from scriptid.archive.formats.inkml.transforms import IDENTITY, Affine, affine_of, transformed
 from scriptid.archive.manifests import xml
 from scriptid.errors import UnreadablePage, parsing
 from scriptid.storage.blobs import Memory
@@ -25,6 +26,7 @@ class _Channels(NamedTuple):
 
     columns: tuple[int, ...] = (0, 1)
     scales: tuple[float, ...] = (1, 1)
+    transform: Affine = IDENTITY  # onto the canvas
 
 
 def open_inkml(data: bytes) -> Drawing:
@@ -33,7 +35,7 @@ def open_inkml(data: bytes) -> Drawing:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
         check_points(sum((trace.text or "").count(",") + 1 for trace in root.iter("trace")))
-        return Drawing([*_Document(root).groups()])
+        return Drawing([group for ink in root.iter("ink") for group in _Document(ink).groups()])
 
 
 class _Document:
@@ -61,16 +63,22 @@ class _Document:
         for context in self._named(element, "contextRef"):
             channels = self._channels(context, channels)
         if element.tag == "trace" and element.get("type") != "penUp":
-            yield _points(element.text or "", channels.columns) * channels.scales
+            points = _points(element.text or "", channels.columns)
+            yield transformed(points, channels.transform) * channels.scales
         for inner in [*self._named(element, "traceDataRef"), *element]:
             yield from self._strokes(inner, channels)
 
     def _channels(self, context: Element, inherited: _Channels) -> _Channels:
+        for parent in self._named(context, "contextRef"):
+            inherited = self._channels(parent, inherited)
+        transforms = self._named(context, "canvasTransformRef") + context.findall("canvasTransform")
+        if transforms:
+            inherited = inherited._replace(transform=affine_of(transforms[-1]))
         parts = [context, *self._named(context, "inkSourceRef", "traceFormatRef")]
-        formats = [found for part in parts for found in part.iter("traceFormat")]
+        of_canvas = context.findall("canvas/traceFormat")
+        formats = [f for part in parts for f in part.iter("traceFormat") if f not in of_canvas]
         if not formats:
-            parents = self._named(context, "contextRef")
-            return self._channels(parents[0], inherited) if parents else inherited
+            return inherited
         channels = {c.get("name", "").upper(): c for c in formats[-1].iter("channel")}
         if not {"X", "Y"} <= channels.keys():
             raise UnreadablePage("the InkML trace format has no X and Y channels")
@@ -82,6 +90,7 @@ class _Document:
         return _Channels(
             tuple([*channels].index(name) for name in "XY"),
             tuple(_scale(channels[name], resolutions.get(name)) for name in "XY"),
+            inherited.transform,
         )
 
     def _named(self, element: Element, *attributes: str) -> list[Element]:

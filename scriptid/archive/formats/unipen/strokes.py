@@ -24,15 +24,36 @@ def open_unipen(data: bytes) -> Drawing:
             sets.append([])
         sets[-1].append((keyword, arguments.split()))
     with parsing("UNIPEN"):
-        groups = [*_groups(sets)]
+        groups = [*_groups(sets, _default_channels(parts[1::2], parts[2::2]))]
         if not any(groups) and "INCLUDE" in parts[1::2]:
             raise UnreadablePage("the UNIPEN file's strokes are in another file, which is not read")
-        return Drawing(groups)
+        return Drawing(groups, may_be_upside_down=True)
 
 
-def _groups(sets: list[Statements]) -> Iterator[list[Stroke]]:
+def _default_channels(keywords: list[str], arguments: list[str]) -> list[str]:
+    """Work out a point's channels from the lines, where `.COORD` is in another file."""
+    if "COORD" in keywords:
+        return ["X", "Y"]
+    strokes = [text for key, text in zip(keywords, arguments, strict=True) if key == "PEN_DOWN"]
+    points = [line.split() for text in strokes for line in text.splitlines() if line.strip()]
+    lengths = set(map(len, points))
+    if lengths <= {2} or (len(lengths) > 1 and "INCLUDE" not in keywords):
+        return ["X", "Y"]
+    if len(lengths) > 1 or min(lengths) < 2:
+        raise UnreadablePage(
+            "the UNIPEN file's .COORD is in another file, which is not read, and its points are "
+            "not one to a line"
+        )
+    is_clock_first = (np.diff(np.array([point[0] for point in points], float)) > 0).all()
+    channels = ["T", "X", "Y"] if is_clock_first else ["X", "Y"]
+    return channels + ["?"] * (len(points[0]) - len(channels))
+
+
+def _groups(sets: list[Statements], channels: list[str]) -> Iterator[list[Stroke]]:
     """Yield the strokes of each segment of the top level, and those between such segments."""
-    channels, scales, level, count = ["X", "Y"], {"X": 1.0, "Y": 1.0}, None, 0
+    scales = {"X": 1.0, "Y": 1.0}
+    level = None
+    count = 0
     for statements in sets:
         components: list[Stroke | None] = []  # None where the pen is up
         cuts = {0}

@@ -18,4 +18,10 @@ def _open(blob: Blob) -> PagedFile:
     return Clip(blob)
 
 
-FORMAT = Format("video", SUFFIXES, b"|".join(SIGNATURES), _open, "a document")
+def _finder() -> str:
+    from scriptid.archive.formats.video.pages import finder
+
+    return finder()
+
+
+FORMAT = Format("video", SUFFIXES, b"|".join(SIGNATURES), _open, "a document", finder=_finder)

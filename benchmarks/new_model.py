@@ -39,7 +39,8 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         archive, index = repeat_pages(options.scans, count, Path(scratch)), Path(scratch, "index")
         scriptid.train(ROOT / "samples/labels.jsonl", taught := Path(scratch, "taught"))
-        first, before = measure(archive, index, 1), by_source(index)
+        first = measure(archive, index, 1, "--samples")
+        before = by_source(index)
         size = sum(file.stat().st_size for file in index.glob("samples/*")) / count
         cost = sample_seconds(scans[::5]) * count / first.cpu_seconds
         print(f"first run: {first.seconds:.1f} s, {first.cpu_seconds:.1f} s of CPU")

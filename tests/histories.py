@@ -251,7 +251,7 @@ class History:
                     assert now[name]["status"] == "ok", name
 
     def _failing_writes(self, error):
-        replace, left = Store.replace, iter(range(self.chance.randrange(2, 22)))
+        replace, left = Store.replace, iter(range(self.chance.randrange(2, 30)))
 
         def fail(*arguments):
             if next(left, None) is None:

@@ -21,7 +21,7 @@ class Settings:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     video: bool = True
-    samples: bool = False
+    samples: bool | None = None  # None keeps none, until --samples or --screen asks for them
 
     @property
     def analysis_key(self) -> str:

@@ -67,7 +67,7 @@ def current_manifest(fields: dict[str, Any]) -> dict[str, Any]:
     if fields["format"] == 1:
         settings["video"] = False  # it knew none, and must not start on them unasked
     if fields["archive"] is None:
-        settings["samples"] = False  # no run has chosen any setting yet
+        settings["samples"] = None  # no run has chosen any setting yet
     kept = {name: value for name, value in fields.items() if name not in ("tables", "era")}
     return kept | {"settings": settings, "settings_version": fields["era"]}
 

@@ -40,13 +40,14 @@ def connect(store: Store, **settings: str | int) -> Iterator[Database]:
         ) as database,
     ):
         database.execute("SET enable_progress_bar = false")
+        files = ShardFiles(store)
         if isinstance(store, S3Store):
             from scriptid.index.readers.s3 import ShardDataset
 
             for name, schema in SCHEMAS.items():
                 database.register(f"index_{name}", ShardDataset(store, name, schema))
         else:
-            database.register_filesystem(ShardFiles(store))
+            database.register_filesystem(files)
         if shards_in(store, old_formats.FOLDER):
             from scriptid.index.readers.old import ConvertedDataset
 
@@ -54,7 +55,11 @@ def connect(store: Store, **settings: str | int) -> Iterator[Database]:
                 database.register(f"index_{name}", ConvertedDataset(store, name, schema))
         try:
             yield database
-        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        except duckdb.Error as error:
+            if files.failure:
+                raise ScriptidError(f"Cannot read the index: {files.failure}") from error
+            if not isinstance(error, duckdb.IOException | duckdb.InvalidInputException):
+                raise
             raise ScriptidError(
                 f"Cannot work on the index at {store.url}: {error}\n"
                 "`scriptid verify` says what is wrong."

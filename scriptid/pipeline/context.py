@@ -55,6 +55,9 @@ class RunContext:
         model = LOADED_MODELS.get(name) or models.Model.from_files(
             manifest.model_files(store, name) if is_copied else models.model_files(name)
         )
+        samples = kept.samples if options.samples is None else options.samples
+        if samples is None and options.screen:
+            samples = True
         settings = Settings(
             # An upgrade may give the same files a new fingerprint. The copy keeps its old name,
             # so the results that it has stay until the user asks for another model.
@@ -64,7 +67,7 @@ class RunContext:
             include=include,
             exclude=exclude,
             video=video,
-            samples=kept.samples or options.screen if options.samples is None else options.samples,
+            samples=samples,
         )
         return cls(options, archive, store, manifest, settings, model)
 

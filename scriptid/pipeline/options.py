@@ -24,7 +24,9 @@ class IndexOptions(JobOptions):
     include: Names | None = option("Read only such files. May be repeated.", "PATTERN")
     exclude: Names | None = option("Leave such files out. May be repeated.", "PATTERN")
     video: bool | None = option("Read videos too. New indexes do, and upgraded ones do not.")
-    samples: bool | None = option("Keep scraps of each scan in the index, for --screen.")
+    samples: bool | None = option(
+        "Keep scraps of each scan in the index, for --screen. Off at first."
+    )
     screen: bool = flag("Reopen only the pages whose samples the new model reads differently.")
     retry_failed: bool = flag("Try the failed pages again, changed or not.")
     allow_removals: bool = flag("Accept that much or all of the archive is gone.")

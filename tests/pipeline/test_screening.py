@@ -147,5 +147,5 @@ def test_no_scrap_stays_of_a_pruned_page_or_under_no_samples(run, archive, index
 
     run(archive, index, samples=False)
     write_pages(archive / "new", 1)
-    run(archive, index)
+    run(archive, index, model=BETTER, screen=True)
     assert not list(index.glob("samples/*"))

@@ -54,7 +54,9 @@ class ShardFiles(AbstractFileSystem):
 
     def __init__(self, store: Store) -> None:
         super().__init__()
-        self._store, self._scans = store, count()
+        self.failure: OSError | None = None  # DuckDB would report it only as a traceback
+        self._store = store
+        self._scans = count()
         self._versions = weakref.WeakValueDictionary[str, _Version]()
 
     @cached_property
@@ -73,7 +75,11 @@ class ShardFiles(AbstractFileSystem):
         if path == "index://empty":
             return pa.BufferReader(self._no_rows)
         if not (version := self._versions.get(path)):
-            version = self._versions[path] = _Version(self._store.path(path.split("/", 3)[3]))
+            try:
+                version = self._versions[path] = _Version(self._store.path(path.split("/", 3)[3]))
+            except OSError as error:
+                self.failure = error
+                raise
         return _Handle(version)
 
     def size(self, path: str) -> int:

@@ -122,14 +122,13 @@ def find_moves(workspace: Workspace) -> None:
     """
     arrivals = "(FROM compared WHERE found_scan NOT NULL AND found_scan IS DISTINCT FROM own.scan)"
     workspace.table(
-        "copies",
-        f"""SELECT page_id, scan, {_RECORD} AS record FROM places
-        WHERE scan IN (SELECT found_scan FROM {arrivals}
-            UNION ALL SELECT scan FROM vacated WHERE presence != '{FORMER}')""",
-    )
-    workspace.table(
         "sources",
-        f"""SELECT copies.*, vacated.page_id NOT NULL AS is_vacated,
+        f"""WITH copies AS (
+            SELECT page_id, scan, {_RECORD} AS record FROM places
+            WHERE scan IN (SELECT found_scan FROM {arrivals}
+                UNION ALL SELECT scan FROM vacated WHERE presence != '{FORMER}')
+        )
+        SELECT copies.*, vacated.page_id NOT NULL AS is_vacated,
             row_number() OVER (
                 PARTITION BY copies.scan
                 ORDER BY record.presence != '{PRESENT}', NOT is_vacated, copies.page_id

@@ -76,7 +76,7 @@ def analyse_pages(
     settings = spec.settings
     model = load(spec, str(settings.model))
     analyse = partial(
-        model.analyse, expect=settings.expect, words=settings.words, sample=settings.samples
+        model.analyse, expect=settings.expect, words=settings.words, sample=bool(settings.samples)
     )
     with closing(read(archive, map(ref_of, tasks))) as opened:
         for task, (ref, scan) in zip(tasks, opened, strict=True):

@@ -6,6 +6,7 @@ planner then meets them as it meets any other scan.
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import groupby
 
 from scriptid.index.corrections import log
 from scriptid.index.schema import FORMER, NO_DIGEST
@@ -42,13 +43,12 @@ def find_digests(run: Run, workspace: Workspace, context: RunContext) -> None:
     )"""
     _bind_corrections(workspace, context, read)
     shards = workspace.column(f"SELECT DISTINCT shard FROM {read} ORDER BY shard")
-    workspace.table("renamed", f"SELECT shard, scan, digest FROM {read} ORDER BY shard")
-
-    def digests_in(shard: int) -> dict[str, str]:
-        rows = workspace.arrow(f"FROM renamed WHERE shard = {shard}").to_pylist()
-        return {row["scan"]: row["digest"] for row in rows}
-
-    renamings = ((shard, partial(with_scans_renamed, names=digests_in(shard))) for shard in shards)
+    batches = workspace.batches(f"SELECT shard, scan, digest FROM {read} ORDER BY shard")
+    rows = (row for batch in batches for row in batch.to_pylist())
+    renamings = (
+        (shard, partial(with_scans_renamed, names={row["scan"]: row["digest"] for row in own}))
+        for shard, own in groupby(rows, key=lambda row: row["shard"])
+    )
     commit_each(run, context, renamings)
     commit_each(run, context, ((shard, without_unplaced) for shard in shards))
 

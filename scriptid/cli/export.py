@@ -1,37 +1,37 @@
-from typing import Annotated
+import json
+from dataclasses import asdict
+from typing import Any
 
-from typer import Exit, Option
+from typer import Exit
 
 import scriptid
-from scriptid.cli.arguments import SOME_FAILED, Documents, Index, Out
-from scriptid.cli.text import say
-from scriptid.exports.formats import FORMATS
+from scriptid.cli.arguments import SOME_FAILED, Index, Json, Out, with_options
+from scriptid.cli.text import printable, say
+from scriptid.exports.options import ExportOptions
 
 
-def export(
-    index: Index,
-    out: Out,
-    format: Annotated[str, Option(metavar=f"[{'|'.join(FORMATS)}]", help="The format to write.")],
-    document: Documents = None,
-    images: Annotated[
-        bool,
-        Option("--images", help="Also write the images and a METS file: an OCR-D workspace."),
-    ] = False,
-) -> None:
+@with_options(ExportOptions)
+def export(index: Index, out: Out, as_json: Json = False, **options: Any) -> None:
     """Write the pages or documents of an index in a format that library systems take in.
+
+    The same command later writes only what has changed. Files in OUT that you have edited or added
+    are left alone.
 
     \b
     Example:
       scriptid export scans-index/ page-xml/ --format page --images
     """
-    done = scriptid.export(index, out, format=format, document=document or None, images=images)
-    print(f"Files written: {done.files:,}")
+    done = scriptid.export(index, out, progress=True, **options)
+    if as_json:
+        print(json.dumps(asdict(done)))
+    else:
+        print(done, *map(printable, done.about_files()), sep="\n")
     if done.pages_failed:
         say(f"{done.pages_failed:,} failed pages are left out. `query --failed` lists them.")
     if done.pages_without_text:
         say(f"{done.pages_without_text:,} pages have no text in the index. `ocr` reads them.")
     for failure in done.first_unread:
-        say(f"Failed: {failure.source}, page {failure.page}: {failure.error}")
-    if done.scans_unread:
+        say(f"Failed: {failure}")
+    if done.has_failures:
         say(f"{done.scans_unread:,} pages are left out, as their scans could not be read.")
         raise Exit(SOME_FAILED)

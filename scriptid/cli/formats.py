@@ -2,9 +2,9 @@
 
 import csv
 import json
+import math
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from io import TextIOWrapper
 from itertools import chain
 from pathlib import PurePath
@@ -15,9 +15,8 @@ import pyarrow.parquet as pq
 
 from scriptid.cli.arguments import Format
 from scriptid.cli.text import is_share, table
-from scriptid.errors import ScriptidError, UsageError
-from scriptid.storage import filesystem
-from scriptid.storage.store import open_store
+from scriptid.errors import UsageError
+from scriptid.exports.output_file import output_file
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -33,18 +32,23 @@ TABLE_COLUMNS = (
 
 
 def write_rows(
-    batches: pa.RecordBatchReader, format: Format | None, output: str | None, index: str
+    batches: pa.RecordBatchReader,
+    format: Format | None,
+    output: str | None,
+    index: str,
+    *,
+    abridge: bool = True,
 ) -> bool:
-    """Write all rows, and say whether there were any."""
+    """Write all rows, and say whether there were any. A table may `abridge` its columns."""
     ending = PurePath(output or "").suffix[1:].lower()
     chosen = format or (ending if ending in get_args(Format) else "table")
     if chosen == "parquet" and not output and sys.stdout.isatty():
         raise UsageError("Parquet is not for a terminal. Name a file with --output.")
-    with _output_file(output, index) if output else nullcontext(sys.stdout.buffer) as sink:
-        return _write(batches, chosen, sink)
+    with output_file(output, index) if output else nullcontext(sys.stdout.buffer) as sink:
+        return _write(batches, chosen, sink, abridge)
 
 
-def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
+def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO, abridge: bool) -> bool:
     filled = (batch for batch in batches if len(batch))
     first = next(filled, None)
     every = chain([] if first is None else [first], filled)
@@ -59,12 +63,12 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
     text = TextIOWrapper(sink, "utf-8", newline="")
     try:
         if format == "jsonl":
-            text.writelines(json.dumps(row, default=str) + "\n" for row in rows)
+            text.writelines(map(_json_line, rows))
         elif format == "csv":
             cells = (map(_csv_cell, row.values()) for row in rows)
             csv.writer(text, lineterminator="\r\n").writerows(chain([map(_csv_cell, names)], cells))
         elif first is not None:
-            shown = next((own for own in TABLE_COLUMNS if {*own} <= {*names}), names)
+            shown = next((own for own in TABLE_COLUMNS if abridge and {*own} <= {*names}), names)
             lines = table(shown, ([_table_cell(row[name]) for name in shown] for row in rows))
             text.writelines(line + "\n" for line in lines)
     finally:
@@ -72,18 +76,23 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO) -> bool:
     return first is not None
 
 
-@contextmanager
-def _output_file(output: str, index: str) -> Iterator[BinaryIO]:
-    fs, path = filesystem(output)
-    if path.startswith(open_store(index).path("")):
-        raise UsageError(f"{output} would become part of the index. Write it elsewhere.")
+def _json_value(value: Any) -> Any:
+    """JSON has no NaN and no infinity."""
+    match value:
+        case float() if not math.isfinite(value):
+            return None
+        case list() | tuple():
+            return [*map(_json_value, value)]
+        case dict():
+            return {name: _json_value(part) for name, part in value.items()}
+    return value
+
+
+def _json_line(row: dict[str, Any]) -> str:
     try:
-        with fs.open(path, "wb") as file:
-            yield file
-    except OSError as error:
-        raise ScriptidError(
-            f"Cannot write {output} ({error.strerror or error}). Give --output another place."
-        ) from error
+        return json.dumps(row, default=str, allow_nan=False) + "\n"
+    except ValueError:
+        return json.dumps(_json_value(row), default=str) + "\n"
 
 
 def _table_cell(value: Any) -> Any:

@@ -96,7 +96,7 @@ def query(
             batches = counted.to_reader()
         else:
             batches = stack.enter_context(scriptid.stream(index, level=level, **filters))
-        has_rows = write_rows(batches, format, output, index)
+        has_rows = write_rows(batches, format, output, index, abridge=sql is None)
     if not has_rows:
         hint = " Words are indexed only with `index --words`." if level == "word" else ""
         say(f"Nothing matches.{hint}")

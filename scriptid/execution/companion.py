@@ -3,6 +3,7 @@
 It has its own session, so that Ctrl-C reaches the parent alone, which can then stop in order.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -18,6 +19,13 @@ import psutil
 
 from scriptid.errors import FatalError
 from scriptid.storage.scratch import scratch_folder
+
+# What scriptid and Dask set for their own processes, and where the user's values are kept meanwhile
+_CHANGED_FOR_WORKERS = (
+    *("PYTHONPATH", "PYTHONHASHSEED", "MALLOC_TRIM_THRESHOLD_"),
+    *("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
+)
+_USERS_SETTINGS = "SCRIPTID_USERS_SETTINGS"
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,22 @@ def start(
 
 def import_path() -> dict[str, str]:
     """Return the setting with which a new process imports the same modules as this one."""
-    return {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    users = json.dumps({name: os.environ.get(name) for name in _CHANGED_FOR_WORKERS})
+    return {
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        _USERS_SETTINGS: os.environ.get(_USERS_SETTINGS, users),
+    }
+
+
+def users_environment() -> dict[str, str]:
+    """Return the environment for a user's own program, which must not import our packages."""
+    environment = dict(os.environ)
+    for name, value in json.loads(environment.pop(_USERS_SETTINGS, "{}")).items():
+        if value is not None:
+            environment[name] = value
+        elif name.startswith(("PYTHON", "MALLOC")):  # the limits on threads stay
+            environment.pop(name, None)
+    return environment
 
 
 def serve(server: Callable[[str], None]) -> None:

@@ -1,6 +1,6 @@
 """What a page's file holds: its blocks, lines and words as a tree, with their text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from scriptid.records import Page, Region, overlap
@@ -17,6 +17,12 @@ class Node:
     confidence: float | None = None  # of the text
     language: str | None = None  # ISO 639-3
     space_after: bool = False  # a space parts this word from the next of its line
+    words: tuple[TextWord, ...] = ()  # of a line that OCR has read; see `word_nodes`
+
+    def with_descendants(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.with_descendants()
 
 
 @dataclass(frozen=True)
@@ -24,47 +30,66 @@ class PageContent:
     page: Page
     blocks: list[Node]
     image: str  # the name or URL of the image whose pixels the coordinates count
+    path: str = ""  # of the file, below OUT
+    base_url: str | None = None  # at which OUT will be published
 
 
 def with_text(blocks: list[Node], transcript: Transcript | None) -> list[Node]:
     """Give each line its text and words. Text that lies on no line makes a last block."""
     regions = {line.region.order: line.region for block in blocks for line in block.children}
-    placed, rest, free_order = dict[int, Node](), list[Node](), max(regions, default=-1) + 1
+    free_order = max(regions, default=-1) + 1
+    placed: dict[int, Node] = {}
+    rest: list[Node] = []
     for text in transcript.lines if transcript else ():
-        if region := _line_under(text, regions):
+        if region := line_under(text, regions):
             placed[region.order] = line_node(text, regions.pop(region.order))
         else:
             rest.append(line_node(replace(text, order=free_order + len(rest))))
     result = [
-        replace(block, children=[placed.get(line.region.order, line) for line in block.children])
+        Node(block.region, [placed.get(line.region.order, line) for line in block.children])
         for block in blocks
     ]
     return [*result, Node(replace(merged(rest).region, level="block"), rest)] if rest else result
 
 
-def _line_under(text: TextLine, regions: dict[int, Region]) -> Region | None:
+def line_under(text: TextLine, regions: Mapping[int, Region]) -> Region | None:
     """Text outlives the model that found its line, and the next may number the lines otherwise."""
 
     def likeness(region: Region) -> float:
-        common = overlap(region.box, (text.x, text.y, text.width, text.height))
+        common = overlap(region.box, text.box)
         return common / max(region.width * region.height + text.width * text.height - common, 1)
 
-    best = regions.get(text.order)
-    if not best or likeness(best) < SURELY_SAME:
-        best = max(regions.values(), key=likeness, default=None)
+    numbered = regions.get(text.order)
+    if numbered and (numbered.box == text.box or likeness(numbered) >= SURELY_SAME):
+        return numbered
+    best = max(regions.values(), key=likeness, default=None)
     return best if best and likeness(best) >= LIKELY_SAME else None
 
 
 def line_node(line: TextLine, region: Region | None = None) -> Node:
-    box = line.x, line.y, line.width, line.height
     region = region or Region(
-        "line", *box, line.angle, line.script, 0.0, False, line.direction, line.order, None
+        "line", *line.box, line.angle, line.script, 0.0, False, line.direction, line.order, None
     )
-    words, end = [], 0
+    return Node(region, [], line.text, line.confidence, line.language, words=line.words)
+
+
+def word_nodes(line: Node) -> list[Node]:
+    """Return a line's words: those that OCR has read, or else those that the index has."""
+    if not line.words:
+        return line.children
+    pairs = zip(line.words, spaces_after_words(line), strict=True)
+    return [_word_node(word, line.region, space_after) for word, space_after in pairs]
+
+
+def spaces_after_words(line: Node) -> list[bool]:
+    """Say of each word that OCR has read whether a space parts it from the next."""
+    text = line.text
+    spaces = []
+    end = 0
     for word in line.words:
-        end = line.text.find(word.text, end) + len(word.text)
-        words.append(_word_node(word, region, line.text[end : end + 1].isspace()))
-    return Node(region, words, line.text, line.confidence, line.language)
+        end = text.find(word.text, end) + len(word.text)
+        spaces.append(text[end : end + 1].isspace())
+    return spaces
 
 
 def _word_node(word: TextWord, line: Region, space_after: bool) -> Node:

@@ -1,12 +1,14 @@
 """Outlines and baselines as other tools need them: valid, on the page, and each in its parent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, compress
 
 import numpy as np
 import shapely
 from shapely import Polygon
 
-from scriptid.exports.content import Node
+from scriptid.exports.content import Node, word_nodes
 from scriptid.records import Page, Points, Region
 
 BASELINE_DEPTH = 0.75  # of a line's height, from its top, where no baseline was traced
@@ -35,7 +37,7 @@ def line_shape(line: Node, page: Page) -> LineShape:
     outline = shapely.polygons(_on_page(region.polygon or turned_corners(region), size))
     if not outline.is_valid:
         outline = _largest(shapely.make_valid(outline))
-    boxes = [rectangle(word.region) for word in line.children]
+    boxes = [rectangle(word.region) for word in word_nodes(line)]
     outside = [box for box in boxes if box.intersection(outline).area < box.area / 2]
     if not outline.covers(path := shapely.linestrings(baseline)):
         outside.append(path.buffer(1, cap_style="square", join_style="mitre"))
@@ -44,6 +46,47 @@ def line_shape(line: Node, page: Page) -> LineShape:
         whole = whole if isinstance(whole, Polygon) else whole.convex_hull
         outline = _largest(shapely.intersection(whole, shapely.box(0, 0, *size), grid_size=1))
     return LineShape(outline, baseline)
+
+
+def line_points(lines: Sequence[Node], page: Page) -> list[tuple[Points, Points]]:
+    """Return each line's outline and baseline, for a format whose words may reach out of a line.
+
+    Nearly all traced shapes are sound as they are, and are checked together, which is quick.
+    """
+    traced = {
+        number: (line.region.polygon, line.region.baseline)
+        for number, line in enumerate(lines)
+        if line.region.polygon and line.region.baseline
+        if len(line.region.polygon) >= 4 and line.region.baseline[0] != line.region.baseline[-1]
+    }
+    if traced:
+        polygons, baselines = zip(*traced.values(), strict=True)
+        is_sound = _are_sound(polygons, baselines, page)
+        traced = {number: traced[number] for number in compress(traced, is_sound)}
+    return [traced.get(number) or _mended(line, page) for number, line in enumerate(lines)]
+
+
+def _are_sound(polygons: Sequence[Points], baselines: Sequence[Points], page: Page) -> list[bool]:
+    outlines = shapely.polygons(shapely.linearrings(**_ragged(polygons)))
+    paths = shapely.linestrings(**_ragged(baselines))
+    left, top, right, bottom = shapely.bounds(outlines).T
+    is_sound = (left >= 0) & (top >= 0) & (right <= page.width) & (bottom <= page.height)
+    is_sound &= shapely.is_valid(outlines)
+    shapely.prepare(outlines)
+    is_sound[is_sound] = shapely.covers(outlines[is_sound], paths[is_sound])
+    return [*is_sound.tolist()]
+
+
+def _ragged(shapes: Sequence[Points]) -> dict[str, np.ndarray]:
+    """Return the arguments with which Shapely makes many shapes at once."""
+    numbers = np.fromiter(chain.from_iterable(chain.from_iterable(shapes)), float)
+    owners = np.repeat(np.arange(len(shapes)), [len(shape) for shape in shapes])
+    return {"coords": numbers.reshape(-1, 2), "indices": owners}
+
+
+def _mended(line: Node, page: Page) -> tuple[Points, Points]:
+    shape = line_shape(line, page)
+    return _ring(shape.outline), shape.baseline
 
 
 def block_outline(block: Region, lines: list[LineShape]) -> Polygon:
@@ -58,11 +101,15 @@ def rectangle(region: Region) -> Polygon:
 
 
 def points_text(shape: Polygon | Points) -> str:
-    """Return "x,y x,y ...", as PAGE and ALTO write it. OCR-D wants four points of a polygon."""
-    if not isinstance(shape, Polygon):
-        return " ".join(f"{x},{y}" for x, y in shape)
-    ring = shapely.get_coordinates(shape).astype(int).tolist()
-    return points_text(tuple(ring[: max(len(ring) - 1, 4)]))
+    """Return "x,y x,y ...", as PAGE and ALTO write it."""
+    points = _ring(shape) if isinstance(shape, Polygon) else shape
+    return " ".join([f"{x},{y}" for x, y in points])
+
+
+def _ring(polygon: Polygon) -> Points:
+    """Return a polygon's corners. OCR-D wants four, so a triangle ends with its first again."""
+    ring = shapely.get_coordinates(polygon).astype(int).tolist()
+    return tuple(ring[: max(len(ring) - 1, 4)])
 
 
 def turned_corners(region: Region) -> np.ndarray:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import tee
+from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
@@ -14,13 +15,15 @@ from PIL import Image
 
 from scriptid.archive import Archive, PageRef, Raster, is_shown_as_stored, read
 from scriptid.errors import StorageDown, Unavailable, UnreadablePage
+from scriptid.exports.pages import Indexed
 from scriptid.records import Page
-from scriptid.storage import OutputFolder, urls
+from scriptid.storage import urls
 
 T = TypeVar("T")
 PAGE_ERRORS = UnreadablePage, Unavailable
 # Files that every tool reads, and so are copied as they are
 _COPIED = {"JPEG": "jpg", "PNG": "png"}
+IMAGE_SUFFIXES = tuple(_COPIED.values())
 _PLAIN_MODES = {"1", "L", "P", "RGB"}
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 _PAGE_FRAGMENT = re.compile(r"(.*?)(#page=\d+)?\Z", re.DOTALL)
@@ -59,19 +62,26 @@ def _checked(scan: Raster, page: Page, digest: str | None) -> Raster | Exception
     return Unavailable("it has changed since it was indexed: run `scriptid index`")
 
 
-def write_image(folder: OutputFolder, stem: str, page: Page, scan: Raster) -> str:
-    """Write a scan as it is shown, at the size that its coordinates count, and return its name."""
-    original, size = scan.original(), (page.width or 1, page.height or 1)
+def scan_of(archive: Archive, found: Indexed) -> Raster:
+    """Open a page's scan, provided that it is still the one that was indexed."""
+    [(_, scan)] = with_scans(archive, [found], attrgetter("page", "ref"), attrgetter("digest"))
+    if isinstance(scan, Exception):
+        raise scan
+    return scan
+
+
+def image_file(page: Page, scan: Raster) -> tuple[str, bytes]:
+    """Return the suffix and bytes of a scan as it is shown, at the size of its coordinates."""
+    original = scan.original()
+    size = page.width or 1, page.height or 1
     if original and original.kind in _COPIED and original.orientation == 1:
         with suppress(Image.DecompressionBombError), Image.open(io.BytesIO(original.data)) as file:
             is_single = getattr(file, "n_frames", 1) == 1
             if is_single and file.size == size and file.mode in _PLAIN_MODES:
-                folder.write(name := f"{stem}.{_COPIED[original.kind]}", original.data)
-                return name
+                return _COPIED[original.kind], original.data
     dpi = scan.dpi and (scan.dpi * size[0] / scan.width,) * 2
     scan.image().resize(size).save(sink := io.BytesIO(), "PNG", compress_level=1, dpi=dpi)
-    folder.write(name := f"{stem}.png", sink.getvalue())
-    return name
+    return "png", sink.getvalue()
 
 
 def source_of(archive: Archive, ref: PageRef) -> str:
@@ -79,21 +89,15 @@ def source_of(archive: Archive, ref: PageRef) -> str:
     return archive.url_of(ref.file.path) + (f"#page={ref.frame}" if ref.frame > 0 else "")
 
 
-def image_of(folder: OutputFolder, archive: Archive, page: Page, ref: PageRef, stem: str) -> str:
-    """Return the name by which the page's file at `stem` refers to its image.
+def needs_own_image(archive: Archive, ref: PageRef) -> bool:
+    """Say whether other tools would misread a page's source.
 
-    That is the source, unless other tools would misread it: few obey EXIF or stretch a fax, and XML
-    cannot hold every file name. Then the image is written beside the page's file.
+    Few obey EXIF or stretch a fax, and XML cannot hold every file name.
     """
     source = source_of(archive, ref)
     if ref.frame > 0 or len(ref.file.steps) > 1 or urls.is_web(source):
-        return source
-    with suppress(*PAGE_ERRORS):  # an index can be exported without its archive
-        if _NOT_TEXT.search(source) or not is_shown_as_stored(archive, ref):
-            [(_, scan)] = with_scans(archive, [(page, ref)], lambda pair: pair)
-            if not isinstance(scan, Exception):
-                return write_image(folder, stem, page, scan).rpartition("/")[2]
-    return source
+        return False
+    return bool(_NOT_TEXT.search(source)) or not is_shown_as_stored(archive, ref)
 
 
 def as_url(source: str) -> str:

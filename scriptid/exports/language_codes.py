@@ -30,6 +30,7 @@ def _known(code: str | None) -> Lang | None:
     return Lang(code) if code and is_language(code, "pt3") else None
 
 
+@cache
 def language_tag(language: str | None, script: str | None) -> str:
     """Return a BCP 47 tag, such as `hi-Deva` or `und-Deva`."""
     known = _known(language)

@@ -7,6 +7,11 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 SOFTWARE, RELEASE = "scriptid", version("scriptid")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NEEDS_CARE = re.compile('[\x00-\x1f\ud800-\udfff\ufffe\uffff&<>"]')
+_ENTITIES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+    | {space: f"&#{ord(space)};" for space in "\t\n\r"}
+)
 
 
 def add(parent: Element, tag: str, text: object = None, /, **attributes: object) -> Element:
@@ -25,6 +30,12 @@ def serialise(root: Element, doctype: str = "", inline: Mapping[Element, str] = 
     # A browser would take <span/> for a tag that is never closed.
     body = tostring(root, "unicode", short_empty_elements=not doctype)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{doctype}{body}\n'.encode()
+
+
+def quoted(value: object) -> str:
+    """Return a value as it stands between the double quotes of an attribute."""
+    text = str(value)
+    return _plain(text).translate(_ENTITIES) if _NEEDS_CARE.search(text) else text
 
 
 def _plain(value: object) -> str:

@@ -3,6 +3,8 @@
 import re
 from hashlib import sha256
 
+from scriptid.records import Page
+
 _UNSAFE = {ord(c): f"%{ord(c):02X}" for c in [*map(chr, range(32)), *'\x7f\\:*?"<>|%']}
 LONGEST_NAME = 200  # bytes
 
@@ -12,8 +14,9 @@ def folder_of(document: str) -> str:
     return "" if document == "." else "".join(f"{_safe(name)}/" for name in document.split("/"))
 
 
-def pdf_of(document: str) -> str:
-    return f"{folder_of(document)}document.pdf"
+def file_id(page: Page, group: str = "OCR-D-SEG") -> str:
+    """Return the name by which a METS file knows a page's file in one of its groups."""
+    return f"{group}_{page.page_id}"
 
 
 def flat_name(document: str) -> str:

@@ -1,121 +1,108 @@
-"""Writes an index in the formats that library systems take in."""
+"""`scriptid export`: writes an index in the formats that library systems take in."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from operator import attrgetter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from scriptid.errors import UsageError
-from scriptid.exports.content import PageContent, with_text
-from scriptid.exports.formats import FORMATS
-from scriptid.exports.images import PAGE_ERRORS, image_of, source_of, with_scans, write_image
-from scriptid.exports.pages import Indexed, Patterns, indexed_pages
-from scriptid.exports.paths import flat_name
-from scriptid.exports.workspace import METS_FILE, Workspace
+from scriptid.errors import ScriptidError, UsageError
+from scriptid.exports.finishing import finish_export
+from scriptid.exports.folder import ownership
+from scriptid.exports.folder.destination import Destination
+from scriptid.exports.format import DocumentFormat, PageFormat
+from scriptid.exports.options import Exported, ExportOptions, FolderOptions
+from scriptid.exports.plan import Part, Plan, make_plan
+from scriptid.exports.target import Target, Wanted
+from scriptid.exports.updating import PartResult, update_part
 from scriptid.index.manifest import open_index
+from scriptid.jobs import Failure, Run, map_shards, open_run
+from scriptid.jobs.options import listed, taking
+from scriptid.jobs.summary import FAILURES_SHOWN
 from scriptid.pipeline.sources import archive_of
-from scriptid.pipeline.summary import Failure
-from scriptid.records import Page
-from scriptid.storage import OutputFolder
-from scriptid.storage.store import Location
+from scriptid.storage.names import OLD_MARK
+from scriptid.storage.store import Store
 
-FAILURES_SHOWN = 20
+__all__ = ["PageFormat", "export", "export_shard", "finish", "plan_export", "run_export"]
 
 
-@dataclass
-class Exported:
-    files: int = 0
-    pages_failed: int = 0  # in the index
-    pages_without_text: int = 0  # not yet read by `ocr`, where the format is one for text
-    scans_unread: int = 0  # needed from the archive, which could not give them
-    first_unread: list[Failure] = field(default_factory=list)
+@taking(ExportOptions)
+def export(options: ExportOptions) -> Exported:
+    """Write `DOCUMENT/PAGE.xml` or the like, or one file a document, in the folder `out`.
 
-    def note_unread(self, page: Page, cause: object) -> None:
-        self.scans_unread += 1
-        if self.scans_unread <= FAILURES_SHOWN:
-            self.first_unread.append(Failure(page.source, page.page, str(cause)))
-
-
-class Export:
-    """What a format reads from, and writes to."""
-
-    def __init__(self, index: Location, out: Location, patterns: Patterns) -> None:
-        self.index, self.patterns, self.summary = index, patterns, Exported()
-        self.store, manifest = open_index(index)
-        self.archive, self.folder = archive_of(manifest), OutputFolder(out)
-
-    def pages(self) -> Iterator[Indexed]:
-        """Yield the pages, each document's together and in order. Failed ones are counted."""
-        for found in indexed_pages(self.store, self.patterns):
-            self.summary.pages_failed += found.page.status == "failed"
-            yield found
-
-    def write(self, name: str, data: bytes) -> None:
-        self.folder.write(name, data)
-        self.summary.files += 1
-
-
-@dataclass(frozen=True)
-class PageFormat:
-    """A format with one file for each page."""
-
-    suffix: str
-    render: Callable[[PageContent], bytes]
-    media_type: str | None = None  # of a format whose coordinates count the pixels of an image file
-    needs_text: bool = False
-
-    def __call__(self, export: Export) -> None:
-        for found in export.pages():
-            if found.page.status == "failed":
-                continue
-            if self.needs_text and found.transcript is None:
-                export.summary.pages_without_text += 1
-                continue
-            image = source = source_of(export.archive, found.ref)
-            if self.media_type:
-                image = image_of(export.folder, export.archive, found.page, found.ref, found.stem)
-            export.summary.files += image != source
-            self._write(export, found, found.stem, image)
-
-    def write_workspace(self, export: Export) -> None:
-        """All files lie in one folder. kraken looks for an image from the page's file, and OCR-D
-        from the METS file, so no other place gives both the same name."""
-        workspace = Workspace(str(self.media_type))
-        pages = (found for found in export.pages() if found.page.status == "ok")
-        place, digest = attrgetter("page", "ref"), attrgetter("digest")
-        for found, scan in with_scans(export.archive, pages, place, digest):
-            stem = f"{flat_name(found.page.document)}.{found.stem.rpartition('/')[2]}"
-            try:
-                if isinstance(scan, Exception):
-                    raise scan
-                image = write_image(export.folder, stem, found.page, scan)
-            except PAGE_ERRORS as error:
-                export.summary.note_unread(found.page, error)
-                continue
-            export.summary.files += 1
-            workspace.add_page(found.page, image, self._write(export, found, stem, image))
-        export.write(METS_FILE, workspace.mets())
-
-    def _write(self, export: Export, found: Indexed, stem: str, image: str) -> str:
-        content = PageContent(found.page, with_text(found.blocks(), found.transcript), image)
-        export.write(name := f"{stem}.{self.suffix}", self.render(content))
-        return name
-
-
-def export(
-    index: Location, out: Location, *, format: str, document: Patterns = None, images: bool = False
-) -> Exported:
-    """Write `DOCUMENT/PAGE.xml` or the like, or one file a document, in the new folder `out`.
-
-    With `images`, `out` is an OCR-D workspace: the pages' files, their images and `mets.xml`.
+    The same call later writes only what has changed. With `images`, `out` is an OCR-D workspace:
+    the pages' files, their images and `mets.xml`.
     """
-    if format not in FORMATS:
-        raise UsageError(f"There is no format {format!r}. Use one of: {', '.join(FORMATS)}.")
-    write = FORMATS[format]
-    if images:
-        if not isinstance(write, PageFormat) or not write.media_type:
-            raise UsageError(f"--images is for a format such as page or alto, and not {format}.")
-        write = write.write_workspace
-    job = Export(index, out, document if isinstance(document, str | None) else [*document])
-    job.folder.require_empty()
-    write(job)
-    return job.summary
+    return run_export(options)
+
+
+def run_export(options: ExportOptions) -> Exported:
+    with open_run("export", options) as run:
+        plan = plan_export(run, options)
+        results = map_shards(run, export_shard, plan.parts, stage="Exporting")
+        return finish(run, plan, results)
+
+
+def plan_export(run: Run, options: ExportOptions) -> Plan:
+    target, before = target_of(options, [Wanted(options.format)])
+    target = replace(
+        target, is_workspace=options.images, base_url=options.base_url or target.base_url
+    )
+    if options.images and not any(o.writer.media_type for o in target.outputs(PageFormat)):
+        raise UsageError(f"--images is for a format such as page or alto, not {options.format}.")
+    if target.folder.is_file(OLD_MARK):
+        raise ScriptidError(
+            f"An earlier release's `ocr` has written {target.out}. Run `scriptid ocr` on it first, "
+            "or name a new folder."
+        )
+    ownership.claim(target.folder, target.described(before))
+    record_if_writable(run, target.store, out=target.out, format=options.format)
+    with run.timed("plan"):
+        return make_plan(target)
+
+
+def export_shard(run: Run, part: Part) -> PartResult:
+    result = update_part(run, part, on_pages=run.report)
+    run.report(0, [Failure(page.source, page.page, cause) for page, cause in result.unread])
+    return result
+
+
+def finish(run: Run, plan: Plan, results: Sequence[PartResult]) -> Exported:
+    with run.timed("finish"):
+        totals = finish_export(plan, results)
+    target = plan.target
+    is_for_text = any(output.writer.needs_text for output in target.outputs(PageFormat))
+    is_for_text |= any(output.writer.needs_scans for output in target.outputs(DocumentFormat))
+    without_text = sum(report.pages_without_text for report in totals.reports)
+    summary = Exported(
+        files=totals.written.total(),
+        files_deleted=totals.deleted,
+        left_alone=totals.left_alone,
+        pages_failed=sum(report.pages_failed for report in totals.reports),
+        pages_without_text=without_text if is_for_text else 0,
+        scans_unread=sum(len(result.unread) for result in results),
+        first_unread=run.tally.failures[:FAILURES_SHOWN],
+    )
+    return run.conclude(summary)
+
+
+def target_of(
+    options: FolderOptions, wanted: Sequence[Wanted]
+) -> tuple[Target, ownership.Description]:
+    """Return what to write, with the options that OUT remembers, and OUT as it is described now."""
+    store, manifest = open_index(options.index)
+    folder = Destination(options.out)
+    before = ownership.inspect(folder, store)
+    target = Target(
+        index=store.url,
+        out=folder.url,
+        archive=replace(archive_of(manifest), rate=options.rate),
+        wanted=tuple(wanted),
+        patterns=None if options.document is None else listed(options.document),
+        base_url=before.base_url,
+        replace_text=before.replace_text if options.replace_text is None else options.replace_text,
+    )
+    return target, before
+
+
+def record_if_writable(run: Run, store: Store, **details: object) -> None:
+    with suppress(ScriptidError):
+        run.record_in(store, **details)

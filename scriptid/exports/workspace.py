@@ -1,10 +1,15 @@
 """The METS file that makes a folder of page files and images an OCR-D workspace."""
 
-from datetime import UTC, datetime
-from uuid import uuid4
+from collections import defaultdict
+from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element
 
+from scriptid.exports.folder.ledger import Ledger
+from scriptid.exports.format import PageFormat
 from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
+from scriptid.exports.paths import file_id
+from scriptid.exports.target import Target
+from scriptid.index import sql
 from scriptid.records import Page
 
 METS_FILE = "mets.xml"
@@ -17,19 +22,42 @@ _NAMESPACES = {
 _IMAGE_TYPES = {"jpg": "image/jpeg", "png": "image/png"}
 
 
-def file_id(page: Page, group: str = PAGES) -> str:
-    return f"{group}_{page.page_id}"
+def mets_of(target: Target) -> bytes:
+    """Describe each page of the index that has its file and its image in the folder.
+
+    They all lie in that one folder. kraken looks for an image from the page's file, and OCR-D from
+    the METS file, so no other place gives both the same name.
+    """
+    ledger = Ledger(target.folder)
+    paths = defaultdict[str, dict[str, str]](dict)  # of each page, by suffix
+    for files in ledger.files().values():
+        for entry in ledger.entries(files):
+            if entry.state == "current" and len(entry.pages) == 1:
+                paths[entry.pages[0]][entry.path.rpartition(".")[2]] = entry.path
+    with sql.connect(target.store) as database:
+        pages = database.sql(f"""
+            SELECT page_id, document, page, label, source FROM {sql.table(target.store, "pages")}
+            ORDER BY document, page, source, page_id
+        """).to_arrow_table()
+    [output] = target.outputs(PageFormat)
+    workspace = Workspace(str(output.writer.media_type), target.archive.url)
+    for row in pages.to_pylist():
+        own = paths[row["page_id"]]
+        image = next(filter(None, map(own.get, _IMAGE_TYPES)), None)
+        if image and output.name in own:
+            workspace.add_page(Page(**row), image, own[output.name])
+    return workspace.mets()
 
 
 class Workspace:
-    def __init__(self, media_type: str) -> None:
+    def __init__(self, media_type: str, archive: str) -> None:
         self._media_type, self._root = media_type, Element("mets:mets", _NAMESPACES)
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        header = add(self._root, "mets:metsHdr", CREATEDATE=now)
+        header = add(self._root, "mets:metsHdr")
         agent = add(header, "mets:agent", ROLE="CREATOR", TYPE="OTHER", OTHERTYPE="SOFTWARE")
         add(agent, "mets:name", f"{SOFTWARE} {RELEASE}")
         wrap = add(add(self._root, "mets:dmdSec", ID="DMD"), "mets:mdWrap", MDTYPE="MODS")
-        add(add(add(wrap, "mets:xmlData"), "mods:mods"), "mods:identifier", uuid4().urn, type="urn")
+        name = uuid5(NAMESPACE_URL, ascii(archive)).urn
+        add(add(add(wrap, "mets:xmlData"), "mods:mods"), "mods:identifier", name, type="urn")
         files = add(self._root, "mets:fileSec")
         self._groups = {name: add(files, "mets:fileGrp", USE=name) for name in (IMAGES, PAGES)}
         logical = add(self._root, "mets:structMap", TYPE="LOGICAL")

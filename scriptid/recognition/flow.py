@@ -2,7 +2,7 @@
 
 from prefect import flow, get_run_logger
 
-from scriptid.pipeline.flows.reporting import as_task, report_table, reported_progress
+from scriptid.pipeline.flows.reporting import report_table
 from scriptid.recognition.options import OcrOptions, OcrSummary, advice
 from scriptid.recognition.run import run_ocr
 
@@ -10,8 +10,7 @@ from scriptid.recognition.run import run_ocr
 @flow(name="scriptid-ocr", persist_result=False)
 def ocr_flow(options: OcrOptions) -> OcrSummary:
     """Read the pages of an index that lack text."""
-    with reported_progress("scriptid-ocr-progress") as listener:
-        summary = run_ocr(options, as_task, listener)
+    summary = run_ocr(options)
     logger = get_run_logger()
     logger.info(
         f"{summary.pages_read:,} pages read, {summary.pages_failed:,} failed, "

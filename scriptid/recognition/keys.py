@@ -19,11 +19,24 @@ def reading_key(
         (r.level, r.order, r.parent, r.box, r.angle, r.script, bool(r.handwritten), r.direction)
         for r in regions
     ]
-    scripts = {page.script or "", *(s.script for s in page.scripts), *(r.script for r in regions)}
-    manners = {(bool(r.handwritten), r.direction == "ttb") for r in regions} or {(False, False)}
-    routes = {table.find_reader(script, *manner) for script in scripts for manner in manners}
-    engines = sorted({(route.engine, route.model, route.command) for route in routes})
+    engines = _engines(page, regions, table)
     return digest([VERSION, page.rotation, page.script, shapes, engines, tuple(languages)])
+
+
+def reader_key(
+    page: Page, regions: Sequence[Region], table: RouteTable, languages: Sequence[str]
+) -> str:
+    """Return a digest of what reads a scan. It keeps one transcript for each."""
+    return digest([_engines(page, regions, table), tuple(languages)])
+
+
+def _engines(page: Page, regions: Sequence[Region], table: RouteTable) -> list[tuple[object, ...]]:
+    scripts = {page.script or "", *(s.script for s in page.scripts), *(r.script for r in regions)}
+    manners = {(bool(r.handwritten), r.direction == "ttb") for r in regions}
+    # On a page where no line was found, the page's own label chooses the route.
+    manners = manners or {(False, False), (bool(page.handwritten), False)}
+    routes = {table.find_reader(script, *manner) for script in scripts for manner in manners}
+    return sorted({(route.engine, route.model, route.command) for route in routes})
 
 
 def with_missing(key: str, missing: Iterable[str]) -> str:

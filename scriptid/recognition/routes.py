@@ -38,6 +38,11 @@ class Route:
         return "command" if self.command else self.engine
 
     @property
+    def reaches_out(self) -> bool:
+        """Whether it hands pages to something outside scriptid."""
+        return bool(self.command)
+
+    @property
     def is_stock(self) -> bool:
         """Whether it names Tesseract's model for a script, just as the default table does."""
         return self.runner == "tesseract" and self.model in _stock_models()
@@ -65,9 +70,13 @@ class RouteTable:
 
     @classmethod
     def load(cls, location: Location | None) -> Self:
-        data = read_bytes(location or DEFAULT, "route table")
+        text = tables.text_of(read_bytes(location or DEFAULT, "route table"))
+        return cls.parse(text, str(location))
+
+    @classmethod
+    def parse(cls, text: str, location: str = "that `ocr` remembers") -> Self:
         try:
-            fields = tomllib.loads(text := tables.text_of(data))
+            fields = tomllib.loads(text)
             below, listed = fields.pop("review_below", 0), fields.pop("routes", None)
             if fields or not isinstance(listed, list):
                 raise ValueError("it must hold a list named routes, and else only review_below")
@@ -77,7 +86,7 @@ class RouteTable:
         except (ValueError, ScriptidError) as error:
             raise ScriptidError(
                 f"The route table {location} is not valid ({error}). "
-                "Mend it, or leave --routes out."
+                "Mend it, or say `--routes default`."
             ) from error
         return cls(text, below, routes)
 

@@ -7,13 +7,19 @@ from contextlib import ExitStack
 from typing import Any, BinaryIO
 
 from scriptid.archive import Archive
-from scriptid.exports.pages import Indexed, Patterns, indexed_pages
+from scriptid.exports.pages import (
+    Indexed,
+    Patterns,
+    documents_by_shard,
+    each_page,
+    pages_without_text,
+)
 from scriptid.index.manifest import open_index
 from scriptid.pipeline.sources import archive_of
 from scriptid.recognition.passages import Passage, passages_of, whole_page_route
 from scriptid.recognition.routes import DEFAULT, Route, RouteTable
 from scriptid.storage import OutputFolder
-from scriptid.storage.store import Location
+from scriptid.storage.store import Location, Store
 
 _OF_PAGE = "page_id", "document", "page", "source", "rotation", "script", "confidence", "error"
 _OF_REGION = "order", "x", "y", "width", "height", "angle", "script", "direction"
@@ -30,7 +36,7 @@ def route(
     (folder := OutputFolder(out)).require_empty()
     archive, counts, files = archive_of(manifest), Counter[str](), dict[str, BinaryIO]()
     with ExitStack() as stack:
-        for found in indexed_pages(store, document):
+        for found in _pages(store, document):
             for name, entry in _entries(found, table, archive):
                 if name not in files:
                     files[name] = stack.enter_context(folder.open(name))
@@ -38,6 +44,11 @@ def route(
                 counts[name] += 1
     folder.write(DEFAULT.name, table.text.encode())
     return dict(counts.most_common())
+
+
+def _pages(store: Store, patterns: Patterns) -> Iterator[Indexed]:
+    for shard, documents in documents_by_shard(store, patterns).items():
+        yield from each_page(pages_without_text(store, shard, documents))
 
 
 def _entries(found: Indexed, table: RouteTable, archive: Archive) -> Iterator[tuple[str, Any]]:

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from statistics import median
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from PIL import Image
 
 from scriptid.archive import Archive, Raster
 from scriptid.errors import StorageDown
 from scriptid.exports.images import PAGE_ERRORS, with_scans
-from scriptid.exports.pages import Indexed, ShardPages
+from scriptid.exports.pages import Indexed, each_page, pages_without_text
 from scriptid.records import Page
 from scriptid.storage.store import Store
 
@@ -32,7 +33,7 @@ class Sample:
 
 def samples(store: Store, archive: Archive, kinds: dict[tuple[str, bool], int]) -> list[Sample]:
     """Return one for each script and way of writing, from its shard, if the scan can be read."""
-    load = lru_cache(1)(partial(ShardPages, store, with_text=False))
+    load = lru_cache(1)(partial(pages_without_text, store, documents=None))
     pages = filter(None, (_best_page(load(shard), *kind) for kind, shard in kinds.items()))
     found = []
     with suppress(StorageDown):
@@ -46,16 +47,14 @@ def samples(store: Store, archive: Archive, kinds: dict[tuple[str, bool], int]) 
     return found
 
 
-def _best_page(shard: ShardPages, script: str, handwritten: bool) -> Indexed | None:
+def _best_page(shard: pa.Table, script: str, handwritten: bool) -> Indexed | None:
     """Return the surest, and of those the one with the fewest other scripts."""
-    own = shard.pages.filter(
-        (pc.field("script") == script) & (pc.field("handwritten") == handwritten)
-    )
+    own = shard.filter((pc.field("script") == script) & (pc.field("handwritten") == handwritten))
     rows = own.select(["page_id", "confidence", "scripts"]).to_pylist()
     best = max(
         rows, key=lambda row: (round(row["confidence"], 2), -len(row["scripts"])), default=None
     )
-    return shard.get(best["page_id"]) if best else None
+    return next(each_page(own.slice(rows.index(best), 1))) if best else None
 
 
 def _detail(found: Indexed, scan: Raster) -> Image.Image:

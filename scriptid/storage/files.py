@@ -7,11 +7,11 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from scriptid.errors import ScriptidError
 from scriptid.storage.filesystems import filesystem
+from scriptid.storage.scratch import scratch_folder
 
 
 def read_bytes(location: str | os.PathLike[str], kind: str) -> bytes:
@@ -34,12 +34,11 @@ class OutputFolder:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.fs, self.root = filesystem(os.fspath(location))
 
-    def require_empty(self, unless: str | None = None) -> None:
-        """`unless` names a file that shows the folder to be this command's own."""
+    def require_empty(self) -> None:
         self.fs.invalidate_cache(self.root)
         found = self.fs.ls(self.root, detail=False) if self.fs.exists(self.root) else []
         names = {posixpath.relpath(path, self.root) for path in found} - {".DS_Store"}
-        if self.fs.isfile(self.root) or (names - {"."} and unless not in names):
+        if self.fs.isfile(self.root) or names - {"."}:
             raise ScriptidError(f"{self.root} is not empty. Name a new folder, so nothing is lost.")
 
     def read(self, name: str) -> bytes | None:
@@ -49,15 +48,16 @@ class OutputFolder:
             return None
 
     def write(self, name: str, data: bytes) -> None:
-        self.fs.pipe_file(self._prepared(name), data)
+        with self.open(name) as file:
+            file.write(data)
 
     @contextmanager
     def open(self, name: str) -> Iterator[BinaryIO]:
         """Write a file that appears whole when the block ends without an error, or not at all."""
         path = self._prepared(name)
         if "file" not in self.fs.protocol:
-            with TemporaryDirectory(prefix="scriptid-") as folder:
-                with Path(folder, "draft").open("wb") as file:
+            with scratch_folder() as folder:
+                with (folder / "draft").open("wb") as file:
                     yield file
                 self.fs.put_file(file.name, path)
             return

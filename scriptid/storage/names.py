@@ -4,6 +4,10 @@ import os
 import re
 from unicodedata import normalize
 
+# These mark a folder that `ocr` or `export` writes. No document's name gives a lone percent sign.
+OWN_FOLDER = ".scriptid%"
+OLD_MARK = "scriptid-ocr.txt"  # of releases 0.1 and 0.2
+
 _CLUTTER = frozenset({"thumbs.db", "desktop.ini", ".ds_store", "__macosx", "@eadir", ".git"})
 _NUMBER = re.compile(r"\d{1,100}")
 _SPELLED_OUT = re.compile(r"\\u(dc[89a-f][0-9a-f])")

@@ -1,7 +1,9 @@
 import csv
+import errno
 import glob
 import io
 import json
+import re
 
 import duckdb
 import pyarrow.parquet as pq
@@ -146,3 +148,38 @@ def test_a_language_in_place_of_a_script_is_answered_with_its_script(cli, librar
 def test_one_long_cell_widens_no_other_row(cli, library):
     statement = "FROM (VALUES (repeat('x', 300), 'a'), ('short', 'b')) t(one, two)"
     assert cli("query", library, "--sql", statement)[1].splitlines()[2] == "short  b"
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "table"])
+def test_columns_of_one_name_each_keep_their_place(cli, library, format):
+    statement = "SELECT 1 AS a, 2 AS a, 3 AS a_1, 4 AS b"
+    printed = cli("query", library, "--sql", statement, "--format", format)[1]
+    names, values = ["a", "a_2", "a_1", "b"], ["1", "2", "3", "4"]
+    in_pairs = [part for pair in zip(names, values, strict=True) for part in pair]
+    assert re.findall(r"\w+", printed) == (in_pairs if format == "jsonl" else names + values)
+
+
+def test_a_table_shows_every_column_of_a_statement(cli, library):
+    assert "extra" in cli("query", library, "--sql", "SELECT *, 1 AS extra FROM pages")[1]
+
+
+def test_a_pivot_is_a_query_and_writes_nothing(cli, library, tmp_path):
+    pivot = "PIVOT (FROM pages WHERE document = 'hindi') ON script USING count(*) GROUP BY document"
+    assert rows(cli, library, "--sql", f"-- é\n{pivot};") == [{"document": "hindi", "Deva": 3}]
+    assert cli("query", library, "--sql", f"COPY ({pivot}) TO '{tmp_path}/a.csv'")[0] == 2
+
+
+def test_json_has_no_nan(cli, library):
+    statement = "SELECT 'nan'::DOUBLE AS a, [{'b': 'inf'::DOUBLE}] AS c"
+    assert rows(cli, library, "--sql", statement) == [{"a": None, "c": [{"b": None}]}]
+
+
+def test_a_query_that_fails_leaves_the_earlier_output(cli, library, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (file := tmp_path / "rows.csv").write_text("earlier")
+    monkeypatch.setattr("scriptid.cli.formats._csv_cell", full)
+    status, _, said = cli("query", library, "--output", file)
+    assert (status, "No space left" in said) == (1, True)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]

@@ -10,7 +10,7 @@ from lxml import etree
 
 import scriptid
 from scriptid.exports.formats.page import script_entry
-from scriptid.exports.pages import indexed_pages
+from scriptid.exports.pages import each_page, load_pages
 from scriptid.index import transcripts
 from scriptid.index.schema import BOX, with_column
 from scriptid.index.text.rows import to_rows
@@ -19,13 +19,14 @@ from scriptid.scripts import NAMES
 from scriptid.storage.store import open_store
 from scriptid.transcripts import Transcript
 from tests.exports.transcribed import LINES, transcript
+from tests.here import export, files_in, working_here
 from tests.plugins import added_module
 from tests.standin import HOSTILE, page, write_pages
 
 
 def exported(library, folder, format):
-    done = scriptid.export(library, folder, format=format)
-    files = {str(f.relative_to(folder)): f for f in folder.rglob("*") if f.is_file()}
+    done = export(library, folder, format=format)
+    files = files_in(folder)
     assert done.files == len(files)
     files = {name: file for name, file in files.items() if file.suffix != ".png"}
     assert len(files) == (3 if format == "mods" else 8)
@@ -71,7 +72,7 @@ def test_annotations_are_in_the_canvas_s_units(run, tmp_path):
     canvas = {"id": "https://example.org/c1", "width": 800, "height": 400, "items": [painting]}
     (tmp_path / "m.json").write_text(json.dumps({"type": "Manifest", "items": [canvas]}))
     run(tmp_path / "m.json", tmp_path / "index")
-    scriptid.export(tmp_path / "index", tmp_path / "out", format="iiif")
+    export(tmp_path / "index", tmp_path / "out", format="iiif")
 
     [note] = json.loads((tmp_path / "out/m.json/0001.json").read_text())["items"]
     assert note["target"] == "https://example.org/c1#xywh=0,0,800,50"
@@ -84,9 +85,12 @@ def test_a_new_format_is_one_new_file(library, cli, tmp_path):
 
         FORMAT = PageFormat("code", lambda content: content.page.script.encode())
     """
-    with added_module("scriptid.exports.formats", "code", source, tmp_path / "formats"):
-        assert cli("export", library, tmp_path / "out", "--format", "code")[0] == 0
-        status, _, message = cli("export", library, tmp_path / "other", "--format", "cod")
+    formats = added_module("scriptid.exports.formats", "code", source, tmp_path / "formats")
+    with formats, working_here():
+        assert cli("export", "--no-prefect", library, tmp_path / "out", "--format", "code")[0] == 0
+        status, _, message = cli(
+            "export", "--no-prefect", library, tmp_path / "other", "--format", "cod"
+        )
     assert (tmp_path / "out/hindi/0001.code").read_text() == "Deva"
     assert status == 2
     assert "alto, code, hocr" in message
@@ -94,7 +98,9 @@ def test_a_new_format_is_one_new_file(library, cli, tmp_path):
 
 @pytest.mark.parametrize("format", ["mods", "pdf", "txt"])
 def test_images_go_only_with_a_format_that_names_them(library, cli, tmp_path, format):
-    status, _, message = cli("export", library, tmp_path, "--format", format, "--images")
+    status, _, message = cli(
+        "export", "--no-prefect", library, tmp_path, "--format", format, "--images"
+    )
     assert (status, "--images is for" in message) == (2, True)
 
 
@@ -114,7 +120,7 @@ def test_a_document_in_several_shards_is_one_pdf_in_order(run, small_shards, tmp
     write_pages(tmp_path / "scans/b", 14)
     (tmp_path / "scans/b/0.png").write_bytes(page("Grek"))
     run(tmp_path / "scans", tmp_path / "index")
-    done = scriptid.export(tmp_path / "index", tmp_path / "out", format="pdf")
+    done = export(tmp_path / "index", tmp_path / "out", format="pdf")
     assert (done.files, done.pages_without_text) == (2, 22)
     pdf = pdfium.PdfDocument(tmp_path / "out/b/document.pdf")
     assert [pdf.get_page_label(n) for n in range(len(pdf))] == [*map(str, range(1, 16))]
@@ -125,7 +131,7 @@ def test_the_index_s_text_is_exported_until_a_correction_voids_it(run, tmp_path)
     run(tmp_path / "scans", index := tmp_path / "index")
     store, read = open_store(index), transcript(LINES[:1])
     texts = {}
-    for found in [*indexed_pages(store)][:2]:
+    for found in [*each_page(load_pages(store, 0))][:2]:
         [[line]] = (block.children for block in found.blocks())
         box = dict(zip(BOX, line.region.box, strict=True))
         own = Transcript(
@@ -135,9 +141,9 @@ def test_the_index_s_text_is_exported_until_a_correction_voids_it(run, tmp_path)
     transcripts.commit(store, 0, to_rows(texts.items()))
 
     def exported_text(name):
-        done = scriptid.export(index, tmp_path / name, format="txt")
+        done = export(index, tmp_path / name, format="txt")
         assert done.pages_without_text == 3 - done.files
-        return [file.read_text() for file in sorted((tmp_path / name).iterdir())]
+        return [file.read_text() for file in files_in(tmp_path / name).values()]
 
     assert exported_text("first") == [f"{read.lines[0].text}\n"] * 2
     scriptid.correct(index, ".", 2, "Grek")

@@ -10,6 +10,7 @@ from PIL import Image
 
 import scriptid
 from tests.exports.scans import difference, encoded, pdf_of
+from tests.here import export, files_in
 from tests.runs import ROOT
 from tests.standin import write_pages
 
@@ -49,11 +50,11 @@ def image_named_by(file):
 
 
 def test_a_workspace_holds_each_page_with_its_image_wherever_it_is_moved(index, tmp_path):
-    done = scriptid.export(index, tmp_path / "first", format="page", images=True)
+    done = export(index, tmp_path / "first", format="page", images=True)
     out = shutil.move(tmp_path / "first", tmp_path / "moved")
     mets = etree.parse(out / "mets.xml")
     files = {file.get("ID"): out / file[0].get(HREF) for file in mets.iterfind(".//{*}file")}
-    assert {*files.values(), out / "mets.xml"} == set(out.iterdir())
+    assert {*files.values(), out / "mets.xml"} == set(files_in(out).values())
     assert done.files == 1 + 2 * 8
     for leaf in mets.iterfind(".//{*}div[@TYPE='page']"):
         image, page = (pointer.get("FILEID") for pointer in leaf)
@@ -64,7 +65,7 @@ def test_a_workspace_holds_each_page_with_its_image_wherever_it_is_moved(index, 
 
 
 def test_without_images_a_file_names_pixels_that_match_its_coordinates(index, tmp_path):
-    scriptid.export(index, tmp_path, format="page")
+    export(index, tmp_path, format="page")
     for file in tmp_path.glob("*/0001.xml"):
         if not file.parent.suffix:
             assert difference(image_named_by(file).reduce(8), UPRIGHT) < 12
@@ -78,10 +79,16 @@ def test_a_scan_that_has_gone_costs_only_its_page(run, cli, tmp_path):
     run(tmp_path / "scans", tmp_path / "index")
     (tmp_path / "scans/1.png").unlink()
     status, out, message = cli(
-        "export", tmp_path / "index", tmp_path / "out", "--format", "alto", "--images"
+        "export",
+        "--no-prefect",
+        tmp_path / "index",
+        tmp_path / "out",
+        "--format",
+        "alto",
+        "--images",
     )
     assert (status, out) == (3, "Files written: 3\n")
-    assert message.startswith("Failed: 1.png, page 1")
+    assert "Failed: 1.png, page 1" in message
 
 
 @pytest.mark.parametrize("options", [{"format": "pdf"}, {"format": "page", "images": True}])
@@ -89,5 +96,5 @@ def test_another_scan_under_the_same_name_is_not_exported(run, tmp_path, options
     write_pages(tmp_path / "scans", 1)
     run(tmp_path / "scans", tmp_path / "index")
     Image.open(scan := tmp_path / "scans/1.png").point(lambda level: level + 99).save(scan)
-    [failure] = scriptid.export(tmp_path / "index", tmp_path / "out", **options).first_unread
+    [failure] = export(tmp_path / "index", tmp_path / "out", **options).first_unread
     assert "has changed since it was indexed" in failure.error

@@ -1,10 +1,8 @@
-from contextlib import nullcontext
-
 import pytest
 
 import scriptid
-from scriptid.execution import InProcessPool, open_pool
 from scriptid.recognition.engines import tesseract
+from tests.here import files_in, ocr, working_here
 from tests.programs import require
 from tests.recognition.typeset import typeset
 from tests.runs import read_table
@@ -41,14 +39,13 @@ class Shelf:
         if routes:
             options["routes"] = self.scans.with_name("routes.toml")
             options["routes"].write_text(f"routes = [{routes}]")
-        return scriptid.ocr(self.index, self.out, **options)
+        return ocr(self.index, self.out, **options)
 
     def lines(self, name="0001.txt"):
         return [*filter(None, (self.out / name).read_text("utf-8").splitlines())]
 
     def files(self):
-        names = (file.relative_to(self.out).as_posix() for file in self.out.rglob("*.*"))
-        return sorted(name for name in names if not name.startswith((".", "scriptid")))
+        return [*files_in(self.out)]
 
     def rows(self):
         rows = read_table(self.index, "text")
@@ -62,10 +59,5 @@ def shelf(cluster, tmp_path, monkeypatch):
     made = Shelf(tmp_path, cluster.scheduler.address, tesseract.models_folder())
     made.install("eng")
     monkeypatch.setenv("TESSDATA_PREFIX", str(made.models))
-    monkeypatch.setattr(
-        "scriptid.recognition.run.open_pool",
-        lambda workers, scheduler: (
-            open_pool(workers, scheduler) if scheduler else nullcontext(InProcessPool())
-        ),
-    )
-    return made
+    with working_here():
+        yield made

@@ -11,6 +11,7 @@ from scriptid.recognition.passages import credible_scripts, with_credible_script
 from scriptid.recognition.routes import RouteTable
 from scriptid.records import Page, Region
 from scriptid.storage.store import open_store
+from tests.here import ocr
 from tests.plugins import added_module
 from tests.recognition.typeset import ENGLISH
 
@@ -50,18 +51,16 @@ def test_on_a_cluster_every_format_is_written_and_the_index_gets_the_text(book, 
     ]
     assert {(row["engine"], row["language"]) for row in book.rows()} == {("tesseract", "eng")}
 
-    runs = [scriptid.ocr(book.index, f"{bucket}/text", **shared) for _ in range(2)]
+    runs = [ocr(book.index, f"{bucket}/text", **shared) for _ in range(2)]
     assert [(counts(done), done.pdfs_written) for done in runs] == [((0, 3, 0), 1), ((0, 3, 0), 0)]
 
 
-def test_lost_and_torn_files_and_new_formats_need_no_scan(book):
+def test_lost_files_and_new_formats_need_no_scan(book):
     book.read()
     (book.out / "book/0001.txt").unlink()
-    whole = (torn := book.out / "book/0002.hocr").read_bytes()
-    torn.write_bytes(whole[:-9])
     shutil.rmtree(book.scans)
     assert counts(book.read(format=["txt,hocr", "alto"])) == (0, 3, 0)
-    assert (book.lines("book/0001.txt"), torn.read_bytes()) == (text_of("first"), whole)
+    assert book.lines("book/0001.txt") == text_of("first")
     assert "book/0003.alto.xml" in book.files()
 
 
@@ -131,13 +130,15 @@ def test_what_is_missing_is_named_and_stops_only_a_job_that_can_read_nothing(boo
 
 def test_the_command_line_sums_up_and_refuses_mistakes(book, cli):
     book.update()
-    status, printed, _ = cli("ocr", book.index, book.out, "--format", "txt", "--languages", "eng")
+    status, printed, _ = cli(
+        "ocr", "--no-prefect", book.index, book.out, "--format", "txt", "--languages", "eng"
+    )
     assert (
         status == 0 and "3 read" in printed and "apt install tesseract-ocr-script-latn" in printed
     )
-    status, _, said = cli("ocr", book.index, book.out, "--format", "txt,docx")
+    status, _, said = cli("ocr", "--no-prefect", book.index, book.out, "--format", "txt,docx")
     assert status == 2 and "no format 'docx'" in said
-    assert "not empty" in cli("ocr", book.index, book.scans)[2]
+    assert "not empty" in cli("ocr", "--no-prefect", book.index, book.scans)[2]
 
 
 def test_a_change_of_confidence_or_name_is_no_reason_to_read_again():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scriptid
-from scriptid.exports.pages import folder_of
+from scriptid.exports.paths import folder_of
 from scriptid.recognition.routes import DEFAULT, RouteTable
 
 

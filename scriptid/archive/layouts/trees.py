@@ -22,6 +22,7 @@ from scriptid.storage.urls import protocol_of
 CLUTTER = "left by an operating system"
 EXCLUDED = "left out by --exclude"
 NOT_INCLUDED = "not matched by --include"
+WRITTEN_BY_US = "written by `scriptid ocr` or `scriptid export`"
 NOT_IN_BAG = "listed in the bag's manifest, but missing"
 
 
@@ -81,6 +82,8 @@ class Tree(ABC):
         folder = Folder(path, self.opener.archive.url_of(path))
         if path not in self._absent:
             self._fill(folder)
+        if path != self.root and _is_written_by_us(folder):
+            return Folder(path, folder.url, skipped=[Skipped(path, WRITTEN_BY_US)])
         self._add_missing(folder)
         folder.files = [file for file in folder.files if self._keeps(folder, file.path)]
         folder.folders = [each for each in folder.folders if self._keeps(folder, each)]
@@ -129,6 +132,13 @@ class Tree(ABC):
         else:
             return True
         return False
+
+
+def _is_written_by_us(folder: Folder) -> bool:
+    if join(folder.path, names.OWN_FOLDER) in folder.folders:
+        return True
+    mark = join(folder.path, names.OLD_MARK)
+    return any(file.path == mark for file in folder.files)
 
 
 class StoredTree(Tree):

@@ -1,67 +1,106 @@
-"""ALTO 4. It has no attribute for a script, so that goes into a language tag."""
+"""ALTO 4. It has no attribute for a script, so that goes into a language tag.
 
-from xml.etree.ElementTree import Element
+Libraries export it by the million, so it is written as text, which is several times faster than
+building a tree of elements.
+"""
 
-from scriptid.exports.content import Node, PageContent
-from scriptid.exports.geometry import line_shape, points_text
+from collections.abc import Iterator
+
+from scriptid.exports.content import Node, PageContent, spaces_after_words
+from scriptid.exports.format import PageFormat
+from scriptid.exports.geometry import line_points, points_text
 from scriptid.exports.language_codes import language_tag
-from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
-from scriptid.exports.run import PageFormat
-from scriptid.records import Page
+from scriptid.exports.markup import RELEASE, SOFTWARE, quoted
+from scriptid.records import Page, Points
+
+_START = f"""<?xml version="1.0" encoding="UTF-8"?>
+<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERSION="4.4">
+  <Description>
+    <MeasurementUnit>pixel</MeasurementUnit>
+    <sourceImageInformation>
+      <fileName>{{image}}</fileName>
+    </sourceImageInformation>
+    <Processing ID="scriptid">
+      <processingSoftware>
+        <softwareName>{SOFTWARE}</softwareName>
+        <softwareVersion>{RELEASE}</softwareVersion>
+      </processingSoftware>
+    </Processing>
+  </Description>
+  <Layout>"""
+_END = """      </PrintSpace>
+    </Page>
+  </Layout>
+</alto>
+"""
+_SPACE = "\n            <SP />"
 
 
 def alto(content: PageContent) -> bytes:
     page = content.page
-    root = Element("alto", xmlns="http://www.loc.gov/standards/alto/ns-v4#", SCHEMAVERSION="4.4")
-    about = add(root, "Description")
-    add(about, "MeasurementUnit", "pixel")
-    add(add(about, "sourceImageInformation"), "fileName", content.image)
-    software = add(add(about, "Processing", ID="scriptid"), "processingSoftware")
-    add(software, "softwareName", SOFTWARE)
-    add(software, "softwareVersion", RELEASE)
-    size = {"WIDTH": page.width, "HEIGHT": page.height}
-    others = (language_tag(None, s.script) for s in page.scripts if s.script != page.script)
-    sheet = add(
-        add(root, "Layout"),
-        "Page",
-        ID="page",
-        PHYSICAL_IMG_NR=page.page,
-        PRINTED_IMG_NR=page.label,
-        ROTATION=-(page.rotation or 0) % 360,
-        LANG=language_tag(None, page.script),
-        OTHERLANGS=" ".join(others) or None,
-        **size,
-    )
-    space = add(sheet, "PrintSpace", HPOS=0, VPOS=0, **size)
+    lines = [line for block in content.blocks for line in block.children]
+    shapes = iter(line_points(lines, page))
+    rows = [_START.format(image=quoted(content.image)), *_page_start(page)]
     for number, block in enumerate(content.blocks):
         turn = round(-block.region.angle % 360, 1)
-        area = add(space, "TextBlock", ID=f"block{number}", ROTATION=turn, **_attributes(block))
+        rows.append(f'        <TextBlock ID="block{number}" ROTATION="{turn}" {_place(block)}>')
         for line in block.children:
-            _add_line(area, line, page)
-    return serialise(root)
+            rows += _line(line, *next(shapes))
+        rows.append("        </TextBlock>")
+    return "\n".join([*rows, _END]).encode()
 
 
-def _add_line(block: Element, line: Node, page: Page) -> None:
-    shape = line_shape(line, page)
-    element = add(
-        block,
-        "TextLine",
-        ID=f"line{line.region.order}",
-        BASEDIRECTION=line.region.direction,
-        BASELINE=points_text(shape.baseline),
-        **_attributes(line),
-    )
-    add(add(element, "Shape"), "Polygon", POINTS=points_text(shape.outline))
-    for word in line.children or [line]:  # a line must have a string
-        confidence = word.confidence and round(word.confidence, 4)
-        add(element, "String", CONTENT=word.text, WC=confidence, **_attributes(word))
-        if word.space_after:
-            add(element, "SP")
+def _page_start(page: Page) -> Iterator[str]:
+    others = (language_tag(None, s.script) for s in page.scripts if s.script != page.script)
+    attributes = {
+        "PHYSICAL_IMG_NR": page.page,
+        "PRINTED_IMG_NR": page.label,
+        "ROTATION": -(page.rotation or 0) % 360,
+        "LANG": language_tag(None, page.script),
+        "OTHERLANGS": " ".join(others) or None,
+    }
+    given = (f'{name}="{quoted(value)}"' for name, value in attributes.items() if value is not None)
+    size = f'WIDTH="{page.width}" HEIGHT="{page.height}"'
+    yield f'    <Page ID="page" {" ".join(given)} {size}>'
+    yield f'      <PrintSpace HPOS="0" VPOS="0" {size}>'
 
 
-def _attributes(node: Node) -> dict[str, object]:
-    box = zip(("HPOS", "VPOS", "WIDTH", "HEIGHT"), node.region.box, strict=True)
-    return {**dict(box), "LANG": language_tag(node.language, node.region.script)}
+def _line(line: Node, outline: Points, baseline: Points) -> list[str]:
+    region = line.region
+    start = f"""\
+          <TextLine ID="line{region.order}" BASEDIRECTION="{region.direction}" \
+BASELINE="{points_text(baseline)}" {_place(line)}>
+            <Shape>
+              <Polygon POINTS="{points_text(outline)}" />
+            </Shape>"""
+    return [start, *_strings(line), "          </TextLine>"]
+
+
+def _strings(line: Node) -> list[str]:
+    if not line.words:  # a line must have a string
+        return [
+            f'            <String CONTENT="{quoted(part.text)}"{_sure(part.confidence)} '
+            f"{_place(part)} />"
+            for part in line.children or [line]
+        ]
+    return [
+        f'            <String CONTENT="{quoted(text)}"{_sure(confidence)} HPOS="{x}" VPOS="{y}" '
+        f'WIDTH="{width}" HEIGHT="{height}" LANG="{language_tag(language, script)}" />'
+        f"{_SPACE if is_spaced else ''}"
+        for (x, y, width, height, script, language, text, confidence), is_spaced in zip(
+            line.words, spaces_after_words(line), strict=True
+        )
+    ]
+
+
+def _sure(confidence: float | None) -> str:
+    return "" if confidence is None else f' WC="{confidence:.4g}"'
+
+
+def _place(node: Node) -> str:
+    x, y, width, height = node.region.box
+    language = language_tag(node.language, node.region.script)
+    return f'HPOS="{x}" VPOS="{y}" WIDTH="{width}" HEIGHT="{height}" LANG="{language}"'
 
 
 FORMAT = PageFormat("xml", alto, media_type="application/alto+xml")

@@ -2,10 +2,10 @@
 
 from xml.etree.ElementTree import Element
 
-from scriptid.exports.content import Node, PageContent
+from scriptid.exports.content import Node, PageContent, word_nodes
+from scriptid.exports.format import PageFormat
 from scriptid.exports.language_codes import language_tag
 from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
-from scriptid.exports.run import PageFormat
 
 CAPABILITIES = "ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_lang ocrp_dir ocrp_wconf"
 
@@ -32,9 +32,10 @@ def hocr(content: PageContent) -> bytes:
         paragraph = add(area, "p", class_="ocr_par", **_attributes(block))
         for line in block.children:
             turn = f"; textangle {round(-line.region.angle % 360, 1):g}"
-            text = None if line.children else line.text
+            words = word_nodes(line)
+            text = None if words else line.text
             row = add(paragraph, "span", text, class_="ocr_line", **_attributes(line, turn))
-            for word in line.children:
+            for word in words:
                 element = add(row, "span", word.text, class_="ocrx_word", **_attributes(word))
                 if word.text:
                     spaces[element] = " " * word.space_after
@@ -43,7 +44,7 @@ def hocr(content: PageContent) -> bytes:
 
 def _attributes(node: Node, more: str = "") -> dict[str, str | None]:
     x, y, width, height = node.region.box
-    if node.confidence is not None and not node.children:
+    if node.confidence is not None and not node.words:
         more += f"; x_wconf {round(100 * node.confidence)}"
     return {
         "title": f"bbox {x} {y} {x + width} {y + height}{more}",

@@ -4,9 +4,9 @@ import json
 from uuid import UUID
 
 from scriptid.exports.content import Node, PageContent
+from scriptid.exports.format import PageFormat
 from scriptid.exports.images import as_url
 from scriptid.exports.language_codes import language_tag
-from scriptid.exports.run import PageFormat
 from scriptid.scripts import script_name
 
 

@@ -1,15 +1,13 @@
 """A MODS record of a document's scripts and languages, to merge into its catalogue record."""
 
-from typing import Any
+from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element
 
 from scriptid.exports.catalogue.entries import Claim
 from scriptid.exports.catalogue.findings import accepted
+from scriptid.exports.format import DocumentContent, DocumentFormat
 from scriptid.exports.language_codes import marc_language
 from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
-from scriptid.exports.paths import folder_of
-from scriptid.exports.run import Export
-from scriptid.index.queries.rows import stream
 from scriptid.scripts import english_name
 
 
@@ -37,10 +35,8 @@ def _written_in(script: str, languages: list[str]) -> list[str]:
     return [*dict.fromkeys(map(marc_language, fitting))] or ["und"]
 
 
-def write_records(export: Export) -> None:
-    with stream(export.index, level="document", document=export.patterns) as batches:
-        for row in (row for batch in batches for row in batch.to_pylist()):
-            export.write(f"{folder_of(row['document'])}mods.xml", mods(row))
+def write_record(document: DocumentContent, sink: BinaryIO) -> None:
+    sink.write(mods(document.summary))
 
 
-FORMAT = write_records
+FORMAT = DocumentFormat("mods.xml", write_record)

@@ -5,12 +5,12 @@ from xml.etree.ElementTree import Element
 
 from shapely import Polygon
 
-from scriptid.exports.content import Node, PageContent, merged, unspaced_runs
+from scriptid.exports.content import Node, PageContent, merged, unspaced_runs, word_nodes
+from scriptid.exports.format import PageFormat
 from scriptid.exports.geometry import LineShape, block_outline, line_shape, points_text
 from scriptid.exports.language_codes import page_language
 from scriptid.exports.markup import RELEASE, SOFTWARE, add, serialise
-from scriptid.exports.run import PageFormat
-from scriptid.exports.workspace import file_id
+from scriptid.exports.paths import file_id
 from scriptid.scripts import NAMES, english_name
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
@@ -83,7 +83,7 @@ def _add_line(block: Element, line: Node, shape: LineShape) -> str:
     name = f"line{line.region.order}"
     element = _add(block, "TextLine", name, line, shape.outline)
     add(element, "Baseline", points=points_text(shape.baseline))
-    words = [merged(run) for run in unspaced_runs(line.children)]
+    words = [merged(run) for run in unspaced_runs(word_nodes(line))]
     for number, word in enumerate(words):
         outline = shape.word_outline(word.region)
         own = _add(element, "Word", f"{name}_word{number}", word, outline)

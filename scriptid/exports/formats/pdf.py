@@ -1,29 +1,15 @@
 """A searchable PDF for each document: its scans, under the text that OCR has read."""
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from typing import BinaryIO
 
-from scriptid.archive import PageRef
-from scriptid.exports.pages import Indexed
-from scriptid.exports.pdf import PdfPage, write_pdf
-from scriptid.exports.run import Export
+from scriptid.exports.format import DocumentContent, DocumentFormat
+from scriptid.records import Page
 
 
-def write_documents(export: Export) -> None:
-    digests: dict[PageRef, str | None] = {}
+def write(document: DocumentContent, sink: BinaryIO) -> list[tuple[Page, str]]:
+    from scriptid.exports.pdf.document import write_pdf  # slow to import, and only workers need it
 
-    def counted(pages: Iterable[Indexed]) -> Iterator[PdfPage]:
-        for found in pages:
-            export.summary.pages_without_text += found.page.status == "ok" and not found.transcript
-            digests[found.ref] = found.digest
-            yield found.page, found.ref, found.transcript
-
-    for _, pages in groupby(export.pages(), lambda found: found.page.document):
-        for page, cause in write_pdf(export.folder, export.archive, counted(pages), digests):
-            if page.status == "ok":
-                export.summary.note_unread(page, cause)
-        export.summary.files += 1
-        digests.clear()
+    return write_pdf(document, sink)
 
 
-FORMAT = write_documents
+FORMAT = DocumentFormat("document.pdf", write, needs_scans=True)

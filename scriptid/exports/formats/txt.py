@@ -1,7 +1,7 @@
 """Plain text in reading order, with an empty line between blocks."""
 
 from scriptid.exports.content import PageContent
-from scriptid.exports.run import PageFormat
+from scriptid.exports.format import PageFormat
 
 
 def text(content: PageContent) -> bytes:

@@ -11,8 +11,6 @@ from scriptid.archive import Original, PageRef
 from scriptid.errors import UnreadablePage
 
 log = logging.getLogger(__name__)
-INVISIBLE = 3  # the text rendering mode of recognised text
-_SHOWS_TEXT = {"Tj", "TJ", "'", '"'}
 
 
 class PageCopier:
@@ -35,14 +33,12 @@ class PageCopier:
         self._source = source
         return True
 
-    def copy(self, index: int, drop_hidden_text: bool) -> tuple[pikepdf.Page, int]:
+    def copy(self, index: int) -> tuple[pikepdf.Page, int]:
         """Append a page, and return it with the bytes that it holds."""
         page, root = self._source.pages[index], self._source.Root
         try:
             page.remove_unreferenced_resources()  # some files list every image on every page
             size = _stream_bytes(page.obj.get(Name.Resources), set())
-            if drop_hidden_text:
-                _drop_hidden_text(self._source, page.obj, False, set())
             self._target.pages.append(page)
             if Name.OCProperties in root:  # or else hidden layers would show
                 layers = self._source.make_indirect(root.OCProperties)
@@ -62,32 +58,3 @@ def _stream_bytes(resources: Any, seen: set[tuple[int, int]]) -> int:
             seen.add(drawn.objgen)
             total += int(drawn.get(Name.Length, 0)) + _stream_bytes(drawn.get(Name.Resources), seen)
     return total
-
-
-def _drop_hidden_text(
-    pdf: pikepdf.Pdf, holder: Any, is_hidden: bool, seen: set[tuple[int, int]]
-) -> None:
-    """Take earlier OCR out of a page or form, so that each word is found once."""
-    seen.add(holder.objgen)
-    forms = holder.get(Name.Resources, {}).get("/XObject", {})
-    steps, kept, saved = pikepdf.parse_content_stream(holder), [], []
-    for step in steps:
-        match str(step.operator), [*step.operands]:
-            case "q", _:
-                saved.append(is_hidden)
-            case "Q", _ if saved:
-                is_hidden = saved.pop()
-            case "Tr", [mode]:
-                is_hidden = mode == INVISIBLE
-            case "Do", [Name() as name] if isinstance(form := forms.get(name), pikepdf.Stream):
-                if form.get(Name.Subtype) == Name.Form and form.objgen not in seen:
-                    _drop_hidden_text(pdf, form, is_hidden, seen)
-            case operator, _ if is_hidden and operator in _SHOWS_TEXT:
-                continue
-        kept.append(step)
-    if len(kept) < len(steps):
-        content = pikepdf.unparse_content_stream(kept)
-        if isinstance(holder, pikepdf.Stream):
-            holder.write(content)
-        else:
-            holder.Contents = pdf.make_stream(content)

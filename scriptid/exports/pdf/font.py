@@ -1,6 +1,7 @@
 """A font that draws nothing, and so can stand for the characters of every script."""
 
 import io
+from collections.abc import Mapping
 from functools import cache
 from itertools import islice
 
@@ -15,8 +16,7 @@ MOST_CODES = 0xFFFF
 _CMAP_BLOCK = 100  # entries, as the standard allows
 _CMAP_START = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
-/CMapName /Adobe-Identity-UCS def /CMapType 2 def
-1 begincodespacerange <0000> <FFFF> endcodespacerange"""
+/CMapName /Adobe-Identity-UCS def /CMapType 2 def"""
 _CMAP_END = "endcmap CMapName currentdict /CMap defineresource pop end end"
 
 
@@ -57,14 +57,23 @@ class InvisibleFont:
         )
         self.object.BaseFont, self.object.Encoding = name, Name("/Identity-H")
         self.object.DescendantFonts = [pdf.make_indirect(glyphs)]
-        self.object.ToUnicode = pdf.make_stream(self._to_unicode().encode())
+        letters = islice(self._codes.items(), MOST_CODES)
+        texts = {code.to_bytes(2): letter for letter, code in letters}
+        self.object.ToUnicode = pdf.make_stream(character_map(texts))
 
-    def _to_unicode(self) -> str:
-        lines, pairs = [_CMAP_START], islice(self._codes.items(), MOST_CODES)
-        while block := [*islice(pairs, _CMAP_BLOCK)]:
-            entries = (f"<{code:04X}> <{text.encode('utf-16-be').hex()}>" for text, code in block)
-            lines += [f"{len(block)} beginbfchar", *entries, "endbfchar"]
-        return "\n".join([*lines, _CMAP_END])
+
+def character_map(texts: Mapping[bytes, str]) -> bytes:
+    """Return the `ToUnicode` stream that gives each code of a font its text."""
+    size = len(next(iter(texts), b"00"))
+    lines = [
+        _CMAP_START,
+        f"1 begincodespacerange <{'00' * size}> <{'FF' * size}> endcodespacerange",
+    ]
+    pairs = iter(texts.items())
+    while block := [*islice(pairs, _CMAP_BLOCK)]:
+        entries = (f"<{code.hex()}> <{text.encode('utf-16-be').hex()}>" for code, text in block)
+        lines += [f"{len(block)} beginbfchar", *entries, "endbfchar"]
+    return "\n".join([*lines, _CMAP_END]).encode()
 
 
 @cache

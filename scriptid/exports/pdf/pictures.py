@@ -26,6 +26,8 @@ ORIENTATIONS = {
     8: Matrix(0, 1, -1, 0, 1, 0),
 }
 _SPACES = {"L": Name.DeviceGray, "RGB": Name.DeviceRGB, "CMYK": Name.DeviceCMYK}
+_FRAMES = {*range(0xC0, 0xD0)} - {0xC4, 0xC8, 0xCC}
+_HUFFMAN_FRAMES = {0xC0, 0xC1, 0xC2}  # viewers draw no arithmetic or lossless JPEG
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _PNG_SUB = 1  # the filter that stores each byte's difference from the pixel to its left
 
@@ -65,6 +67,8 @@ def _entries(size: tuple[int, int], mode: str, **more: object) -> dict[str, Any]
 
 
 def _jpeg(data: bytes) -> Encoded | None:
+    if _frame_marker(data) not in _HUFFMAN_FRAMES:
+        return None
     header = JpegImagePlugin.JpegImageFile(io.BytesIO(data))
     profile = header.info.get("icc_profile")
     entries = _entries(header.size, header.mode, Filter=Name.DCTDecode)
@@ -73,6 +77,17 @@ def _jpeg(data: bytes) -> Encoded | None:
     if header.mode == "CMYK":  # stored inverted, as Adobe's programs do and all others follow
         entries["Decode"] = [1, 0] * 4
     return data, entries
+
+
+def _frame_marker(data: bytes) -> int | None:
+    """Return the marker that says how a JPEG is coded."""
+    at = 2
+    while at + 4 <= len(data) and data[at] == 0xFF:
+        marker = data[at + 1]
+        if marker in _FRAMES:
+            return marker
+        at += 1 if marker == 0xFF else 2 + int.from_bytes(data[at + 2 : at + 4])
+    return None
 
 
 def _jpeg_2000(data: bytes) -> Encoded | None:

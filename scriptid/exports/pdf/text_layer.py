@@ -1,9 +1,10 @@
 """Lays invisible words over those of a scan, in the way that viewers can search."""
 
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, zip_longest
+from itertools import count, groupby, zip_longest
 from math import inf, radians, tan
 from statistics import mean, median_high
 from unicodedata import bidirectional
@@ -11,13 +12,12 @@ from unicodedata import bidirectional
 import pikepdf
 from pikepdf import Matrix, Name, Rectangle
 
-from scriptid.exports.content import Node, line_node, unspaced_runs
+from scriptid.exports.content import Node, line_node, unspaced_runs, word_nodes
 from scriptid.exports.pdf.font import ADVANCE, ASCENT, DESCENT, EM, InvisibleFont
 from scriptid.exports.pdf.pictures import ORIENTATIONS
 from scriptid.records import Page, Region
-from scriptid.transcripts import Transcript
+from scriptid.transcripts import TextLine
 
-FONT = Name("/ScriptidText")
 SHOWN = {0: ORIENTATIONS[1], 90: ORIENTATIONS[6], 180: ORIENTATIONS[3], 270: ORIENTATIONS[8]}
 DRIFT = 0.3  # of the text's height: a word further than this from its line's axis keeps its place
 _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
@@ -37,21 +37,24 @@ class _Span:
 
 class TextLayer:
     def __init__(self, pdf: pikepdf.Pdf) -> None:
+        self._pdf = pdf
         self._font = InvisibleFont(pdf)
 
-    def add(self, sheet: pikepdf.Page, page: Page, transcript: Transcript) -> None:
-        to_sheet = _from_pixels(sheet, page)
-        steps = [
-            step for line in transcript.lines for step in self._line(line_node(line), to_sheet)
-        ]
-        sheet.add_resource(self._font.object, Name.Font, FONT)
-        sheet.contents_add(b"q\n", prepend=True)  # what the page draws may leave any state behind
-        sheet.contents_add("\n".join(["\nQ BT 3 Tr", *steps, "ET\n"]).encode())
+    def add(self, sheet: pikepdf.Page, page: Page, lines: Iterable[TextLine]) -> None:
+        """The text comes first on the sheet, as what that draws may leave any state behind."""
+        to_sheet = from_pixels(sheet, page)
+        taken = sheet.resources.get(Name.Font, pikepdf.Dictionary())
+        font = next(name for n in count() if (name := Name(f"/ScriptidText{n}")) not in taken)
+        sheet.add_resource(self._font.object, Name.Font, font)
+        steps = [step for line in lines for step in self._line(line_node(line), to_sheet, font)]
+        content = "\n".join(["q BT 3 Tr", *steps, "ET Q\n"]).encode()
+        stream = self._pdf.make_stream(zlib.compress(content), Filter=Name.FlateDecode)
+        sheet.contents_add(stream, prepend=True)
 
     def finish(self) -> None:
         self._font.finish()
 
-    def _line(self, line: Node, to_sheet: Matrix) -> Iterator[str]:
+    def _line(self, line: Node, to_sheet: Matrix, font: Name) -> Iterator[str]:
         """Words are set level or at right angles, as Poppler breaks up those that slope.
 
         A vertical line is set like a level one that has been turned.
@@ -59,7 +62,7 @@ class TextLayer:
         region = line.region
         quarters, skew = divmod(region.angle + 90 * (region.direction == "ttb") + 45, 90)
         to_level = Matrix(1, 0, 0, -1, 0, 0) @ Matrix().rotated(90 * quarters)
-        runs = [[_span(word, to_level) for word in run] for run in unspaced_runs(line.children)]
+        runs = [[_span(word, to_level) for word in run] for run in unspaced_runs(word_nodes(line))]
         runs = runs or _spread(replace(_span(line, to_level), text=line.text), region)
         from_level = to_level.inverse() @ to_sheet
         for span, is_spaced in _aligned(runs, -tan(radians(skew - 45))) if runs else ():
@@ -68,7 +71,7 @@ class TextLayer:
             placed = Matrix(width / span.height, 0, 0, 1, span.left, base) @ from_level
             numbers = " ".join(f"{number:.5f}" for number in placed.shorthand)
             codes = self._font.encode(span.text + " " * is_spaced)
-            yield f"{FONT} {span.height:.1f} Tf {numbers} Tm <{codes}> Tj"
+            yield f"{font} {span.height:.1f} Tf {numbers} Tm <{codes}> Tj"
 
 
 def visual_order(word: str) -> str:
@@ -82,7 +85,7 @@ def visual_order(word: str) -> str:
     return "".join(reversed([*shown]))
 
 
-def _from_pixels(sheet: pikepdf.Page, page: Page) -> Matrix:
+def from_pixels(sheet: pikepdf.Page, page: Page) -> Matrix:
     """Return the map from the scan's pixels to the sheet's own space."""
     box = Rectangle(sheet.cropbox) & Rectangle(sheet.mediabox)
     to_unit = Matrix(1 / (page.width or 1), 0, 0, -1 / (page.height or 1), 0, 1)

@@ -16,6 +16,7 @@ from scriptid.index.schema import SKIPPED, SKIPPED_FILE, from_parquet
 from scriptid.storage.store import Location, Store
 
 _ORDERS = {"document": "document", "page": "document, page, page_id"}
+_QUERY_STARTS = (b"pivot", b"select", b"from", b"with", b"(")
 _READING_ORDER = 'document, page, page_id, "order"'
 
 
@@ -61,12 +62,33 @@ def stream_sql(index: Location, statement: str) -> Iterator[pa.RecordBatchReader
         for name, rows in (tables | {"documents": documents(tables["pages"])}).items():
             database.execute(f"CREATE TEMP VIEW {name} AS FROM {rows}")
         try:
-            kinds = [found.type for found in database.extract_statements(statement)]
-            if kinds != [duckdb.StatementType.SELECT]:
+            if not _is_one_query(database, statement):
                 raise UsageError("--sql takes one SELECT statement.")
-            yield database.sql(statement).to_arrow_reader(sql.BATCH_ROWS)
+            yield _with_distinct_names(database.sql(statement).to_arrow_reader(sql.BATCH_ROWS))
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             raise UsageError(f"The SQL does not run: {error}") from error
+
+
+def _is_one_query(database: sql.Database, statement: str) -> bool:
+    """DuckDB makes a group of statements of anything with a PIVOT, so its first word must tell."""
+    kinds = [found.type.name for found in database.extract_statements(statement)]
+    if kinds != ["MULTI"]:
+        return kinds == ["SELECT"]
+    start = next(at for at, kind in duckdb.tokenize(statement) if kind.name != "comment")
+    return statement.encode()[start:].lower().startswith(_QUERY_STARTS)
+
+
+def _with_distinct_names(batches: pa.RecordBatchReader) -> pa.RecordBatchReader:
+    """Number the columns that repeat a name, as a join's do: `page`, `page_1` and so on."""
+    given = batches.schema.names
+    names: list[str] = []
+    for name in given:
+        others = (f"{name}_{number}" for number in range(1, len(given) + 1))
+        free = (other for other in others if other not in given and other not in names)
+        names.append(next(free) if name in names else name)
+    schema = pa.schema(map(pa.Field.with_name, batches.schema, names))
+    renamed = (batch.rename_columns(names) for batch in batches)
+    return batches if names == given else pa.RecordBatchReader.from_batches(schema, renamed)
 
 
 def select(database: sql.Database, store: Store, level: Level, filters: Filters) -> str:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import compress
 
 from scriptid.index.corrections.log import Row
 from scriptid.index.corrections.overlay import same_line
 from scriptid.index.schema import BOX
-from scriptid.records import Page, Region
+from scriptid.records import Page, Region, fields_of
 from scriptid.scripts import NO_TEXT
+from scriptid.transcripts import TextLine, Transcript
 
 READ_AS_CORRECTED = '{"corrected": true'  # how the labels of such a page start
 
@@ -22,6 +24,14 @@ def labels_of(page: Page, lines: Iterable[Region]) -> str:
             "lines": {line.order: [line.script, line.handwritten] for line in lines},
         }
     )
+
+
+def valid_lines(page: Page, regions: Iterable[Region], text: Transcript) -> tuple[TextLine, ...]:
+    """Return the lines that `text` shows: all but those that a correction has made wrong."""
+    if not (page.corrected or text.labels.startswith(READ_AS_CORRECTED)):
+        return text.lines
+    row = fields_of(page) | {"regions": [*map(fields_of, regions)], "text_labels": text.labels}
+    return tuple(compress(text.lines, still_valid(row, map(fields_of, text.lines))))
 
 
 def still_valid(page: Row, lines: Iterable[Row]) -> Iterator[bool]:

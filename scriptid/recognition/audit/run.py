@@ -1,7 +1,6 @@
 """`scriptid audit`: lists the pages whose existing text is not in the scripts of their image."""
 
-import uuid
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -10,15 +9,23 @@ import pyarrow as pa
 
 from scriptid.archive import Archive, PageRef
 from scriptid.errors import ScriptidError
-from scriptid.execution import Executor, ItemFailure, Pool, open_pool
-from scriptid.execution.progress import Progress, on_console
-from scriptid.exports.pages import Patterns, indexed_pages
-from scriptid.index.manifest import Manifest, open_index
-from scriptid.recognition.audit.comparison import can_be_checked, disagree, scripts_of_text
+from scriptid.exports.pages import (
+    Patterns,
+    documents_by_shard,
+    each_page,
+    pages_without_text,
+    without_content,
+)
+from scriptid.exports.run import record_if_writable
+from scriptid.exports.target import Target
+from scriptid.index.manifest import open_index
+from scriptid.index.text.comparison import can_be_checked, disagree, scripts_of_text
+from scriptid.jobs import Failure, JobSummary, Run, map_shards, open_run
+from scriptid.jobs.options import taking
+from scriptid.recognition.audit.options import AuditOptions
 from scriptid.recognition.audit.sources import TextFinder
 from scriptid.records import Share
-from scriptid.storage.store import Location, Store
-from scriptid.storage.web import RATE
+from scriptid.storage.store import open_store
 
 _SHARES = pa.list_(pa.struct([("script", pa.string()), ("share", pa.float64())]))
 ROWS = pa.schema(
@@ -28,17 +35,44 @@ ROWS = pa.schema(
         *(("source", pa.string()), ("page_id", pa.string())),
     ]
 )
-FAILURES_SHOWN = 10
 
 
-@dataclass
-class AuditReport:
-    rows: pa.Table = field(default_factory=ROWS.empty_table)  # the pages that disagree
+@dataclass(kw_only=True)
+class AuditCounts(JobSummary):
+    """`pages_failed` are those whose text could not be read."""
+
+    pages_listed: int = 0
     pages_compared: int = 0
     pages_without_text: int = 0
     pages_without_script: int = 0  # blank, failed in the index, or in an unknown script
-    pages_failed: int = 0  # their text could not be read
-    first_failures: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.pages_listed:,} of {self.pages_compared:,} pages disagree with their text. "
+            f"Not compared: {self.pages_without_text:,} with no text, "
+            f"{self.pages_without_script:,} with no known script, {self.pages_failed:,} failed."
+        )
+
+
+@dataclass(kw_only=True)
+class AuditReport(AuditCounts):
+    rows: pa.Table = field(default_factory=ROWS.empty_table)  # the pages that disagree
+
+
+@dataclass(frozen=True)
+class AuditShard:
+    index: str
+    archive: Archive
+    number: int
+    documents: Mapping[str, int]  # with their pages in this shard
+
+    @property
+    def name(self) -> str:
+        return f"{self.number:05}"
+
+    @property
+    def pages(self) -> int:
+        return sum(self.documents.values())
 
 
 class _Page(NamedTuple):
@@ -47,61 +81,77 @@ class _Page(NamedTuple):
     scripts: tuple[Share, ...]
 
 
-def audit(
-    index: Location,
-    *,
-    document: Patterns = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    rate: float = RATE,
-    progress: bool = False,
-) -> AuditReport:
+@taking(AuditOptions)
+def audit(options: AuditOptions) -> AuditReport:
     """Compare each page's existing text with the scripts that the index found in its image."""
+    return run_audit(options)
+
+
+def run_audit(options: AuditOptions) -> AuditReport:
+    with open_run("audit", options) as run:
+        shards = plan_audit(run, options)
+        results = map_shards(run, audit_shard, shards, stage="Auditing")
+        return finish(run, results)
+
+
+def plan_audit(run: Run, options: AuditOptions) -> list[AuditShard]:
+    shards = _shards(str(options.index), options.document, options.rate)
+    record_if_writable(run, open_store(options.index))
+    return shards
+
+
+def pages_in_wrong_script(run: Run, target: Target) -> frozenset[str]:
+    """Audit as a step of another job, and return the ids of the pages that are listed."""
+    shards = _shards(target.index, target.patterns, target.archive.rate)
+    results = map_shards(run, audit_shard, shards, stage="Auditing")
+    return frozenset(name for result in results for name in result.rows["page_id"].to_pylist())
+
+
+def _shards(index: str, patterns: Patterns, rate: float) -> list[AuditShard]:
     store, manifest = open_index(index)
-    with on_console(progress) as listener, open_pool(workers, scheduler) as pool:
-        return audit_on(pool, store, manifest, document, rate, Progress(listener))
-
-
-def audit_on(
-    pool: Pool,
-    store: Store,
-    manifest: Manifest,
-    document: Patterns,
-    rate: float,
-    progress: Progress,
-) -> AuditReport:
     if manifest.archive is None:
         raise ScriptidError(f"The index at {store.url} has no pages yet. Run `scriptid index`.")
-    archive, report, tables = Archive.at(manifest.archive, rate=rate), AuditReport(), []
+    archive = Archive.at(manifest.archive, rate=rate)
+    found = documents_by_shard(store, patterns)
+    return [AuditShard(store.url, archive, number, own) for number, own in found.items()]
 
-    def pages() -> Iterator[_Page]:
-        for found in indexed_pages(store, document):
-            if can_be_checked(found.page.scripts):
-                yield _Page(found.page.page_id, found.ref, found.page.scripts)
-            else:
-                report.pages_without_script += 1
 
-    def on_result(pages: Sequence[_Page], packed: tuple[int, pa.Table]) -> None:
-        without_text, rows = packed
-        report.pages_without_text += without_text
-        report.pages_compared += len(pages) - without_text
-        tables.append(rows)
-        progress.advance(len(pages))
-
-    def on_failure(page: _Page, failure: ItemFailure) -> None:
-        report.pages_failed += 1
-        if report.pages_failed <= FAILURES_SHOWN:
-            report.first_failures.append(
-                f"{page.ref.source}, page {page.ref.page}: {failure.cause}"
-            )
-        progress.advance(1, 1)
-
-    progress.start("Auditing")
-    work = partial(compare_pages, uuid.uuid4().hex)
-    Executor(pool, archive, pages(), work, on_result, on_failure, pack=_pack).run()
-    rows = pa.concat_tables([report.rows, *tables])
-    report.rows = rows.sort_by([("document", "ascending"), ("page", "ascending")])
+def audit_shard(run: Run, shard: AuditShard) -> AuditReport:
+    loaded = pages_without_text(open_store(shard.index), shard.number, shard.documents)
+    pages = [
+        _Page(found.page.page_id, found.ref, found.page.scripts)
+        for found in each_page(without_content(loaded))
+        if can_be_checked(found.page.scripts)
+    ]
+    report = AuditReport(pages_without_script=len(loaded) - len(pages))
+    run.report(report.pages_without_script)
+    tables = [report.rows]
+    for done in run.map(partial(compare_pages, run.name), shard.archive, pages, pack=_pack):
+        if done.items:
+            without_text, rows = done.results
+            report.pages_without_text += without_text
+            report.pages_compared += len(done.items) - without_text
+            tables.append(rows)
+        failures = [
+            Failure(p.ref.source, p.ref.page, failure.cause) for p, failure in done.failures
+        ]
+        report.pages_failed += len(failures)
+        run.report(len(done.items) + len(failures), failures)
+    report.rows = pa.concat_tables(tables)
     return report
+
+
+def finish(run: Run, results: Sequence[AuditReport]) -> AuditReport:
+    rows = pa.concat_tables([ROWS.empty_table(), *(result.rows for result in results)])
+    counts = AuditCounts(
+        pages_listed=len(rows),
+        pages_compared=sum(result.pages_compared for result in results),
+        pages_without_text=sum(result.pages_without_text for result in results),
+        pages_without_script=sum(result.pages_without_script for result in results),
+        pages_failed=sum(result.pages_failed for result in results),
+    )
+    rows = rows.sort_by([("document", "ascending"), ("page", "ascending")])
+    return AuditReport(**vars(run.conclude(counts)), rows=rows)
 
 
 def compare_pages(

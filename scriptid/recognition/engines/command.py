@@ -6,16 +6,18 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 
 import numpy as np
 import psutil
 from PIL import Image
 
 from scriptid.errors import UnreadablePage
+from scriptid.execution.companion import users_environment
 from scriptid.recognition.engines import _page_xml
 from scriptid.recognition.reading.crops import Crop, Word
 from scriptid.recognition.routes import PLACEHOLDER, Route
+from scriptid.storage.scratch import scratch_folder
 
 COMPLAINT_BYTES = 400  # from the end of what a failing program has printed
 
@@ -26,8 +28,8 @@ class Command:
         return None if shutil.which(program) else route.package or f"the program {program}"
 
     def read(self, route: Route, crops: Sequence[Crop], page: np.ndarray) -> list[list[Word]]:
-        with TemporaryDirectory(prefix="scriptid-ocr-") as scratch:
-            call, folder = _Call(route), Path(scratch)
+        with scratch_folder() as folder:
+            call = _Call(route)
             if "page" in call.placeholders:
                 return _read_page(call, folder, crops, page)
             return [[*map(Word, text.split())] for text in _read_lines(call, folder, crops)]
@@ -68,7 +70,11 @@ class _Call:
         with TemporaryFile() as out, TemporaryFile() as err:
             try:
                 process = subprocess.Popen(
-                    arguments, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+                    arguments,
+                    stdin=subprocess.DEVNULL,
+                    stdout=out,
+                    stderr=err,
+                    env=users_environment(),
                 )
             except OSError as error:
                 raise self.failure(f"could not be started: {error.strerror}") from error

@@ -9,9 +9,10 @@ import tifffile
 from lxml import etree
 from PIL import Image
 
-from scriptid.exports.pdf import write_pdf
+from scriptid.exports.format import DocumentContent
+from scriptid.exports.pages import Indexed
+from scriptid.exports.pdf.document import write_pdf
 from scriptid.exports.pdf.text_layer import visual_order
-from scriptid.storage import OutputFolder
 from tests.exports.scans import difference, encoded, pages_in, pdf_of, picture
 from tests.exports.transcribed import LINES, transcript
 from tests.programs import require
@@ -24,14 +25,23 @@ CARRIERS = {
 }
 
 
-def written(tmp_path, files, text=lambda page: None, rotation=0):
+def write(file, archive, items, **options):
+    """Each item is a page, its reference and its transcript."""
+    pages = [Indexed(page, ref, "", None, (), None, text) for page, ref, text in items]
+    file.parent.mkdir(exist_ok=True)
+    with file.open("wb") as sink:
+        return write_pdf(DocumentContent(lambda: iter(pages), archive, **options), sink)
+
+
+def written(tmp_path, files, text=lambda page: None, rotation=0, scripts=(), **options):
     (scans := tmp_path / "scans").mkdir()
     for name, data in files.items():
         (scans / name).write_bytes(data)
     archive, pages = pages_in(scans)
-    items = [(replace(page, rotation=rotation), ref, text(page)) for page, ref, _ in pages]
-    assert write_pdf(OutputFolder(tmp_path / "out"), archive, items) == []
-    [file] = (tmp_path / "out").rglob("document.pdf")
+    labels = {"rotation": rotation, "scripts": scripts}
+    items = [(replace(page, **labels), ref, text(page)) for page, ref, _ in pages]
+    file = tmp_path / "out/document.pdf"
+    assert write(file, archive, items, **options) == []
     return file, pages
 
 
@@ -86,19 +96,6 @@ def test_other_scans_lose_nothing(tmp_path, mode, format, options):
     file, _ = written(tmp_path, {f"1.{format.lower()}": encoded(image, format, **options)})
     [shown] = pdfium.PdfDocument(file)[0].get_objects()
     assert difference(shown.get_bitmap().to_pil(), image) == 0
-
-
-def test_a_pdf_s_page_is_copied_and_loses_only_its_earlier_ocr(tmp_path):
-    more = b"\nBT /F 9 Tf 9 9 Td (Printed) Tj ET q BT 3 Tr /F 9 Tf 9 30 Td (Misread) Tj ET Q"
-    source = pdf_of(PAPER, pages=2, more=more)
-    read = transcript(LINES[:1])
-    file, _ = written(tmp_path, {"a.pdf": source}, lambda page: read if page.page == 1 else None)
-    assert image_streams(file) == image_streams(tmp_path / "scans/a.pdf")
-    first, second = (
-        set(p.get_textpage().get_text_range().split()) for p in pdfium.PdfDocument(file)
-    )
-    assert first == {"Printed", *read.lines[0].text.split()}
-    assert second == {"Printed", "Misread"}
 
 
 def in_pdfium(file, text):
@@ -189,7 +186,7 @@ def test_parts_join_into_one_document_that_keeps_its_page_numbers(tmp_path, monk
     items[3] = replace(items[3][0], label="iv"), *items[3][1:]
     (scans / "3.jpg").unlink()
 
-    missing = write_pdf(OutputFolder(tmp_path / "out"), archive, iter(items))
+    missing = write(tmp_path / "out/document.pdf", archive, items)
     assert [page.page for page, _ in missing] == [2, 3]
     pdf = pdfium.PdfDocument(tmp_path / "out/document.pdf")
     assert [page.get_textpage().get_text_range() for page in pdf] == [

@@ -12,7 +12,9 @@ def test_pages_that_disagree_are_listed_and_the_rest_are_counted(run, cli, clust
         (book / name).write_text(text)
     run(book.parent, index)
 
-    status, out, err = cli("audit", index, "--format", "jsonl", "--scheduler", address)
+    status, out, err = cli(
+        "audit", index, "--no-prefect", "--format", "jsonl", "--scheduler", address
+    )
     [row] = map(json.loads, out.splitlines())
     assert (row["document"], row["page"], row["text_source"]) == ("book", 2, "book/2.txt")
     assert row["image_scripts"] == [{"script": "Grek", "share": 1}]
@@ -24,5 +26,8 @@ def test_pages_that_disagree_are_listed_and_the_rest_are_counted(run, cli, clust
 
     (book / "2.txt").write_text("λόγος")
     (book / "4.txt").write_text("Aoyos")
-    assert scriptid.audit(index, scheduler=address).rows["page"].to_pylist() == [4]
-    assert scriptid.audit(index, scheduler=address, document="other").pages_compared == 0
+    assert scriptid.audit(index, scheduler=address, prefect=False).rows["page"].to_pylist() == [4]
+    assert (
+        scriptid.audit(index, scheduler=address, prefect=False, document="other").pages_compared
+        == 0
+    )

@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import sys
 
 import psutil
@@ -108,3 +110,18 @@ def test_a_hanging_program_is_ended_and_costs_no_other_page(page, tmp_path):
 def test_a_program_that_is_not_installed_is_named(page):
     with pytest.raises(scriptid.ScriptidError, match="Install the program no-such-reader"):
         page.read("{engine = 'mine', command = 'no-such-reader {page}'}")
+
+
+@pytest.mark.parametrize("own_path", [None, "/opt/engine/lib"])
+def test_a_program_has_the_user_s_environment_and_not_ours(shelf, own_path):
+    shelf.add("1.png", ENGLISH[:1])
+    shelf.update()
+    script = "echo ${PYTHONPATH:-unset} $OMP_NUM_THREADS ${PYTHONHASHSEED:-unset}"
+    (routes := shelf.scans.with_name("routes.toml")).write_text(
+        f"routes = [{{engine = 'sh', command = ['sh', '-c', '{script}', '{{image}}']}}]"
+    )
+    users = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    users |= {"OMP_NUM_THREADS": "3"} | ({"PYTHONPATH": own_path} if own_path else {})
+    command = [sys.executable, "-m", "scriptid", "ocr", shelf.index, shelf.out, "--routes", routes]
+    subprocess.run([*command, "--workers=1", "--no-prefect"], env=users, check=True)
+    assert shelf.lines() == [f"{own_path or 'unset'} 3 unset"]

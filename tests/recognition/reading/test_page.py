@@ -128,7 +128,7 @@ def test_a_doubtful_page_is_read(shelf, tmp_path):
     )
     shelf.update()
     assert scriptid.route(shelf.index, tmp_path / "lists", routes=table) == {"review.jsonl": 1}
-    scriptid.ocr(shelf.index, shelf.out, routes=table)
+    scriptid.ocr(shelf.index, shelf.out, routes=table, prefect=False)
     assert shelf.lines() == ENGLISH
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scriptid.recognition.audit.comparison import can_be_checked, disagree, scripts_of_text
+from scriptid.index.text.comparison import can_be_checked, disagree, scripts_of_text
 from scriptid.records import Share
 
 

@@ -1,0 +1,13 @@
+"""What a run of `scriptid audit` is asked to do."""
+
+# ruff: noqa: RUF009
+
+from dataclasses import dataclass
+
+from scriptid.jobs.options import JobOptions, Names, Place, option
+
+
+@dataclass(frozen=True)
+class AuditOptions(JobOptions):
+    index: Place
+    document: Names | None = option("Keep to such documents. May be repeated.", "PATTERN")

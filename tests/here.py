@@ -1,0 +1,37 @@
+"""`ocr`, `export` and `audit` with no Prefect, and with no cluster unless a scheduler is named."""
+
+from contextlib import contextmanager, nullcontext
+from unittest.mock import patch
+
+import scriptid
+from scriptid.execution import InProcessPool, open_pool
+
+
+@contextmanager
+def working_here():
+    def pool(workers, scheduler, tracebacks):
+        if scheduler:
+            return open_pool(workers, scheduler, tracebacks)
+        return nullcontext(InProcessPool(tracebacks))
+
+    with patch("scriptid.jobs.run.open_pool", pool):
+        yield
+
+
+def _here(name):
+    def call(*places, **options):
+        with working_here():
+            return getattr(scriptid, name)(*places, prefect=False, **options)
+
+    return call
+
+
+ocr = _here("ocr")
+export = _here("export")
+audit = _here("audit")
+
+
+def files_in(out):
+    """Return the user's files in OUT, by their paths."""
+    found = {file.relative_to(out).as_posix(): file for file in out.rglob("*") if file.is_file()}
+    return {name: found[name] for name in sorted(found) if not name.startswith(".scriptid%/")}

@@ -23,13 +23,14 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Trains the shipped model again, from the first release's weights. docs/training.md explains the folders.
+# Trains the shipped model from nothing, into $(WORK)/model. docs/training.md explains the folders.
+WORK ?= build/training
 model: $(VENV)/installed
-	$(BIN)/python -m pip install --quiet --editable ".[rebuild]" torch==2.13.0
-	mkdir -p build/training/start
-	git archive 5a7950e scriptid/models/default | tar -x --strip-components 3 -C build/training/start
-	$(BIN)/python -m scriptid.training.rebuild build/training scriptid/models/default --start build/training/start \
-		$(if $(REAL_LINES),--lines "$(REAL_LINES)") $(if $(REAL_PAGES),--layout "$(REAL_PAGES)")
+	$(BIN)/python -m pip install --quiet --editable ".[rebuild]"
+	$(BIN)/python -m scriptid.training.rebuild "$(WORK)" $(MODEL_OPTIONS) \
+		$(if $(REAL_LINES),--lines "$(REAL_LINES)") \
+		$(if $(REAL_PAGES),--layout "$(REAL_PAGES)") \
+		$(if $(REAL_HANDS),--hands "$(REAL_HANDS)")
 
 # Without MinIO the S3 tests skip, except in CI, where they fail.
 minio:

@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 
 import scriptid
+from benchmarks.lessons import write_lesson
 from scriptid.training.synthesis.fonts import find_faces
 from scriptid.training.synthesis.texts import Texts
-from tests.training.lessons import write_lesson
 
 TARGET = 0.95
 

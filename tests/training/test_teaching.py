@@ -1,40 +1,28 @@
 from pathlib import Path
 
 import pytest
-from matplotlib import get_data_path
 from PIL import Image
 
 import scriptid
 from scriptid.models import load_model
-from scriptid.training.synthesis.fonts import find_faces
-from scriptid.training.synthesis.texts import Texts
 from tests.runs import ROOT
-from tests.training.lessons import write_lesson
 
 PAGES = ROOT / "tests/vision/pages"
+# Rendered pages in DejaVu Sans, and unseen ones in its bold. The last of those is upside down.
+TIFINAGH = Path(__file__).with_name("tifinagh")
 
 
 @pytest.fixture(scope="module")
-def faces():
-    found = find_faces([Path(get_data_path(), "fonts")], Texts(None), ["Tfng"])
-    return {face.path.stem: face for face in found}
-
-
-@pytest.fixture(scope="module")
-def taught(faces, tmp_path_factory):
+def taught(tmp_path_factory):
     """The report and the folder of a model that has been taught Tifinagh."""
     folder = tmp_path_factory.mktemp("lesson")
-    labels = write_lesson(folder / "pages", faces["DejaVuSans"], Texts(None), 6)
-    return scriptid.train(labels, folder / "model"), folder / "model"
+    return scriptid.train(TIFINAGH / "taught/labels.csv", folder / "model"), folder / "model"
 
 
-def test_a_new_script_is_learnt_with_its_way_up(taught, faces, tmp_path):
+def test_a_new_script_is_learnt_with_its_way_up(taught):
     report, model = taught
     assert (report.before.overall.accuracy, report.after.overall.accuracy) == (0, 1)
-    write_lesson(
-        tmp_path / "new", faces["DejaVuSans-Bold"], Texts(None), 4, turned=True, palest=100
-    )
-    pages = scriptid.identify(sorted(tmp_path.glob("new/*.jpg")), model=model)
+    pages = scriptid.identify(sorted(TIFINAGH.glob("unseen/*.jpg")), model=model)
     assert [(p.script, p.rotation) for p in pages] == [("Tfng", 0)] * 3 + [("Tfng", 180)]
 
 
@@ -71,16 +59,16 @@ def test_a_missing_page_or_a_full_folder_stops_it(tmp_path):
 
 def test_a_new_script_is_no_surer_than_its_tests_have_shown(taught):
     report, model = taught
-    [page] = scriptid.identify(model.parent / "pages/0.jpg", model=model)
+    [page] = scriptid.identify(TIFINAGH / "taught/0.jpg", model=model)
     assert report.after.overall.count == 6
     assert 0.5 < page.confidence <= 7 / 8
 
 
-def test_teaching_a_known_script_leaves_other_pages_exactly_as_they_were(faces, tmp_path):
-    labels = write_lesson(tmp_path / "pages", faces["DejaVuSans"], Texts(None), 1)
-    labels.write_text("file,script\n0.jpg,Grek\n")
+def test_teaching_a_known_script_leaves_other_pages_exactly_as_they_were(tmp_path):
+    labels = tmp_path / "labels.csv"
+    labels.write_text(f"file,script\n{TIFINAGH}/taught/0.jpg,Grek\n")
     scriptid.train(labels, tmp_path / "model")
-    files = [tmp_path / "pages/0.jpg", PAGES / "latin.webp", PAGES / "cyrillic.webp"]
+    files = [TIFINAGH / "taught/0.jpg", PAGES / "latin.webp", PAGES / "cyrillic.webp"]
     (_, *before), (page, *after) = (
         scriptid.identify(files, model=model) for model in ("default", tmp_path / "model")
     )

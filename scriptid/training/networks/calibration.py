@@ -55,14 +55,15 @@ def calibrate(
                 for label, true in pairs
                 if label.features
             ]
-        fitted[kind] = _logistic_regression(rows)
+        fitted[kind] = _logistic_regression(rows, FEATURES[kind])
     fitted["handwritten"] = _logistic_regression(
         [
             (handwriting.features(scores), page.lines[0].line.handwritten == is_true, weight)
             for page, scores in weighed
             for is_true, weight in ((True, 1 - MISLEADING_SHARE), (False, MISLEADING_SHARE))
             if page.lines
-        ]
+        ],
+        len(UNFITTED["handwritten"]),
     )
     return fitted | {"han": [_han_middle(analyser, han_pages)]}
 
@@ -74,6 +75,8 @@ def _han_middle(analyser: Analyser, pages: Sequence[RenderedPage]) -> float:
             odds[max(odds, key=[p.line.script for p in page.lines].count)].append(
                 scores.variant("Hani")[0]
             )
+    if not all(odds.values()):
+        return 0
     inner = np.quantile(odds["Hans"], 0.9), np.quantile(odds["Hant"], 0.1)
     return round(float(np.mean(inner)), 4)
 
@@ -89,7 +92,10 @@ def _true_scripts(page: RenderedPage, scores: PageScores) -> list[str]:
     return [scripts[number] for number in owners[y, x]]
 
 
-def _logistic_regression(rows: Sequence[tuple[Any, bool, float]]) -> list[float]:
+def _logistic_regression(rows: Sequence[tuple[Any, bool, float]], features: int) -> list[float]:
     """Each row holds features, an outcome and a weight."""
+    # A row of zeros with each outcome moves no weight, and lets a model that is never right, or
+    # never wrong, be fitted too.
+    rows = [*rows, ([0] * features, True, 1), ([0] * features, False, 1)]
     fitted = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky")
     return fitted.fit(*map(np.array, zip(*rows, strict=True))).coef_[0].round(4).tolist()

@@ -10,7 +10,8 @@ import onnx
 import torch
 
 from scriptid.models.runtime import import_onnxruntime
-from scriptid.training.networks.architectures import Classifier, Detector
+from scriptid.training.networks.detector import Detector
+from scriptid.training.networks.layers import Network
 from scriptid.training.networks.rewriting import rewrite, take_bytes
 from scriptid.vision.detection.maps import WHITE
 
@@ -28,35 +29,34 @@ class _Samples(quantization.CalibrationDataReader):
 
 
 class _Outputs(torch.nn.Module):
-    def __init__(self, network: Detector | Classifier) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 
     def forward(self, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        return tuple(self.network.outputs(pixels).values())
+        return tuple(self.network(pixels).values())
 
 
-def export(
-    network: Detector | Classifier, samples: list[np.ndarray], free: list[int], file: Path
-) -> None:
-    """`samples` set the ranges of the 8-bit values. The input's `free` axes may have any length."""
+def export(network: Network, samples: list[np.ndarray], file: Path) -> None:
+    """`samples` set the ranges of the 8-bit values."""
+    network.eval()
     if isinstance(network, Detector):  # so that the input's 256 steps are those of a byte
         samples[0].flat[:2] = -1, 255 / WHITE - 1
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-        exact, example = Path(scratch, "exact.onnx"), torch.from_numpy(samples[0])
+        exact = Path(scratch, "exact.onnx")
+        example = torch.from_numpy(samples[0])
         torch.onnx.export(
             _Outputs(network).eval(),
             (example,),
             exact,
             input_names=["pixels"],
-            output_names=list(network.outputs(example)),
-            dynamic_axes={"pixels": {axis: f"axis{axis}" for axis in free}},
+            output_names=list(network(example)),
+            dynamic_axes={"pixels": {axis: f"axis{axis}" for axis in network.free_axes}},
             opset_version=17,
             dynamo=False,
         )
         # The last layer stays in floats, so that the answers are not coarse.
         layers = [node.name for node in onnx.load(exact).graph.node]
-        convolutions = [name for name in layers if name.endswith("Conv")]
         quantization.quantize_static(
             exact,
             file,
@@ -64,7 +64,7 @@ def export(
             per_channel=True,
             reduce_range=True,  # processors without VNNI overflow on full 8-bit weights
             activation_type=quantization.QuantType.QUInt8,
-            nodes_to_exclude=convolutions[-1:],
+            nodes_to_exclude=[name for name in layers if name.endswith("/head/Conv")],
         )
     model = onnx.load(file)
     rewrite(model.graph)

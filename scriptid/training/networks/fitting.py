@@ -1,91 +1,95 @@
 """Train a network on a CPU or a GPU, with checkpoints that a stopped run resumes from."""
 
+import json
 import logging
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import numpy as np
 import torch
 
-from scriptid.training.networks.architectures import Classifier, Detector
+from scriptid.training.networks.layers import Network
+from scriptid.training.networks.muon import Muon
 
 Batches = Callable[[Random], Sequence[np.ndarray]]  # the input first, then the labels
-CHECKPOINT_STEPS = 100
+
+CHECKPOINT = "checkpoint.pt"
+CURVE = "curve.jsonl"  # the mean loss and the time from one checkpoint to the next
+CHECKPOINT_SECONDS = 120  # of CPU time
 WARM_UP_STEPS = 100
-DECAY_SHARE = 0.6  # of the steps; the rate is flat before that, so a run can be lengthened
-RATE, RESTORED_RATE = 0.004, 0.0012  # from nothing, and from trained weights
+DECAY_SHARE = 0.6  # of the steps, at the end. The rate is flat before that
+RATE = 0.004
 WEIGHT_DECAY = 0.03
 
 log = logging.getLogger(__name__)
 
 
-def fit(
-    network: Detector | Classifier,
-    batches: Batches,
-    steps: int,
-    checkpoint: Path,
-    seed: int,
-    rate: float = RATE,
-) -> None:
+def fit(network: Network, batches: Batches, steps: int, folder: Path, seed: int) -> None:
     """Train `network` up to step `steps`, and leave it ready for export."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     # Half precision is twice as fast where the processor has it, and far slower where not.
-    half = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    is_half = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.train()
     optimisers = _optimisers(network)
-    parts = [network, *optimisers]
-    start, losses = 0, []
-    if checkpoint.exists():
-        start, states = torch.load(checkpoint, device)
+    parts: list[Network | torch.optim.Optimizer] = [network, *optimisers]
+    done = 0
+    if (folder / CHECKPOINT).exists():
+        done, states = torch.load(folder / CHECKPOINT, device)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    for step in range(start + 1, steps + 1):
-        share = min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps))
+
+    losses = []
+    last_saved = time.process_time()
+    for step in range(done + 1, steps + 1):
         batch = batches(Random(f"{seed} {step}"))  # so that a resumed run sees the same examples
-        inputs, *labels = (torch.from_numpy(array).to(device) for array in batch)
-        with torch.autocast(device, torch.bfloat16, enabled=half):
-            output = network(inputs.contiguous(memory_format=torch.channels_last))
-        loss = network.loss(output.float(), *labels)
+        pixels, *labels = (torch.from_numpy(array).to(device) for array in batch)
+        with torch.autocast(device, torch.bfloat16, enabled=is_half):
+            outputs = network(pixels.contiguous(memory_format=torch.channels_last))
+        loss = network.loss(outputs, labels)
         network.zero_grad()
         loss.backward()
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = share * rate
+            optimiser.param_groups[0]["lr"] = _rate(step, steps)
             optimiser.step()
         losses.append(loss.item())
-        if step % CHECKPOINT_STEPS == 0 or step == steps:
-            torch.save(
-                (step, [part.state_dict() for part in parts]), checkpoint.with_suffix(".new")
-            )
-            checkpoint.with_suffix(".new").replace(checkpoint)
-            log.info("%s: step %d of %d, loss %.4f", checkpoint.stem, step, steps, np.mean(losses))
+        seconds = time.process_time() - last_saved
+        if step == steps or seconds > CHECKPOINT_SECONDS:
+            _save(folder, step, parts)
+            _add_to_curve(folder, step, fmean(losses), seconds)
+            log.info("%s: step %d of %d, loss %.4f", folder.name, step, steps, fmean(losses))
             losses = []
-    network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+            last_saved = time.process_time()
+    network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    network.eval()
 
 
-class _Muon(torch.optim.Muon):
-    """PyTorch's Muon takes only matrices, so it is given each kernel as a flat view."""
-
-    def __init__(self, kernels: list[torch.nn.Parameter]) -> None:
-        self._pairs = [(kernel, _flat(kernel.detach())) for kernel in kernels]
-        views = [view for _, view in self._pairs]
-        super().__init__(views, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw")
-
-    def step(self, closure: None = None) -> None:  # type: ignore[override]
-        for kernel, view in self._pairs:
-            assert kernel.grad is not None
-            view.grad = _flat(kernel.grad)
-        super().step()
+def _rate(step: int, steps: int) -> float:
+    return RATE * min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps))
 
 
-def _flat(kernel: torch.Tensor) -> torch.Tensor:
-    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+def _save(folder: Path, step: int, parts: list[Network | torch.optim.Optimizer]) -> None:
+    unfinished = folder / f"{CHECKPOINT}.new"
+    torch.save((step, [part.state_dict() for part in parts]), unfinished)
+    unfinished.replace(folder / CHECKPOINT)
 
 
-def _optimisers(network: Detector | Classifier) -> list[torch.optim.Optimizer]:
-    hidden, rest = list[torch.nn.Parameter](), list[torch.nn.Parameter]()
+def _add_to_curve(folder: Path, step: int, loss: float, seconds: float) -> None:
+    row = {"step": step, "loss": round(loss, 4), "cpu_seconds": round(seconds)}
+    with (folder / CURVE).open("a") as curve:
+        print(json.dumps(row), file=curve)
+
+
+def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
+    """Muon suits the inner kernels. The first layer, the heads and the scales are left to Adam."""
+    inner, others = [], []
     for name, weights in network.named_parameters():
-        inner = weights.ndim == 4 and weights.shape[1] > 1 and not name.startswith("head")
-        if weights.requires_grad:
-            (hidden if inner else rest).append(weights)
-    return [_Muon(hidden), torch.optim.AdamW(rest, weight_decay=0, betas=(0.9, 0.98))]
+        if weights.ndim == 4 and weights.shape[1] > 1 and "head" not in name:
+            inner.append(weights)
+        else:
+            others.append(weights)
+    adam = torch.optim.AdamW(others, weight_decay=0, betas=(0.9, 0.98))
+    return [Muon(inner, WEIGHT_DECAY), adam]

@@ -5,18 +5,20 @@ from random import Random
 
 import numpy as np
 
-from scriptid.training.networks.windows import MIX, Examples
+from scriptid.training.examples.windows import MIX, Examples
 from scriptid.vision.inputs import FRAMES, FrameNetwork
 
 FILE = "memory.npz"
-BATCHES, BATCH = 330, 64  # of windows, which give one frame each
-REPLAYED = MIX | {"scanned": 24, "character": 0}
+BATCH = 64  # of windows, which give one frame each
+REPLAYED = MIX | {"real": 30, "character": 0}
 LEVELS = 15  # of a stored feature. More would gain nothing, and take megabytes
 
 
-def save(file: Path, network: FrameNetwork, examples: Examples, rng: Random) -> None:
+def save(file: Path, network: FrameNetwork, examples: Examples, count: int, seed: int) -> None:
+    """Save the features of about `count` frames."""
+    rng = Random(seed)
     features = []
-    for _ in range(BATCHES):
+    for _ in range(0, count, BATCH):
         windows = examples.batch(REPLAYED, BATCH, rng)[0]
         frames = [rng.randrange(FRAMES) for _ in windows]
         features += [*network.run(windows)["features"][range(BATCH), frames]]

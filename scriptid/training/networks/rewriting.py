@@ -76,15 +76,6 @@ def _fold_columns(editor: _Editor, first: NodeProto) -> None:
     del editor.graph.value_info[:]
 
 
-def unfold_columns(
-    kernel: np.ndarray, bias: np.ndarray, width: int, pad: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the first layer's kernel and bias as they were before `_fold_columns`."""
-    count, (_, lanes, rows, _) = len(bias) // 2, kernel.shape
-    wide = kernel[:count].transpose(CHANNELS_LAST).reshape(count, 1, rows, -1)
-    return wide[..., lanes - pad :][..., :width], bias[:count]
-
-
 def _double_by_copying(editor: _Editor, resize: NodeProto) -> None:
     """Copy whole pixels and then whole rows, where Resize would copy byte by byte."""
     small = editor.source(resize.input[0])

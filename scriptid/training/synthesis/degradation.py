@@ -113,4 +113,4 @@ def camera(
         quality = (cv2.IMWRITE_JPEG_QUALITY, rng.randint(25, 80))
         gray = np.asarray(cv2.imdecode(cv2.imencode(".jpg", gray, quality)[1], 0))
     gray = cv2.resize(gray, (columns, rows))
-    return 255 - gray if rng.random() < 0.08 else gray
+    return 255 - gray if rng.random() < 0.04 else gray

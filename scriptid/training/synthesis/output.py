@@ -13,11 +13,11 @@ import numpy as np
 from scriptid.errors import ScriptidError
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, parse_scripts
 from scriptid.storage import OutputFolder
+from scriptid.training.synthesis.alphabets import HAN
 from scriptid.training.synthesis.assets import open_materials
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
-from scriptid.training.synthesis.texts import HAN
 
 LABELS = "labels.jsonl"
 

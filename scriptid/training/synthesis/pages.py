@@ -6,12 +6,16 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.training.synthesis import degradation
+from scriptid.training.synthesis import degradation, supports
+from scriptid.training.synthesis.composition import Composition
 from scriptid.training.synthesis.fonts import FontSet
+from scriptid.training.synthesis.ink import LINE_HEIGHT, paste
 from scriptid.training.synthesis.layout import PlacedLine, Sheet
 from scriptid.training.synthesis.noise import between, clouds, field, grid
 from scriptid.training.synthesis.pictures import picture
-from scriptid.training.synthesis.typeset import Setter, paste
+from scriptid.training.synthesis.styles import Style
+from scriptid.training.synthesis.supports import Support
+from scriptid.training.synthesis.typeset import Setter
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class PageSpec:
     plain: bool = True  # prose alone
     dictionary: bool = False  # columns of entries, whose guest words may be larger
     vocabulary: int = 10_000
+    support: Support | None = None  # in place of paper
+    watermark: bool = False
     worn: bool = True  # or else black on white, upright and flat
 
 
@@ -50,7 +56,10 @@ def render(fonts: FontSet, spec: PageSpec, rng: Random) -> RenderedPage:
     back = None
     if rng.random() < (0.3 if spec.scripts else 0.6):
         verso = replace(
-            spec, scripts=(rng.choice(fonts.scripts or fonts.strangers),), vocabulary=12, plain=True
+            spec,
+            scripts=(rng.choice(fonts.scripts or fonts.unknown_scripts),),
+            vocabulary=12,
+            plain=True,
         )
         other = sheet.ink if sheet.lines else _sheet(fonts, verso, rng, False).ink
         back = np.roll(other[:, ::-1], rng.randint(0, int(spec.height) + 1), 0)
@@ -61,7 +70,10 @@ def scan(sheet: Sheet, back: np.ndarray | None, spec: PageSpec, rng: Random) -> 
     """Print, age and photograph a sheet. `back` is the ink on its other side."""
     ink = degradation.press(sheet.ink, rng, spec.height)
     cover = np.maximum(ink, sheet.pictures * np.float32(1 / 255))
-    light = degradation.paper(cover, rng, spec.height, back)
+    if spec.support:
+        light = spec.support(cover, rng, spec.height)
+    else:
+        light = degradation.paper(cover, rng, spec.height, back)
     light, lines = _photograph(light, sheet.lines, spec, rng)
     pixels = degradation.camera(light, rng, spec.height, lowest=14)
     for _ in range(spec.rotation // 90):
@@ -72,9 +84,11 @@ def scan(sheet: Sheet, back: np.ndarray | None, spec: PageSpec, rng: Random) -> 
 def _sheet(fonts: FontSet, spec: PageSpec, rng: Random, vertical: bool) -> Sheet:
     rows, columns = spec.shape
     sheet = Sheet((columns, rows) if vertical else spec.shape, rng, spec.height)
+    style = Style.any_hand(rng) if spec.handwritten else Style.PRINT
+    if spec.support is supports.palm_leaf:
+        style = Style.STYLUS
     setters = [
-        Setter(fonts, script, rng, spec.handwritten, vertical, spec.vocabulary)
-        for script in spec.scripts
+        Setter(fonts, script, rng, style, vertical, spec.vocabulary) for script in spec.scripts
     ]
     if vertical:
         sheet.leading = max(sheet.leading, 1.2 + setters[0].tracking / 30)
@@ -89,10 +103,24 @@ def _sheet(fonts: FontSet, spec: PageSpec, rng: Random, vertical: bool) -> Sheet
     else:
         guest = setters[0].guest(fonts, spec.guest) if spec.guest else None
         if guest and spec.dictionary:
-            sheet.dictionary, guest.size = True, round(guest.size * rng.uniform(1, 1.4))
+            guest.size = round(guest.size * rng.uniform(1, 1.4))
             sheet.leading = rng.uniform(1, 1.6)
-        sheet.fill(setters, guest, spec.plain)
+        Composition(sheet, setters, guest, spec.plain, spec.dictionary).fill()
+    if setters and spec.watermark:
+        _watermark(sheet, Setter(fonts, rng.choice(fonts.scripts), rng, Style.SIGN))
     return sheet
+
+
+def _watermark(sheet: Sheet, setter: Setter) -> None:
+    """Put large, pale letters across the text. They are none of its lines."""
+    rng, (rows, columns) = sheet.rng, sheet.ink.shape
+    ink = setter.line(5 * LINE_HEIGHT).ink
+    middle = (ink.shape[1] / 2, len(ink) / 2)
+    zoom = between(rng, 2.5, 8) * sheet.height / LINE_HEIGHT
+    view = cv2.getRotationMatrix2D(middle, rng.choice((0, 30, 45, -45)), zoom)
+    view[:, 2] += np.subtract((columns / 2, rows / 2), middle)
+    pale = cv2.warpAffine(ink, view, (columns, rows)) * rng.uniform(0.12, 0.45)
+    np.maximum(sheet.pictures, pale.astype(np.uint8), out=sheet.pictures)
 
 
 def _stand_up(sheet: Sheet) -> None:

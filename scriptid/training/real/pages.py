@@ -1,62 +1,61 @@
-"""Real pages and lines, as the detector's examples. Share-alike sources are left out."""
+"""Real pages with their lines, measured in the way that rendered lines are."""
 
-import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from scriptid.training.synthesis.fonts import ink_rows
+from scriptid.training.real.sources import RealFolders, Row, Source, read_gray, read_rows
 from scriptid.training.synthesis.layout import CENTERLINE_POINTS
-from scriptid.training.synthesis.typeset import LINE_HEIGHT, SetLine, scaled
 from scriptid.vision.lines import Line
 from scriptid.vision.spans import weighted_quantile
 
+# The pages of `hands` come without lines, so their model-labelled lines are kept here.
+HAND_LINES = Path(__file__).with_name("hand_lines.jsonl")
 STROKE = np.ones((15, 15), np.uint8)  # wider than any stroke of a pen
 TIPS = 0.006  # of a line's ink, at its top and at its bottom, which may be its neighbours'
 
 
-def scanned_pages(folder: Path) -> Iterator[tuple[str, np.ndarray, list[Line]]]:
-    """Yield each page's source, pixels and lines.
+@dataclass(frozen=True)
+class RealPage:
+    source: Source
+    gray: np.ndarray
+    lines: list[Line]
+    is_complete: bool = True  # all of its text lies in `lines`
 
-    A row of the folder's `labels.jsonl` has a `file`, a `source`, a `licence`, and `lines` that
-    each have a `baseline` and a `polygon`. Pages without baselines are left out.
-    """
-    for row in _usable(folder / "labels.jsonl"):
+
+def real_pages(folders: RealFolders) -> Iterator[RealPage]:
+    if folders.layout:
+        yield from _outlined_pages(folders.layout)
+    if folders.hands:
+        yield from _hands(folders.hands)
+
+
+def _outlined_pages(folder: Path) -> Iterator[RealPage]:
+    for row in read_rows(folder / "labels.jsonl"):
         if row["lines"] and all(line.get("baseline") for line in row["lines"]):
-            gray = np.asarray(cv2.imread(str(folder / row["file"]), cv2.IMREAD_GRAYSCALE))
-            yield row["source"], gray, _lines(gray, row["lines"])
+            gray = read_gray(folder / row["file"])
+            yield RealPage(Source.of(row), gray, _lines(gray, row["lines"]))
 
 
-def scanned_hands(folder: Path) -> Iterator[list[SetLine]]:
-    """Yield the ink of each source's level lines, in the scripts that real pages lack."""
-    for row in _usable(folder / "sources.jsonl"):
-        if row["script"] not in ("Latn", "Latf", "Hani", "Jpan"):
-            files = sorted((folder / row["script"] / row["source"]).glob("*.jpg"))
-            yield [_ink(file, row["script"]) for file in files]
+def _hands(folder: Path) -> Iterator[RealPage]:
+    """A page that `HAND_LINES` does not list has no lines."""
+    listed = {row["file"]: row for row in read_rows(HAND_LINES)}
+    for row in read_rows(folder / "labels.jsonl"):
+        labels = listed.get(row["file"], {"lines": [], "complete": False})
+        lines = [Line(np.array(x["centerline"], float), x["height"]) for x in labels["lines"]]
+        yield RealPage(Source.of(row), read_gray(folder / row["file"]), lines, labels["complete"])
 
 
-def _usable(file: Path) -> list[dict]:
-    rows = map(json.loads, file.read_text("utf-8").splitlines())
-    return [row for row in rows if "-SA" not in row["licence"]]
-
-
-def _ink(file: Path, script: str) -> SetLine:
-    gray = np.asarray(cv2.imread(str(file), cv2.IMREAD_GRAYSCALE))
-    gray = scaled(gray, *[LINE_HEIGHT / len(gray)] * 2)
-    depth = cv2.morphologyEx(gray, cv2.MORPH_BLACKHAT, STROKE)
-    level = cv2.threshold(depth, 0, 255, cv2.THRESH_OTSU)[0] + 1
-    ink = cv2.convertScaleAbs(np.maximum(depth - 0.5 * level, 0), alpha=220 / level)
-    top, bottom = ink_rows(ink)
-    return SetLine(ink, top, max(bottom, top + LINE_HEIGHT // 2), (), script, True, False)
-
-
-def _lines(gray: np.ndarray, labels: list[dict]) -> list[Line]:
-    """Measure lines by their ink, as rendered ones are. Polygons are drawn far less evenly."""
+def _lines(gray: np.ndarray, labels: list[Row]) -> list[Line]:
+    """Measure lines by their ink. A data set's polygons are drawn far less evenly."""
     depth = cv2.morphologyEx(gray, cv2.MORPH_BLACKHAT, STROKE)
     shapes = (_measure(depth, np.array(x["baseline"]), np.array(x["polygon"])) for x in labels)
     measured = [shape for shape in shapes if shape]
+    if not measured:
+        return []
     usual = np.median([extent for _, _, extent in measured], axis=0)
     lines = []
     for baseline, down, extent in measured:

@@ -5,10 +5,57 @@ from random import Random
 import cv2
 import numpy as np
 
+from scriptid.training.examples.cutting import SHAPE
+from scriptid.training.examples.surfaces import SMALLEST, Surfaces
+from scriptid.training.synthesis import supports
+from scriptid.training.synthesis.degradation import camera, paper, press
 from scriptid.training.synthesis.noise import between, field
-from scriptid.vision.inputs import WINDOW_HEIGHT, WINDOW_WIDTH
+from scriptid.training.synthesis.photographs import any_view
+from scriptid.training.synthesis.pictures import picture
+from scriptid.vision.inputs import INK_HEIGHT, WINDOW_HEIGHT, WINDOW_WIDTH
 
-SHAPE = (WINDOW_HEIGHT, WINDOW_WIDTH)
+KINDS = {
+    "show-through": 5,
+    "photograph": 4,
+    "picture": 3,
+    "border": 2.5,
+    "staff": 1.5,
+    "bars": 1,
+    "bare leaf": 1,
+    "paper": 0.7,
+}
+
+
+def nontext(surfaces: Surfaces, text: np.ndarray, rng: Random) -> np.ndarray:
+    """Return a gray window. `text` is a window of ink, to show through or to make ornaments of."""
+    weights = KINDS | {"photograph": 0} if not surfaces.photographs else KINDS
+    kind = rng.choices([*weights], [*weights.values()])[0]
+    if kind == "show-through":
+        return surfaces.faint(cv2.flip(text, rng.choice((0, 1, 1))) / np.float32(255), rng)
+    if kind == "paper" and surfaces.papers:
+        return rng.choice(surfaces.papers)
+    if kind == "photograph":
+        shape = (rng.choice((1, 3, 6)) * WINDOW_HEIGHT, 192)
+        view = any_view(surfaces.photographs, rng, shape)
+        top = rng.randint(0, len(view) - WINDOW_HEIGHT)
+        light = view[top : top + WINDOW_HEIGHT, :WINDOW_WIDTH]
+    elif kind in ("bare leaf", "paper"):
+        support = rng.choice((supports.palm_leaf, supports.papyrus))
+        light = support(np.zeros(SHAPE, np.float32), rng, INK_HEIGHT)
+    else:
+        light = paper(_ink_of(kind, text, rng), rng, INK_HEIGHT, None)
+    return camera(light, rng, INK_HEIGHT, SMALLEST, bitonal=0.1)
+
+
+def _ink_of(kind: str, text: np.ndarray, rng: Random) -> np.ndarray:
+    """Return coverage from 0 to 1."""
+    if kind == "border":
+        return press(border(text, rng), rng, INK_HEIGHT)
+    if kind == "picture":
+        zoom = between(rng, 0.5, 2.5)
+        drawn = picture(rng, (int(WINDOW_HEIGHT / zoom), int(WINDOW_WIDTH / zoom)))
+        return cv2.resize(drawn, SHAPE[::-1]) / np.float32(255)
+    return (staff if kind == "staff" else bars)(rng) / np.float32(255)
 
 
 def border(scrap: np.ndarray, rng: Random) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Labelled pages in one face, for the tests and the benchmark of `scriptid train`."""
+"""Labelled pages in one face, for the benchmark of `scriptid train`."""
 
 from functools import partial
 from random import Random

@@ -1,58 +1,60 @@
 """The pages that the detector learns from, rendered and real, and batches of their crops."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from scriptid.training.networks.crops import CROP, MarkedPage, example
-from scriptid.training.networks.scanned_pages import scanned_pages
+from scriptid.training.examples.crops import CROP, MarkedPage, example
+from scriptid.training.real.lines import ROWS, RealLine
+from scriptid.training.real.pages import RealPage
+from scriptid.training.synthesis import supports
+from scriptid.training.synthesis.alphabets import HAN
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.layout import Sheet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, RenderedPage, render, scan
 from scriptid.training.synthesis.pictures import picture
 from scriptid.training.synthesis.scenes import render_scene
-from scriptid.training.synthesis.texts import HAN
 from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.lines import Line
 
-COMMON = ("Latn", "Latn", "Latn", "Arab", "Deva", *HAN)
+COMMON = (*["Latn"] * 6, "Cyrl", "Arab", "Deva", "Jpan", "Mong", *HAN)
 KINDS = {"page": 56, "scene": 22, "pasted": 8, "plate": 14}
 LEAST_CONTRAST = 0.17  # fainter rendered text would teach that show-through is text
 CROPS_PER_STEP = 8
 REAL_SHARE = 0.3  # of the crops
-HELD_OUT = slice(3, None, 7)  # of the real pages' sources, in order of name
-
-
-def real_pages(folder: Path, held_out: bool = False) -> list[MarkedPage]:
-    """Return the pages of the sources that are trained on, or else of those kept for testing."""
-    pages = [*scanned_pages(folder)]
-    spared = sorted({source for source, _, _ in pages})[HELD_OUT]
-    return [
-        MarkedPage.of(gray, lines, any_scale=True)
-        for source, gray, lines in pages
-        if (source in spared) == held_out
-    ]
 
 
 def rendered_pages(
     fonts: FontSet,
     photographs: Sequence[np.ndarray],
-    hands: Sequence[Sequence[SetLine]],
+    real: Sequence[RealLine],
     count: int,
     rng: Random,
 ) -> list[MarkedPage]:
+    by_source = defaultdict(list)
+    for each in real:
+        # Real pages are nearly all Latin, and a line that was cut from one brings its neighbours.
+        is_alone = len(each.gray) == ROWS and not each.line.column
+        if is_alone and not each.source.held_out and each.source.script not in ("Latn", "Latf"):
+            by_source[each.source].append(each.line)
+    hands = [*by_source.values()]
     pages = iter(lambda: marked_page(fonts, photographs, hands, rng), None)
     return [*islice((page for page in pages if abs(page.contrast) > LEAST_CONTRAST), count)]
 
 
 def crop_batches(
-    rendered: Sequence[MarkedPage], real: Sequence[MarkedPage]
+    rendered: Sequence[MarkedPage], real_pages: Sequence[RealPage]
 ) -> Callable[[Random], list[np.ndarray]]:
+    real = [
+        MarkedPage.of(page.gray, page.lines, any_scale=True)
+        for page in real_pages
+        if page.is_complete and page.lines and not page.source.held_out
+    ]
     backs = [*real, *rendered[: len(real) + 200]]
 
     def batch(rng: Random) -> list[np.ndarray]:
@@ -92,31 +94,46 @@ def marked_page(
 
 def _spec(pool: Sequence[str], rng: Random) -> PageSpec:
     scripts = tuple(rng.choices(pool, k=rng.choices((0, 1, 2), (8, 82, 10))[0]))
-    scripts = scripts[:1] if "Mong" in scripts else scripts
+    if "Mong" in scripts:
+        scripts = scripts[:1]
     height = between(rng, *rng.choices(((9, 26), (3, 9), (26, 110)), (78, 6, 16))[0])
     side = 380 if height < 9 else 700
-    shape = (rng.randint(CROP, side - 50), rng.randint(CROP, side))
     vertical = bool(scripts) and set(scripts) <= set(HAN) and rng.random() < 0.6
-    if scripts and not vertical and height > 14 and rng.random() < (0.5 if height > 26 else 0.1):
-        shape = (int(height * between(rng, 1.05, 3)), int(height * between(rng, 1.5, 15)))
     spec = PageSpec(
         scripts,
-        shape,
-        height,
+        shape=(rng.randint(CROP, side - 50), rng.randint(CROP, side)),
+        height=height,
         handwritten=rng.random() < 0.15,
         vertical=vertical,
         rotation=90 if rng.random() < (0.5 if vertical else 0.05) else 0,
         skew=rng.gauss(0, 0.7),
-        plain=rng.random() < 0.2,
+        plain=rng.random() < 0.15,
         vocabulary=20,
+        watermark=rng.random() < 0.06,
     )
-    if scripts and not vertical and "Mong" not in scripts and rng.random() < 0.3:
-        guest = rng.choice([script for script in pool if script != "Mong"])
-        guest = rng.choice([s for s in (guest, guest, guest, "Latn", "Aran") if s in pool])
-        host = "Latn" if "Latn" in pool and rng.random() < 0.7 else scripts[0]
-        spec = replace(spec, shape=(420, 640), height=between(rng, 10, 20))
-        return replace(spec, scripts=(host,), guest=guest, handwritten=False, dictionary=True)
-    return spec
+    if not scripts or vertical or "Mong" in scripts:
+        return spec
+    if height > 14 and rng.random() < (0.55 if height > 26 else 0.1):  # a word or a line alone
+        shape = (int(height * between(rng, 1.05, 3)), int(height * between(rng, 1.5, 15)))
+        return replace(spec, shape=shape, watermark=False)
+    if rng.random() < 0.1:
+        support = rng.choice((supports.palm_leaf, supports.papyrus))
+        return replace(spec, support=support, handwritten=True, plain=True, watermark=False)
+    return _dictionary(spec, pool, rng) if rng.random() < 0.2 else spec
+
+
+def _dictionary(spec: PageSpec, pool: Sequence[str], rng: Random) -> PageSpec:
+    guest = rng.choice([script for script in pool if script != "Mong"])
+    guest = rng.choice([s for s in (guest, guest, guest, "Latn", "Aran") if s in pool])
+    return replace(
+        spec,
+        scripts=("Latn",) if "Latn" in pool and rng.random() < 0.7 else spec.scripts[:1],
+        shape=(420, 640),
+        height=between(rng, 10, 20),
+        guest=guest,
+        handwritten=False,
+        dictionary=True,
+    )
 
 
 def _pasted(lines: Sequence[SetLine], rng: Random) -> RenderedPage:

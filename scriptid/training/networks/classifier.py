@@ -1,0 +1,96 @@
+"""The large network, which gives each frame of a window its script, orientation and hand."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from scriptid.training.examples import labels
+from scriptid.training.examples.labels import CLASSES, IGNORE, LETTER_LABELS
+from scriptid.training.networks.layers import Network, Residual, convolution
+from scriptid.vision.inputs import Channels
+
+CHANNELS = Channels.in_order(len(CLASSES))
+SMOOTHING = 0.02
+# The weight of each part of the loss, beside 1 for the frames' scripts
+WHOLE_WEIGHT = 0.5
+ORIENTATION_WEIGHT = 0.6
+HANDWRITING_WEIGHT = 0.6
+LETTER_WEIGHT = 0.3
+
+
+class Classifier(Network):
+    def __init__(self, fine: int = 64, coarse: int = 128, width: int = 320) -> None:
+        """The arguments count the channels at a quarter and an eighth of the size, and by frame."""
+        super().__init__()
+        self.letters = nn.Sequential(
+            convolution(1, 32, size=4, stride=2),
+            convolution(32, fine, stride=2),
+            Residual(fine),
+            convolution(fine, coarse, stride=2),
+            Residual(coarse),
+            Residual(coarse),
+            Residual(coarse),
+            convolution(coarse, width, size=(4, 2), stride=(4, 2), padding=0),
+        )
+        self.near = Residual(width, size=(1, 3), padding=(0, 1))
+        self.far = nn.Sequential(
+            Residual(width, size=(1, 3), padding=(0, 1)),
+            Residual(width, size=(1, 3), padding=(0, 1)),
+        )
+        self.head = nn.Conv2d(width, CHANNELS.handwritten + 1, 1)
+        # Used only in training. Naming the letters makes it attend to their shapes.
+        self.letter_head = nn.Linear(width, LETTER_LABELS)
+
+    def forward(self, pixels: Tensor) -> dict[str, Tensor]:
+        near = self.near(self.letters(pixels))
+        far = self.far(near)
+        return {"answers": self.head(far), "features": torch.cat([near, far], 1)}
+
+    def loss(self, outputs: dict[str, Tensor], labels: list[Tensor]) -> Tensor:
+        *answers, letters = labels
+        near = by_frame(outputs["features"])[..., : self.letter_head.in_features]
+        letter_loss = _letter_loss(self.letter_head, near, letters)
+        return label_loss(by_frame(outputs["answers"]), *answers) + LETTER_WEIGHT * letter_loss
+
+
+def by_frame(output: Tensor) -> Tensor:
+    """Return a network's output by window, frame and channel."""
+    return output[:, :, 0].transpose(1, 2).float()
+
+
+def label_loss(
+    logits: Tensor, frames: Tensor, whole: Tensor, orientation: Tensor, handwritten: Tensor
+) -> Tensor:
+    scripts = logits[..., CHANNELS.scripts]
+    is_own = (frames == whole[:, None]).float()[..., None]
+    pooled = (scripts * is_own).sum(1) / is_own.sum(1).clamp(min=1)
+    means = logits.mean(1)
+    orientation_loss = F.cross_entropy(
+        means[:, CHANNELS.orientations], orientation, label_smoothing=SMOOTHING / 2
+    )
+    is_known = handwritten != IGNORE
+    handwriting_loss = F.binary_cross_entropy_with_logits(
+        means[is_known, CHANNELS.handwritten], 0.005 + 0.99 * handwritten[is_known]
+    )
+    return (
+        _script_loss(scripts, frames)
+        + WHOLE_WEIGHT * _script_loss(pooled, whole)
+        + ORIENTATION_WEIGHT * orientation_loss
+        + HANDWRITING_WEIGHT * handwriting_loss
+    )
+
+
+def _script_loss(logits: Tensor, wanted: Tensor) -> Tensor:
+    probabilities = torch.from_numpy(labels.probabilities()).to(logits.device)
+    is_known = wanted != IGNORE
+    targets = probabilities[wanted[is_known]]
+    return F.cross_entropy(logits[is_known], targets, label_smoothing=SMOOTHING)
+
+
+def _letter_loss(head: nn.Module, features: Tensor, letters: Tensor) -> Tensor:
+    """A frame may hold several letters, and each of them is to be likely."""
+    has_letters = letters[..., 0] != IGNORE
+    letters = letters[has_letters]
+    logs = F.log_softmax(head(features[has_letters]), -1).gather(1, letters.clamp(min=0))
+    is_letter = letters != IGNORE
+    return -(logs * is_letter).sum() / is_letter.sum().clamp(min=1)

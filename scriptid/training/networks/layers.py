@@ -1,0 +1,41 @@
+"""What the networks are built of. They use only layers that run fast at 8 bits."""
+
+from abc import ABC, abstractmethod
+
+from torch import Tensor, nn
+
+Pair = int | tuple[int, int]
+
+
+class Network(nn.Module, ABC):
+    """A network that `fit` can train, and `export` can save."""
+
+    free_axes: tuple[int, ...] = (0,)  # of its input, which may have any length
+
+    @abstractmethod
+    def forward(self, pixels: Tensor) -> dict[str, Tensor]:
+        """Return its outputs, by name."""
+
+    @abstractmethod
+    def loss(self, outputs: dict[str, Tensor], labels: list[Tensor]) -> Tensor: ...
+
+
+def convolution(
+    inputs: int, outputs: int, size: Pair = 3, stride: Pair = 1, padding: Pair = 1
+) -> nn.Module:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, size, stride, padding, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
+
+
+class Residual(nn.Module):
+    """A convolution whose output is added to its input."""
+
+    def __init__(self, channels: int, size: Pair = 3, padding: Pair = 1) -> None:
+        super().__init__()
+        self.change = convolution(channels, channels, size, padding=padding)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.change(features)

@@ -1,0 +1,74 @@
+"""Keep what each stage makes in a folder that is named after all that it was made from.
+
+A stage whose inputs have changed so gets a new folder and starts again, and any other resumes or is
+found finished. No folder is ever deleted: undo a change, and the earlier work is taken up again.
+"""
+
+import json
+import logging
+import pickle
+import subprocess
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock
+
+from scriptid.training.rebuild import fingerprints
+
+T = TypeVar("T")
+RECORD = "stage.json"
+VALUE = "value.pickle"
+
+log = logging.getLogger(__name__)
+
+
+class Stages:
+    def __init__(self, work: Path) -> None:
+        self._work = work.resolve()
+        self._commit = current_commit()
+        self.records: dict[str, dict[str, Any]] = {}  # of the stages that were needed, by name
+
+    def folder(self, name: str, inputs: Mapping[str, Any], make: Callable[[Path], None]) -> Path:
+        """Return the stage's folder, which `make` fills. It may find its own unfinished work."""
+        folder = self._work / f"{name}-{fingerprints.of_values(inputs)}"
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock"):  # another run may be making it
+            record: dict[str, Any] = {"inputs": inputs, "commits": [], "is_finished": False}
+            if (folder / RECORD).exists():
+                record = json.loads((folder / RECORD).read_text())
+            if not record["is_finished"]:
+                log.info("%s %s", "Resuming" if record["commits"] else "Making", folder)
+                record["commits"] = [*dict.fromkeys([*record["commits"], self._commit])]
+                _write(folder, record)
+                make(folder)
+                _write(folder, record | {"is_finished": True})
+        self.records[name] = {"inputs": inputs, "commits": record["commits"]}
+        return folder
+
+    def value(self, name: str, inputs: Mapping[str, Any], make: Callable[[], T]) -> T:
+        """Return what `make` returns, or what it returned for the same inputs before."""
+
+        def save(folder: Path) -> None:
+            with (folder / VALUE).open("wb") as file:
+                pickle.dump(make(), file)
+
+        with (self.folder(name, inputs, save) / VALUE).open("rb") as file:
+            return pickle.load(file)
+
+
+def current_commit() -> str:
+    """Return this code's commit, with "-dirty" after it if the code has been edited since."""
+    command = ["git", "describe", "--always", "--dirty", "--exclude=*", "--abbrev=12"]
+    try:
+        return subprocess.check_output(
+            command, cwd=Path(__file__).parent, text=True, stderr=subprocess.DEVNULL
+        ).strip()
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown"
+
+
+def _write(folder: Path, record: Mapping[str, Any]) -> None:
+    unfinished = folder / f"{RECORD}.new"
+    unfinished.write_text(json.dumps(record, indent=1))
+    unfinished.replace(folder / RECORD)

@@ -76,13 +76,13 @@ def parquet(folder: str, pattern: str) -> str:
     return f"read_parquet('{literal}', hive_partitioning = false)"
 
 
-def table(store: Store, name: str) -> str:
-    """Return the SQL that reads a table or the state. What an older file lacks is null."""
-    return f"(SELECT * EXCLUDE shard FROM {sharded(store, name)})"
+def table(store: Store, name: str, shards: Iterable[int] | None = None) -> str:
+    """Return the SQL that reads a table, or some `shards` of it. What a file lacks is null."""
+    return f"(SELECT * EXCLUDE shard FROM {sharded(store, name, shards)})"
 
 
 def sharded(store: Store, name: str, shards: Iterable[int] | None = None) -> str:
-    """Return the SQL of `table`, with a `shard` column. It can keep to some `shards`."""
+    """Return the SQL of `table`, with a `shard` column."""
     chosen = "" if shards is None else ",".join(map(str, sorted({*shards}))) or "-1"
     if isinstance(store, S3Store) or (name in STATE and shards_in(store, old_formats.FOLDER)):
         return (

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from scriptid.jobs.summary import FAILURES_SHOWN, Failure, JobSummary
-
-__all__ = ["FAILURES_SHOWN", "Failure", "Summary"]
+from scriptid.jobs.summary import JobSummary
 
 
 @dataclass(kw_only=True)

@@ -12,7 +12,9 @@ from scriptid.index import shards, sql
 from scriptid.index.manifest import open_index
 from scriptid.index.queries.documents import documents
 from scriptid.index.queries.filters import Filters, Level, conditions
+from scriptid.index.readers.footers import shards_with_any
 from scriptid.index.schema import SKIPPED, SKIPPED_FILE, from_parquet
+from scriptid.scripts import parse_scripts, with_variants
 from scriptid.storage.store import Location, Store
 
 _ORDERS = {"document": "document", "page": "document, page, page_id"}
@@ -97,6 +99,9 @@ def select(database: sql.Database, store: Store, level: Level, filters: Filters)
         raise UsageError(f"There is no level {level!r}. Use one of: {', '.join(get_args(Level))}.")
     pages = sql.table(store, "pages")
     found = conditions(level, filters, pages)
+    if level == "page" and (codes := parse_scripts(filters.get("script") or ())):
+        variants = [variant for code in codes for variant in with_variants(code)]
+        pages = sql.table(store, "pages", shards_with_any(store, variants))
     if (patterns := filters.get("document")) is not None:
         named = sql.named(database, pages, [patterns] if isinstance(patterns, str) else [*patterns])
         found, pages = [*found, named], f"(FROM {pages} WHERE {named})"

@@ -1,5 +1,10 @@
 """The public interface. `__init__.py` imports each name when it is first used."""
 
+from .assessment.measuring import accuracy as accuracy
+from .assessment.measuring import pending_checks as pending_checks
+from .assessment.model_changes import diff as diff
+from .assessment.model_changes import fingerprint_of as fingerprint_of
+from .assessment.model_changes import verdict_on as verdict_on
 from .errors import ScriptidError as ScriptidError
 from .explorer.server import serve as serve
 from .exports.catalogue.check import catalogue as catalogue
@@ -22,8 +27,6 @@ from .pipeline.correcting import correct as correct
 from .pipeline.correcting import corrections as corrections
 from .pipeline.identification import identify as identify
 from .pipeline.indexing import index_archive as index_archive
-from .pipeline.model_changes import diff as diff
-from .pipeline.model_changes import fingerprint_of as fingerprint_of
 from .pipeline.preview import dry_run as dry_run
 from .pipeline.verification import verify as verify
 from .recognition.audit.run import audit as audit

@@ -11,6 +11,7 @@ from typing import Annotated, cast
 import typer
 from typer.core import TyperGroup
 
+from scriptid.cli.accuracy import accuracy
 from scriptid.cli.audit import audit
 from scriptid.cli.catalogue import catalogue
 from scriptid.cli.correct import correct, corrections
@@ -44,7 +45,7 @@ app = typer.Typer(
 for command in (
     *(identify, index, query, search, stats, verify),
     *(catalogue, route, ocr, audit, export, report, serve),
-    *(models, diff, correct, corrections, train, evaluate, synth),
+    *(accuracy, models, diff, correct, corrections, train, evaluate, synth),
 ):
     app.command(short_help=str(command.__doc__).partition("\n")[0])(command)  # never cut short
 

@@ -1,11 +1,15 @@
 import json
-from typing import Annotated
+from dataclasses import is_dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import scriptid
 from scriptid.cli.arguments import Index, Json
 from scriptid.cli.text import print_table, say
+
+if TYPE_CHECKING:
+    from scriptid.assessment.model_changes import Diff
 
 NAMES = "A fingerprint, a model's folder, or `default`."
 
@@ -20,27 +24,53 @@ def diff(
         str | None, Option(metavar="FILE", help="Write all changed pages, as CSV or Parquet.")
     ] = None,
 ) -> None:
-    """Show what a new model changed, on the pages that both models have analysed.
+    """Show what a new model changed, and whether it is better on the pages that people checked.
 
     \b
     Example:
+      scriptid index scans/ scans-index/ --model our-model/ --only-checked
       scriptid diff scans-index/ default our-model/
     """
     from scriptid.cli.formats import write_rows
 
     found = scriptid.diff(index, old, new)
-    moves, changed = found.moves.to_pylist(), found.changed[:limit].to_pylist()
     if output:
         write_rows(found.changed.to_reader(), None, output, index)
     if as_json:
-        print(json.dumps(vars(found) | {"moves": moves, "changed": changed}))
+        print(json.dumps(vars(found) | {"changed": found.changed[:limit]}, default=_plain))
     else:
-        print(f"Pages: {found.pages_changed:,} of {found.pages:,} changed their main script")
-        print(f"Lines: {found.lines_changed:,} of {found.lines:,} changed", end="; ")
-        print(f"{found.lines_lost:,} lost, {found.lines_gained:,} gained")
-        for rows in filter(None, (moves, changed)):
-            names = [name for name in rows[0] if name != "page_id"]
-            print()
-            print_table(names, ([row[name] for name in names] for row in rows))
-    if found.pages_changed > limit and not output:
-        say(f"These are the {limit:,} most confident changes. --output writes them all.")
+        _print(found, limit)
+    if len(found.changed) > limit and not output:
+        say(f"These are the first {limit:,} changes. --output writes them all.")
+
+
+def _plain(value: Any) -> Any:
+    return vars(value) if is_dataclass(value) else value.to_pylist()
+
+
+def _print(found: "Diff", limit: int) -> None:
+    from scriptid.assessment.wording import verdict_in_words
+
+    print(f"Pages: {found.pages_changed:,} of {found.pages:,} changed their main script", end="; ")
+    print(f"{found.second_scripts_changed:,} their second scripts", end="; ")
+    print(f"{found.handwriting_changed:,} between handwritten and printed")
+    print(f"Lines: {found.lines_changed:,} of {found.lines:,} changed", end="; ")
+    print(f"{found.lines_lost:,} lost, {found.lines_gained:,} gained")
+    print("", *verdict_in_words(found.verdict), sep="\n")
+    tables = (
+        found.verdict.pages[:limit].drop_columns("page_id").to_pylist(),
+        found.moves.to_pylist(),
+        [_changed_page(row) for row in found.changed[:limit].to_pylist()],
+    )
+    for rows in filter(None, tables):
+        print()
+        print_table([*rows[0]], ([*row.values()] for row in rows))
+
+
+def _changed_page(row: dict[str, Any]) -> dict[str, Any]:
+    shown = {name: row[name] for name in ("document", "page", "source")}
+    for side in ("old", "new"):
+        scripts = "+".join([row[f"{side}_script"], *row[f"{side}_second_scripts"]])
+        shown[side] = f"{scripts}, handwritten" if row[f"{side}_handwritten"] else scripts
+        shown[f"{side}_confidence"] = row[f"{side}_confidence"]
+    return shown

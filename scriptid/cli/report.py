@@ -15,7 +15,10 @@ def report(
     routes: Annotated[
         str | None, Option(metavar="FILE", help="The route table for the estimate of OCR time.")
     ] = None,
-    pictures: Annotated[bool, Option(help="Show a sample of each main script.")] = True,
+    pictures: Annotated[
+        bool | None,
+        Option(help="Show a few lines of each main script. The default follows `index --samples`."),
+    ] = None,
 ) -> None:
     """Write an overview of the archive as one HTML file, to send or to print.
 

@@ -24,7 +24,15 @@ def stats(index: Index, as_json: Json = False) -> None:
     for model, pages in found.models.items():
         print(printable(f"Pages by model {model}: {pages:,}"))
     print()
-    print_table(
-        ("script", "main script of pages", "found on pages", "documents"),
-        ((script_name(n.script), n.pages, n.pages_with, n.documents) for n in found.scripts),
+    header = "script", "main script of pages", "share", "found on pages", "main script of documents"
+    rows = (
+        (
+            script_name(each.script),
+            each.pages,
+            None if each.share is None else f"{each.share:6.1%}",
+            each.pages_with,
+            each.documents,
+        )
+        for each in found.scripts
     )
+    print_table(header, rows)

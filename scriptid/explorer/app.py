@@ -12,7 +12,16 @@ from starlette.exceptions import HTTPException
 from scriptid.errors import ScriptidError, UsageError
 from scriptid.explorer.access import guard, home_of
 from scriptid.explorer.site import NotFound, Site
-from scriptid.explorer.views import changes, documents, images, overview, page, review, search
+from scriptid.explorer.views import (
+    accuracy,
+    changes,
+    documents,
+    images,
+    overview,
+    page,
+    review,
+    search,
+)
 from scriptid.index.corrections.editing import StaleCorrection
 from scriptid.storage.store import Location
 
@@ -25,7 +34,7 @@ def create_app(index: Location, token: str | None) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.site = site = Site(index)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for view in (overview, documents, search, changes, page, review, images):
+    for view in (overview, documents, search, changes, page, review, accuracy, images):
         app.include_router(view.router)
 
     def refuse(request: Request, status: int, cause: str, view: str = "refusal") -> Response:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -10,18 +10,21 @@ from urllib.parse import urlencode
 from fastapi import Depends, Query, Request, Response
 from fastapi.templating import Jinja2Templates
 
+from scriptid.assessment.wording import count_in_words, rate_in_words
 from scriptid.errors import UsageError
 from scriptid.explorer.languages import language_name
 from scriptid.explorer.palette import Palette, name_of
 from scriptid.explorer.queues import Claims
-from scriptid.explorer.summaries import CHANGES, PAGES, Summary
+from scriptid.explorer.summaries import Summary, changes_summary, pages_summary
 from scriptid.index import sql
-from scriptid.index.answers import answers_sql
 from scriptid.index.manifest import open_index
+from scriptid.index.queries.statistics import main_scripts
 from scriptid.scripts import all_scripts
 from scriptid.storage.store import Location
 
 Row = dict[str, Any]
+
+PAIRS_KEPT = 3  # of models, whose changes stay in memory
 
 
 class NotFound(UsageError):
@@ -32,17 +35,19 @@ class Site:
     def __init__(self, index: Location) -> None:
         self.store, manifest = open_index(index)
         self.claims = Claims()
-        self._summary = Summary(self.store, partial(self.table, "pages"), PAGES)
-        self.changes = Summary(self.store, partial(answers_sql, self.store), CHANGES)
-        self.changes.rows()  # now, and not while someone waits for the view
-        found = self.summarised("""
-            SELECT script FROM summary WHERE script NOT NULL
-            GROUP BY script ORDER BY sum(n) DESC, script
-        """)
-        self.palette = Palette([row["script"] for row in found])
+        self._summary = Summary(self.store, pages_summary)
+        self.changes = lru_cache(PAIRS_KEPT)(self._changes)
+        with self.connect() as database:
+            found = main_scripts(database, "summary", weight="n")
+        self.palette = Palette([each.script for each in found if each.script])
         self.templates = Jinja2Templates(Path(__file__).with_name("templates"))
         self.templates.env.filters.update(
-            colour=self.palette.colour, name=name_of, language=language_name, number="{:,}".format
+            colour=self.palette.colour,
+            name=name_of,
+            language=language_name,
+            number="{:,}".format,
+            rate=rate_in_words,
+            estimate=count_in_words,
         )
         self.templates.env.globals.update(
             archive=manifest.archive or "",
@@ -51,6 +56,9 @@ class Site:
             changed=changed,
             all_scripts=all_scripts(),
         )
+
+    def _changes(self, old: str, new: str) -> Summary:
+        return Summary(self.store, partial(changes_summary, old, new))
 
     def table(self, name: str, shards: Iterable[int] | None = None) -> str:
         return sql.sharded(self.store, name, shards)

@@ -40,6 +40,7 @@ class Manifest:
     settings_version: int = 0
     is_screened: bool = False  # that choice was made with --screen, so later runs go on screening
     models: dict[str, list[str]] = field(default_factory=dict)  # the files of each whole copy
+    model_names: dict[str, str] = field(default_factory=dict)  # for people, by fingerprint
 
     @classmethod
     def find(cls, store: Store) -> Self | None:

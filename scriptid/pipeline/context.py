@@ -1,6 +1,7 @@
 """A run's options, checked and merged with what its index remembers."""
 
 from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from typing import Self
 
 from scriptid import models
@@ -11,6 +12,7 @@ from scriptid.index.manifest import Manifest, Settings, require_vacant
 from scriptid.jobs.options import LOADED_MODELS, Names, listed
 from scriptid.pipeline.options import IndexOptions
 from scriptid.scripts import parse_scripts
+from scriptid.storage.names import name_of
 from scriptid.storage.store import Store, open_store
 
 
@@ -118,12 +120,22 @@ class RunContext:
             manifest = manifest.with_model(self.store, name, dict(self.model.files))
         replace(
             manifest,
+            model_names=self._model_name() | manifest.model_names,
             archive=self.archive.url,
             base=self.archive.base,
             settings=self.index_settings,
             settings_version=self.settings_version,
             is_screened=self.screens,
         ).save(self.store)
+
+    def _model_name(self) -> dict[str, str]:
+        """A model is named after the folder that it first came from, if the run names one."""
+        given = str(self.options.model or self.manifest.settings.model or "default")
+        if self.manifest.spelled_out(given) == self.settings.model:
+            return {}
+        shipped = f"Shipped with scriptid {version('scriptid')}"
+        name = shipped if given == "default" else name_of(given.rstrip("/"))
+        return {self.model.fingerprint: name}
 
 
 def _patterns(given: Names | None, kept: tuple[str, ...]) -> tuple[str, ...]:

@@ -35,6 +35,7 @@ class IndexOptions(JobOptions):
     only_below: float | None = option("Rerun only pages below this confidence.", "C")
     only_script: Names | None = option("Rerun only pages with such a script.", "SCRIPTS")
     only_document: Names | None = option("Rerun only such documents.", "PATTERN")
+    only_checked: bool = flag("Rerun only pages that people have checked or corrected.")
     only_sample: int | None = option("Rerun only this many pages, chosen at random.", "N")
     # The largest real pages take about ten seconds.
     timeout: float = option("The longest that one page may take.", "SECONDS", default=120.0)
@@ -43,7 +44,7 @@ class IndexOptions(JobOptions):
     def is_partial(self) -> bool:
         """Whether this is a rerun of some of the index's pages."""
         only = self.only_below, self.only_script, self.only_document, self.only_sample
-        return any(choice is not None for choice in only)
+        return self.only_checked or any(choice is not None for choice in only)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,10 +1,8 @@
 """Numbers as a report says them."""
 
+from scriptid.assessment.wording import counted
+
 _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(part: float, whole: float) -> str:

@@ -135,8 +135,9 @@ def test_mistakes_are_named(cli, library, tmp_path):
 def test_stats(cli, library):
     found = json.loads(cli("stats", library, "--json")[1])
     assert (found["documents"], found["pages"], found["pages_failed"]) == (3, 9, 1)
-    assert found["scripts"][0] == {"script": "Deva", "pages": 4, "pages_with": 4, "documents": 2}
-    assert found["scripts"][-1] == {"script": "Latn", "pages": 0, "pages_with": 3, "documents": 0}
+    names = "script", "pages", "pages_with", "documents"
+    counts = [[each[name] for name in names] for each in found["scripts"]]
+    assert (counts[0], counts[-1]) == (["Deva", 4, 4, 1], ["Latn", 0, 3, 0])
     assert "Devanagari (Deva)" in cli("stats", library)[1]
 
 

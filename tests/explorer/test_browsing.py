@@ -21,7 +21,7 @@ AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
 TAMIL = "page?document=south-asia&page=2"
 VIEWS = [
     *("./", "documents", "document?document=south-asia", "search", "search?text=needle"),
-    *("changes", "review", f"{TAMIL}&text=needle", "nowhere"),
+    *("changes", "review", "accuracy", "check", f"{TAMIL}&text=needle", "nowhere"),
 ]
 
 

@@ -17,7 +17,7 @@ from scriptid.explorer.languages import language_codes, language_name
 from scriptid.explorer.views.documents import _strip
 from scriptid.scripts import SCRIPTS
 from tests.index import built
-from tests.index.built import body, build, recognise, scan
+from tests.index.built import body, build, recognise, scan, with_models
 
 FAILED = {"status": "failed", "error": "damaged JPEG", "script": None, "confidence": None}
 
@@ -158,18 +158,23 @@ def test_a_range_is_corrected_across_shards_unless_the_document_has_changed(inde
     assert {*scriptid.corrections(index)["author"].to_pylist()} == {"Reader"}
 
 
-def test_model_changes_keeps_models_apart_and_lists_every_move(tmp_path, client_of):
-    def moved(script, model):
-        return scan(body(script), model=model, analysis_key=model, content=script)
+def test_any_two_models_are_compared_and_judged(tmp_path, client_of):
+    def answers(model, scripts, **more):
+        own = {"model": model, "analysis_key": model} | more
+        return {name: [scan(body(script), content=name, **own)] for name, script in scripts.items()}
 
-    index = build(tmp_path / "index", {s: [moved("Zzzz", "a") | {"content": s}] for s in SCRIPTS})
-    build(index, {script: [moved(script, "b")] for script in SCRIPTS[:30]})
-    build(index, {script: [moved(script, "c")] for script in SCRIPTS[30:]})
-    client = client_of(index)
+    build(tmp_path, answers("a", dict.fromkeys(SCRIPTS, "Zzzz")))
+    build(tmp_path, answers("b", {script: script for script in SCRIPTS[:30]}))
+    build(tmp_path, answers("c", {script: script for script in SCRIPTS}, handwritten=True))
+    scriptid.correct(with_models(tmp_path, a=[], b=["Latn"], c=[]), "Grek", 1, "Grek")
+    client = client_of(tmp_path)
 
-    assert client.get("/changes").text.count("&amp;move=") == 30
-    assert total(client.get("/changes?models=a-c")) == len(SCRIPTS) - 30
-    assert cards(client.get("/changes?models=a-b&move=Zzzz-Grek")) == [("Grek", 1)]
+    first = client.get("/changes?old=a&new=b").text
+    assert (first.count("&amp;move="), "fixes 1 and breaks 0 of 1 page" in first) == (30, True)
+    assert "Model 2 (b, taught from 1 of your pages)" in first
+    assert total(client.get("/changes?old=a&new=c")) == len(SCRIPTS)
+    assert cards(client.get("/changes?old=a&new=b&move=script Zzzz to Grek")) == [("Grek", 1)]
+    assert total(client.get("/changes?move=handwriting printed to handwritten")) == 30
 
 
 @given(st.dictionaries(st.integers(1, 60), st.sampled_from(["Latn", "Deva", None]), min_size=1))

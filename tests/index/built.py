@@ -1,11 +1,12 @@
 """Indexes that are written directly, from pages whose lines a test lays out."""
 
+import json
 import uuid
 from collections import Counter
 
 from scriptid.exports.pages import page_of
 from scriptid.index import shards
-from scriptid.index.manifest import create
+from scriptid.index.manifest import create, open_index
 from scriptid.index.schema import BOX
 from scriptid.index.text import labels_of
 from scriptid.index.text.rows import to_rows
@@ -56,6 +57,16 @@ def build(index, documents, shard=0):
     with writing(store, "test") as lease:
         shards.commit_here(lease, shard, storing(*rows))
     return store.url
+
+
+def with_models(index, **taught_from):
+    """Have the index hold a model of each name, which was taught from the scans given for it."""
+    store, manifest = open_index(index)
+    for name, scans in taught_from.items():
+        description = json.dumps({"taught_from": scans}).encode()
+        manifest = manifest.with_model(store, name, {"model.json": description})
+    manifest.save(store)
+    return index
 
 
 def recognise(index, texts, shard=0):

@@ -1,9 +1,19 @@
+import random
+import re
+
 import pytest
+from fastapi.testclient import TestClient
 from lxml import html
 
 import scriptid
+from scriptid.explorer.app import create_app
+from scriptid.recognition.routes import DEFAULT, RouteTable
+from scriptid.reporting.estimate import estimate
+from scriptid.reporting.figures import count
 from scriptid.reporting.run import report
 from scriptid.reporting.wording import duration, percent
+from scriptid.storage.store import open_store
+from tests.index.built import body, build, line, scan
 from tests.runs import run_here
 from tests.standin import HOSTILE, write_pages
 
@@ -31,18 +41,84 @@ def test_the_figures_are_the_index_s(library, tmp_path):
         "Failed 1 11% of pages",
     ]
     assert table_under(page, "Scripts") == [
-        "Devanagari Deva 4 57% 1 \u2013",
-        "Fraktur Latf 2 29% 1 \u2013",
-        "Greek Grek 1 14% 1 \u2013",
+        "Devanagari Deva 4 57.1% 1 \u2013",
+        "Fraktur Latf 2 28.6% 1 \u2013",
+        "Greek Grek 1 14.3% 1 \u2013",
     ]
-    assert words(page.find_class("note")[0]).endswith("Latin (3 pages).")
+    assert "Latin" not in words(page.xpath("//section[h2='Scripts']")[0])  # it is only a stamp
+    assert "accuracy has not been measured" in words(page)
     assert table_under(page, "Doubtful pages") == ["mixed 1 5"]
     assert table_under(page, "Failed pages") == ["not an image in a known format mixed/5.png 1"]
     assert table_under(page, "Time for OCR")[0].startswith("Devanagari Tesseract 4 1 second")
 
 
+def test_the_report_stats_and_the_web_page_agree(cli, library, tmp_path):
+    share = "57.1%"
+    overview = TestClient(create_app(library, None), "http://127.0.0.1").get("/").text
+    assert (share in overview, share in cli("stats", library)[1]) == (True, True)
+    assert share in words(reported(library, tmp_path).find_class("lead")[0])
+    for each in scriptid.stats(library).scripts:
+        documents = scriptid.query(library, level="document")["script"].to_pylist()
+        assert each.documents == documents.count(each.script)
+
+
+def test_the_routes_have_the_pages_of_route_s_lists(tmp_path):
+    chance = random.Random(0)
+
+    def random_page():
+        scripts = chance.sample(["Latn", "Latf", "Deva", "Jpan", "Zyyy", "Zzzz", "Arab", "Aran"], 3)
+        lines = [
+            line(
+                chance.choice(scripts),
+                y=40 * number,
+                confidence=chance.choice([0.04, 0.1, 0.45, 0.9]),
+                handwritten=chance.random() < 0.1,
+                direction=chance.choice(["ltr", "ltr", "ttb"]),
+                parent=chance.choice([0, None]),
+            )
+            for number in range(chance.choice([0, 1, 4, 25]))
+        ]
+        page = scan(lines, confidence=chance.random(), frame=1)
+        if any(each["parent"] == 0 for each in lines):
+            page["regions"].append(line(scripts[0], 0, level="block", order=0))
+        return page | ({"script": "Deva"} if not lines and chance.random() < 0.5 else {})
+
+    index = build(tmp_path / "index", {"book": [random_page() for _ in range(300)]})
+    (routes := tmp_path / "routes.toml").write_text(
+        re.sub("(?m)^review_below.*", "review_below = 0.2", DEFAULT.read_text())
+    )
+
+    lists = scriptid.route(index, tmp_path / "lists", routes=routes)
+
+    estimates = estimate(open_store(index), RouteTable.load(routes))
+    del lists["no-text.jsonl"]
+    assert {f"{each.name}.jsonl": each.pages for each in estimates} == lists
+
+
+def test_stray_pages_name_no_script_and_a_doubtful_hand_is_no_example(tmp_path):
+    hand = scan(body("Deva"), handwritten=True, handwritten_confidence=0.55)
+    stray = scan(body("Thai", 1), confidence=0.3)
+    index = build(
+        tmp_path / "index", {"book": [*(scan(body("Deva")) for _ in range(9)), hand, stray]}
+    )
+    page = reported(index, tmp_path)
+    assert "written in 1 script." in words(page.find_class("lead")[0])
+    assert table_under(page, "Scripts")[1].startswith("Thai?")
+    assert [*count(open_store(index)).surest] == [("Deva", False)]
+
+
+def test_the_measured_accuracy_is_stated(tmp_path):
+    index = build(tmp_path / "index", {"book": [scan(body("Deva")) for _ in range(4)]})
+    scriptid.accuracy(index, draw=4)
+    scriptid.correct(index, "book", "all", "Deva")
+    scriptid.correct(index, "book", 4, "Beng")
+    page = reported(index, tmp_path)
+    assert "gives the right script to 75.0% of the archive's 4 pages" in words(page)
+    assert table_under(page, "Accuracy") == ["Devanagari 4 4 75.0% 3"]
+
+
 def test_it_loads_nothing_and_names_stay_text(library, tmp_path):
-    page = reported(library, tmp_path, title="</title><script>alert(1)</script>")
+    page = reported(library, tmp_path, title="</title><script>alert(1)</script>", pictures=True)
     assert not page.xpath("//script|//link|//@onerror|//@href")
     assert [source[:16] for source in page.xpath("//@src")] == ["data:image/jpeg;"] * 3
     assert words(page.find(".//h1")) == "</title><script>alert(1)</script>"

@@ -3,18 +3,14 @@
 from fastapi import APIRouter, Request, Response
 
 from scriptid.explorer.site import TheSite
-from scriptid.explorer.views.search import KINDS
+from scriptid.index.queries.statistics import KINDS, main_scripts
 
 router = APIRouter()
-
-COUNTED = ("handwritten", "doubtful", "doubtful handwriting", "failed")
 
 
 @router.get("/")
 def overview(request: Request, site: TheSite) -> Response:
-    counts = ", ".join(f'sum(if({KINDS[kind]}, n, 0))::BIGINT AS "{kind}"' for kind in COUNTED)
-    rows = site.summarised(f"""
-        SELECT script, sum(n)::BIGINT AS pages, {counts} FROM summary
-        GROUP BY script ORDER BY pages DESC, script
-    """)
-    return site.show(request, "overview", rows=rows, kinds=COUNTED)
+    with site.connect() as database:
+        scripts = main_scripts(database, "summary", weight="n")
+    kinds = {kind: sum(each.kinds[kind] for each in scripts) for kind in KINDS}
+    return site.show(request, "overview", rows=scripts, kinds=kinds)

@@ -71,6 +71,10 @@ class PageStep(Step, Sought):
     seen: Seen
     line: Line | None = None
 
+    def place(self) -> Place:
+        seen = self.seen
+        return Place(document=seen.document, page=seen.page, text=self.text, partial=self.partial)
+
 
 @router.get("/page")
 def page(request: Request, site: TheSite, place: Annotated[Place, Query()]) -> Response:
@@ -111,7 +115,11 @@ def next_page_with_hits(site: TheSite, place: Annotated[Place, Query()]) -> int 
 
 @router.post("/api/correct")
 def correct_page(site: TheSite, step: PageStep) -> Row:
-    """Store a step, and return the page's `revision` after it, with the page as it now is."""
+    return store_step(site, step) | {"record": record(site, step.place())}
+
+
+def store_step(site: Site, step: PageStep) -> Row:
+    """Return the page's `revision` after the step, and any `warning`."""
     seen = step.seen
     done = correct(
         site.store.url,
@@ -121,12 +129,7 @@ def correct_page(site: TheSite, step: PageStep) -> Row:
         seen=[seen.model_dump()],
         **step.arguments(),
     )
-    place = Place(document=seen.document, page=seen.page, text=step.text, partial=step.partial)
-    return {
-        "revision": done.revisions.get(seen.page, seen.revision),
-        "warning": done.warning,
-        "record": record(site, place),
-    }
+    return {"revision": done.revisions.get(seen.page, seen.revision), "warning": done.warning}
 
 
 def find_page(site: Site, place: Place) -> Row:

@@ -10,26 +10,18 @@ from scriptid.explorer.languages import language_codes
 from scriptid.explorer.paging import Screen, name_contains, screen_of_few, screen_of_pages
 from scriptid.explorer.site import Site, TheSite, is_one_of
 from scriptid.index import sql
-from scriptid.index.queries.filters import DOUBTFUL_HANDWRITING, Filters, conditions
+from scriptid.index.queries import statistics
 from scriptid.index.queries.search import Hits, find_hits, has_text
+from scriptid.index.queries.statistics import page_condition
 from scriptid.scripts import parse_script
 
 router = APIRouter()
 
-
-def _condition(filters: Filters) -> str:
-    return " AND ".join(conditions("page", filters, "")) or "true"
-
-
-# The condition for each kind of page, in the words of `query`'s own filters
 KINDS = {
     "any": "true",
-    "mixed": _condition({"mixed": True}),
-    "doubtful": _condition({"doubtful": True}),
-    "doubtful handwriting": DOUBTFUL_HANDWRITING,
-    "handwritten": _condition({"handwritten": True}),
-    "printed": _condition({"handwritten": False}),
-    "failed": _condition({"failed": True}),
+    "mixed": page_condition({"mixed": True}),
+    "printed": page_condition({"handwritten": False}),
+    **statistics.KINDS,
 }
 ROLES = {"any": "Anywhere on the page", "main": "As main script", "exact": "Main, without variants"}
 MOST_LINES = 5_000  # of a search for text, past which it must be narrowed
@@ -78,7 +70,7 @@ def _screen(
     if script and asked.role == "exact":
         wanted.append(is_one_of("script", script))
     elif script:
-        wanted.append(_condition({"script": script, "main": asked.role == "main"}))
+        wanted.append(page_condition({"script": script, "main": asked.role == "main"}))
     condition = " AND ".join(wanted)
     with site.connect() as database:
         if hits:

@@ -6,7 +6,7 @@ One command is one step, with a row for each scan. Undo adds rows too, and delet
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Set
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -41,6 +41,13 @@ SCHEMA = pa.schema(
 LABELS = ("script", "handwritten", "rotation")
 
 
+class PageLabels(NamedTuple):
+    """What a model or a person says of a whole page. None is not said."""
+
+    script: str | None = None
+    handwritten: bool | None = None
+
+
 class Log:
     """The rows in the order made, and which of them concern a page."""
 
@@ -66,6 +73,22 @@ class Log:
         """Return the corrections that are in effect there."""
         rows = self.history(page) if page["status"] == "ok" else []
         return [r for r in rows if not r["undoes"] and (r["step"], _scan(r)) not in self._undone]
+
+    def labels_of(self, content: str, since: str = "") -> PageLabels:
+        """Return what people have last said of exactly this scan as a whole, after some time."""
+        said: Row = {}
+        for number in self._by_content.get(content, ()):
+            row = self.rows[number]
+            is_undone = row["undoes"] or (row["step"], content) in self._undone
+            if row["content"] == content and row["x"] is None and not is_undone:
+                names = PageLabels._fields if row["made"] > since else ()
+                said |= {name: row[name] for name in names if row[name] is not None}
+        return PageLabels(**said)
+
+    def labelled_scans(self) -> dict[str, PageLabels]:
+        """Return `labels_of` each scan of which people have said something."""
+        said = {content: self.labels_of(content) for content in self._by_content}
+        return {content: labels for content, labels in said.items() if labels != PageLabels()}
 
 
 def revision(corrections: Iterable[Row]) -> str | None:

@@ -2,6 +2,7 @@
 
 from scriptid.index import sql
 from scriptid.index.answers import shown_answers_sql
+from scriptid.index.corrections import log
 from scriptid.jobs.options import listed
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.workspace import Workspace
@@ -22,6 +23,9 @@ def choose(workspace: Workspace, context: RunContext) -> None:
         values["codes"] = [variant for code in named for variant in with_variants(code)]
     if options.only_document is not None:
         conditions.append(sql.named(workspace.database, "places", listed(options.only_document)))
+    if options.only_checked:
+        conditions.append("content IN (SELECT unnest($labelled::VARCHAR[]))")
+        values["labelled"] = [*log.load(context.store).labelled_scans()]
     # An id is a hash, so its order is random, and yet the same when a stopped run is resumed.
     sample = f"ORDER BY page_id LIMIT {options.only_sample:d}" if options.only_sample else ""
     workspace.table(

@@ -1,0 +1,211 @@
+"""The random sample of an index's pages, which lies in `accuracy.parquet`.
+
+The file has a row for every page that any draw could have chosen, with its stratum. A page is known
+by a hash of its scan's digest, so it keeps its place through renames and new models. A page that
+has no row came later, and the next draw puts it in a new cohort of strata.
+"""
+
+import secrets
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+
+from scriptid.assessment.strata import Kind, Stratum, allocate, merge_kinds
+from scriptid.errors import ScriptidError, UsageError
+from scriptid.index import sql
+from scriptid.index.answers import shown_answers_sql
+from scriptid.index.corrections import log
+from scriptid.index.corrections.log import PageLabels
+from scriptid.index.queries.filters import DOUBTFUL_HANDWRITING, DOUBTFUL_SCRIPT
+from scriptid.index.schema import from_parquet, to_parquet
+from scriptid.storage.store import Store, retry_on_conflict
+
+FILE = "accuracy.parquet"
+FRAME = pa.schema(
+    {
+        "key": pa.uint64(),
+        "cohort": pa.int32(),
+        "script": pa.string(),
+        "is_doubtful": pa.bool_(),
+        "drawn": pa.string(),  # when. Null for a page that is not in the sample
+    }
+)
+_KEY = "md5_number_lower(content)"
+_STRATUM = "cohort, script, is_doubtful"
+
+
+@dataclass(frozen=True)
+class DrawnPage:
+    content: str
+    shard: int
+    page_id: str
+    document: str
+    page: int
+    source: str
+    stratum: Stratum
+    drawn: str
+    truth: PageLabels  # what a person has said of it since then
+
+    @property
+    def is_checked(self) -> bool:
+        return self.truth.script is not None
+
+
+def draw(store: Store, size: int, seed: int | None = None) -> None:
+    """Add `size` pages to the sample, or as many as are left."""
+    if size < 1:
+        raise UsageError("--draw takes a number of pages, such as 400.")
+    chance = secrets.randbits(63) if seed is None else seed
+
+    def attempt() -> None:
+        data, tag = store.read_tagged(FILE)
+        with sql.connect(store) as database:
+            database.from_arrow(_parse(store, data)).create("frame")
+            _list_pages(database, store)
+            _add_cohort(database, size)
+            _choose(database, size, chance)
+            frame = database.sql(f"FROM frame ORDER BY {_STRATUM}, key").to_arrow_table()
+        store.replace(FILE, to_parquet(frame.cast(FRAME)), tag)
+
+    retry_on_conflict(attempt)
+
+
+def drawn_pages(store: Store) -> list[DrawnPage]:
+    """Return the sample's pages that the archive still has, in a random order that lasts.
+
+    Copies of one scan may each have been drawn. They then appear under the same name.
+    """
+    # A correction from before the draw is no check. People correct what they see to be wrong, so
+    # counting those would fill a half-checked sample with errors.
+    corrections = log.load(store)
+    return [
+        DrawnPage(
+            **{name: row[name] for name in row if name not in Stratum._fields},
+            stratum=Stratum(*(row[name] for name in Stratum._fields)),
+            truth=corrections.labels_of(row["content"], since=row["drawn"]),
+        )
+        for row in _drawn_rows(store)
+    ]
+
+
+def check_of(store: Store, content: str | None) -> PageLabels:
+    """Return what people have said of a scan since it was drawn."""
+    with sql.connect(store) as database:
+        database.register("sample", _drawn(store, store.tag(FILE)))
+        statement = (
+            f"SELECT min(drawn) FROM sample, (SELECT ?::VARCHAR AS content) WHERE key = {_KEY}"
+        )
+        [(drawn,)] = database.execute(statement, [content]).fetchall()
+    return log.load(store).labels_of(content, since=drawn) if content and drawn else PageLabels()
+
+
+def stratum_sizes(store: Store) -> dict[Stratum, int]:
+    """Count the pages that each stratum has now."""
+    with sql.connect(store) as database:
+        database.register("frame", _parse(store, store.read(FILE)))
+        rows = database.sql(f"""
+            SELECT {_STRATUM}, count(*)
+            FROM (SELECT {_KEY} AS key FROM {sql.table(store, "pages")} WHERE content NOT NULL)
+            JOIN (SELECT DISTINCT key, {_STRATUM} FROM frame) USING (key) GROUP BY ALL
+        """).fetchall()
+    return {Stratum(*stratum): pages for *stratum, pages in rows}
+
+
+def _drawn_rows(store: Store) -> list[dict[str, Any]]:
+    if not len(drawn := _drawn(store, store.tag(FILE))):
+        return []
+    with sql.connect(store) as database:
+        database.register("sample", drawn)
+        rows = database.sql(f"""
+            WITH pages AS (
+                SELECT {_KEY} AS key, content, shard, page_id, document, page, source
+                FROM {sql.sharded(store, "pages")} WHERE key IN (SELECT key FROM sample)
+                QUALIFY row_number() OVER (PARTITION BY key ORDER BY document, page) = 1
+            )
+            SELECT pages.* EXCLUDE key, {_STRATUM}, min(drawn) OVER (PARTITION BY key) AS drawn
+            FROM sample JOIN pages USING (key) ORDER BY key
+        """)
+        return rows.to_arrow_table().to_pylist()
+
+
+@lru_cache(1)  # the whole file is large, and the web page asks often
+def _drawn(store: Store, _tag: str | None) -> pa.Table:
+    frame = _parse(store, store.read(FILE))
+    return frame.filter(frame["drawn"].is_valid())
+
+
+def _parse(store: Store, data: bytes | None) -> pa.Table:
+    try:
+        return from_parquet(data, FRAME)
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise ScriptidError(
+            f"{store.url}/{FILE} is damaged. Restore it from a backup, or delete it and draw a "
+            "new sample."
+        ) from error
+
+
+def _list_pages(database: sql.Database, store: Store) -> None:
+    """Make the table `pages`. Copies of a scan get one kind, even if two models have read them."""
+    database.execute(f"""
+        CREATE TEMP TABLE pages AS
+        SELECT {_KEY} AS key, min(script) AS script, count(*) AS copies,
+            coalesce(bool_or({DOUBTFUL_SCRIPT} OR {DOUBTFUL_HANDWRITING}), false) AS is_doubtful
+        FROM {shown_answers_sql(store)} WHERE status = 'ok' GROUP BY key
+    """)
+    [(scans, known)] = database.sql("SELECT count(*), count(key) FROM pages").fetchall()
+    if not scans or known < scans:
+        lack = "pages that lack their digest" if scans else "no page that could be read"
+        raise ScriptidError(f"The index has {lack}. Run `scriptid index` first.")
+
+
+def _add_cohort(database: sql.Database, size: int) -> None:
+    """Give a stratum to each page that the frame lacks."""
+    database.execute("CREATE TEMP TABLE new AS FROM pages ANTI JOIN frame USING (key)")
+    counts = database.sql("SELECT script, is_doubtful, sum(copies) FROM new GROUP BY ALL")
+    pages = {Kind(script, doubt): count for script, doubt, count in counts.fetchall()}
+    [(cohort,)] = database.sql("SELECT coalesce(max(cohort), 0) + 1 FROM frame").fetchall()
+    [(total,)] = database.sql("SELECT sum(copies) FROM pages").fetchall()
+    [(drawn,)] = database.sql("SELECT count(drawn) FROM frame").fetchall()
+    earlier_pages = total - sum(pages.values())
+    for kind, merged in merge_kinds(pages, size, drawn=drawn, earlier_pages=earlier_pages).items():
+        database.execute(
+            """
+            INSERT INTO frame SELECT unnest(repeat([key], copies)), ?, ?, ?, NULL
+            FROM new WHERE script = ? AND is_doubtful = ?
+            """,
+            [cohort, *merged, *kind],
+        )
+
+
+def _choose(database: sql.Database, size: int, seed: int) -> None:
+    database.execute(f"""
+        CREATE TEMP VIEW present AS
+        SELECT rowid AS row, key, {_STRATUM}, drawn FROM frame WHERE key IN (SELECT key FROM pages)
+    """)
+    pages = Counter[Stratum]()
+    drawn = Counter[Stratum]()
+    counts = database.sql(f"SELECT {_STRATUM}, count(*), count(drawn) FROM present GROUP BY ALL")
+    for *stratum, in_all, in_sample in counts.fetchall():
+        pages[Stratum(*stratum)] = in_all
+        drawn[Stratum(*stratum)] = in_sample
+    wanted = [each._asdict() | {"pages": n} for each, n in allocate(pages, drawn, size).items()]
+    if not wanted:
+        return
+    database.register("wanted", pa.Table.from_pylist(wanted))
+    database.execute(
+        f"""
+        UPDATE frame SET drawn = $now WHERE rowid IN (
+            SELECT row FROM (
+                SELECT *, row_number() OVER (PARTITION BY key ORDER BY row) AS copy FROM present
+            ) JOIN wanted USING ({_STRATUM}) WHERE drawn IS NULL
+            QUALIFY row_number() OVER (
+                PARTITION BY {_STRATUM} ORDER BY md5(concat_ws(' ', key, copy, $seed))
+            ) <= wanted.pages
+        )
+        """,
+        {"now": datetime.now(UTC).isoformat(), "seed": seed},
+    )

@@ -23,7 +23,7 @@ def fresh_answers(
     """Return the answers by scan, under the index's own settings."""
     with sql.connect(store) as database:
         rows = database.sql(f"""
-            FROM {pages_sql(store, {page.shard for page in pages})}
+            SELECT *, NULL AS error FROM {pages_sql(store, {page.shard for page in pages})}
             WHERE page_id IN {sql.literals(page.page_id for page in pages)} ORDER BY document, page
         """)
         places = rows.to_arrow_table().to_pylist()

@@ -17,7 +17,7 @@ def report(
     ] = None,
     pictures: Annotated[
         bool | None,
-        Option(help="Show a few lines of each main script. The default follows `index --samples`."),
+        Option(help="Show a few lines of each main script. It is off after `index --no-samples`."),
     ] = None,
 ) -> None:
     """Write an overview of the archive as one HTML file, to send or to print.

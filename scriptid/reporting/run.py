@@ -36,12 +36,12 @@ def report(
 ) -> None:
     """Write an overview of an index as one HTML file, which loads nothing else.
 
-    `pictures` of a few lines come from the scans. By default only an index that keeps samples
-    has them, since those are scraps of the scans too.
+    `pictures` of a few lines come from the scans. They are left out by default if the index was
+    made with `samples=False`, since its owner wants no scrap of a scan outside the archive.
     """
     store, manifest = open_index(index)
     table = RouteTable.load(routes)
-    has_pictures = manifest.settings.samples if pictures is None else pictures
+    has_pictures = manifest.settings.samples is not False if pictures is None else pictures
     with output_file(file, index) as sink:
         counts = stats(index)
         figures = count(store)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from statistics import median
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -48,12 +49,15 @@ def samples(store: Store, archive: Archive, kinds: dict[tuple[str, bool], int]) 
 
 
 def _best_page(shard: pa.Table, script: str, handwritten: bool) -> Indexed | None:
-    """Return the surest, and of those the one with the fewest other scripts."""
+    """Return the surest in script and writing, and of those one with the fewest other scripts."""
     own = shard.filter((pc.field("script") == script) & (pc.field("handwritten") == handwritten))
-    rows = own.select(["page_id", "confidence", "scripts"]).to_pylist()
-    best = max(
-        rows, key=lambda row: (round(row["confidence"], 2), -len(row["scripts"])), default=None
-    )
+    rows = own.select(["confidence", "handwritten_confidence", "scripts"]).to_pylist()
+
+    def merit(row: dict[str, Any]) -> tuple[float, int]:
+        sureness = min(row["confidence"], row["handwritten_confidence"] or 1)
+        return round(sureness, 2), -len(row["scripts"])
+
+    best = max(rows, key=merit, default=None)
     return next(each_page(own.slice(rows.index(best), 1))) if best else None
 
 

@@ -118,7 +118,7 @@ def test_the_measured_accuracy_is_stated(tmp_path):
 
 
 def test_it_loads_nothing_and_names_stay_text(library, tmp_path):
-    page = reported(library, tmp_path, title="</title><script>alert(1)</script>", pictures=True)
+    page = reported(library, tmp_path, title="</title><script>alert(1)</script>")
     assert not page.xpath("//script|//link|//@onerror|//@href")
     assert [source[:16] for source in page.xpath("//@src")] == ["data:image/jpeg;"] * 3
     assert words(page.find(".//h1")) == "</title><script>alert(1)</script>"

@@ -45,7 +45,7 @@ def main() -> None:
     count = prepare(options.pages, options.work)
     with TemporaryDirectory() as index:
         scriptid.index_archive(options.work, index, prefect=False)
-        listed = scriptid.audit(index).rows["document"].to_pylist()
+        listed = scriptid.audit(index, prefect=False).rows["document"].to_pylist()
     wrong, right = listed.count("wrong"), listed.count("right")
     print(f"Listed {wrong} of {count} pages read wrongly, and {right} of {count} read rightly.")
     raise SystemExit(wrong < FOUND * count or right > FALSE_ALARMS)

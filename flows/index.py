@@ -1,5 +1,6 @@
-"""The entry point that `prefect.yaml` deploys. It is the flow that `scriptid index` runs."""
+"""The flow behind `scriptid index`, as `prefect.yaml` deploys it."""
 
-from scriptid.pipeline.flows.index import index_flow
+from scriptid.flows import index
 
-__all__ = ["index_flow"]
+# A run resumes, so another try costs little. By then a dead run's lock has run out, on any host.
+index_flow = index.index_flow.with_options(retries=2, retry_delay_seconds=90)

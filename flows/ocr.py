@@ -1,5 +1,5 @@
-"""The entry point that `ocr.yaml` deploys."""
+"""The flow behind `scriptid ocr`, as `ocr.yaml` deploys it."""
 
-from scriptid.recognition.flow import ocr_flow
+from scriptid.flows import ocr
 
-__all__ = ["ocr_flow"]
+ocr_flow = ocr.ocr_flow.with_options(retries=2, retry_delay_seconds=90)

@@ -15,12 +15,10 @@ deployments:
         scheduler: "{{ $SCRIPTID_SCHEDULER }}"
     triggers:
       - type: event
-        expect: [prefect.flow-run.Completed]
+        expect: [prefect.flow-run.Completed, prefect.flow-run.PagesFailed]
         match_related:
           - prefect.resource.role: flow
             prefect.resource.name: scriptid-index
           - prefect.resource.role: deployment
             prefect.resource.name: [nightly, new-model]
-    concurrency_limit:
-      limit: 1
-      collision_strategy: CANCEL_NEW
+    concurrency_limit: null # prefect.yaml says why

@@ -20,9 +20,9 @@ deployments:
     schedules:
       - cron: "0 2 * * *"
         timezone: UTC
-    concurrency_limit:
-      limit: 1
-      collision_strategy: CANCEL_NEW
+    # The index's own lock refuses a second run. Prefect's concurrency_limit must not be used for
+    # that: after a reboot it keeps the dead run's slot for ever, and every later run is cancelled.
+    concurrency_limit: null
 
   - name: new-model
     description: Switch the index to the model at SCRIPTID_MODEL, and analyse every page with it.

@@ -9,7 +9,10 @@ from .errors import ScriptidError as ScriptidError
 from .explorer.server import serve as serve
 from .exports.catalogue.check import catalogue as catalogue
 from .exports.catalogue.check import check_catalogue as check_catalogue
-from .exports.run import export as export
+from .flows.commands import audit as audit
+from .flows.commands import export as export
+from .flows.commands import index_archive as index_archive
+from .flows.commands import ocr as ocr
 from .index.corrections.editing import StaleCorrection as StaleCorrection
 from .index.queries.rows import count as count
 from .index.queries.rows import query as query
@@ -26,11 +29,8 @@ from .models import load_model as load_model
 from .pipeline.correcting import correct as correct
 from .pipeline.correcting import corrections as corrections
 from .pipeline.identification import identify as identify
-from .pipeline.indexing import index_archive as index_archive
 from .pipeline.preview import dry_run as dry_run
 from .pipeline.verification import verify as verify
-from .recognition.audit.run import audit as audit
-from .recognition.run import ocr as ocr
 from .recognition.work_lists import route as route
 from .records import Page as Page
 from .records import Region as Region

@@ -15,23 +15,13 @@ from scriptid.exports.target import Target, Wanted
 from scriptid.exports.updating import PartResult, update_part
 from scriptid.index.manifest import open_index
 from scriptid.jobs import Failure, Run, map_shards, open_run
-from scriptid.jobs.options import listed, taking
+from scriptid.jobs.options import listed
 from scriptid.jobs.summary import FAILURES_SHOWN
 from scriptid.pipeline.sources import archive_of
 from scriptid.storage.names import OLD_MARK
 from scriptid.storage.store import Store
 
-__all__ = ["PageFormat", "export", "export_shard", "finish", "plan_export", "run_export"]
-
-
-@taking(ExportOptions)
-def export(options: ExportOptions) -> Exported:
-    """Write `DOCUMENT/PAGE.xml` or the like, or one file a document, in the folder `out`.
-
-    The same call later writes only what has changed. With `images`, `out` is an OCR-D workspace:
-    the pages' files, their images and `mets.xml`.
-    """
-    return run_export(options)
+__all__ = ["PageFormat", "export_shard", "finish", "plan_export", "run_export"]
 
 
 def run_export(options: ExportOptions) -> Exported:

@@ -27,6 +27,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 S = TypeVar("S", bound=JobSummary)
 
+Log = Callable[[str], None]  # takes a line for the operator
+
 logger = logging.getLogger(__name__)
 
 FAILURES_KEPT = 1_000  # for Prefect's table and log
@@ -59,10 +61,13 @@ class Tally:
 class Run:
     """One run of a job. Make it with `open_run`. Each shard's function gets a view of its own."""
 
-    def __init__(self, job: str, options: JobOptions, progress: Progress, stack: ExitStack) -> None:
+    def __init__(
+        self, job: str, options: JobOptions, progress: Progress, stack: ExitStack, log: Log
+    ) -> None:
         self.job = job
         self.name = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"
         self.progress = progress
+        self.log = log
         self.tally = Tally()
         self._options = options
         self._stack = stack
@@ -139,7 +144,7 @@ class Run:
     def report(self, done: int, failures: Sequence[Failure] = ()) -> None:
         """Count pages as done. The failed ones are among them."""
         for failure in failures[: FAILURES_KEPT - len(self.tally.failures)]:
-            logger.info("Failed: %s", failure)
+            self.log(f"Failed: {failure}")
         self.tally.add(done, len(failures), failures)
         self.progress.advance(done, len(failures))
 
@@ -188,6 +193,8 @@ class Run:
 
 
 @contextmanager
-def open_run(job: str, options: JobOptions, *listeners: Listener) -> Iterator[Run]:
+def open_run(
+    job: str, options: JobOptions, *listeners: Listener, log: Log = logger.info
+) -> Iterator[Run]:
     with on_console(options.progress) as console, ExitStack() as stack:
-        yield Run(job, options, Progress(console, *listeners), stack)
+        yield Run(job, options, Progress(console, *listeners), stack, log)

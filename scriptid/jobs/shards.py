@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
+from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from scriptid.errors import FatalError, ScriptidError, cause_of
 from scriptid.jobs.run import Run
@@ -31,8 +32,22 @@ class Shard(Protocol):
 S = TypeVar("S", bound=Shard)
 R = TypeVar("R")
 
+
+@dataclass(frozen=True)
+class Outcome(Generic[R]):
+    """What a shard's function returned, and the pages that it reported."""
+
+    result: R
+    pages_done: int
+    pages_failed: int
+    seconds: float
+
+    def __str__(self) -> str:
+        return f"{self.pages_done:,} pages in {self.seconds:.1f} s, {self.pages_failed:,} failed"
+
+
 # Takes a shard, and the function that tries it once. It tries again as it sees fit.
-Retrying = Callable[[Shard, Callable[[], R]], R]
+Retrying = Callable[[Shard, Callable[[], Outcome[R]]], Outcome[R]]
 
 
 def is_worth_retrying(error: BaseException) -> bool:
@@ -74,7 +89,7 @@ def map_shards(
     def drive(position: int, shard: S, pages_later: int) -> None:
         try:
             attempt = partial(_try_once, run, function, shard, pages_later)
-            results[position] = retrying(shard, attempt)
+            results[position] = retrying(shard, attempt).result
         except BaseException as error:
             errors.append((shard, error))
             if not is_worth_retrying(error) or len(errors) >= MOST_FAILED_SHARDS:
@@ -103,14 +118,13 @@ def map_shards(
     return [results[position] for position in range(len(shards))]
 
 
-def _try_once(run: Run, function: Callable[[Run, S], R], shard: S, pages_later: int) -> R:
+def _try_once(run: Run, function: Callable[[Run, S], R], shard: S, pages_later: int) -> Outcome[R]:
     started = time.monotonic()
     with run.for_shard(pages_later) as view:
         result = function(view, shard)
-    done, failed = view.tally.done, view.tally.failed
-    seconds = time.monotonic() - started
-    logger.info(f"Shard {shard.name}: {done:,} pages in {seconds:.1f} s, {failed:,} failed")
-    return result
+        outcome = Outcome(result, view.tally.done, view.tally.failed, time.monotonic() - started)
+        run.log(f"Shard {shard.name}: {outcome}")
+    return outcome
 
 
 def _join(threads: list[threading.Thread]) -> None:

@@ -15,7 +15,6 @@ from scriptid.exports.run import record_if_writable, target_of
 from scriptid.exports.target import Wanted
 from scriptid.exports.updating import PartResult, Reading, update_part
 from scriptid.jobs import Failure, Run, map_shards, open_run
-from scriptid.jobs.options import taking
 from scriptid.recognition import keys
 from scriptid.recognition.audit.run import pages_in_wrong_script
 from scriptid.recognition.engines import ENGINES
@@ -40,17 +39,6 @@ class ShardResult:
     pages_read: int
     pages_failed: int
     not_stored: str | None
-
-
-@taking(OcrOptions)
-def ocr(options: OcrOptions) -> OcrSummary:
-    """Read the pages that lack text, into the index and into `DOCUMENT/PAGE.txt` below `out`.
-
-    `format` is any of txt, hocr, alto, page and pdf. `languages`, or else a `catalogue`'s for each
-    document, overrule those that would be found. They and `routes` are remembered for later runs.
-    `redo` keeps to the pages that `audit` lists.
-    """
-    return run_ocr(options)
 
 
 def run_ocr(options: OcrOptions) -> OcrSummary:

@@ -48,7 +48,7 @@ def test_a_run_with_prefect_stays_on_loopback_and_stops_on_ctrl_c(archive, index
 
 def test_work_goes_on_while_the_prefect_server_is_away(archive, index):
     write_pages(archive, 100, kind="slow")
-    constants = EAGER | {"pipeline.flows.reporting.REPORT_INTERVAL": 0}
+    constants = EAGER | {"flows.reporting.REPORT_INTERVAL": 0}
     with Command("index", archive, index, "--workers", 1, constants=constants) as command:
         command.wait_for_pages(index)
         [server] = (p for p in command.processes() if p.cmdline()[-1].endswith("flows.server"))

@@ -21,7 +21,6 @@ from scriptid.exports.target import Target
 from scriptid.index.manifest import open_index
 from scriptid.index.text.comparison import can_be_checked, disagree, scripts_of_text
 from scriptid.jobs import Failure, JobSummary, Run, map_shards, open_run
-from scriptid.jobs.options import taking
 from scriptid.recognition.audit.options import AuditOptions
 from scriptid.recognition.audit.sources import TextFinder
 from scriptid.records import Share
@@ -79,12 +78,6 @@ class _Page(NamedTuple):
     page_id: str | None
     ref: PageRef
     scripts: tuple[Share, ...]
-
-
-@taking(AuditOptions)
-def audit(options: AuditOptions) -> AuditReport:
-    """Compare each page's existing text with the scripts that the index found in its image."""
-    return run_audit(options)
 
 
 def run_audit(options: AuditOptions) -> AuditReport:

@@ -123,5 +123,6 @@ def test_a_program_has_the_user_s_environment_and_not_ours(shelf, own_path):
     users = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     users |= {"OMP_NUM_THREADS": "3"} | ({"PYTHONPATH": own_path} if own_path else {})
     command = [sys.executable, "-m", "scriptid", "ocr", shelf.index, shelf.out, "--routes", routes]
+    command += ["--no-prefect"]
     subprocess.run([*command, "--workers=1", "--no-prefect"], env=users, check=True)
     assert shelf.lines() == [f"{own_path or 'unset'} 3 unset"]

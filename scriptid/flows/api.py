@@ -4,39 +4,50 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from urllib.request import getproxies
 
 from scriptid.errors import ScriptidError
-from scriptid.pipeline.flows.server import embedded_server
+from scriptid.flows.server import embedded_server
 
 
 @contextmanager
 def prefect_api() -> Iterator[None]:
     """Make sure that flows have a server: the configured one, or else an embedded one."""
-    with _environment(DO_NOT_TRACK=os.environ.get("DO_NOT_TRACK", "1")):
+    with _environment(DO_NOT_TRACK=os.environ.get("DO_NOT_TRACK", "1")), ExitStack() as stack:
+        # Only Prefect can say whether its profiles name a server. It takes seconds to import, so
+        # a server that will probably be needed starts meanwhile.
+        is_needed = not ("prefect" in sys.modules or os.environ.get("PREFECT_API_URL"))
+        server = stack.enter_context(embedded_server()) if is_needed else None
         _import_prefect()
-        from prefect.client.orchestration import get_client
         from prefect.settings import get_current_settings, temporary_settings
 
         if get_current_settings().api.url:
-            with get_client(sync_client=True) as client:
-                if error := client.api_healthcheck():
-                    raise ScriptidError(
-                        f"The Prefect server in PREFECT_API_URL does not answer: {error}. "
-                        "Start it, or pass --no-prefect."
-                    )
-            yield
-            return
-        proxies = getproxies()
-        direct = {"no_proxy": ",".join(filter(None, [proxies.pop("no", ""), "127.0.0.1"]))}
-        with (
-            embedded_server() as server,
-            _environment(**direct if proxies else {}),
-            temporary_settings(server.settings()),
-        ):
-            yield
+            stack.close()
+            _require_answer()
+        else:
+            server = server or stack.enter_context(embedded_server())
+            stack.enter_context(_without_proxy_for_loopback())
+            stack.enter_context(temporary_settings(server.settings()))
+        yield
+
+
+def _require_answer() -> None:
+    from prefect.client.orchestration import get_client
+
+    with get_client(sync_client=True) as client:
+        if error := client.api_healthcheck():
+            raise ScriptidError(
+                f"The Prefect server in PREFECT_API_URL does not answer: {error}. "
+                "Start it, or pass --no-prefect."
+            )
+
+
+def _without_proxy_for_loopback() -> AbstractContextManager[None]:
+    proxies = getproxies()
+    direct = ",".join(filter(None, [proxies.pop("no", ""), "127.0.0.1"]))
+    return _environment(no_proxy=direct) if proxies else nullcontext()
 
 
 def _import_prefect() -> None:

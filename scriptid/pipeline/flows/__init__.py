@@ -1,1 +1,0 @@
-"""The flow that indexes, what all flows share, and a Prefect server for users who have none."""

@@ -1,6 +1,6 @@
 """What a page's file holds: its blocks, lines and words as a tree, with their text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from scriptid.records import Page, Region, overlap
@@ -32,6 +32,7 @@ class PageContent:
     image: str  # the name or URL of the image whose pixels the coordinates count
     path: str = ""  # of the file, below OUT
     base_url: str | None = None  # at which OUT will be published
+    engines: Sequence[str] = ()  # that have read its text
 
 
 def with_text(blocks: list[Node], transcript: Transcript | None) -> list[Node]:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 
 from scriptid.exports.folder.destination import digest_of
@@ -14,6 +16,8 @@ from scriptid.exports.tidying import tidy
 from scriptid.exports.updating import PartResult
 from scriptid.exports.workspace import METS_FILE, mets_of
 from scriptid.exports.writing import Written, publish
+from scriptid.index.queries.rows import count
+from scriptid.storage.prefetch import THREADS
 
 WHOLE = 99_999  # the part of the ledger that has the files of no one document
 
@@ -43,7 +47,15 @@ def _write_whole(target: Target) -> Written:
     contents = {METS_FILE: mets_of(target)} if target.is_workspace else {}
     for output in target.outputs(IndexFormat):
         sink = BytesIO()
-        output.writer.write(IndexContent(target.index, target.patterns, target.base_url), sink)
+        content = IndexContent(
+            index=target.index,
+            patterns=target.patterns,
+            base_url=target.base_url,
+            archive=target.archive.url,
+            path=output.name,
+            documents_with=partial(_documents_with, target),
+        )
+        output.writer.write(content, sink)
         contents[output.name] = sink.getvalue()
     if not contents:
         return Written()
@@ -58,3 +70,18 @@ def _write_whole(target: Target) -> Written:
     entries = changed | ours | {entry.path: entry for entry in written.entries}
     ledger.replace(WHOLE, [*files, str(written.ledger_file)], [*entries.values()])
     return written
+
+
+def _documents_with(target: Target, name: str) -> dict[str, str]:
+    """Return the path of each document's file of this name, also from earlier exports into OUT."""
+    folder = target.folder
+
+    def path_of(document: str) -> str | None:
+        usual = target.path_of(document, name, folders=())
+        displaced = target.path_of(document, name, folders=[usual])
+        return next(filter(folder.is_file, (usual, displaced)), None)
+
+    documents = sorted(count(target.index, by="document")["document"].to_pylist())
+    with ThreadPoolExecutor(THREADS) as threads:
+        paths = zip(documents, threads.map(path_of, documents), strict=True)
+        return {document: path for document, path in paths if path}

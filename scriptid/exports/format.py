@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 if TYPE_CHECKING:  # the command line lists the formats, and must not wait for these
     from scriptid.archive import Archive
@@ -21,6 +21,12 @@ class PageFormat:
     render: Callable[[PageContent], bytes]
     media_type: str | None = None  # of a format whose coordinates count the pixels of an image file
     needs_text: bool = False
+    is_published: bool = False  # under a base URL, OUT must have a picture of each page
+
+
+class PageFiles(NamedTuple):
+    stem: str  # the path of a page's files below OUT, without their suffix
+    picture: str | None  # its path, if OUT has one
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,7 @@ class DocumentContent:
     path: str = ""  # of the file, below OUT
     base_url: str | None = None  # at which OUT will be published
     replace_text: bool = False  # a source's own text gives way to what OCR has read
+    files: Mapping[str, PageFiles] = field(default_factory=dict)  # by page id
 
 
 @dataclass(frozen=True)
@@ -41,13 +48,18 @@ class DocumentFormat:
     # It may return the pages whose scans it could not read, each with the cause.
     write: Callable[[DocumentContent, BinaryIO], Sequence[tuple[Page, str]] | None]
     needs_scans: bool = False
+    needs_base_url: bool = False  # without one, it is not written
 
 
 @dataclass(frozen=True)
 class IndexContent:
     index: str
     patterns: Sequence[str] | None  # of the documents that are exported
-    base_url: str | None = None
+    base_url: str | None
+    archive: str
+    path: str  # of the file, below OUT
+    # Given the name of a document's own file, returns its path for each document that OUT has it of
+    documents_with: Callable[[str], dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,7 @@ class IndexFormat:
 
     name: str
     write: Callable[[IndexContent, BinaryIO], None]
+    needs_base_url: bool = False
 
 
 FileFormat = PageFormat | DocumentFormat | IndexFormat

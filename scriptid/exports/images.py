@@ -14,6 +14,7 @@ from urllib.parse import quote
 from PIL import Image
 
 from scriptid.archive import Archive, PageRef, Raster, is_shown_as_stored, read
+from scriptid.archive.manifests import image_api
 from scriptid.errors import StorageDown, Unavailable, UnreadablePage
 from scriptid.exports.pages import Indexed
 from scriptid.records import Page
@@ -24,6 +25,8 @@ PAGE_ERRORS = UnreadablePage, Unavailable
 # Files that every tool reads, and so are copied as they are
 _COPIED = {"JPEG": "jpg", "PNG": "png"}
 IMAGE_SUFFIXES = tuple(_COPIED.values())
+JPEG_QUALITY = 85
+LONGEST_JPEG_SIDE = 65_500
 _PLAIN_MODES = {"1", "L", "P", "RGB"}
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 _PAGE_FRAGMENT = re.compile(r"(.*?)(#page=\d+)?\Z", re.DOTALL)
@@ -70,8 +73,11 @@ def scan_of(archive: Archive, found: Indexed) -> Raster:
     return scan
 
 
-def image_file(page: Page, scan: Raster) -> tuple[str, bytes]:
-    """Return the suffix and bytes of a scan as it is shown, at the size of its coordinates."""
+def image_file(page: Page, scan: Raster, for_web: bool = False) -> tuple[str, bytes]:
+    """Return the suffix and bytes of a scan as it is shown, at the size of its coordinates.
+
+    A scan that must be converted becomes a PNG, or `for_web` a JPEG, which is far smaller.
+    """
     original = scan.original()
     size = page.width or 1, page.height or 1
     if original and original.kind in _COPIED and original.orientation == 1:
@@ -80,7 +86,12 @@ def image_file(page: Page, scan: Raster) -> tuple[str, bytes]:
             if is_single and file.size == size and file.mode in _PLAIN_MODES:
                 return _COPIED[original.kind], original.data
     dpi = scan.dpi and (scan.dpi * size[0] / scan.width,) * 2
-    scan.image().resize(size).save(sink := io.BytesIO(), "PNG", compress_level=1, dpi=dpi)
+    image = scan.image().resize(size)
+    sink = io.BytesIO()
+    if for_web and image.mode in ("L", "RGB") and max(size) <= LONGEST_JPEG_SIDE:
+        image.save(sink, "JPEG", quality=JPEG_QUALITY)
+        return "jpg", sink.getvalue()
+    image.save(sink, "PNG", compress_level=1, dpi=dpi)
     return "png", sink.getvalue()
 
 
@@ -98,6 +109,12 @@ def needs_own_image(archive: Archive, ref: PageRef) -> bool:
     if ref.frame > 0 or len(ref.file.steps) > 1 or urls.is_web(source):
         return False
     return bool(_NOT_TEXT.search(source)) or not is_shown_as_stored(archive, ref)
+
+
+def is_on_image_server(ref: PageRef) -> bool:
+    """Say whether a IIIF image service shows this page as it was indexed, so no copy is needed."""
+    kind, *fields = ref.file.detail or [None]
+    return kind == "iiif" and image_api.Image(*fields).orientation == 1
 
 
 def as_url(source: str) -> str:

@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF009
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from scriptid.jobs.options import JobOptions, Names, Place, flag, option
 from scriptid.jobs.summary import Failure, JobSummary
 
 NAMES_SHOWN = 20
+_BASE_URL = re.compile(r"https?://[^\s/?#]+[^\s?#]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,20 @@ class FolderOptions(JobOptions):
 class ExportOptions(FolderOptions):
     format: str = option("The format to write.", f"[{'|'.join(FORMATS)}]")
     images: bool = flag("Also write the images and a METS file: an OCR-D workspace.")
-    base_url: str | None = option("Where OUT will be published. OUT remembers this.", "URL")
+    base_url: str | None = option(
+        "Where OUT will be published, which IIIF manifests need. OUT remembers this.", "URL"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.format not in FORMATS:
             problem = f"There is no format {self.format!r}" if self.format else "Give a --format"
             raise UsageError(f"{problem}. Use one of: {', '.join(FORMATS)}.")
+        if self.base_url is not None and not _BASE_URL.fullmatch(self.base_url):
+            raise UsageError(
+                "--base-url takes the address of a folder on the web, such as "
+                "https://example.org/iiif/, with no spaces, query or fragment."
+            )
 
 
 @dataclass(kw_only=True)

@@ -57,6 +57,15 @@ class Target:
     def folder(self) -> Destination:
         return Destination(self.out)
 
+    def is_published(self, writer: PageFormat) -> bool:
+        return bool(writer.is_published and self.base_url)
+
+    @property
+    def has_all_pictures(self) -> bool:
+        """Whether a page's files are of no use without its picture."""
+        writers = (output.writer for output in self.outputs(PageFormat))
+        return self.is_workspace or any(map(self.is_published, writers))
+
     def outputs(self, kind: type[F]) -> list[Output[F]]:
         return [
             Output(wanted.format, name, writer, wanted.is_asked)
@@ -70,7 +79,7 @@ class Target:
             for writer in found if isinstance(found, tuple) else (found,):
                 if isinstance(writer, PageFormat):
                     yield wanted, wanted.suffix or writer.suffix, writer
-                else:
+                elif self.base_url or not writer.needs_base_url:
                     yield wanted, writer.name, writer
 
     def described(self, before: Description) -> Description:

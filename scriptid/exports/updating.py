@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.archive.references import digest
+from scriptid.exports.catalogue.evidence import Evidence
 from scriptid.exports.folder.ledger import Entry, Ledger, checked
 from scriptid.exports.folder.pending import Pending
-from scriptid.exports.format import DocumentFormat, PageFormat
+from scriptid.exports.format import DocumentFormat, PageFiles, PageFormat
 from scriptid.exports.images import IMAGE_SUFFIXES
 from scriptid.exports.pages import load_pages, page_of, without_content
 from scriptid.exports.plan import PAGE_COLUMNS, Lister, Part, Report, fingerprint, texts_hashes
@@ -28,10 +29,12 @@ from scriptid.exports.writing import (
     write_pages,
 )
 from scriptid.index import sql
+from scriptid.index.corrections import log
 from scriptid.index.queries.documents import documents
 from scriptid.jobs import Run
 from scriptid.records import Page
 from scriptid.storage.names import name_of
+from scriptid.storage.store import Store
 
 Row = dict[str, Any]
 
@@ -94,6 +97,7 @@ class _Update:
         self._documents = {document.name: document for document in part.documents}
         self._prefixes = {name: target.prefix(name) for name in self._documents}
         self._page_outputs = target.outputs(PageFormat)
+        self._has_all_pictures = target.has_all_pictures
         self._options = digest([VERSION, target.archive.base, target.base_url])
 
         self._ledger = Ledger(self._folder)
@@ -130,7 +134,7 @@ class _Update:
         orders = {n: order for n, row in enumerate(rows) if (order := self._order_for(row))}
         self._on_pages(len(rows) - len(orders))
         numbers = [*orders]
-        size = 1 if self._target.is_workspace else PAGES_A_JOB
+        size = 1 if self._has_all_pictures else PAGES_A_JOB
         starts = range(0, len(numbers), size)
         pages = pages.set_column(
             pages.schema.get_field_index("segmentation"), "segmentation", pa.nulls(len(pages))
@@ -162,14 +166,15 @@ class _Update:
             self._without_text[document] += 1
 
         images = [f"{stem}.{suffix}" for suffix in IMAGE_SUFFIXES]
-        image = next((p for p in images if p in self._ours and self._shows(p, row)), None)
-        lacks_image = not image and (self._target.is_workspace or not self._lost.isdisjoint(images))
+        image = self._picture(stem)
+        lacks_image = not image and (self._has_all_pictures or not self._lost.isdisjoint(images))
         stamps = {}
         for output in self._page_outputs:
             path = f"{stem}.{output.name}"
             earlier = self._ours.get(path)
             if earlier:
-                is_due = earlier.stamp != stamp or bool(lacks_image and output.writer.media_type)
+                needs_image = output.writer.media_type or self._target.is_published(output.writer)
+                is_due = earlier.stamp != stamp or bool(lacks_image and needs_image)
             else:  # an unknown file that is just as we would write it becomes ours
                 is_due = path not in self._changed and self._is_asked(output, [row["page_id"]])
             if is_due and self._can_have(row, output):
@@ -178,8 +183,11 @@ class _Update:
                 self._left_alone[document].add(path)
         return PageOrder(stem, stamps, image) if stamps else None
 
-    def _shows(self, path: str, page: Row) -> bool:
-        return [*self._ours[path].scans] == [page["scan"]]
+    def _picture(self, stem: str) -> str | None:
+        """Return the path of the picture that OUT has of a page's present scan, if any."""
+        paths = (f"{stem}.{suffix}" for suffix in IMAGE_SUFFIXES)
+        scans = [self._stems[stem]["scan"]]
+        return next((p for p in paths if p in self._ours and [*self._ours[p].scans] == scans), None)
 
     def _can_have(self, row: Row, output: Output[PageFormat]) -> bool:
         needs_text = output.writer.needs_text or self._target.only_read
@@ -212,7 +220,14 @@ class _Update:
                     else:
                         due.append((name, output, stamp))
         needs_summary = any(not output.writer.needs_scans for _, output, _ in due)
-        summaries = _summaries(pages) if needs_summary else {}
+        summaries = _summaries(pages, self._target.store) if needs_summary else {}
+        stems = {page["page_id"]: stem for stem, page in self._stems.items()}
+
+        def files_of(span: slice) -> dict[str, PageFiles]:
+            return {
+                name: PageFiles(stems[name], self._picture(stems[name])) for name in page_ids[span]
+            }
+
         jobs = (
             DocumentJob(
                 pages=pages.take(positions[spans[name]]),
@@ -220,6 +235,7 @@ class _Update:
                 path=self._path_of(name, output),
                 stamp=stamp,
                 summary=summaries.get(name, {}),
+                files=files_of(spans[name]),
                 earlier=self._ours.get(self._path_of(name, output)),
             )
             for name, output, stamp in due
@@ -310,9 +326,10 @@ class _Update:
         )
 
 
-def _summaries(pages: pa.Table) -> dict[str, Row]:
-    """Return each document's row of `documents`."""
+def _summaries(pages: pa.Table, store: Store) -> dict[str, Row]:
+    """Return each document's row of `documents`, with the `evidence` for each of its scripts."""
     with duckdb.connect(config=sql.SETTINGS) as database:
         database.register("loaded", without_content(pages))
         rows = database.sql(f"FROM {documents('loaded')}").to_arrow_table().to_pylist()
-    return {row["document"]: row for row in rows}
+        evidence = Evidence(database, "loaded", log.load(store))
+    return {row["document"]: row | {"evidence": evidence.scripts_of(row)} for row in rows}

@@ -15,8 +15,15 @@ from scriptid.execution import allow
 from scriptid.exports.content import PageContent, with_text
 from scriptid.exports.folder.destination import Content, InTheWay, digest_of
 from scriptid.exports.folder.ledger import Entry, Ledger
-from scriptid.exports.format import DocumentContent, DocumentFormat, PageFormat
-from scriptid.exports.images import PAGE_ERRORS, image_file, needs_own_image, scan_of, source_of
+from scriptid.exports.format import DocumentContent, DocumentFormat, PageFiles, PageFormat
+from scriptid.exports.images import (
+    PAGE_ERRORS,
+    image_file,
+    is_on_image_server,
+    needs_own_image,
+    scan_of,
+    source_of,
+)
 from scriptid.exports.pages import Indexed, each_page
 from scriptid.exports.target import Output, Target
 from scriptid.records import Page
@@ -49,6 +56,7 @@ class DocumentJob:
     path: str
     stamp: str
     summary: dict[str, Any]
+    files: Mapping[str, PageFiles]
     earlier: Entry | None
 
 
@@ -71,7 +79,7 @@ def write_pages(
             for found, order in zip(each_page(job.pages), job.orders, strict=True):
                 allow(SECONDS_A_PAGE)
                 files += _page_files(target, archive, found, order, outputs)
-        except PAGE_ERRORS as error:  # only in a workspace, whose jobs have one page each
+        except PAGE_ERRORS as error:  # only where pictures are needed, and a job has one page
             yield error
         else:
             yield publish(target, part, files, job.replaceable)
@@ -93,21 +101,35 @@ def _page_files(
 
     source = source_of(archive, found.ref)
     image = order.image
-    names_image = any(outputs[suffix].writer.media_type for suffix in order.stamps)
-    if names_image and not image and (picture := _picture(target, archive, found)):
+    writers = [outputs[suffix].writer for suffix in order.stamps]
+    if not image and (picture := _picture(target, archive, found, writers)):
         entry, data = file(picture[0], found.scan, picture[1])
         image = entry.path
         yield entry, data
+    lines = found.transcript.lines if found.transcript else ()
     blocks = with_text(found.blocks(), found.transcript)
     for suffix, stamp in order.stamps.items():
         writer = outputs[suffix].writer
         named = name_of(image) if image and writer.media_type else source
-        content = PageContent(page, blocks, named, f"{order.stem}.{suffix}", target.base_url)
+        content = PageContent(
+            page=page,
+            blocks=blocks,
+            image=named,
+            path=f"{order.stem}.{suffix}",
+            base_url=target.base_url,
+            engines=sorted({line.engine for line in lines}),
+        )
         yield file(suffix, stamp, writer.render(content))
 
 
-def _picture(target: Target, archive: Archive, found: Indexed) -> tuple[str, bytes] | None:
-    """Return the suffix and bytes of the image that is to lie beside a page's file, if any."""
+def _picture(
+    target: Target, archive: Archive, found: Indexed, writers: Sequence[PageFormat]
+) -> tuple[str, bytes] | None:
+    """Return the suffix and bytes of the image that is to lie beside a page's files, if any."""
+    if any(map(target.is_published, writers)) and not is_on_image_server(found.ref):
+        return image_file(found.page, scan_of(archive, found), for_web=True)
+    if not any(writer.media_type for writer in writers):
+        return None
     if target.is_workspace:
         return image_file(found.page, scan_of(archive, found))
     with suppress(*PAGE_ERRORS):  # an index can be exported without its archive
@@ -128,6 +150,7 @@ def write_documents(
             path=job.path,
             base_url=target.base_url,
             replace_text=target.replace_text,
+            files=job.files,
         )
         with _room_for_scratch(), scratch_folder() as scratch:
             draft = scratch / "draft"

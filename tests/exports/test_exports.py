@@ -93,7 +93,7 @@ def test_a_new_format_is_one_new_file(library, cli, tmp_path):
         )
     assert (tmp_path / "out/hindi/0001.code").read_text() == "Deva"
     assert status == 2
-    assert "alto, code, hocr" in message
+    assert "alto, code, documents" in message
 
 
 @pytest.mark.parametrize("format", ["mods", "pdf", "txt"])

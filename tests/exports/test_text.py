@@ -7,6 +7,7 @@ import pytest
 from iso639 import iter_langs
 from lxml import etree
 
+from scriptid.exports.catalogue.evidence import FoundScript
 from scriptid.exports.content import Node, PageContent, line_node, with_text
 from scriptid.exports.formats import FORMATS
 from scriptid.exports.formats.mods import mods
@@ -15,7 +16,7 @@ from scriptid.records import Page
 from tests.exports.transcribed import SIDE, transcript
 
 PAGE = Page(page_id="0" * 32, document="a", page=1, source="1.png", width=SIDE, height=SIDE)
-PAGE = replace(PAGE, script="Latn", rotation=0)
+PAGE = replace(PAGE, script="Latn", rotation=0, model="4f2a91")
 READ = transcript()
 TEXTS = [line.text for line in READ.lines]
 WITHOUT_WORDS = replace(READ, lines=tuple(replace(line, words=()) for line in READ.lines))
@@ -26,7 +27,8 @@ def rendered(format, read=READ):
     regions = [line_node(line).region for line in READ.lines[:3]]
     regions.append(replace(regions[0], order=99))
     blocks = [Node(replace(region, level="block"), [Node(region)]) for region in regions]
-    return FORMATS[format].render(PageContent(PAGE, with_text(blocks, read), "/scans/1.png"))
+    content = PageContent(PAGE, with_text(blocks, read), "/scans/1.png", engines=["kraken & co"])
+    return (FORMATS[format][0] if format == "iiif" else FORMATS[format]).render(content)
 
 
 def lines_of(format, data):
@@ -34,7 +36,11 @@ def lines_of(format, data):
         return data.decode().splitlines()
     if format == "iiif":
         notes = json.loads(data)["items"]
-        return [note["body"]["value"] for note in notes if note["motivation"] == "supplementing"]
+        bodies = [note["body"] for note in notes if "supplementing" in note["motivation"]]
+        return [
+            etree.fromstring(body["value"]).text if "html" in body["format"] else body["value"]
+            for body in bodies
+        ]
     root = etree.fromstring(data)
     if format == "hocr":
         return ["".join(line.itertext()).strip() for line in root.xpath("//*[@class='ocr_line']")]
@@ -54,6 +60,12 @@ def test_each_format_holds_the_text_with_its_spaces(format, read):
 @pytest.mark.parametrize("format", ["alto", "page"])
 def test_text_is_valid(schemas, format, read):
     etree.XMLSchema(schemas[format]).assertValid(etree.fromstring(rendered(format, read)))
+
+
+def test_alto_names_the_model_and_the_engine():
+    alto = etree.fromstring(rendered("alto"))
+    assert alto.findtext(".//{*}processingStepSettings") == "model 4f2a91"
+    assert [name.text for name in alto.iter("{*}softwareName")] == ["scriptid", "kraken & co"]
 
 
 def test_words_have_their_box_language_and_confidence():
@@ -82,8 +94,8 @@ def test_page_xml_spells_every_language_as_its_schema_does(schemas):
 
 
 def test_mods_gives_each_script_of_a_document_its_languages():
-    scripts = [{"script": code} for code in ("Deva", "Latf", "Taml")]
-    document = {"document": "a", "item": None, "scripts": scripts, "handwritten": True}
+    scripts = [FoundScript(code, 1, 1, True, True) for code in ("Deva", "Latf", "Taml")]
+    document = {"document": "a", "item": None, "evidence": scripts, "handwritten": True}
     root = etree.fromstring(mods(document | {"languages": ["mar", "deu", "hin"]}))
     pairs = [(language[0].text, language[1].text) for language in root.iterfind("{*}language")]
     assert pairs == [("mar", "Deva"), ("hin", "Deva"), ("ger", "Latf"), ("und", "Taml")]

@@ -48,7 +48,7 @@ def check_catalogue(
     if trust_model and not updated:
         raise UsageError("--trust-model chooses what --updated writes, so it needs that too.")
     documents = Documents(index)
-    updater = Updater(Evidence(index), trust_model) if updated else None
+    updater = Updater(Evidence.of_index(index), trust_model) if updated else None
     findings: list[Finding] = []
     with open_catalogue(catalogue, match) as (pieces, is_marc):
         if updated and not is_marc:

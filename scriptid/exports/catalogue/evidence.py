@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Self
 
 from scriptid.exports.catalogue.languages import broad
 from scriptid.exports.catalogue.matching import Document
 from scriptid.index import sql
+from scriptid.index.corrections import log
 from scriptid.index.manifest import open_index
 from scriptid.index.queries.documents import script_totals
 from scriptid.index.queries.filters import SURE
-from scriptid.pipeline.correcting import corrections
 from scriptid.scripts import NO_SCRIPT, UNKNOWN
 from scriptid.storage.store import Location
 
@@ -47,17 +48,22 @@ class _Total:
 
 
 class Evidence:
-    def __init__(self, index: Location) -> None:
-        store, _ = open_index(index)
+    def __init__(self, database: sql.Database, pages: str, corrections: log.Log) -> None:
+        """`pages` is the SQL of such a table, with all the pages of its documents."""
         self._totals = defaultdict[str, list[_Total]](list)
-        with sql.connect(store) as database:
-            rows = database.sql(f"FROM {script_totals(sql.table(store, 'pages'))}").fetchall()
-        for document, *total in rows:
+        for document, *total in database.sql(f"FROM {script_totals(pages)}").fetchall():
             self._totals[document].append(_Total(*total))
         self._confirmed = defaultdict[str, set[str]](set)
-        for row in corrections(index).to_pylist():
-            if row["script"] and row["x"] is None and not row["source_changed"]:
-                self._confirmed[row["document"]].add(row["script"])
+        corrected = database.sql(f"SELECT document, content FROM {pages} WHERE corrected")
+        for document, content in corrected.fetchall():
+            if script := corrections.labels_of(content).script:
+                self._confirmed[document].add(script)
+
+    @classmethod
+    def of_index(cls, index: Location) -> Self:
+        store, _ = open_index(index)
+        with sql.connect(store) as database:
+            return cls(database, sql.table(store, "pages"), log.load(store))
 
     def scripts_of(self, document: Document) -> list[FoundScript]:
         """Return a document's `scripts` that a catalogue can name, with variants merged."""

@@ -21,13 +21,24 @@ _START = f"""<?xml version="1.0" encoding="UTF-8"?>
       <fileName>{{image}}</fileName>
     </sourceImageInformation>
     <Processing ID="scriptid">
+      <processingCategory>contentGeneration</processingCategory>
+      <processingStepDescription>Layout and scripts</processingStepDescription>
+      <processingStepSettings>model {{model}}</processingStepSettings>
       <processingSoftware>
         <softwareName>{SOFTWARE}</softwareName>
         <softwareVersion>{RELEASE}</softwareVersion>
       </processingSoftware>
-    </Processing>
+    </Processing>{{engines}}
   </Description>
   <Layout>"""
+_ENGINE = """
+    <Processing ID="ocr{number}">
+      <processingCategory>contentGeneration</processingCategory>
+      <processingStepDescription>Text recognition</processingStepDescription>
+      <processingSoftware>
+        <softwareName>{name}</softwareName>
+      </processingSoftware>
+    </Processing>"""
 _END = """      </PrintSpace>
     </Page>
   </Layout>
@@ -40,7 +51,12 @@ def alto(content: PageContent) -> bytes:
     page = content.page
     lines = [line for block in content.blocks for line in block.children]
     shapes = iter(line_points(lines, page))
-    rows = [_START.format(image=quoted(content.image)), *_page_start(page)]
+    engines = "".join(
+        _ENGINE.format(number=number, name=quoted(name))
+        for number, name in enumerate(content.engines)
+    )
+    start = _START.format(image=quoted(content.image), model=page.model, engines=engines)
+    rows = [start, *_page_start(page)]
     for number, block in enumerate(content.blocks):
         turn = round(-block.region.angle % 360, 1)
         rows.append(f'        <TextBlock ID="block{number}" ROTATION="{turn}" {_place(block)}>')

@@ -12,20 +12,26 @@ from scriptid.scripts import english_name
 
 
 def mods(document: dict[str, Any]) -> bytes:
+    """No record vouches for these scripts, so each must be sure enough to stand alone."""
     root = Element("mods", xmlns="http://www.loc.gov/mods/v3", version="3.8")
     for name in filter(None, (document["item"], document["document"])):
         add(root, "identifier", name, type="local")
     if document["handwritten"]:
         add(root, "typeOfResource", "text", manuscript="yes")
-    scripts = [share["script"] for share in document["scripts"]] or [document["script"]]
+    scripts = [script.code for script in document["evidence"] if script.stands_alone]
     languages = document["languages"]
-    pairs = [(s, one) for s in filter(None, scripts) for one in _written_in(s, languages)]
+    pairs = [(script, code) for script in scripts for code in _written_in(script, languages)]
+    has_main_script = bool(scripts) and document["evidence"][0].stands_alone
     for number, (script, code) in enumerate(pairs):
-        language = add(root, "language", usage=None if number else "primary")
+        is_primary = has_main_script and number == 0
+        language = add(root, "language", usage="primary" if is_primary else None)
         add(language, "languageTerm", code, type="code", authority="iso639-2b")
         add(language, "scriptTerm", script, type="code", authority="iso15924")
         add(language, "scriptTerm", english_name(script), type="text")
-    add(add(root, "recordInfo"), "recordOrigin", f"Scripts identified by {SOFTWARE} {RELEASE}")
+    about = add(root, "recordInfo")
+    add(about, "recordOrigin", f"Scripts identified by {SOFTWARE} {RELEASE}")
+    if len(scripts) < len(document["evidence"]):
+        add(about, "recordInfoNote", "A script is left out until a person has confirmed it.")
     return serialise(root)
 
 

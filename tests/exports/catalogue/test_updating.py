@@ -5,9 +5,11 @@ import re
 
 import pymarc
 import pytest
+from lxml import etree
 
 import scriptid
 from tests.exports.catalogue.marc_files import as_binary, as_xml, record
+from tests.here import export
 from tests.index.built import body, build, scan
 
 
@@ -77,6 +79,18 @@ def test_a_person_s_word_is_written_whatever_the_record_says(index, tmp_path):
     assert pymarc.Record((tmp_path / "out").read_bytes())["883"].indicator1 == "1"
     assert written(index, tmp_path, "leaflet", "chi") == ["Traditional Han"]
     assert written(index, tmp_path, "hindi", "urd") == []
+
+
+def test_mods_has_the_same_guard(index, tmp_path):
+    def scripts():
+        export(index, tmp_path / "mods", format="mods")
+        names = ("hindi", "unsure", "manuscript", "leaflet", "fraktur")
+        files = (etree.parse(tmp_path / "mods" / name / "mods.xml") for name in names)
+        return [file.xpath("//*[@authority='iso15924']/text()") for file in files]
+
+    assert scripts() == [["Deva"], [], [], ["Hani"], ["Latf"]]
+    scriptid.correct(index, "manuscript", "all", "Armn")
+    assert scripts()[2] == ["Armn"]
 
 
 def test_the_model_can_be_trusted_with_sure_print_alone(index, tmp_path):

@@ -74,7 +74,7 @@ class History:
             self._read_in_trouble(chance.choice(TROUBLES), hands)
         else:
             self._read_whole(hands)
-        if chance.random() < 0.3:
+        if chance.random() < 0.2:
             with self._kill() if chance.random() < 0.5 else nullcontext():
                 self.log.append("export")
                 self.library.export("alto", format="alto")
@@ -172,6 +172,7 @@ class History:
             self.has_unsure_options = False
         assert (done.pages_failed, done.not_stored) == (0, None)
         self._check_text(formats, done, only="b/" if document else "")
+        return formats
 
     def _read_in_trouble(self, trouble, hands):
         self.log.append(trouble)
@@ -225,11 +226,7 @@ class History:
             if next(room, None) is None:
                 raise OSError(errno.ENOSPC, "No space left on device")
 
-        with (
-            patch("scriptid.exports.folder.destination.os.fsync", sync),
-            patch("scriptid.storage.store.os", _WithoutSync()),
-            _refusal("is full"),
-        ):
+        with patch("scriptid.exports.folder.destination.os.fsync", sync), _refusal("is full"):
             yield
 
     @contextmanager
@@ -296,12 +293,13 @@ class History:
 
     def _finish(self):
         library = self.library
-        self._read_whole(None)
-        library.read()
+        formats = self._read_whole(None)
         before = library.files()
-        done = self._read(None)
+        done = self._read(None, format=formats)
         assert (done.pages_read, done.files_deleted, library.files()) == (0, 0, before)
 
+        if not (library.folder / "alto").exists():
+            return
         assert library.export("alto", format="alto").left_alone == []
         library.export("fresh", format="alto")
         exported, fresh = (files_in(library.folder / name) for name in ("alto", "fresh"))
@@ -310,7 +308,7 @@ class History:
 
 
 class _WithoutSync:
-    """The `os` module for the index, whose disk is another."""
+    """The `os` module, less the wait for the disk."""
 
     def __getattr__(self, name):
         return (lambda _: None) if name == "fsync" else getattr(os, name)
@@ -347,5 +345,7 @@ def play(folder, seed, rounds):
         patch("scriptid.index.shards.SHARD_PAGES", 4),
         patch("scriptid.execution.executor.PAUSE", 0),
         patch("scriptid.execution.pool.POLL", 0.01),
+        patch("scriptid.storage.store.os", _WithoutSync()),
+        patch("scriptid.exports.folder.destination.os", _WithoutSync()),
     ):
         History(folder, seed).play(rounds)

@@ -5,13 +5,12 @@ document's pages and text in the index, the run's options, and the versions of t
 folder. So the next run needs one pass over the index and one over OUT, and opens no page's file.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -120,10 +119,11 @@ def fingerprint(target: Target, document: Document, versions: Versions) -> str:
 
 def texts_hashes(pages: pa.Table) -> dict[str, int]:
     """Return for loaded pages what `_documents` gives as each document's `texts_hash`."""
-    with duckdb.connect(config=sql.SETTINGS) as database:
-        database.register("loaded", pages.select(["document", "text_digest"]))
-        rows = database.sql("SELECT document, sum(hash(text_digest)) FROM loaded GROUP BY ALL")
-        return dict(rows.fetchall())
+    sums = Counter[str]()
+    columns = pages["document"].to_pylist(), pages["text_digest"].to_pylist()
+    for document, text in zip(*columns, strict=True):
+        sums[document] += int(text[:14], 16) if text else 0
+    return sums
 
 
 def _documents(target: Target) -> tuple[dict[str, Document], frozenset[str]]:
@@ -140,7 +140,8 @@ def _documents(target: Target) -> tuple[dict[str, Document], frozenset[str]]:
                 FROM {pages} GROUP BY document
             ), stored AS (
                 SELECT document, sum(hash(page_id, scan, analysis)) AS scans_hash,
-                    sum(hash(coalesce(pending.digest, transcript))) AS texts_hash
+                    sum(('0x' || coalesce(pending.digest, transcript, '0')[:14])::BIGINT)
+                        AS texts_hash
                 FROM {scans.shown_sql(store)} LEFT JOIN pending USING (scan) GROUP BY document
             )
             SELECT document, pages, shards, pages_hash + coalesce(scans_hash, 0), texts_hash,

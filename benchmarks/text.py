@@ -1,9 +1,11 @@
-"""What OUT costs to keep up to date: python -m benchmarks.text {idle,alto} FOLDER
+"""Keeping OUT up to date: python -m benchmarks.text {idle,alto,histories} FOLDER
 
 `idle` times an `ocr` that has nothing to do. Its index and its OUT, with two files a page, are laid
 out directly, since reading and writing a million pages would take a day.
 
 `alto` indexes and reads some real pages, repeats them, and times their export.
+
+`histories` plays many random histories of text, as the tests play a few.
 
 FOLDER keeps what is made, and the same command measures it again.
 """
@@ -12,6 +14,8 @@ import argparse
 import json
 import os
 import shutil
+import time
+import traceback
 import uuid
 from pathlib import Path
 
@@ -31,6 +35,8 @@ from scriptid.storage.store import open_store
 from scriptid.transcripts import Transcript
 from tests.index.built import body, build, scan
 from tests.runs import ROOT
+from tests.standin import install
+from tests.text_histories import play
 
 BOOK_PAGES = 250
 BOOKS = SHARD_PAGES // BOOK_PAGES  # of a shard
@@ -123,14 +129,38 @@ def alto(scans: Path, folder: Path, pages: int) -> None:
     print(f"Each further page: {1000 * (whole - start) / (many - few):.2f} ms of CPU")
 
 
+def histories(folder: Path, seeds: range, rounds: int) -> None:
+    """FOLDER keeps those that went wrong."""
+    install()
+    wrong = []
+    for seed in seeds:
+        shutil.rmtree(own := folder / str(seed), ignore_errors=True)
+        own.mkdir(parents=True)
+        try:
+            play(own, seed, rounds)
+        except Exception:
+            wrong.append(seed)
+            print(f"Seed {seed}: {traceback.format_exc()}", flush=True)
+        else:
+            shutil.rmtree(own)
+    print(f"{len(seeds):,} histories in {time.process_time():.0f} s of CPU; wrong: {wrong}")
+    raise SystemExit(bool(wrong))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["idle", "alto"])
+    parser.add_argument("measure", choices=["idle", "alto", "histories"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--pages", type=int, help="a million, or 10,000 for alto")
     parser.add_argument("--scans", type=Path, default=ROOT / "samples/archive", help="for alto")
+    parser.add_argument("--histories", type=int, default=500)
+    parser.add_argument("--first", type=int, default=0, help="the first history's seed")
+    parser.add_argument("--rounds", type=int, default=2, help="of events, in each history")
     options = parser.parse_args()
-    if options.measure == "idle":
+    if options.measure == "histories":
+        seeds = range(options.first, options.first + options.histories)
+        histories(options.folder, seeds, options.rounds)
+    elif options.measure == "idle":
         idle(options.folder, options.pages or 1_000_000)
     else:
         alto(options.scans, options.folder, options.pages or 10_000)

@@ -71,6 +71,8 @@ class Destination:
     def names(self, folder: str = "") -> list[str]:
         """Return the names of the files and folders in a folder."""
         with suppress(*_ABSENT):
+            if self.is_local:
+                return sorted(os.listdir(f"{self._root}/{folder}"))  # noqa: PTH208
             return sorted(entry.name for entry in entries(f"{self.url}/{folder}".rstrip("/")))
         return []
 

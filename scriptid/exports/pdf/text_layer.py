@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count, groupby, zip_longest
-from math import inf, radians, tan
+from math import radians, tan
 from statistics import mean, median_high
 from unicodedata import bidirectional
 
@@ -20,6 +20,9 @@ from scriptid.transcripts import TextLine
 
 SHOWN = {0: ORIENTATIONS[1], 90: ORIENTATIONS[6], 180: ORIENTATIONS[3], 270: ORIENTATIONS[8]}
 DRIFT = 0.3  # of the text's height: a word further than this from its line's axis keeps its place
+TALLEST = 1.6  # times a line's usual word: one with tall letters, but not a drop capital or a blot
+SPACE = 0.6  # of the text's height: the widest gap that is left between two words
+WIDEST_SPACE = 3.0  # of the text's height: a wider gap parts columns
 _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
 
@@ -65,7 +68,13 @@ class TextLayer:
         runs = [[_span(word, to_level) for word in run] for run in unspaced_runs(word_nodes(line))]
         runs = runs or _spread(replace(_span(line, to_level), text=line.text), region)
         from_level = to_level.inverse() @ to_sheet
-        for span, is_spaced in _aligned(runs, -tan(radians(skew - 45))) if runs else ():
+        spans = [*_aligned(runs, -tan(radians(skew - 45)))] if runs else []
+        if spans and region.direction == "ttb":
+            # PDFium takes texts that start at one height for a line, and sorts them from left to
+            # right. A space at the foot of each column keeps it apart from the next.
+            last = spans[-1][0]
+            spans.append((replace(last, text=" ", left=last.right, right=last.right + 1), False))
+        for span, is_spaced in spans:
             width = (span.right - span.left) / len(span.text) * EM / ADVANCE
             base = span.middle - span.height * (ASCENT + DESCENT) / 2 / EM
             placed = Matrix(width / span.height, 0, 0, 1, span.left, base) @ from_level
@@ -118,18 +127,33 @@ def _aligned(runs: list[list[_Span]], slope: float) -> Iterator[tuple[_Span, boo
     """
     runs = sorted((sorted(run, key=_centre) for run in runs), key=lambda run: _centre(run[0]))
     spans = [span for run in runs for span in run]
-    height = median_high(span.height for span in spans)
+    usual = median_high(span.height for span in spans)
+    height = max(span.height for span in spans if span.height <= TALLEST * usual)
     offset = median_high(span.middle - slope * _centre(span) for span in spans)
+    # Poppler keeps a line together only if it is level, so a slight slope is ignored.
+    left, right = _centre(spans[0]), _centre(spans[-1])
+    is_levelled = abs(slope * (right - left)) <= height
     for run, next_run in zip_longest(runs, runs[1:]):
         own = mean(span.middle for span in run)
         axis = offset + slope * (run[0].left + run[-1].right) / 2
-        middle = axis if abs(own - axis) <= DRIFT * height else own
+        on_axis = offset + slope * (left + right) / 2 if is_levelled else axis
+        middle = on_axis if abs(own - axis) <= DRIFT * height else own
         pieces = _without_single_letters(run)
         for span, after in zip_longest(pieces, pieces[1:]):
             # Viewers take a gap for a space, and an overlap for another line.
-            right = after.left if after else min(span.right, next_run[0].left if next_run else inf)
+            right = after.left if after else _end_of_word(span, next_run, height)
             placed = _Span(span.text, span.left, max(right, span.left + 1), middle, height)
             yield placed, not after and bool(next_run)
+
+
+def _end_of_word(word: _Span, next_run: list[_Span] | None, height: float) -> float:
+    """Poppler takes a wide gap for one between columns, so a justified word reaches into it."""
+    if not next_run:
+        return word.right
+    start = next_run[0].left
+    if start - word.right > WIDEST_SPACE * height:
+        return word.right
+    return min(max(word.right, start - SPACE * height), start)
 
 
 def _without_single_letters(run: list[_Span]) -> list[_Span]:

@@ -129,7 +129,7 @@ def alto(scans: Path, folder: Path, pages: int) -> None:
     print(f"Each further page: {1000 * (whole - start) / (many - few):.2f} ms of CPU")
 
 
-def histories(folder: Path, seeds: range, rounds: int) -> None:
+def histories(folder: Path, seeds: range, rounds: int, endings: int) -> None:
     """FOLDER keeps those that went wrong."""
     install()
     wrong = []
@@ -137,13 +137,16 @@ def histories(folder: Path, seeds: range, rounds: int) -> None:
         shutil.rmtree(own := folder / str(seed), ignore_errors=True)
         own.mkdir(parents=True)
         try:
-            play(own, seed, rounds)
+            play(own, seed, rounds, endings)
         except Exception:
             wrong.append(seed)
             print(f"Seed {seed}: {traceback.format_exc()}", flush=True)
         else:
             shutil.rmtree(own)
-    print(f"{len(seeds):,} histories in {time.process_time():.0f} s of CPU; wrong: {wrong}")
+            print(f"Seed {seed}: right", flush=True)
+    print(
+        f"{len(seeds) * endings:,} histories in {time.process_time():.0f} s of CPU; wrong: {wrong}"
+    )
     raise SystemExit(bool(wrong))
 
 
@@ -155,11 +158,12 @@ def main() -> None:
     parser.add_argument("--scans", type=Path, default=ROOT / "samples/archive", help="for alto")
     parser.add_argument("--histories", type=int, default=500)
     parser.add_argument("--first", type=int, default=0, help="the first history's seed")
-    parser.add_argument("--rounds", type=int, default=2, help="of events, in each history")
+    parser.add_argument("--rounds", type=int, default=3, help="of events, in each history")
+    parser.add_argument("--endings", type=int, default=10, help="that share their earlier rounds")
     options = parser.parse_args()
     if options.measure == "histories":
-        seeds = range(options.first, options.first + options.histories)
-        histories(options.folder, seeds, options.rounds)
+        seeds = range(options.first, options.first + options.histories // options.endings)
+        histories(options.folder, seeds, options.rounds, options.endings)
     elif options.measure == "idle":
         idle(options.folder, options.pages or 1_000_000)
     else:

@@ -12,6 +12,7 @@ import re
 import shutil
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from copy import deepcopy
 from unittest.mock import patch
 
 import pyarrow.parquet as pq
@@ -48,14 +49,33 @@ class History:
         self.read_by = defaultdict(set)  # the engines whose text of each scan a whole run has seen
         self.indexed = {}  # each page's scan, by the stem of its files
 
-    def play(self, rounds):
-        """Raises AssertionError, with the history, if text is ever lost or in the wrong place."""
-        try:
+    def play(self, rounds, endings):
+        """Raises AssertionError, with the history, if text is ever lost or in the wrong place.
+
+        The last round is played in several ways from one state, since most of a history's time
+        would otherwise go into getting there.
+        """
+        folder = self.library.folder
+        with self._explained():
             self._index()
             self._read_whole(self.chance.choice(["quill", "nobody"]))
-            for _ in range(rounds):
+            for _ in range(rounds - 1):
                 self._round()
-            self._finish()
+        saved = shutil.copytree(folder, folder.with_name("saved"))
+        for number in range(endings):
+            if number:
+                shutil.rmtree(folder)
+                shutil.copytree(saved, folder)
+            ending = deepcopy(self)
+            ending.chance.seed(f"{self.chance.random()} {number}")
+            with ending._explained():
+                ending._round()
+                ending._finish()
+
+    @contextmanager
+    def _explained(self):
+        try:
+            yield
         except Exception as error:
             error.add_note("\n".join(map(str, self.log)))
             raise
@@ -339,7 +359,7 @@ def _lost_pages(before, after, indexed):
     return [s for stem, s in indexed.items() if s.name in lost and stem.rpartition("/")[0] in books]
 
 
-def play(folder, seed, rounds):
+def play(folder, seed, rounds, endings=1):
     with (
         scribes(folder / "engines"),
         patch("scriptid.index.shards.SHARD_PAGES", 4),
@@ -348,4 +368,4 @@ def play(folder, seed, rounds):
         patch("scriptid.storage.store.os", _WithoutSync()),
         patch("scriptid.exports.folder.destination.os", _WithoutSync()),
     ):
-        History(folder, seed).play(rounds)
+        History(folder / "library", seed).play(rounds, endings)

@@ -315,7 +315,7 @@ class _Update:
         if [*entry.scans] == [page["scan"]]:
             is_text = suffix not in IMAGE_SUFFIXES and (suffix == "txt" or self._target.only_read)
             return "displaced" if page["is_voided"] and is_text and entry.stamp else "current"
-        return "current" if page["page_id"] in entry.pages else "displaced"
+        return "left over" if page["page_id"] in entry.pages else "displaced"
 
     def _report(self, document: str) -> Report:
         return Report(

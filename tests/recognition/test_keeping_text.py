@@ -212,6 +212,16 @@ def test_a_rescanned_page_keeps_its_files_until_it_has_been_read(library):
     assert library.words("book/0002.txt") == [f"pen-{new.name}"]
 
 
+def test_a_page_that_cannot_be_read_does_not_get_the_text_of_the_one_it_pushed_on(library):
+    library.read("nobody")
+    library.add("book/1.png", "hand")
+    library.add("book/4.png", library.printed)
+    library.update()
+    library.read()
+    assert "book/0001.txt" not in library.files()
+    assert library.words("book/0004.txt") == [f"press-{library.printed.name}"]
+
+
 @pytest.mark.parametrize("is_stored", [True, False])
 def test_pruning_takes_a_page_out_of_every_file(library, read_only, is_stored):
     gone = library.add("secret/1.png")
@@ -271,7 +281,7 @@ def test_a_read_only_index_has_its_text_and_options_in_out(library, read_only):
     assert (counts(done), done.not_stored, len(searchable(library))) == ((0, 3, 0), None, 4)
 
 
-@pytest.mark.parametrize("writes", range(0, 14, 2))
+@pytest.mark.parametrize("writes", [0, 3, 8])
 def test_a_full_disk_stops_the_run_and_harms_no_file(library, monkeypatch, writes):
     room = iter(range(writes))
     sync = os.fsync

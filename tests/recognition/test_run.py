@@ -55,6 +55,20 @@ def test_on_a_cluster_every_format_is_written_and_the_index_gets_the_text(book, 
     assert [(counts(done), done.pdfs_written) for done in runs] == [((0, 3, 0), 1), ((0, 3, 0), 0)]
 
 
+def test_out_may_be_on_s3_with_edits_and_renames(book, bucket, minio):
+    book.update()
+    out = f"{bucket}/text"
+    ocr(book.index, out, format="txt")
+    minio.fs.pipe_file(f"{out}/book/0002.txt", b"proofread")
+    (book.scans / "book").rename(book.scans / "novel")
+    book.update()
+    done = ocr(book.index, out, format="txt")
+    assert (done.pages_read, done.files_deleted, done.left_alone) == (0, 2, ["book/0002.txt"])
+    minio.fs.invalidate_cache()
+    assert minio.fs.cat_file(f"{out}/book/0002.txt") == b"proofread"
+    assert b"third" in minio.fs.cat_file(f"{out}/novel/0003.txt")
+
+
 def test_lost_files_and_new_formats_need_no_scan(book):
     book.read()
     (book.out / "book/0001.txt").unlink()

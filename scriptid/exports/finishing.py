@@ -39,7 +39,7 @@ def finish_export(plan: Plan, results: Sequence[PartResult]) -> Totals:
     for result in results:
         written.update(result.written)
     left_alone = {path for report in reports for path in report.left_alone}
-    left_alone |= {*tidied.left_alone, *whole.left_alone}
+    left_alone |= {*tidied.left_alone, *(entry.path for entry in whole.left_alone)}
     return Totals(reports, written, tidied.deleted, sorted(left_alone))
 
 

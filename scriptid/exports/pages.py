@@ -28,6 +28,7 @@ CONVERTED_AT_ONCE = 200  # pages
 OUT_OF_STEP = "a run has changed it, and has not finished: run `scriptid index`"
 _OF_PLACE = ("frame", "size", "version", "route", "scan", "analysis", "segmentation")
 _OF_TEXT = [f"text_{name}" for name in TRANSCRIPTS.names]
+_LEVEL_ABOVE = {"line": "block", "word": "line"}
 _BULKY = ("regions", "segmentation", *_OF_TEXT)
 
 
@@ -43,14 +44,15 @@ class Indexed:
 
     def blocks(self) -> list[Node]:
         """Return the blocks in reading order. A line that a person added is a block of its own."""
+        nodes: dict[tuple[str | None, int | None], Node]
         nodes = {(region.level, region.order): Node(region) for region in self.regions}
-        blocks = [node for (level, _), node in nodes.items() if level == "block"]
-        above: Any = {"block": None, "line": "block", "word": "line"}
-        for (level, _), node in nodes.items():
-            if parent := nodes.get((above[level], node.region.parent)):  # type: ignore[arg-type]
+        blocks = [node for node in nodes.values() if node.region.level == "block"]
+        for node in nodes.values():
+            region = node.region
+            if parent := nodes.get((_LEVEL_ABOVE.get(region.level), region.parent)):
                 parent.children.append(node)
-            elif level == "line":
-                blocks.append(Node(node.region, [node]))
+            elif region.level == "line":
+                blocks.append(Node(region, [node]))
         return blocks
 
 

@@ -8,7 +8,7 @@ folder. So the next run needs one pass over the index and one over OUT, and open
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -111,10 +111,11 @@ def make_plan(target: Target, settings_of: Callable[[str], str] = lambda _: "") 
 
 
 def fingerprint(target: Target, document: Document, versions: Versions) -> str:
-    options = replace(target, index="", out="", archive=target.archive.base, patterns=None)  # type: ignore[arg-type]
+    options = target.wanted, target.only_read, target.is_workspace, target.replace_text
+    places = target.archive.base, target.base_url
     hashes = document.pages_hash, document.texts_hash, document.settings
     files = "\0".join(sorted(versions)), sum(versions.values())
-    return digest([VERSION, options, *hashes, *files])
+    return digest([VERSION, *options, *places, *hashes, *files])
 
 
 def texts_hashes(pages: pa.Table) -> dict[str, int]:

@@ -21,6 +21,7 @@ class Whereabouts:
     """What the index knows of some scans."""
 
     shown: dict[str, list[str]]  # the documents that show each
+    unread: set[str]  # shown, with no transcript in the index
     removed: set[str]
     pruned: set[str]
 
@@ -93,6 +94,8 @@ def _is_to_go(entry: Entry, known: Whereabouts, plan: Plan, unwritten: Collectio
         return False
     if any(scan in unwritten for scan in entry.scans):
         return False
+    if entry.stamp is None and len(entry.scans) == 1 and entry.scans[0] in known.unread:
+        return False  # release 0.1 kept its text in such files alone
     elsewhere = [name for scan in entry.scans for name in known.shown.get(scan, ())]
     if not plan.documents.isdisjoint(elsewhere):
         return True
@@ -109,15 +112,20 @@ def _has_any(ledger: Ledger, files: list[str], names: pa.Array) -> bool:
 
 def _whereabouts(store: Store, names: set[str], ever_pruned: set[str]) -> Whereabouts:
     if not names:
-        return Whereabouts({}, set(), set())
+        return Whereabouts({}, set(), set(), set())
     with sql.connect(store) as database:
         database.register("asked", pa.table({"scan": [*names]}))
         shown = database.sql(f"""
-            SELECT scan, list(document) FROM {scans.shown_sql(store)}
+            SELECT scan, list(document), count(transcript) FROM {scans.shown_sql(store)}
             SEMI JOIN asked USING (scan) GROUP BY scan
         """).fetchall()
         removed = database.sql(
             f"SELECT scan FROM {scans.removed_sql(store)} SEMI JOIN asked USING (scan)"
         ).fetchall()
     kept = {scan for scan, *_ in (*shown, *removed)}
-    return Whereabouts(dict(shown), {scan for (scan,) in removed}, (names & ever_pruned) - kept)
+    return Whereabouts(
+        shown={scan: documents for scan, documents, _ in shown},
+        unread={scan for scan, _, transcripts in shown if not transcripts},
+        removed={scan for (scan,) in removed},
+        pruned=(names & ever_pruned) - kept,
+    )

@@ -13,7 +13,7 @@ from scriptid.archive import Archive
 from scriptid.errors import FatalError, Unavailable
 from scriptid.execution import allow
 from scriptid.exports.content import PageContent, with_text
-from scriptid.exports.folder.destination import Content, InTheWay, digest_of
+from scriptid.exports.folder.destination import Content, digest_of
 from scriptid.exports.folder.ledger import Entry, Ledger
 from scriptid.exports.format import DocumentContent, DocumentFormat, PageFiles, PageFormat
 from scriptid.exports.images import (
@@ -64,7 +64,7 @@ class DocumentJob:
 class Written:
     entries: list[Entry] = field(default_factory=list)  # of the files that are now right
     changed: list[str] = field(default_factory=list)  # the paths among them that were written
-    left_alone: list[str] = field(default_factory=list)
+    left_alone: list[Entry] = field(default_factory=list)
     ledger_file: str | None = None
     unread: list[tuple[Page, str]] = field(default_factory=list)  # with the cause
 
@@ -208,17 +208,13 @@ def publish(
         allow(SECONDS_A_PAGE)
         earlier = replaceable.get(entry.path)
         ours = [entry.digest, *([earlier.digest] if earlier else [])]
-        is_there = bool(earlier and earlier.digest == entry.digest)
-        try:
-            if not is_there and not folder.write(entry.path, content, if_digest=ours):
-                written.left_alone.append(entry.path)
-                continue
-        except InTheWay:
-            written.left_alone.append(entry.path)
-            continue
-        version = earlier.version if earlier and is_there else folder.version(entry.path)
-        written.entries.append(entry._replace(version=version))
-        written.changed += [] if is_there else [entry.path]
+        if earlier and earlier.digest == entry.digest:
+            written.entries.append(entry._replace(version=earlier.version))
+        elif folder.write(entry.path, content, if_digest=ours):
+            written.entries.append(entry._replace(version=folder.version(entry.path)))
+            written.changed.append(entry.path)
+        else:
+            written.left_alone.append(entry)
     return written
 
 

@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +25,7 @@ from scriptid.recognition.reading.languages import language_of_model
 from scriptid.recognition.routes import RouteTable
 from scriptid.storage import absolute
 from scriptid.storage.names import OWN_FOLDER
+from scriptid.storage.urls import is_web
 
 FILE = "ocr.json"
 
@@ -39,6 +40,7 @@ class Choice:
     value: Any
     documents: Sequence[str] | None  # the patterns of the documents that it is for
     time: float
+    match: str | None = None  # the field by which a catalogue names its documents
 
     def covers(self, document: str) -> bool:
         return self.documents is None or matches(document, self.documents)
@@ -73,6 +75,10 @@ class Settings:
         for choice in earlier:
             if choice not in in_out and not _is_overruled(choice, new):
                 _require_trusted(choice, target.index)
+        earlier = [
+            choice if _is_overruled(choice, new) else _renewed(choice, target.index)
+            for choice in earlier
+        ]
         return cls(earlier, new)
 
     def save(self, target: Target) -> None:
@@ -126,11 +132,23 @@ def _choices(options: OcrOptions, patterns: Sequence[str] | None) -> list[Choice
                 f"No record of {catalogue} gives a language for a document of this index. "
                 "Name the field or column that has the documents' names with --match."
             )
-        values["catalogue"] = absolute(str(catalogue)), {n: [*own] for n, own in found.items()}
+        values["catalogue"] = absolute(str(catalogue)), found
         # Languages that were given earlier would overrule it.
         values.setdefault("languages", ("auto", None))
     documents = None if patterns is None else [*patterns]
-    return [Choice(name, *value, documents, time.time()) for name, value in values.items()]
+    return [
+        Choice(name, *value, documents, time.time(), options.match if name == "catalogue" else None)
+        for name, value in values.items()
+    ]
+
+
+def _renewed(choice: Choice, index: str) -> Choice:
+    """Read a catalogue again, for the documents that are new. If it has gone, the copy serves."""
+    if choice.option == "catalogue" and choice.value and not is_web(choice.given):
+        with suppress(ScriptidError, OSError):
+            found = catalogued_languages(index, choice.given, choice.match)
+            return replace(choice, value=choice.value | found)
+    return choice
 
 
 def _codes(names: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -62,12 +62,14 @@ class Counts:
     missing: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def total(cls, parts: Iterable[Mapping[str, object]]) -> Self:
+    def total(cls, parts: Iterable[Mapping[str, Any]]) -> Self:
+        """Add up counts that have been stored as JSON."""
         total = cls()
         for part in filter(None, parts):
-            total.with_text += part["with_text"]  # type: ignore[operator]
-            for name in ("languages", "left", "missing"):
-                getattr(total, name).update(part[name])
+            total.with_text += part["with_text"]
+            total.languages.update(part["languages"])
+            total.left.update(part["left"])
+            total.missing.update(part["missing"])
         return total
 
 

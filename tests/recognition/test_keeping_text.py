@@ -110,16 +110,19 @@ def test_an_option_that_came_with_a_document_is_remembered_for_it_alone(library)
 
 
 def test_a_catalogue_is_remembered(library):
-    (file := library.folder / "list.csv").write_text("document,language\nbook,yid\n")
+    (file := library.folder / "list.csv").write_text("document,language\nbook,yid\nlater,heb\n")
     library.read("quill", catalogue=file)
+    library.add("later/1.png")
+    library.update()
+    assert counts(library.read()) == (1, 3, 0)
     file.unlink()
-    assert counts(library.read()) == (0, 3, 0)
-    assert counts(library.read(catalogue="none")) == (3, 0, 0)
+    assert counts(library.read()) == (0, 4, 0)
+    assert counts(library.read(catalogue="none")) == (4, 0, 0)
 
     file.write_text("document,shelfmark,language\nMS 1,book,yid\n")
     with pytest.raises(ScriptidError, match="--match"):
         library.read(catalogue=file)
-    assert counts(library.read(catalogue=file, match="shelfmark")) == (0, 3, 0)
+    assert counts(library.read(catalogue=file, match="shelfmark")) == (0, 4, 0)
 
 
 def test_somebody_else_s_index_starts_no_program(library, tmp_path, monkeypatch):

@@ -34,10 +34,6 @@ _REFUSED = PermissionError, FileNotFoundError
 _ABSENT = FileNotFoundError, NotADirectoryError, IsADirectoryError, Missing
 
 
-class InTheWay(Exception):
-    """A folder has the name of a file that is to be written, or a file that of its folder."""
-
-
 def _explained(
     method: Callable[Concatenate["Destination", P], R],
 ) -> Callable[Concatenate["Destination", P], R]:
@@ -49,7 +45,7 @@ def _explained(
             try:
                 with waiting():
                     return method(self, *arguments, **keywords)
-            except (InTheWay, FatalError, MemoryError):
+            except (FatalError, MemoryError):
                 raise
             except Exception as error:  # botocore's and aiohttp's errors are not OSErrors
                 raise self._trouble(error) from error
@@ -223,7 +219,7 @@ def _replace(target: str, content: Content, may_replace: Callable[[], bool]) -> 
         with suppress(OSError):
             Path(draft).unlink()
         if isinstance(error, NotADirectoryError | IsADirectoryError | FileExistsError):
-            raise InTheWay from error
+            return False  # a folder has the file's name, or a file that of its folder
         raise
 
 

@@ -23,6 +23,9 @@ from scriptid.storage.names import OWN_FOLDER
 FILES = f"{OWN_FOLDER}/written"
 DOCUMENTS = f"{OWN_FOLDER}/documents"
 
+# A file is "left over" once its scan has left its place, and "displaced" if it is also in the way.
+State = Literal["current", "left over", "displaced"]
+
 
 class Entry(NamedTuple):
     path: str
@@ -32,8 +35,7 @@ class Entry(NamedTuple):
     stamp: str | None  # a digest of what it was made from, or None if it is to be made again
     digest: str  # the hash of its bytes
     version: int | None = None  # while the file has this version, it need not be read
-    # A file is "left over" once no page has its name, and "displaced" once another page has.
-    state: Literal["current", "left over", "displaced"] = "current"
+    state: State = "current"
 
 
 ENTRIES = pa.schema(

@@ -1,6 +1,7 @@
 """Draw, measure and arrange ink, which is an image of bytes in which paper is 0."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,9 +25,12 @@ def draw_text(
     """Return the ink of `text`, cropped, and how far its top lies below the baseline."""
     canvas = Image.new("L", (size * (len(text) * 3 // 2 + 2), 4 * size))
     baseline = 5 * size // 2
-    ImageDraw.Draw(canvas).text(
-        (size // 2, baseline), text, 255, _font(path, size), "ls", features=[*features] or None
-    )
+    font = _font(path, size)
+    # FreeType refuses a few broken glyphs. Their word then has no ink, and another is taken.
+    with suppress(OSError):
+        ImageDraw.Draw(canvas).text(
+            (size // 2, baseline), text, 255, font, "ls", features=[*features] or None
+        )
     ink = np.asarray(canvas)
     x, y, width, height = cv2.boundingRect(ink)
     return ink[y : y + height, x : x + width].copy(), y - baseline

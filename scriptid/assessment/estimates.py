@@ -92,8 +92,13 @@ def estimate(
     return Estimates(
         script=estimate_rate(sample.scripts_right(), unsampled),
         handwritten=sample.handwriting_rate(unsampled),
-        scripts=tuple(sorted(scripts, key=lambda each: (-each.pages.estimate, each.code))),
+        scripts=tuple(sorted(scripts, key=_commonest_first)),
     )
+
+
+def _commonest_first(script: ScriptAccuracy) -> tuple[int, int, str]:
+    pages = script.pages.estimate
+    return -max(pages, script.labelled or 0), -pages, script.code
 
 
 @dataclass(frozen=True)
@@ -155,8 +160,9 @@ def _true_pages(
     total = sum(count * share for count, (share, _, _) in parts)
     low = total - hypot(*(count * below for count, (_, below, _) in parts))
     high = total + hypot(*(count * above for count, (_, _, above) in parts))
+    seen = sum(check.truth.script == code for _, check in sample.weighted)
     return PageCount(
-        estimate=round(total),
-        low=round(low * (1 - unsampled)),
-        high=round(high * (1 - unsampled) + pages * unsampled),
+        estimate=max(round(total), seen),
+        low=max(round(low * (1 - unsampled)), seen),
+        high=max(round(high * (1 - unsampled) + pages * unsampled), seen),
     )

@@ -69,9 +69,11 @@ def verdict_in_words(verdict: Verdict) -> list[str]:
     if verdict.script.pages:
         sentences.append(f"Scripts: {_tally(verdict.script)}.")
     if verdict.archive_gain is not None:
+        if verdict.drawn.pages < verdict.script.pages:
+            sentences.append(f"The random sample alone: {_tally(verdict.drawn)}.")
         sentences.append(
-            f"The random sample alone: {_tally(verdict.drawn)}. Weighed back to the archive, the "
-            f"share of right scripts changes by {100 * verdict.archive_gain:+.1f} points."
+            "Weighed back from the random sample to the archive, the share of right scripts "
+            f"changes by {100 * verdict.archive_gain:+.1f} points."
         )
     elif verdict.script.pages:
         sentences.append(

@@ -61,7 +61,7 @@ def accuracy(
         print(*statement(found), sep="\n")
         if found.scripts:
             print()
-            header = "script", "labelled", "checked", "rightly", "handwriting right", "true pages"
+            header = "script", "labelled", "checked", "script right", "writing right", "true pages"
             rows = (
                 (
                     script_name(each.code),

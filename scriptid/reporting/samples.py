@@ -17,6 +17,7 @@ from scriptid.archive import Archive, Raster
 from scriptid.errors import StorageDown
 from scriptid.exports.images import PAGE_ERRORS, with_scans
 from scriptid.exports.pages import Indexed, each_page, pages_without_text
+from scriptid.index.queries.filters import SURE
 from scriptid.records import Page
 from scriptid.storage.store import Store
 
@@ -49,13 +50,13 @@ def samples(store: Store, archive: Archive, kinds: dict[tuple[str, bool], int]) 
 
 
 def _best_page(shard: pa.Table, script: str, handwritten: bool) -> Indexed | None:
-    """Return the surest in script and writing, and of those one with the fewest other scripts."""
+    """Return a page that is sure in script and writing, with the fewest other scripts."""
     own = shard.filter((pc.field("script") == script) & (pc.field("handwritten") == handwritten))
     rows = own.select(["confidence", "handwritten_confidence", "scripts"]).to_pylist()
 
-    def merit(row: dict[str, Any]) -> tuple[float, int]:
+    def merit(row: dict[str, Any]) -> tuple[bool, int, float]:
         sureness = min(row["confidence"], row["handwritten_confidence"] or 1)
-        return round(sureness, 2), -len(row["scripts"])
+        return sureness >= SURE, -len(row["scripts"]), sureness
 
     best = max(rows, key=merit, default=None)
     return next(each_page(own.slice(rows.index(best), 1))) if best else None

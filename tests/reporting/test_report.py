@@ -101,7 +101,7 @@ def test_stray_pages_name_no_script_and_a_doubtful_hand_is_no_example(tmp_path):
     index = build(
         tmp_path / "index", {"book": [*(scan(body("Deva")) for _ in range(9)), hand, stray]}
     )
-    page = reported(index, tmp_path)
+    page = reported(index, tmp_path, pictures=False)  # this index has no archive
     assert "written in 1 script." in words(page.find_class("lead")[0])
     assert table_under(page, "Scripts")[1].startswith("Thai?")
     assert [*count(open_store(index)).surest] == [("Deva", False)]
@@ -112,7 +112,7 @@ def test_the_measured_accuracy_is_stated(tmp_path):
     scriptid.accuracy(index, draw=4)
     scriptid.correct(index, "book", "all", "Deva")
     scriptid.correct(index, "book", 4, "Beng")
-    page = reported(index, tmp_path)
+    page = reported(index, tmp_path, pictures=False)  # this index has no archive
     assert "gives the right script to 75.0% of the archive's 4 pages" in words(page)
     assert table_under(page, "Accuracy") == ["Devanagari 4 4 75.0% 3"]
 

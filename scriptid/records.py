@@ -85,6 +85,12 @@ class Analysis:
     handwritten_confidence: float | None = None
     sample: bytes = b""  # a few windows of its lines, on which another model can be tried
 
+    @property
+    def handwritten(self) -> bool:
+        """Whether most of its line length is."""
+        lines = (region for region in self.regions if region.level == "line")
+        return sum(max(r.width, r.height) * (1 if r.handwritten else -1) for r in lines) > 0
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Page:

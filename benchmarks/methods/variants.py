@@ -9,7 +9,7 @@ from scriptid.methods import em_neural, profile
 from scriptid.models import Model, model_files
 from scriptid.training.labels import read_labels
 from scriptid.training.teaching.published import MethodTeacher, flatten
-from scriptid.training.teaching.train import examples_of
+from scriptid.training.teaching.train import material_of
 
 SEEDS = 5
 NETWORKS = {
@@ -41,10 +41,10 @@ def harmonics_alone(taught: Path, tried: Path) -> float:
 
 def _samples(method: str, labels: Path) -> tuple[np.ndarray, np.ndarray]:
     base, rows = model_files(), read_labels(str(labels))
-    examples = examples_of(
+    material = material_of(
         MethodTeacher(base, method, len(rows), Random(0)), Model.from_files(base), rows
     )
-    samples, truth = flatten([*examples.values()], sorted({row.script for row in rows}))
+    samples, truth = flatten([*material.examples.values()], sorted({row.script for row in rows}))
     return np.array(samples), truth
 
 

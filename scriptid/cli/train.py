@@ -30,6 +30,8 @@ def train(
     found = scriptid.train(labels, model, method=method)
     for unused in found.unused:
         say(f"Not used: {unused}")
+    for row in found.not_learnt:
+        say(f"Not learnt: {row}")
     if as_json:
         print(json.dumps(asdict(found)))
         return

@@ -15,9 +15,10 @@ from scriptid.models.description import DESCRIPTION, Description, describe, read
 from scriptid.models.runtime import frame_network, network, prepare_process
 from scriptid.records import Analysis, Scan
 from scriptid.storage import filesystem
-from scriptid.vision.analyser import VERSION, Analyser, Classifier
+from scriptid.vision.analyser import VERSION, Analyser, Classifier, Segmenter
 from scriptid.vision.classification.adapter import AdapterHead
 from scriptid.vision.classification.classifier import NetworkClassifier
+from scriptid.vision.classification.lessons import Lessons, Teaching
 from scriptid.vision.detection.maps import Map
 from scriptid.vision.detection.segmenter import NetworkSegmenter
 from scriptid.vision.inputs import Channels, FrameNetwork
@@ -25,7 +26,8 @@ from scriptid.vision.samples import SampleLabel
 
 __all__ = ["Model", "describe", "load_model", "model_files", "prepare_process"]
 
-PARTS = ("detector.onnx", "classifier.onnx", "scout.onnx", "method.npz")
+LESSONS = "lessons.npz"
+PARTS = ("detector.onnx", "classifier.onnx", "scout.onnx", "method.npz", LESSONS)
 SHIPPED = Path(__file__).with_name("default")
 
 log = logging.getLogger(__name__)
@@ -49,9 +51,7 @@ class Model:
                 raise ValueError("the detector's outputs are unknown")
             detect = network(files["detector.onnx"])
             segmenter = NetworkSegmenter(lambda page: detect(page)["maps"])
-            analyser = Analyser(
-                segmenter, _classifier(files, description), description["calibration"]
-            )
+            analyser = _analyser(segmenter, files, description)
         except (KeyError, TypeError, ValueError) as error:
             raise ScriptidError(
                 f"The model's model.json is damaged ({error!r}). Copy the model again."
@@ -124,10 +124,24 @@ def load_network(weights: bytes, description: Description) -> FrameNetwork:
     return FrameNetwork(frame_network(weights), tuple(description["classes"]), channels)
 
 
-def _classifier(files: Mapping[str, bytes], description: Description) -> Classifier:
+def _analyser(
+    segmenter: Segmenter, files: Mapping[str, bytes], description: Description
+) -> Analyser:
     main = load_network(files["classifier.onnx"], description)
+    teaching = None
     if "adapter" in description:
-        main = AdapterHead.parse(description["adapter"]).on(main)
+        head = AdapterHead.parse(description["adapter"])
+        if LESSONS in files:
+            teaching = Teaching(main, head, Lessons(**_arrays(files[LESSONS])))
+        else:  # a model that was taught before format 3, whose head applies to every page
+            main = head.on(main)
+    classifier = _classifier(main, files, description)
+    return Analyser(segmenter, classifier, description["calibration"], teaching)
+
+
+def _classifier(
+    main: FrameNetwork, files: Mapping[str, bytes], description: Description
+) -> Classifier:
     scout = load_network(files["scout.onnx"], description) if "scout.onnx" in files else None
     classifier = NetworkClassifier(main, scout)
     if "method" not in description:
@@ -135,5 +149,9 @@ def _classifier(files: Mapping[str, bytes], description: Description) -> Classif
     from scriptid.methods import method_named  # the shipped model does without
     from scriptid.methods.classifier import MethodClassifier
 
-    learnt = dict(np.load(io.BytesIO(files["method.npz"]), allow_pickle=False))
+    learnt = _arrays(files["method.npz"])
     return MethodClassifier(method_named(description["method"]), learnt, classifier)
+
+
+def _arrays(data: bytes) -> dict[str, np.ndarray]:
+    return dict(np.load(io.BytesIO(data), allow_pickle=False))

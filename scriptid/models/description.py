@@ -26,8 +26,13 @@ def _to_format_2(old: Description) -> Description:
     }
 
 
+def _to_format_3(old: Description) -> Description:
+    """Format 3 names the scans that a model was taught from, and may have `lessons.npz`."""
+    return {"taught_from": []} | old
+
+
 # The first takes format 1 to format 2, and so on. They work in memory: no stored model is changed.
-MIGRATIONS: list[Callable[[Description], Description]] = [_to_format_2]
+MIGRATIONS: list[Callable[[Description], Description]] = [_to_format_2, _to_format_3]
 FORMAT = 1 + len(MIGRATIONS)
 
 

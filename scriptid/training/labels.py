@@ -10,19 +10,27 @@ from typing import Any
 
 from scriptid import tables
 from scriptid.archive import read_file
+from scriptid.archive.decoding.raster import Raster
 from scriptid.errors import ScriptidError, UnreadablePage, UsageError
 from scriptid.index.schema import BOX
-from scriptid.records import Scan
 from scriptid.scripts import parse_script
 from scriptid.storage import names, read_bytes
+
+YES = ("yes", "y", "true", "1", "1.0", "handwritten")
+NO = ("no", "n", "false", "0", "0.0", "printed")
 
 
 @dataclass(frozen=True)
 class Labelled:
     file: str
     page: int
-    script: str
+    script: str  # empty in a correction that is only about handwriting
     box: tuple[int, ...] | None
+    handwritten: bool | None = None
+
+    def __str__(self) -> str:
+        box = f", box at {self.box[0]}, {self.box[1]}" if self.box else ""
+        return f"{self.file}, page {self.page}{box}"
 
 
 def read_labels(location: str) -> list[Labelled]:
@@ -47,7 +55,7 @@ def read_labels(location: str) -> list[Labelled]:
     return labels
 
 
-def scans_of(labels: Sequence[Labelled]) -> Iterator[tuple[list[Labelled], Scan | Exception]]:
+def scans_of(labels: Sequence[Labelled]) -> Iterator[tuple[list[Labelled], Raster | Exception]]:
     """Yield each labelled page once, with its rows. No other page of its file is decoded."""
     asked: dict[str, dict[int, list[Labelled]]] = defaultdict(dict)
     for row in labels:
@@ -74,19 +82,29 @@ def _labelled(row: Any, folder: str) -> Labelled | None:
     if not isinstance(row, dict):
         raise ValueError("each line must be a JSON object")
     given = {name.strip().lower(): cell for name, cell in row.items() if cell not in (None, "")}
-    if "script" not in given and "made" in given:
-        return None  # a row of `scriptid corrections`, about handwriting or rotation
+    if "made" in given and "script" not in given and "handwritten" not in given:
+        return None  # a row of `scriptid corrections`, about rotation
     # Width and height without a corner are the size of the image, not a box.
     boxed = BOX if "x" in given or "y" in given else ()
-    if missing := [name for name in ("file", "script", *boxed) if name not in given]:
+    # In a typed row, a script that is left out is more likely a slip than meant.
+    needed = ("file", *boxed) if "made" in given else ("file", "script", *boxed)
+    if missing := [name for name in needed if name not in given]:
         raise ValueError(f"the row has no {' and no '.join(missing)}")
     file = str(given["file"])
     return Labelled(
         file if "://" in file else posixpath.join(folder, names.real(file).replace("\\", "/")),
         _number("page", given.get("page", 1)),
-        parse_script(str(given["script"])),
+        parse_script(str(given["script"])) if "script" in given else "",
         tuple(_number(name, given[name]) for name in boxed) or None,
+        _yes_or_no(given["handwritten"]) if "handwritten" in given else None,
     )
+
+
+def _yes_or_no(cell: object) -> bool:
+    text = str(cell).strip().lower()
+    if text not in YES + NO:
+        raise ValueError(f"handwritten must be yes or no, and is {cell!r}")
+    return text in YES
 
 
 def _number(name: str, cell: object) -> int:

@@ -7,10 +7,11 @@ from typing import Protocol
 import numpy as np
 
 from scriptid.records import Analysis, Scan
-from scriptid.scripts import NO_TEXT
+from scriptid.scripts import NO_TEXT, UNKNOWN
 from scriptid.vision import ink
 from scriptid.vision.classification.decoder import Calibration, Decoder
 from scriptid.vision.classification.handwriting import by_hand
+from scriptid.vision.classification.lessons import Teaching
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.classification.rejection import text_only
 from scriptid.vision.classification.scores import PageScores
@@ -54,6 +55,7 @@ class Analyser:
     segmenter: Segmenter
     classifier: Classifier
     calibration: Calibration
+    teaching: Teaching | None = None  # what `scriptid train` added
 
     def analyse(
         self,
@@ -101,8 +103,10 @@ class Analyser:
         if not sample:
             return label
         page, lines = open_sample(sample)
+        if self.teaching and self.teaching.classifier_for(page, lines):
+            return SampleLabel(UNKNOWN, confidence=0, variant_lead=0)  # only the scan can tell
         for count in sorted({min(GLANCE, len(lines)), len(lines)}):
-            if scores := self._scores(page, spread(lines, count), expect, True):
+            if scores := _scores(self.classifier, page, spread(lines, count), expect, True):
                 main, _ = (decoder := Decoder(scores, self.calibration)).page()
                 label = SampleLabel(main.script, main.confidence, decoder.variant_lead(main.script))
                 if label.confidence >= CLEAR and label.variant_lead >= CLEAR_LEAD:
@@ -129,19 +133,22 @@ class Analyser:
             return 0, None
         heights, lengths = zip(*((line.height, line.length) for line in lines), strict=True)
         page.need(LEGIBLE_HEIGHT / weighted_quantile(heights, lengths, 0.3))
-        rotation = self.classifier.rotation(page, lines) if page.medium == "scan" else 0
+        taught = self.teaching and self.teaching.classifier_for(page, lines)
+        classifier = taught or self.classifier
+        rotation = classifier.rotation(page, lines) if page.medium == "scan" else 0
         lines = [line.upright(rotation // 90) for line in lines]
-        return rotation, self._scores(page, lines, expect, whole)
+        return rotation, _scores(classifier, page, lines, expect, whole)
 
-    def _scores(
-        self, page: Pyramid, lines: list[Line], expect: Sequence[str], whole: bool
-    ) -> PageScores | None:
-        predictions, classes = self.classifier.read(page, lines, whole), self.classifier.classes
-        if page.medium == "ink":  # where every stroke is writing
-            expect = expect or ink.likely_scripts(_strokes(page))
-        else:
-            predictions = text_only(predictions, classes, page.size)
-        return PageScores(predictions, classes, expect) if predictions else None
+
+def _scores(
+    classifier: Classifier, page: Pyramid, lines: list[Line], expect: Sequence[str], whole: bool
+) -> PageScores | None:
+    predictions = classifier.read(page, lines, whole)
+    if page.medium == "ink":  # where every stroke is writing
+        expect = expect or ink.likely_scripts(_strokes(page))
+    else:
+        predictions = text_only(predictions, classifier.classes, page.size)
+    return PageScores(predictions, classifier.classes, expect) if predictions else None
 
 
 def _strokes(page: Pyramid) -> list[np.ndarray]:

@@ -53,7 +53,15 @@ def test_a_typed_row_without_a_script_is_refused_whatever_else_it_says(tmp_path)
         read_labels(str(write(tmp_path, {"l.csv": table}) / "l.csv"))
 
 
-def test_a_row_that_corrects_no_script_is_passed_over(tmp_path):
-    table = "file,script,made,handwritten\na.jpg,,2027-01-02,false\nc.jpg,Deva,2027-01-02,"
+def test_a_correction_of_handwriting_is_a_label_and_one_of_rotation_is_not(tmp_path):
+    table = "file,script,made,handwritten,rotation\na.jpg,,2027-01-02,false,\n"
+    table += "b.jpg,,2027-01-02,,90\nc.jpg,Deva,2027-01-02,,"
     labels = read_labels(str(write(tmp_path, {"l.csv": table}) / "l.csv"))
-    assert [label.script for label in labels] == ["Deva"]
+    assert [(label.script, label.handwritten) for label in labels] == [("", False), ("Deva", None)]
+
+
+def test_handwriting_is_yes_or_no(tmp_path):
+    table = "file,script,handwritten\na.jpg,Deva,Yes\nb.jpg,Deva,FALSE\n"
+    assert [label.handwritten for label in read(tmp_path, table)] == [True, False]
+    with pytest.raises(ScriptidError, match="line 4: handwritten must be yes or no"):
+        read(tmp_path, table + "c.jpg,Deva,partly")

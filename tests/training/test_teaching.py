@@ -1,9 +1,11 @@
+import json
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import scriptid
+from scriptid.archive import read_file
 from scriptid.models import load_model
 from tests.runs import ROOT
 
@@ -74,3 +76,57 @@ def test_teaching_a_known_script_leaves_other_pages_exactly_as_they_were(tmp_pat
     )
     assert page.script == "Grek"
     assert [p.regions for p in after] == [p.regions for p in before]
+
+
+def test_a_new_script_leaves_other_pages_exactly_as_they_were(taught):
+    files = [PAGES / f"{name}.webp" for name in ("latin", "handwritten", "cyrillic", "word")]
+    before, after = (scriptid.identify(files, model=model) for model in ("default", taught[1]))
+    assert [page.regions for page in after] == [page.regions for page in before]
+
+
+def test_screening_reopens_just_the_pages_that_are_like_a_taught_one(taught):
+    shipped, ours = load_model(), load_model(taught[1])
+    like, unlike = (
+        shipped.analyse(next(read_file(file))[1], sample=True).sample
+        for file in (TIFINAGH / "unseen/0.jpg", PAGES / "latin.webp")
+    )
+    assert ours.screen(like).confidence == 0
+    assert ours.screen(unlike) == shipped.screen(unlike)
+
+
+def test_a_model_names_the_scans_that_it_was_taught_from(taught):
+    digests = [next(read_file(file))[1].digest for file in TIFINAGH.glob("taught/*.jpg")]
+    assert json.loads((taught[1] / "model.json").read_text())["taught_from"] == sorted(digests)
+
+
+def test_variants_and_handwriting_come_out_as_they_were_taught(tmp_path):
+    rows = {
+        "fraktur": ("Latn", False),
+        "nastaliq": ("Arab", False),
+        "handwritten": ("Latn", False),
+        "tibetan": ("Tibt", True),
+    }
+    files = [PAGES / f"{name}.webp" for name in rows]
+    before = scriptid.identify(files)
+    assert all(
+        (p.script, p.handwritten) != row for p, row in zip(before, rows.values(), strict=True)
+    )
+    table = [f"{PAGES}/{name}.webp,{script},{hand}" for name, (script, hand) in rows.items()]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,script,handwritten", *table]))
+    report = scriptid.train(tmp_path / "labels.csv", tmp_path / "model")
+    after = scriptid.identify(files, model=tmp_path / "model")
+    assert [(page.script, page.handwritten) for page in after] == [*rows.values()]
+    assert report.not_learnt == []
+
+
+def test_a_row_that_is_not_learnt_or_not_used_is_named_with_the_reason(cli, tmp_path):
+    """One page cannot be in two scripts, so one of its rows must fail."""
+    Image.new("L", (600, 800), 230).save(tmp_path / "blank.png")
+    page = PAGES / "five-lines.webp"
+    (tmp_path / "labels.csv").write_text(f"file,script\n{page},Thai\n{page},Laoo\nblank.png,Latn\n")
+    status, _, err = cli("train", tmp_path / "labels.csv", tmp_path / "model")
+    said = " ".join(err.split())
+    assert status == 0
+    assert "blank.png, page 1: no text was found" in said
+    assert said.count("Not learnt:") == 1
+    assert "five-lines.webp, page 1 is still" in said

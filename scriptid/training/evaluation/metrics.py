@@ -23,10 +23,13 @@ class Answer:
     truth: str
     script: str
     confidence: float
+    is_strict: bool = False  # Fraktur is then not Latin, nor Nastaliq Arabic
 
     @property
     def right(self) -> bool:
         """A label accepts its variants, as a query does: `Hani` accepts `Hans`."""
+        if self.is_strict and self.truth != "Hani":
+            return self.script == self.truth
         return self.script in with_variants(self.truth)
 
 
@@ -52,7 +55,9 @@ def evaluate(
     labels: str | os.PathLike[str], *, model: str | os.PathLike[str] | Model = "default"
 ) -> Evaluation:
     """Label the pages of a LABELS file, and compare. A row with a box is judged by its lines."""
-    rows = read_labels(os.fspath(labels))
+    rows = [row for row in read_labels(os.fspath(labels)) if row.script]
+    if not rows:
+        raise ScriptidError(f"No row of {labels} has a script, so there is nothing to measure.")
     return summarise(*answers_of(load_model(model), rows))
 
 
@@ -67,7 +72,7 @@ def answers_of(model: Model, labels: Sequence[Labelled]) -> tuple[list[Answer], 
         except ScriptidError as error:
             failures.append(f"{rows[0].file}, page {rows[0].page}: {error}")
         else:
-            answers += [Answer(r.file, r.page, r.script, *_answer(found, r.box)) for r in rows]
+            answers += [Answer(r.file, r.page, r.script, *answer_in(found, r.box)) for r in rows]
     if not answers:
         raise ScriptidError(
             f"No labelled page could be read. The first is {failures[0]}. "
@@ -76,7 +81,8 @@ def answers_of(model: Model, labels: Sequence[Labelled]) -> tuple[list[Answer], 
     return answers, failures
 
 
-def _answer(page: Analysis, box: Sequence[int] | None) -> tuple[str, float]:
+def answer_in(page: Analysis, box: Sequence[int] | None) -> tuple[str, float]:
+    """Return the script and the confidence of a page, or of the lines in a box on it."""
     if box is None:
         return page.script, page.confidence
     lines = [region for region in page.regions if region.level == "line"]

@@ -18,20 +18,18 @@ class Marked:
     row: Labelled
     page: Pyramid
     turns: int  # quarters, clockwise from upright
-    lines: list[Line]
+    lines: list[Line]  # none if the detector found none there
 
 
 def mark(model: Model, scan: Scan, rows: Sequence[Labelled]) -> Iterator[Marked]:
-    """Yield each row that has any lines."""
     page, lines, segmentation = model.analyser.segment(scan)
     found = model.analyse(scan, segmentation=segmentation)
     # A model that misreads a page cannot tell which way up it is either.
-    is_read = any(found.script in with_variants(row.script) for row in rows)
+    is_read = any(not row.script or found.script in with_variants(row.script) for row in rows)
     turns = found.rotation // 90 * is_read
     lines = [line.upright(turns) for line in lines]
     for row in rows:
-        if own := _inside(lines, row.box) if row.box else lines:
-            yield Marked(row, page, turns, own)
+        yield Marked(row, page, turns, _inside(lines, row.box) if row.box else lines)
 
 
 def _inside(lines: list[Line], box: Sequence[int]) -> list[Line]:

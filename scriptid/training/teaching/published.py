@@ -46,7 +46,7 @@ class MethodTeacher:
             prediction.probabilities[:, neutral].sum(axis=1).mean() for prediction in predictions
         ]
         lines = [line for line, blank in zip(marked.lines, blanks, strict=True) if blank < 0.5]
-        if not lines or marked.row.script in (NO_SCRIPT, NO_TEXT):
+        if not lines or marked.row.script in (NO_SCRIPT, NO_TEXT, ""):
             return None
         found = samples_of(self._method, marked.page, lines)
         ribbons = [ribbon for _, own in found for ribbon in own]

@@ -2,8 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ from scriptid.storage import OutputFolder
 from scriptid.training.evaluation.metrics import Answer, Evaluation, answers_of, summarise
 from scriptid.training.labels import Labelled, read_labels, scans_of
 from scriptid.training.teaching.adaptation import AdapterTeacher
+from scriptid.training.teaching.checking import not_learnt
 from scriptid.training.teaching.marking import Marked, mark
 from scriptid.training.teaching.published import MethodTeacher
 
@@ -30,7 +31,15 @@ class Training:
     # On pages, each by a model taught without it. None if no script has two pages.
     before: Evaluation | None
     after: Evaluation | None
-    unused: list[str]  # rows in which no text was found
+    unused: list[str]  # rows that it was not taught from, each with the reason
+    not_learnt: list[str]  # rows that it was taught from, and still answers otherwise
+
+
+@dataclass(frozen=True)
+class Material:
+    examples: dict[Labelled, Any] = field(default_factory=dict)
+    unused: dict[Labelled, str] = field(default_factory=dict)  # with the reason
+    digests: set[str] = field(default_factory=set)  # of the scans that the examples come from
 
 
 class Teacher(Protocol):
@@ -48,66 +57,101 @@ def train(
 
     That is the shipped model with an adapter added, or else the published `method` of that name.
     """
-    (folder := OutputFolder(model)).require_empty()
-    rng, base = Random(0), model_files()
-    rows, folds = _split(read_labels(os.fspath(labels)), rng)
+    folder = OutputFolder(model)
+    folder.require_empty()
+    rng = Random(0)
+    base = model_files()
     shipped = Model.from_files(base)
+    all_rows = [*dict.fromkeys(read_labels(os.fspath(labels)))]
+    rows, folds = _split(all_rows, rng)
     teacher: Teacher = (
         AdapterTeacher(base, len(rows), rng)
         if method is None
         else MethodTeacher(base, method, len(rows), rng)
     )
-    examples = examples_of(teacher, shipped, rows)
-    if not examples:
+    material = material_of(teacher, shipped, rows)
+    if not material.examples:
         raise ScriptidError(
             "No text was found on the labelled pages. See what `scriptid identify --draw` finds."
         )
-    before, after = list[Answer](), list[Answer]()
-    for fold in folds:
-        rest = [row for row in examples if row not in fold]
-        is_whole = {row.script for row in rest} == {row.script for row in examples}
-        if fold and is_whole and len(after) < ENOUGH_TESTS:
-            trial = Model.from_files(teacher.files([examples[row] for row in rest]))
-            before += answers_of(shipped, fold)[0]
-            after += answers_of(trial, fold)[0]
-    new = {row.script for row in examples} - {*shipped.analyser.classifier.classes, "Hani"}
-    files = _with_ceilings(teacher.files([*examples.values()]), new, after)
+    before, after = _cross_validate(teacher, shipped, material.examples, folds)
+    known = {*shipped.analyser.classifier.classes, "Hani", ""}
+    new_scripts = {row.script for row in material.examples} - known
+    files = teacher.files([*material.examples.values()])
+    files = _described(files, _ceilings(new_scripts, after), material.digests)
     for name, data in files.items():
         folder.write(name, data)
-    unused = [f"{r.file}, page {r.page}: no text was found" for r in rows if r not in examples]
-    old, taught = (summarise(before), summarise(after)) if after else (None, None)
-    return Training(fingerprint(files), len(examples), old, taught, unused)
+    spare = f"a script is taught from {MOST_PAGES} pages at most"
+    reasons = dict.fromkeys(set(all_rows) - set(rows), spare) | material.unused
+    return Training(
+        fingerprint=fingerprint(files),
+        rows=len(material.examples),
+        before=summarise(before) if after else None,
+        after=summarise(after) if after else None,
+        unused=[f"{row}: {reasons[row]}" for row in all_rows if row in reasons],
+        not_learnt=[*not_learnt(Model.from_files(files), [*material.examples])],
+    )
 
 
-def _with_ceilings(files: dict[str, bytes], new: set[str], tests: list[Answer]) -> dict[str, bytes]:
-    """Let no new script be surer than its tests have shown, by Laplace's rule of succession."""
-    description = read_description(files)
-    for script in sorted(new):
-        right = [test.right for test in tests if test.script == script]
-        ceiling = (sum(right) + 1) / (len(right) + 2) if right else UNTESTED
-        description["calibration"]["ceilings"][script] = round(ceiling, 4)
-    parts = {name: data for name, data in files.items() if name != DESCRIPTION}
-    return parts | {DESCRIPTION: describe(parts, description)}
-
-
-def examples_of(teacher: Teacher, shipped: Model, rows: Sequence[Labelled]) -> dict[Labelled, Any]:
-    examples: dict[Labelled, Any] = {}
+def material_of(teacher: Teacher, shipped: Model, rows: Sequence[Labelled]) -> Material:
+    material = Material()
     for own, scan in scans_of(rows):
         try:
             if isinstance(scan, Exception):
                 raise scan
-            examples |= {each.row: teacher.example(each) for each in mark(shipped, scan, own)}
+            for marked in mark(shipped, scan, own):
+                if not marked.lines:
+                    material.unused[marked.row] = "no text was found"
+                elif example := teacher.example(marked):
+                    material.examples[marked.row] = example
+                    material.digests.add(scan.digest)
+                else:
+                    material.unused[marked.row] = "no text was found that this row could teach"
         except ScriptidError as error:
-            raise ScriptidError(
-                f"{own[0].file}, page {own[0].page}: {error}. Mend or remove its row."
-            ) from error
-    return {row: example for row, example in examples.items() if example}
+            raise ScriptidError(f"{own[0]}: {error}. Mend or remove its row.") from error
+    return material
+
+
+def _cross_validate(
+    teacher: Teacher, shipped: Model, examples: Mapping[Labelled, Any], folds: list[list[Labelled]]
+) -> tuple[list[Answer], list[Answer]]:
+    """Return the shipped model's answers, and those of models that were taught without each row."""
+    before: list[Answer] = []
+    after: list[Answer] = []
+    for fold in folds:
+        rest = [row for row in examples if row not in fold]
+        tested = [row for row in fold if row.script]
+        has_every_script = {row.script for row in rest} >= {row.script for row in examples} - {""}
+        if tested and rest and has_every_script and len(after) < ENOUGH_TESTS:
+            trial = Model.from_files(teacher.files([examples[row] for row in rest]))
+            before += [replace(a, is_strict=True) for a in answers_of(shipped, tested)[0]]
+            after += [replace(a, is_strict=True) for a in answers_of(trial, tested)[0]]
+    return before, after
+
+
+def _ceilings(new_scripts: set[str], tests: list[Answer]) -> dict[str, float]:
+    """Let no new script be surer than its tests have shown, by Laplace's rule of succession."""
+    ceilings = {}
+    for script in sorted(new_scripts):
+        right = [test.right for test in tests if test.script == script]
+        ceilings[script] = round((sum(right) + 1) / (len(right) + 2), 4) if right else UNTESTED
+    return ceilings
+
+
+def _described(
+    files: dict[str, bytes], ceilings: dict[str, float], digests: set[str]
+) -> dict[str, bytes]:
+    description = read_description(files)
+    description["calibration"]["ceilings"] |= ceilings
+    description["taught_from"] = sorted(digests)
+    parts = {name: data for name, data in files.items() if name != DESCRIPTION}
+    return parts | {DESCRIPTION: describe(parts, description)}
 
 
 def _split(labels: Sequence[Labelled], rng: Random) -> tuple[list[Labelled], list[list[Labelled]]]:
     """Return the rows to use, and folds of whole pages, of the scripts that have several."""
     pages = defaultdict(list)
-    for row in dict.fromkeys(labels):
+    for row in labels:
         pages[row.file, row.page].append(row)
     by_script = defaultdict(list)
     for rows in pages.values():

@@ -1,7 +1,7 @@
 """What `scriptid train` adds to a classifier: a head that overrules it on what it was taught."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -43,22 +43,39 @@ class AdapterHead:
             "threshold": self.threshold,
         }
 
-    def on(self, network: FrameNetwork) -> FrameNetwork:
+    def only(self, scripts: Collection[str]) -> Self:
+        """Return the head without its outcomes in other scripts."""
+        kept = [number for number, (script, _) in enumerate(self.outcomes) if script in scripts]
+        columns = [0, *(number + 1 for number in kept)]
+        return replace(
+            self,
+            outcomes=[self.outcomes[number] for number in kept],
+            weights=self.weights[:, columns],
+            biases=self.biases[columns],
+        )
+
+    def gate(self, features: np.ndarray) -> np.ndarray:
+        """Return the probability of each outcome, for each frame."""
+        return np.exp(log_softmax(features @ self.weights + self.biases))
+
+    def on(self, network: FrameNetwork, handwriting_shift: float = 0) -> FrameNetwork:
         """Return the network with this head, and a class more for each new script."""
-        scripts, orientations = zip(*self.outcomes, strict=True)
-        classes, old = tuple(dict.fromkeys([*network.classes, *scripts])), network.channels
-        to_classes = np.equal.outer(scripts, classes).astype("f4")
-        to_orientations = np.equal.outer(orientations, [*Orientation]).astype("f4")
+        scripts = [script for script, _ in self.outcomes]
+        orientations = [orientation for _, orientation in self.outcomes]
+        classes = tuple(dict.fromkeys([*network.classes, *scripts]))
+        to_classes = np.eye(len(classes), dtype="f4")[[*map(classes.index, scripts)]]
+        to_orientations = np.eye(len(Orientation), dtype="f4")[orientations]
+        old = network.channels
 
         def run(windows: np.ndarray) -> dict[str, np.ndarray]:
             outputs = network.run(windows)
-            gate = np.exp(log_softmax(outputs["features"] @ self.weights + self.biases))
+            gate = self.gate(outputs["features"])
             runs = sliding_window_view(1 - gate[..., 0], RUN, axis=1).mean(axis=2)
             gate[runs.max(axis=1) < self.threshold] = np.eye(gate.shape[2])[0]
             parts = (
                 _blend(gate, outputs["answers"][..., old.scripts], to_classes),
                 _blend(gate, outputs["answers"][..., old.orientations], to_orientations),
-                outputs["answers"][..., old.handwritten, None],
+                outputs["answers"][..., old.handwritten, None] + handwriting_shift,
             )
             return outputs | {"answers": np.concatenate(parts, axis=-1)}
 

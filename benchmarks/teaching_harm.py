@@ -1,62 +1,68 @@
-"""Teaches from a set's worst pages, and measures the others: python -m benchmarks.teaching_harm SET
+"""Teach a model from one half of the test bed, and count what it does to the other half.
 
-SET holds pages, and a `labels.jsonl` with each one's `file` and its `scripts`, the main one first.
+python -m benchmarks.teaching_harm PAGES
 """
 
 import argparse
 import csv
-import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import scriptid
+from benchmarks.testbed.labels import HALVES, is_right, read_pages
 from scriptid.models import prepare_process
-from scriptid.training.evaluation.metrics import answers_of
-from scriptid.training.labels import read_labels
 
-WORST, DOUBTFUL, MORE_DOUBTFUL = 15, 0.9, 1.1
-
-
-def labels_file(file, rows):
-    with file.open("w", newline="", encoding="utf-8") as out:
-        csv.writer(out).writerows([("file", "script"), *rows])
-    return str(file)
+WORST = 15
+FEWEST_LEARNT, MOST_LOST = 13, 1
 
 
-def counts(answers):
-    return sum(a.right for a in answers), sum(a.confidence < DOUBTFUL for a in answers)
+def answers(rows, folder, model="default"):
+    """Return whether each page is right, its confidence and its script, by file."""
+    pages = scriptid.identify([folder / row["file"] for row in rows], model=model)
+    return {
+        row["file"]: (is_right(row, page.script), page.confidence, page.script)
+        for row, page in zip(rows, pages, strict=True)
+    }
+
+
+def trial(name, taught, others, before, folder):
+    """Print one trial, and return how many taught pages are right and how many others are lost."""
+    with TemporaryDirectory() as scratch:
+        labels = Path(scratch, "labels.csv")
+        with labels.open("w", newline="", encoding="utf-8") as out:
+            table = [(folder / row["file"], row["scripts"][0]) for row in taught]
+            csv.writer(out).writerows([("file", "script"), *table])
+        report = scriptid.train(labels, Path(scratch, "model"))
+        after = answers(others, folder, Path(scratch, "model"))
+    learnt = report.rows - len(report.not_learnt)
+    lost = sum(before[file][0] and not after[file][0] for file in after)
+    gained = sum(after[file][0] and not before[file][0] for file in after)
+    same = sum(after[file] == before[file] for file in after)
+    print(
+        f"{name}: {learnt} of {len(taught)} come out as taught. Of {len(others)} other pages, "
+        f"{lost} are lost, {gained} are gained, and {same} keep their script and confidence."
+    )
+    return learnt, lost
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", type=Path)
-    folder = parser.parse_args().set.resolve()
+    parser.add_argument("pages", type=Path, help="the folder that the test bed was fetched to")
+    folder = parser.parse_args().pages.resolve()
     prepare_process()
-    rows = map(json.loads, (folder / "labels.jsonl").read_text("utf-8").splitlines())
-    pages = [
-        (folder / row["file"], row["scripts"][0])
-        for row in rows
-        if row["scripts"] and row.get("level", "page") == "page"
-    ]
-    with TemporaryDirectory() as name:
-        scratch = Path(name)
-        labels = read_labels(labels_file(scratch / "all.csv", pages))
-        before = answers_of(scriptid.load_model(), labels)[0]
-        before.sort(key=lambda answer: (answer.right, answer.confidence))
-        worst, others = before[:WORST], before[WORST:]
-        taught = labels_file(scratch / "worst.csv", [(a.file, a.truth) for a in worst])
-        report = scriptid.train(taught, scratch / "model")
-        after = answers_of(scriptid.load_model(scratch / "model"), labels)[0]
-    files = {answer.file for answer in worst}
-    learnt = counts([answer for answer in after if answer.file in files])
-    old, new = counts(others), counts([answer for answer in after if answer.file not in files])
-    print(f"The {WORST} taught pages: {counts(worst)[0]} right, then {learnt[0]}")
-    if report.after:
-        tested = report.after.overall
-        print(f"The report: {tested.accuracy:.0%} right of {tested.count} tested")
-    print(f"The other {len(others)}: {old[0]} right, then {new[0]};", end=" ")
-    print(f"{old[1]} below {DOUBTFUL}, then {new[1]}")
-    raise SystemExit(new[0] < old[0] or new[1] > MORE_DOUBTFUL * old[1])
+    rows = [row for row in read_pages() if (folder / row["file"]).exists()]
+    before = answers(rows, folder)
+    is_met = True
+    for half in HALVES:
+        written = [row for row in rows if row["half"] == half and row["kind"] != "no-text"]
+        worst = sorted(written, key=lambda row: before[row["file"]][:2])[:WORST]
+        others = [row for row in rows if row["half"] != half]
+        learnt, lost = trial(f"The worst of {half}", worst, others, before, folder)
+        is_met &= learnt >= FEWEST_LEARNT and lost <= MOST_LOST
+    grantha = [row for row in rows if row["scripts"][:1] == ["Gran"]]
+    others = [row for row in rows if row not in grantha]
+    learnt, lost = trial("Grantha", grantha, others, before, folder)
+    raise SystemExit(not (is_met and learnt == len(grantha) and lost <= MOST_LOST))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ import scriptid
 from benchmarks.measuring import children_cpu, clocked, images_in
 from scriptid.exports.folder.ledger import Entry, Ledger
 from scriptid.exports.pages import each_page, load_pages
-from scriptid.exports.plan import Lister, Report, fingerprint
+from scriptid.exports.plan import Lister, Note, Report
 from scriptid.index import transcripts
 from scriptid.index.shards import SHARD_PAGES
 from scriptid.index.text.rows import to_rows
@@ -67,7 +67,7 @@ def lay_out(index: Path, out: Path, pages: int) -> None:
                 name = uuid.uuid4().hex
                 entries.append(Entry(path, document.name, [name], [name], name, name * 2, version))
             report = Report(reading=vars(Counts(with_text=BOOK_PAGES)))
-            notes[document.name] = [fingerprint(part.target, document, versions), vars(report)]
+            notes[document.name] = Note.of(part.target, document, versions, report)
         ledger = Ledger(part.target.folder)
         ledger.add(part.number, entries)
         ledger.settle(part.number, notes, without=())

@@ -1,8 +1,8 @@
 """Finds the documents whose files may be out of date, and shares them out among parts.
 
 A run notes a fingerprint for each document that it leaves with nothing to do. That covers the
-document's pages and text in the index, the run's options, and the versions of the files in its
-folder. So the next run needs one pass over the index and one over OUT, and opens no page's file.
+document's pages and text in the index, the run's options, and the files in its folder. So the next
+run needs one pass over the index and a listing of OUT, and opens no page's file.
 """
 
 from collections import Counter, defaultdict
@@ -25,6 +25,9 @@ from scriptid.index import scans, sql
 from scriptid.patterns import matches
 from scriptid.storage.prefetch import THREADS
 
+# On a disk, asking for each file's time costs more than all else. Above this many pages the plan
+# looks only at names, and an edit comes to light when its file is next due.
+MOST_PAGES_TIMED = 100_000
 # What a page's files show of its row of `pages`. The rest follows from these.
 PAGE_COLUMNS = (
     *("page_id", "document", "page", "item", "label", "canvas", "source", "time", "until"),
@@ -83,6 +86,24 @@ class Plan:
     untidy: Sequence[int]  # the parts of the ledger that have files of no page
 
 
+class Note(NamedTuple):
+    """What a run records of a document that it leaves with nothing to do."""
+
+    fingerprint: str
+    versions: int  # the sum of those of its files
+    report: dict[str, Any]
+
+    @classmethod
+    def of(cls, target: Target, document: Document, files: Versions, report: Report) -> "Note":
+        return cls(_fingerprint(target, document, files), sum(files.values()), vars(report))
+
+    def still_holds(
+        self, target: Target, document: Document, files: Versions, only_names: bool
+    ) -> bool:
+        is_unedited = only_names or self.versions == sum(files.values())
+        return is_unedited and self.fingerprint == _fingerprint(target, document, files)
+
+
 def make_plan(target: Target, settings_of: Callable[[str], str] = lambda _: "") -> Plan:
     ledger = Ledger(target.folder)
     documents, folders = _documents(target)
@@ -95,14 +116,16 @@ def make_plan(target: Target, settings_of: Callable[[str], str] = lambda _: "") 
 
     parts, settled = [], []
     lister = Lister(target)
+    pages = sum(document.pages for document in documents.values())
+    only_names = target.folder.is_local and pages > MOST_PAGES_TIMED
     for number, own in sorted(by_part.items()):
-        notes = ledger.settled(number)
-        versions = lister.versions([each.name for each in own if each.name in notes])
+        notes = {name: Note(*note) for name, note in ledger.settled(number).items()}
+        listed = lister.versions([each.name for each in own if each.name in notes], only_names)
         due = []
         for document in own:
-            noted, report = notes.get(document.name, (None, None))
-            if noted and noted == fingerprint(target, document, versions[document.name]):
-                settled.append(Report(**report))
+            note = notes.get(document.name)
+            if note and note.still_holds(target, document, listed[document.name], only_names):
+                settled.append(Report(**note.report))
             else:
                 due.append(document)
         if due:
@@ -110,12 +133,11 @@ def make_plan(target: Target, settings_of: Callable[[str], str] = lambda _: "") 
     return Plan(target, parts, settled, frozenset(documents), untidy)
 
 
-def fingerprint(target: Target, document: Document, versions: Versions) -> str:
+def _fingerprint(target: Target, document: Document, paths: Iterable[str]) -> str:
     options = target.wanted, target.only_read, target.is_workspace, target.replace_text
     places = target.archive.base, target.base_url
     hashes = document.pages_hash, document.texts_hash, document.settings
-    files = "\0".join(sorted(versions)), sum(versions.values())
-    return digest([VERSION, *options, *places, *hashes, *files])
+    return digest([VERSION, *options, *places, *hashes, "\0".join(sorted(paths))])
 
 
 def texts_hashes(pages: pa.Table) -> dict[str, int]:
@@ -215,12 +237,12 @@ class Lister:
         for path, version in self._folder.versions("").items() if target.is_workspace else ():
             self._by_prefix[f"{path.partition('.')[0]}."][path] = version
 
-    def versions(self, documents: Sequence[str]) -> dict[str, Versions]:
+    def versions(self, documents: Sequence[str], only_names: bool = False) -> dict[str, Versions]:
         prefixes = map(self._target.prefix, documents)
         if self._target.is_workspace:
             found = [dict(self._by_prefix[prefix]) for prefix in prefixes]
         elif self._folder.is_local:
-            found = [*map(self._folder.versions, prefixes)]
+            found = [self._folder.versions(prefix, only_names) for prefix in prefixes]
         else:
             with ThreadPoolExecutor(THREADS) as pool:
                 found = [*pool.map(self._folder.versions, prefixes)]

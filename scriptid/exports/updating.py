@@ -18,7 +18,7 @@ from scriptid.exports.format import DocumentFormat, PageFiles, PageFormat
 from scriptid.exports.images import IMAGE_SUFFIXES
 from scriptid.exports.inventory import Inventory
 from scriptid.exports.pages import load_pages, page_of, without_content
-from scriptid.exports.plan import PAGE_COLUMNS, Part, Report, fingerprint, texts_hashes
+from scriptid.exports.plan import PAGE_COLUMNS, Note, Part, Report, texts_hashes
 from scriptid.exports.target import VERSION, Output, stem_of
 from scriptid.exports.writing import (
     SECONDS_A_PAGE,
@@ -266,8 +266,7 @@ class _Update:
         notes = {}
         for name in self._documents.keys() - unfinished:
             document = self._documents[name]._replace(texts_hash=self._texts_hashes[name])
-            noted = fingerprint(self._target, document, self._files.versions[name])
-            notes[name] = [noted, vars(reports[name])]
+            notes[name] = Note.of(self._target, document, self._files.versions[name], reports[name])
         Ledger(self._target.folder).settle(self._part.number, notes, without=unfinished)
         lacking = {page.page_id for page, _ in self._unread}
         return PartResult(

@@ -79,6 +79,18 @@ def test_an_edit_is_noticed_even_if_the_file_s_size_and_time_stay(library):
     assert library.read().left_alone == ["book/0002.txt"]
 
 
+def test_a_large_out_is_planned_by_names_and_is_as_safe(library, monkeypatch):
+    monkeypatch.setattr("scriptid.exports.plan.MOST_PAGES_TIMED", 0)
+    library.read("quill")
+    (library.out / "book/0002.txt").write_text("proofread")
+    assert library.read().left_alone == []
+    (library.out / "book/0001.txt").unlink()
+    assert library.read().left_alone == ["book/0002.txt"]
+    assert library.words("book/0001.txt") == [f"press-{library.printed.name}"]
+    library.read("pen")
+    assert library.words("book/0002.txt") == ["proofread"]
+
+
 def test_a_copy_of_out_is_still_ours(library):
     library.read("quill")
     library.out = shutil.copytree(library.out, library.folder / "copy", copy_function=shutil.copy)

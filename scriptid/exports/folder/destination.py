@@ -73,13 +73,20 @@ class Destination:
         return []
 
     @_explained
-    def versions(self, folder: str) -> Versions:
-        """Return the version of each file in a folder, which is empty or ends in a slash."""
+    def versions(self, folder: str, only_names: bool = False) -> Versions:
+        """Return the version of each file in a folder, which is empty or ends in a slash.
+
+        With `only_names`, those on a disk are 0, which takes a fraction of the time.
+        """
         with suppress(*_ABSENT):
             if not self.is_local:
                 found = entries(f"{self.url}/{folder}".rstrip("/"))
                 return {folder + e.name: _number(e.version) for e in found if e.kind == "file"}
             with os.scandir(f"{self._root}/{folder}") as listed:
+                if only_names:
+                    return {
+                        folder + e.name: 0 for e in listed if not e.is_dir(follow_symlinks=False)
+                    }
                 return _local_versions(folder, listed)
         return {}
 

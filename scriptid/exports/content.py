@@ -85,6 +85,8 @@ def word_nodes(line: Node) -> list[Node]:
 def spaces_after_words(line: Node) -> list[bool]:
     """Say of each word that OCR has read whether a space parts it from the next."""
     text = line.text
+    if text == " ".join([word.text for word in line.words]):
+        return [True] * (len(line.words) - 1) + [False]
     spaces = []
     end = 0
     for word in line.words:

@@ -1,8 +1,10 @@
 """Outlines and baselines as other tools need them: valid, on the page, and each in its parent."""
 
+import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import chain
+from math import cos, radians, sin
 
 import numpy as np
 import shapely
@@ -11,9 +13,12 @@ from shapely import Polygon
 from scriptid.exports.content import Node, word_nodes
 from scriptid.records import Page, Points, Region
 
+Point = tuple[float, float]
+
 BASELINE_DEPTH = 0.75  # of a line's height, from its top, where no baseline was traced
 STEEPEST_SKEW = 30  # degrees. Nearer 45, a box says ever less of the rectangle inside it
 THINNEST = 0.02  # of a rectangle's length
+_CORNERS = (-1, -1), (1, -1), (1, 1), (-1, 1)
 
 
 @dataclass(frozen=True)
@@ -29,12 +34,9 @@ class LineShape:
 
 def line_shape(line: Node, page: Page) -> LineShape:
     """A line with no traced shape, from a person or an earlier release, gets a plain one."""
-    region, size = line.region, (page.width or 1, page.height or 1)
-    baseline = _on_page(region.baseline or _straight_baseline(region), size)
-    if len(set(baseline)) < 2:
-        x, y = baseline[0]
-        baseline = (max(x - 1, 0), y), (max(x, 1), y)
-    outline = shapely.polygons(_on_page(region.polygon or turned_corners(region), size))
+    size = page.width or 1, page.height or 1
+    corners, baseline = _points_on_page(line.region, size)
+    outline = shapely.polygons(corners)
     if not outline.is_valid:
         outline = _largest(shapely.make_valid(outline))
     boxes = [rectangle(word.region) for word in word_nodes(line)]
@@ -49,39 +51,31 @@ def line_shape(line: Node, page: Page) -> LineShape:
 
 
 def line_points(lines: Sequence[Node], page: Page) -> list[tuple[Points, Points]]:
-    """Return each line's outline and baseline, for a format whose words may reach out of a line.
+    """Return each line's outline and baseline, for a format that needs only valid outlines.
 
-    Nearly all traced shapes are sound as they are, and are checked together, which is quick.
+    Nearly all are valid as they are, and they are checked together, which is quick.
     """
-    traced = {
-        number: (line.region.polygon, line.region.baseline)
-        for number, line in enumerate(lines)
-        if line.region.polygon and line.region.baseline
-        if len(line.region.polygon) >= 4 and line.region.baseline[0] != line.region.baseline[-1]
-    }
-    if traced:
-        polygons, baselines = zip(*traced.values(), strict=True)
-        is_sound = _are_sound(polygons, baselines, page)
-        traced = {number: traced[number] for number in compress(traced, is_sound)}
-    return [traced.get(number) or _mended(line, page) for number, line in enumerate(lines)]
+    if not lines:
+        return []
+    size = page.width or 1, page.height or 1
+    shapes = [_points_on_page(line.region, size) for line in lines]
+    corners = np.fromiter(chain.from_iterable(p for outline, _ in shapes for p in outline), float)
+    owners = np.repeat(np.arange(len(shapes)), [len(outline) for outline, _ in shapes])
+    outlines = shapely.polygons(shapely.linearrings(corners.reshape(-1, 2), indices=owners))
+    return [
+        shape if is_valid else _mended(line, page)
+        for line, shape, is_valid in zip(lines, shapes, shapely.is_valid(outlines), strict=True)
+    ]
 
 
-def _are_sound(polygons: Sequence[Points], baselines: Sequence[Points], page: Page) -> list[bool]:
-    outlines = shapely.polygons(shapely.linearrings(**_ragged(polygons)))
-    paths = shapely.linestrings(**_ragged(baselines))
-    left, top, right, bottom = shapely.bounds(outlines).T
-    is_sound = (left >= 0) & (top >= 0) & (right <= page.width) & (bottom <= page.height)
-    is_sound &= shapely.is_valid(outlines)
-    shapely.prepare(outlines)
-    is_sound[is_sound] = shapely.covers(outlines[is_sound], paths[is_sound])
-    return [*is_sound.tolist()]
-
-
-def _ragged(shapes: Sequence[Points]) -> dict[str, np.ndarray]:
-    """Return the arguments with which Shapely makes many shapes at once."""
-    numbers = np.fromiter(chain.from_iterable(chain.from_iterable(shapes)), float)
-    owners = np.repeat(np.arange(len(shapes)), [len(shape) for shape in shapes])
-    return {"coords": numbers.reshape(-1, 2), "indices": owners}
+def _points_on_page(region: Region, size: tuple[int, int]) -> tuple[Points, Points]:
+    """Return a line's outline, and a baseline that has a length."""
+    outline = _on_page(region.polygon or _rounded(turned_corners(region)), size)
+    baseline = _on_page(region.baseline or _straight_baseline(region), size)
+    if len(set(baseline)) < 2:
+        x, y = baseline[0]
+        baseline = (max(x - 1, 0), y), (max(x, 1), y)
+    return outline, baseline
 
 
 def _mended(line: Node, page: Page) -> tuple[Points, Points]:
@@ -112,29 +106,50 @@ def _ring(polygon: Polygon) -> Points:
     return tuple(ring[: max(len(ring) - 1, 4)])
 
 
-def turned_corners(region: Region) -> np.ndarray:
+def turned_corners(region: Region) -> list[Point]:
     """Return the rectangle that a region's box was drawn around, clockwise from its top left."""
+    x, y, width, height = region.box
+    least = THINNEST * max(width, height)
+    if region.angle == 0 and min(width, height) >= least:
+        return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
     quarters, skew = divmod(region.angle + 45, 90)
-    steepness = np.radians(min(abs(skew - 45), STEEPEST_SKEW))
-    cos, sin = np.cos(steepness), np.sin(steepness)
-    box = np.array([region.width, region.height])
-    sides = np.maximum((cos * box - sin * box[::-1]) / (cos**2 - sin**2), THINNEST * box.max())
-    upright = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * np.roll(sides, int(quarters)) / 2
-    cos, sin = np.cos(np.radians(region.angle)), np.sin(np.radians(region.angle))
-    return upright @ [(cos, sin), (-sin, cos)] + box / 2 + (region.x, region.y)
+    steepness = radians(min(abs(skew - 45), STEEPEST_SKEW))
+    along, across = cos(steepness), sin(steepness)
+    shrink = along**2 - across**2
+    length = max((along * width - across * height) / shrink, least)
+    depth = max((along * height - across * width) / shrink, least)
+    if quarters % 2:
+        length, depth = depth, length
+    middle = complex(x + width / 2, y + height / 2)
+    turn = cmath.rect(1, radians(region.angle))
+    upright = (complex(right * length, down * depth) / 2 for right, down in _CORNERS)
+    return [(at.real, at.imag) for at in (middle + turn * corner for corner in upright)]
 
 
-def _straight_baseline(region: Region) -> np.ndarray:
+def _straight_baseline(region: Region) -> Points:
     """That of a vertical line runs down its middle."""
-    corners = turned_corners(region)
+    top_left, top_right, bottom_right, bottom_left = turned_corners(region)
     if region.direction == "ttb":
-        return (corners[[0, 3]] + corners[[1, 2]]) / 2
-    return corners[[0, 1]] + BASELINE_DEPTH * (corners[[3, 2]] - corners[[0, 1]])
+        return _between(top_left, top_right, 0.5), _between(bottom_left, bottom_right, 0.5)
+    start = _between(top_left, bottom_left, BASELINE_DEPTH)
+    return start, _between(top_right, bottom_right, BASELINE_DEPTH)
 
 
-def _on_page(points: Points | np.ndarray, size: tuple[int, int]) -> Points:
+def _rounded(points: Sequence[Point]) -> Points:
+    return tuple([(round(x), round(y)) for x, y in points])
+
+
+def _between(start: Point, end: Point, share: float) -> tuple[int, int]:
+    (x, y), (end_x, end_y) = start, end
+    return round(x + share * (end_x - x)), round(y + share * (end_y - y))
+
+
+def _on_page(points: Points, size: tuple[int, int]) -> Points:
     right, bottom = size
-    return tuple((min(max(round(x), 0), right), min(max(round(y), 0), bottom)) for x, y in points)
+    for x, y in points:
+        if not (0 <= x <= right and 0 <= y <= bottom):
+            return tuple((min(max(x, 0), right), min(max(y, 0), bottom)) for x, y in points)
+    return points
 
 
 def _largest(shape: shapely.Geometry) -> Polygon:

@@ -32,10 +32,14 @@ def serialise(root: Element, doctype: str = "", inline: Mapping[Element, str] = 
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{doctype}{body}\n'.encode()
 
 
+def is_plain(text: str) -> bool:
+    return not _NEEDS_CARE.search(text)
+
+
 def quoted(value: object) -> str:
     """Return a value as it stands between the double quotes of an attribute."""
     text = str(value)
-    return _plain(text).translate(_ENTITIES) if _NEEDS_CARE.search(text) else text
+    return text if is_plain(text) else _plain(text).translate(_ENTITIES)
 
 
 def _plain(value: object) -> str:

@@ -1,6 +1,7 @@
 """What a worker does for an export: make files, enter them in the ledger, and put them in place."""
 
 import errno
+import gc
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -76,9 +77,10 @@ def write_pages(
     for job in jobs:
         files: list[tuple[Entry, Content]] = []
         try:
-            for found, order in zip(each_page(job.pages), job.orders, strict=True):
-                allow(SECONDS_A_PAGE)
-                files += _page_files(target, archive, found, order, outputs)
+            with _no_garbage_collection():
+                for found, order in zip(each_page(job.pages), job.orders, strict=True):
+                    allow(SECONDS_A_PAGE)
+                    files += _page_files(target, archive, found, order, outputs)
         except PAGE_ERRORS as error:  # only where pictures are needed, and a job has one page
             yield error
         else:
@@ -216,6 +218,18 @@ def publish(
         else:
             written.left_alone.append(entry)
     return written
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A job makes an object for each word and no cycles, so collecting only walks them in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

@@ -4,14 +4,16 @@ Libraries export it by the million, so it is written as text, which is several t
 building a tree of elements.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from scriptid.exports.content import Node, PageContent, spaces_after_words
 from scriptid.exports.format import PageFormat
 from scriptid.exports.geometry import line_points, points_text
 from scriptid.exports.language_codes import language_tag
-from scriptid.exports.markup import RELEASE, SOFTWARE, quoted
+from scriptid.exports.markup import RELEASE, SOFTWARE, is_plain, quoted
 from scriptid.records import Page, Points
+from scriptid.transcripts import TextWord
 
 _START = f"""<?xml version="1.0" encoding="UTF-8"?>
 <alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERSION="4.4">
@@ -99,16 +101,20 @@ def _strings(line: Node) -> list[str]:
             f"{_place(part)} />"
             for part in line.children or [line]
         ]
+    words: Iterable[TextWord] = line.words
+    if not is_plain("".join([word.text for word in words])):
+        words = [word._replace(text=quoted(word.text)) for word in words]
     return [
-        f'            <String CONTENT="{quoted(text)}"{_sure(confidence)} HPOS="{x}" VPOS="{y}" '
+        f'            <String CONTENT="{text}"{_sure(confidence)} HPOS="{x}" VPOS="{y}" '
         f'WIDTH="{width}" HEIGHT="{height}" LANG="{language_tag(language, script)}" />'
         f"{_SPACE if is_spaced else ''}"
         for (x, y, width, height, script, language, text, confidence), is_spaced in zip(
-            line.words, spaces_after_words(line), strict=True
+            words, spaces_after_words(line), strict=True
         )
     ]
 
 
+@lru_cache(4096)
 def _sure(confidence: float | None) -> str:
     return "" if confidence is None else f' WC="{confidence:.4g}"'
 

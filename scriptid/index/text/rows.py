@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import pyarrow as pa
@@ -56,7 +56,8 @@ def lines_of(column: pa.ChunkedArray) -> list[tuple[TextLine, ...]]:
     pages = column.combine_chunks()
     lines = pages.flatten()
     words = lines.field("words").flatten()
-    all_words = [*map(TextWord._make, zip(*_columns(words, TextWord._fields), strict=True))]
+    word_fields = zip(*_columns(words, TextWord._fields), strict=True)
+    all_words = [*map(tuple.__new__, repeat(TextWord), word_fields)]  # `_make`, less its checks
     names = [name for name in TEXT_LINE.names if name != "words"]
     line_fields = zip(*_columns(lines, names), strict=True)
     all_lines = [

@@ -100,5 +100,5 @@ def _shape(line: Region, traced: Line | None) -> Line:
     for shape in (traced, traced.reversed()) if traced else ():
         if _runs_along(shape.angle, line.angle + 90 * is_column):
             return shape
-    a, b, c, d = np.roll(turned_corners(line), -is_column, axis=0)
+    a, b, c, d = np.roll(np.array(turned_corners(line), float), -is_column, axis=0)
     return Line(np.array([a + d, b + c]) / 2, float(np.hypot(*(d - a))))

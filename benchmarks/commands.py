@@ -70,10 +70,13 @@ def jobs(scans: Path, count: int, folder: Path) -> Iterator[Job]:
     yield "`verify`", ["verify", index]
     yield "`route`", ["route", index, folder / "routes"]
     for kind in ("page", "alto", "hocr"):
-        yield f"`export --format {kind}`", ["export", index, folder / kind, "--format", kind]
-    yield "`export --images`", ["export", index, folder / "w", "--format", "page", "--images"]
+        yield f"`export --format {kind}`", ["export", index, folder / kind, "--format", kind, quick]
+    yield (
+        "`export --images`",
+        ["export", index, folder / "w", "--format", "page", "--images", quick],
+    )
     yield "`report`", ["report", index, folder / "report.html"]
-    yield "`audit`", ["audit", index]
+    yield "`audit`", ["audit", index, quick]
     yield "`correct`, a whole book", ["correct", index, "book-0", "all", "--rotation", 0]
     rows = scriptid.query(index, min_confidence=0.9).slice(0, count // 10).to_pylist()
     labels = folder / "labels.csv"

@@ -8,7 +8,7 @@ spec:
     spec:
       containers:
         - name: scheduler
-          image: scriptid:0.2.0
+          image: scriptid:0.3.0
           args: [dask, scheduler]
           ports:
             - { name: tcp-comm, containerPort: 8786, protocol: TCP }
@@ -30,7 +30,7 @@ spec:
     spec:
       containers:
         - name: worker
-          image: scriptid:0.2.0
+          image: scriptid:0.3.0
           # The operator sets DASK_WORKER_NAME and the scheduler's address.
           args: [dask, worker, --name, $(DASK_WORKER_NAME), --nthreads, "1", --memory-limit, 4GiB]
           envFrom:
@@ -38,3 +38,23 @@ spec:
           resources:
             requests: { cpu: "1", memory: 1Gi }
             limits: { memory: 5Gi }
+---
+# A scheduler runs whatever it is sent, so only its own workers and the driver may reach it.
+# The cluster's network plugin must enforce such policies.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: scriptid
+spec:
+  podSelector:
+    matchLabels: { dask.org/cluster-name: scriptid }
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels: { dask.org/cluster-name: scriptid }
+        - podSelector:
+            matchLabels: { app.kubernetes.io/name: scriptid-driver }
+        - namespaceSelector: {}
+          podSelector:
+            matchLabels: { app.kubernetes.io/name: dask-kubernetes-operator }

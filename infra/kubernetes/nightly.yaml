@@ -15,11 +15,13 @@ spec:
           - action: FailJob
             onExitCodes: { operator: In, values: [2, 3] }
       template:
+        metadata:
+          labels: { app.kubernetes.io/name: scriptid-driver }
         spec:
           restartPolicy: Never
           containers:
             - name: driver
-              image: scriptid:0.2.0
+              image: scriptid:0.3.0
               args:
                 - scriptid
                 - index

@@ -46,6 +46,10 @@ def _open(protocol: str) -> Any:
         from botocore.session import Session
 
         options["default_cache_type"] = "none"  # reading ahead fetches unwanted Parquet columns
+        # Some Ceph servers refuse the checksums that botocore adds to every request by default.
+        if "AWS_REQUEST_CHECKSUM_CALCULATION" not in os.environ:
+            users = fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+            options["config_kwargs"] = {"request_checksum_calculation": "when_required"} | users
         if not fsspec.config.conf.get("s3", {}).keys() & {"anon", "key", "profile"}:
             with reaching("s3://"):
                 options["anon"] = Session().get_credentials() is None

@@ -85,3 +85,20 @@ def test_a_public_index_is_read_without_credentials(minio, bucket, monkeypatch):
     assert scriptid.query(index, level="document")["script"].to_pylist() == ["Deva"]
     with pytest.raises(ScriptidError, match="Access Denied"):
         scriptid.correct(index, "book", 1, "Beng")
+
+
+def test_a_write_carries_no_checksum_that_ceph_would_refuse(bucket):
+    store = open_store(bucket)
+    store.names()  # which makes the client
+    headers = set()
+
+    def note(request, **_):
+        headers.update(map(str.lower, request.headers))
+
+    store.fs.s3.meta.events.register("before-send.s3.PutObject", note)
+    try:
+        store.write("file", b"text")
+    finally:
+        store.fs.s3.meta.events.unregister("before-send.s3.PutObject", note)
+    assert "if-none-match" in headers
+    assert not [name for name in headers if "checksum" in name or "trailer" in name]

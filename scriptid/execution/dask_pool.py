@@ -89,8 +89,8 @@ class DaskPool(Pool):
 
     def _wait(self) -> Future | None:
         self._threads.refresh_if_old()
-        with self.slots.waiting():
-            return self._next_ended(POLL)
+        self.slots.pass_on()
+        return self._next_ended(POLL)
 
     def _collect(self, handle: Future) -> Any:
         try:

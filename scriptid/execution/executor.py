@@ -3,8 +3,8 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from itertools import islice
 from math import ceil
@@ -17,12 +17,19 @@ from scriptid.execution.outages import OutageMonitor
 from scriptid.execution.pool import Death, Pool
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 logger = logging.getLogger(__name__)
 
-# A future costs about 10 ms, and a death loses its batch, so a batch takes a few seconds.
+# A death loses its batch, so a batch takes only seconds. But each costs the driver about 5 ms, so
+# on a large cluster they take longer, up to a limit.
 BATCH_SECONDS = 5.0
-FIRST_SIZE, GROWTH, LARGEST_SIZE = 8, 4, 1_000
+LARGE_CLUSTER = 16  # threads
+LARGEST_STRETCH = 4
+SHORTEST_SECONDS = 0.3  # at the end of a run, where batches shrink
+FIRST_SIZE = 8
+GROWTH = 4
+LARGEST_SIZE = 1_000
 TRIES = 3  # of an item on its own
 PAUSE = 1.0  # seconds between tries
 MOST_PAUSED = 200
@@ -43,20 +50,37 @@ class Pace:
 
     def __init__(self, archive: Archive) -> None:
         self.batch_size = FIRST_SIZE
+        self.smallest_size = 1
         self.streak = 0  # of items that failed in a row
         self.outages = OutageMonitor(archive)
+
+    def learn(self, seconds_an_item: float, threads: int) -> None:
+        stretch = min(max(threads / LARGE_CLUSTER, 1), LARGEST_STRETCH)
+        items_a_second = 1 / max(seconds_an_item, 1e-6)
+        fitting = int(BATCH_SECONDS * stretch * items_a_second)
+        self.batch_size = max(1, min(fitting, self.batch_size * GROWTH, LARGEST_SIZE))
+        self.smallest_size = int(SHORTEST_SECONDS * items_a_second)
+
+
+@dataclass(frozen=True)
+class Done(Generic[T]):
+    """Some items that have come to an end."""
+
+    items: Sequence[T] = ()  # those that succeeded
+    results: Any = None  # theirs, as `pack` made them
+    failures: Sequence[tuple[T, ItemFailure]] = ()
+    seconds: float = 0.0  # that a worker spent
 
 
 @dataclass
 class Executor(Generic[T]):
-    """Each item ends in `on_result`, with others of its batch, or in `on_failure`."""
+    """Iterating over it does the work, and yields each item exactly once, as done or as failed."""
 
     pool: Pool
     archive: Archive  # its rate is for the whole pool
     items: Iterable[T]
     work: Work[T, Any]
-    on_result: Callable[[Sequence[T], Any], None]  # takes items, and their results from `pack`
-    on_failure: Callable[[T, ItemFailure], None]
+    _: KW_ONLY
     total: int | None = None  # the number of items, where that is known
     timeout: float = 120.0  # seconds for one item
     pack: Callable[[list[Any]], Any] = list  # runs on the worker
@@ -65,22 +89,35 @@ class Executor(Generic[T]):
     items_later: int = 0  # that other executors will bring after these
 
     def __post_init__(self) -> None:
-        self.seconds = 0.0  # summed over the workers
         self._pace = self.pace or Pace(self.archive)
         self._items = iter(self.items)
         self._left = None if self.total is None else self.total + self.items_later
-        self._in_flight = 0
         self._is_drained = False
         self._urgent: deque[_Batch[T]] = deque()
         self._paused: deque[_Batch[T]] = deque()
+        self._done: deque[Done[T]] = deque()
+        self._failures: list[tuple[T, ItemFailure]] = []
+        self._turns = self.pool.turns(self._feed, self._has_submitted_all)
 
-    def run(self) -> None:
-        self.pool.work(self.feed, self.is_finished)
+    def __iter__(self) -> Iterator[Done[T]]:
+        for _ in self._turns:
+            while self._done or self._failures:
+                done = self._done.popleft() if self._done else Done()
+                failures, self._failures = self._failures, []
+                yield replace(done, failures=failures)
 
-    def is_finished(self) -> bool:
-        return self._is_drained and not (self._in_flight or self._urgent or self._paused)
+    def call(self, call: partial[R]) -> R:
+        """Make another call in the middle of the work, which goes on meanwhile."""
+        results: list[R] = []
+        self.pool.insist(call, results.append)
+        while not results:
+            next(self._turns)
+        return results[0]
 
-    def feed(self) -> bool:
+    def _has_submitted_all(self) -> bool:
+        return self._is_drained and not (self._urgent or self._paused)
+
+    def _feed(self) -> bool:
         """Submit one batch, if one is ready."""
         if (batch := self._next()) is None:
             return False
@@ -88,7 +125,6 @@ class Executor(Generic[T]):
         call = partial(
             run_batch, archive, batch.items, work=self.work, pack=self.pack, timeout=self.timeout
         )
-        self._in_flight += 1
         self.pool.submit(call, partial(self._ended, batch), partial(self._died, batch))
         return True
 
@@ -101,7 +137,8 @@ class Executor(Generic[T]):
             return None
         size = self._pace.batch_size
         if self._left is not None:  # batches shrink towards the end, so workers finish together
-            size = max(1, min(size, ceil(self._left / self.pool.size)))
+            share = ceil(self._left / self.pool.size)
+            size = min(size, max(share, self._pace.smallest_size, 1))
         items = list(islice(self._items, size))
         if self._left is not None:
             self._left -= len(items)
@@ -109,18 +146,13 @@ class Executor(Generic[T]):
         return _Batch(items) if items else None
 
     def _ended(self, batch: _Batch[T], outcome: Outcome[Any]) -> None:
-        self._in_flight -= 1
-        self.seconds += outcome.seconds
         begun = list(zip(batch.items, outcome.failures, strict=False))
         if any(not (failure and failure.may_pass_soon) for _, failure in begun):
             self._pace.outages.saw_success()
-            fitting = int(BATCH_SECONDS * len(begun) / max(outcome.seconds, 1e-6))
-            self._pace.batch_size = max(
-                1, min(fitting, self._pace.batch_size * GROWTH, LARGEST_SIZE)
-            )
+            self._pace.learn(outcome.seconds / len(begun), self.pool.size)
         if succeeded := [item for item, failure in begun if failure is None]:
             self._pace.streak = 0
-            self.on_result(succeeded, outcome.results)
+            self._done.append(Done(succeeded, outcome.results, seconds=outcome.seconds))
         for position, (item, failure) in enumerate(begun):
             if failure and not failure.may_pass_soon:
                 self._fail(item, failure, is_suspicious=not failure.is_lasting)
@@ -132,7 +164,6 @@ class Executor(Generic[T]):
         self._send_again(batch.items[len(begun) :], self._pace.batch_size)
 
     def _died(self, batch: _Batch[T], death: Death) -> None:
-        self._in_flight -= 1
         items, position = batch.items, death.position
         if death.is_stall and self._pace.outages.is_outage(is_storage_down=True):
             self._pause(batch)
@@ -170,4 +201,4 @@ class Executor(Generic[T]):
                 f"{LONGEST_STREAK} pages failed in a row, so the run has stopped. "
                 f"The next met this: {failure.cause}"
             )
-        self.on_failure(item, failure)
+        self._failures.append((item, failure))

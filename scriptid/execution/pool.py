@@ -86,15 +86,11 @@ class Pool(ABC):
             self._take_turn()
             yield
 
-    def work(self, feed: Callable[[], bool], is_finished: Callable[[], bool]) -> None:
-        for _ in self.turns(feed, is_finished):
-            pass
-
     def call(self, call: partial[R]) -> R:
         """Make one call that is safe to repeat, ahead of those that wait, and return its result."""
         results: list[R] = []
         with self.share() as own:
-            own._insist(call, results.append)
+            own.insist(call, results.append)
             while not results:
                 own._take_turn()
         return results[0]
@@ -109,7 +105,7 @@ class Pool(ABC):
             nonlocal upcoming
             if upcoming is None:
                 return False
-            own._insist(upcoming, results.append)
+            own.insist(upcoming, results.append)
             upcoming = next(remaining, None)
             return True
 
@@ -118,14 +114,16 @@ class Pool(ABC):
                 while results:
                     yield results.popleft()
 
-    def _insist(self, call: partial[R], on_result: Callable[[R], None], deaths: int = 0) -> None:
+    def insist(self, call: partial[R], on_result: Callable[[R], None], deaths: int = 0) -> None:
+        """Submit a call ahead of those that wait, and again whenever its worker dies."""
+
         def on_death(death: Death) -> None:
             if deaths + 1 >= MOST_DEATHS:
                 raise FatalError(
                     f"Workers keep dying in `{name_of(call)}` ({death.cause}). "
                     "Give them more memory."
                 )
-            self._insist(call, on_result, deaths + 1)
+            self.insist(call, on_result, deaths + 1)
 
         self.submit(call, on_result, on_death, is_urgent=True)
 

@@ -1,8 +1,6 @@
 """Shares a cluster's room for calls among the threads that drive it."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any
 
@@ -21,10 +19,10 @@ class Slots:
 
     def __init__(self, capacity: int, most_preparing: int) -> None:
         self._capacity = capacity
-        self._most_preparing = most_preparing  # threads that may be about to submit a call
+        self._most_preparing = most_preparing  # threads that are yet to submit a call
         self._used = 0
         self._admitted = 0
-        self._waiting = 0  # threads that have submitted all that they can
+        self._prepared: set[int] = set()  # those admitted threads that have begun to submit
         self._queue: dict[Inbox, None] = {}  # those that want a slot, in order
         self._is_stopped = False
         self._changed = threading.Condition()
@@ -55,17 +53,12 @@ class Slots:
             self._queue.pop(inbox, None)
             self._offer()
 
-    @contextmanager
-    def waiting(self) -> Iterator[None]:
-        """Mark the time in which a thread has nothing more to submit."""
+    def pass_on(self) -> None:
+        """Offer the free slots to others, since this thread has nothing more to submit for now."""
         with self._changed:
-            self._waiting += 1
+            if self._admitted:
+                self._prepared.add(threading.get_ident())
             self._offer()
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._waiting -= 1
 
     def admit(self) -> bool:
         """Wait until the cluster needs another thread to drive it. False means that it stopped."""
@@ -78,6 +71,7 @@ class Slots:
         """Note the end of a thread that was admitted."""
         with self._changed:
             self._admitted -= 1
+            self._prepared.discard(threading.get_ident())
             self._offer()
 
     def stop(self) -> None:
@@ -91,7 +85,7 @@ class Slots:
 
     def _needs_thread(self) -> bool:
         has_idle_slot = self._used < self._capacity and not self._queue
-        preparing = self._admitted - self._waiting
+        preparing = self._admitted - len(self._prepared)
         # While storage is away, every thread waits and leaves its slots empty.
         is_crowded = self._admitted >= self._capacity + self._most_preparing
         return has_idle_slot and preparing < self._most_preparing and not is_crowded

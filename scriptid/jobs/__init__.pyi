@@ -1,4 +1,3 @@
-from .run import Done as Done
 from .run import Run as Run
 from .run import open_run as open_run
 from .shards import Shard as Shard

@@ -11,10 +11,10 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from scriptid.archive import Archive
-from scriptid.execution import Executor, ItemFailure, Pace, Pool, open_pool
+from scriptid.execution import Done, Executor, Pace, Pool, open_pool
 from scriptid.execution.batch import Work
 from scriptid.execution.pool import name_of
 from scriptid.execution.progress import Listener, Progress, on_console
@@ -32,16 +32,6 @@ Log = Callable[[str], None]  # takes a line for the operator
 logger = logging.getLogger(__name__)
 
 FAILURES_KEPT = 1_000  # for Prefect's table and log
-
-
-@dataclass(frozen=True)
-class Done(Generic[T]):
-    """Some items that have come to an end."""
-
-    items: Sequence[T]  # those that succeeded
-    results: Any  # theirs, as `pack` made them, or None if there are none
-    failures: Sequence[tuple[T, ItemFailure]]
-    seconds: float  # that workers have spent since the last `Done`
 
 
 @dataclass
@@ -72,6 +62,7 @@ class Run:
         self._options = options
         self._stack = stack
         self._pool: Pool | None = None
+        self._executor: Executor[Any] | None = None  # of the `map` that is under way
         self._paces: dict[str, Pace] = {}
         self._pages_later = 0
         self._tracebacks: list[str] = []
@@ -107,16 +98,13 @@ class Run:
             total = len(items)
         if total == 0:
             return
-        results: list[tuple[Sequence[T], Any]] = []
-        failures: list[tuple[T, ItemFailure]] = []
+        outer = self._executor
         with self.pool.share() as pool:
-            executor = Executor(
+            self._executor = Executor(
                 pool,
                 archive,
                 items,
                 work,
-                on_result=lambda *result: results.append(result),
-                on_failure=lambda *failure: failures.append(failure),
                 total=total,
                 timeout=timeout,
                 pack=pack,
@@ -124,16 +112,14 @@ class Run:
                 pace=self._paces.setdefault(name_of(work), Pace(archive)),
                 items_later=self._pages_later,
             )
-            for _ in pool.turns(executor.feed, executor.is_finished):
-                if results or failures:
-                    succeeded, packed = results.pop() if results else ((), None)
-                    yield Done(succeeded, packed, tuple(failures), executor.seconds)
-                    failures.clear()
-                    executor.seconds = 0.0
+            try:
+                yield from self._executor
+            finally:
+                self._executor = outer
 
     def call(self, call: partial[R]) -> R:
-        """Make one call on a worker. It is made again if the worker dies."""
-        return self.pool.call(call)
+        """Make one call on a worker, and again if that dies. A `map` goes on meanwhile."""
+        return (self._executor or self.pool).call(call)
 
     def call_each(self, calls: Iterable[partial[R]]) -> Iterator[R]:
         """Make many calls on the workers, and yield their results in any order."""

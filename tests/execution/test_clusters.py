@@ -132,7 +132,7 @@ def test_a_scheduler_that_dies_ends_the_run_with_the_cause(bare):
             pool.submit(partial(os.getpid), print, lambda _: None)
             process.kill()
             with pytest.raises(ScriptidError, match="no longer answers"):
-                pool.work(lambda: False, lambda: False)
+                list(pool.turns(lambda: False, lambda: False))
 
 
 def test_a_local_cluster_listens_only_for_those_that_have_its_key(cluster):

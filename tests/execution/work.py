@@ -40,21 +40,26 @@ def obey(archive, orders):
                     progressed()
             case ("meet", folder, count):
                 Path(folder, str(os.getpid())).touch()
-                while len(list(Path(folder).iterdir())) < count:
-                    time.sleep(0.02)
+                wait_for_files(Path(folder), count)
         yield UnreadablePage("bad") if order == "bad" else (order, archive.rate)
+
+
+def wait_for_files(folder, count):
+    while len(list(folder.iterdir())) < count:
+        time.sleep(0.02)
+
+
+def touch_each(_archive, files):
+    for file in files:
+        yield file.touch()
 
 
 def execute(pool, orders, archive=HERE, **options):
     """Return the results, and each failed order with its failure."""
     results, failures = [], []
-
-    def on_result(items, answers):
-        assert list(items) == [order for order, _ in answers]
-        results.extend(answers)
-
-    def on_failure(*failure):
-        failures.append(failure)
-
-    Executor(pool, archive, orders, obey, on_result, on_failure, len(orders), **options).run()
+    for done in Executor(pool, archive, orders, obey, total=len(orders), **options):
+        answers = done.results or []
+        assert list(done.items) == [order for order, _ in answers]
+        results += answers
+        failures += done.failures
     return results, failures

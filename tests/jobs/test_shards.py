@@ -15,7 +15,7 @@ from scriptid.execution import InProcessPool
 from scriptid.jobs import Failure, JobSummary, map_shards, open_run
 from scriptid.jobs.options import JobOptions
 from scriptid.storage.store import open_store
-from tests.execution.work import HERE, obey
+from tests.execution.work import HERE, obey, touch_each, wait_for_files
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,17 @@ def test_no_more_shards_are_under_way_than_fill_the_cluster(run):
     shards = shards_of(*[range(3)] * 20)
     assert map_shards(run, watched, shards, stage="Obeying") == [shard.name for shard in shards]
     assert max(counts) <= 8
+
+
+def test_a_shard_s_pages_go_on_while_it_waits_for_a_call(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("scriptid.execution.executor.LARGEST_SIZE", 1)
+    files = [tmp_path / str(number) for number in range(60)]
+    ended = []
+    for done in run.map(touch_each, HERE, files):
+        if not ended:
+            run.call(partial(wait_for_files, tmp_path, len(files)))
+        ended += done.items
+    assert sorted(ended) == sorted(files)
 
 
 def test_a_shard_that_fails_is_tried_again_and_counted_once(run):

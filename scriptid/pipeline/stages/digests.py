@@ -14,8 +14,9 @@ import pyarrow as pa
 from scriptid.archive import Archive, PageRef, Raster, read
 from scriptid.archive.references import digest
 from scriptid.errors import ScriptidError, is_lasting
+from scriptid.execution import Done
 from scriptid.index.schema import DIGESTS, DIGESTS_FOLDER, from_parquet, to_parquet
-from scriptid.jobs import Done, Run
+from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.workspace import Row, Workspace
 from scriptid.pipeline.sources import ref_of

@@ -9,7 +9,6 @@ import uuid
 from collections.abc import Callable, Iterable
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scriptid.errors import ScriptidError
 from scriptid.index import old_formats
@@ -28,7 +27,6 @@ SHARD_PAGES = 5_000
 STATE = {"transcripts": TRANSCRIPTS, "results": RESULTS, "places": PLACES}
 PUBLIC = {"regions": REGIONS, "text": TEXT, "pages": PAGES}
 SCHEMAS = STATE | PUBLIC
-SCRIPTS_KEY = "scriptid.scripts"  # in the footer of a file of `pages`
 _FILE = re.compile(r"(\d{5})\.parquet")
 
 Change = Callable[[State], State]  # making it twice must be the same as making it once
@@ -114,16 +112,9 @@ def _replace(
 ) -> None:
     stamp = {"scriptid.commit": uuid.uuid4().hex}  # gives even an unchanged table a new tag
     for folder, table in tables.items():
-        footer = stamp | {SCRIPTS_KEY: _scripts_in(table)} if folder == "pages" else stamp
         encode = text_to_parquet if folder == "text" else to_parquet
-        data = encode(table.replace_schema_metadata(footer))
+        data = encode(table.replace_schema_metadata(stamp))
         store.replace(file_name(folder, shard), data, tags[folder])
-
-
-def _scripts_in(pages: pa.Table) -> str:
-    anywhere = pc.struct_field(pc.list_flatten(pages["scripts"]), "script")
-    scripts = {*pc.unique(anywhere).to_pylist(), *pc.unique(pages["script"]).to_pylist()}
-    return " ".join(sorted(scripts - {None}))
 
 
 def read_state(store: Store, shard: int) -> State:

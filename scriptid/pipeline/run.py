@@ -8,8 +8,8 @@ from scriptid.errors import ScriptidError
 from scriptid.index import samples
 from scriptid.index.corrections.publishing import publish_corrections
 from scriptid.index.manifest import create
-from scriptid.index.queries.statistics import tally
 from scriptid.index.schema import DIGESTS_FOLDER, OPENED_FILE, SKIPPED_FILE
+from scriptid.index.script_counts import totals
 from scriptid.index.writing import writing
 from scriptid.jobs import Run, map_shards, open_run
 from scriptid.pipeline.context import RunContext
@@ -94,7 +94,7 @@ def _summary(plan: Plan, results: Sequence[ShardResult]) -> Summary:
     checked = sum(result.pages_checked for result in results)
     missed = sum(result.pages_missed for result in results)
     unchecked = screened + missed - checked
-    scripts, corrected_but_changed = retry_on_outage(partial(tally, context.store))
+    counts = retry_on_outage(partial(totals, context.store, save=True))
     return Summary(
         model=context.model.fingerprint,
         pages_processed=processed,
@@ -107,8 +107,8 @@ def _summary(plan: Plan, results: Sequence[ShardResult]) -> Summary:
         estimated_missed=round(unchecked * missed / max(checked, 1)),
         documents_unopened=listing.documents_unopened,
         files_skipped=listing.files_skipped,
-        corrected_but_changed=corrected_but_changed,
-        scripts=scripts,
+        corrected_but_changed=counts.source_changed,
+        scripts=counts.scripts,
         worker_seconds={
             "analyse": round(sum(result.analysing_seconds for result in results), 2),
             "commit": round(sum(result.committing_seconds for result in results), 2),

@@ -12,11 +12,9 @@ from scriptid.errors import ScriptidError
 from scriptid.index import sql
 from scriptid.index.manifest import create
 from scriptid.index.readers.disk import ShardFiles
-from scriptid.index.readers.footers import shards_with_any
 from scriptid.index.schema import RESULTS, to_parquet
-from scriptid.index.shards import file_name, read
+from scriptid.index.shards import file_name
 from scriptid.storage.store import open_store
-from tests.index.built import body, build, line, scan
 from tests.index.readers import SCRIPTS, SHARDS, checked_query, restless_writer, version
 
 
@@ -90,22 +88,3 @@ def test_a_damaged_file_is_named(store):
     store.write(file_name("pages", 3), b"not a table, and long enough to hold a footer")
     with pytest.raises(ScriptidError, match=r"(?s)pages/00003.parquet.*scriptid verify"):
         scriptid.query(store.url)
-
-
-def test_a_query_for_a_script_reads_only_the_shards_that_may_have_it(tmp_path):
-    build(tmp_path, {"latin": [scan(body("Latn"))]}, shard=0)
-    build(tmp_path, {"quoting": [scan([*body("Deva"), line("Latf", 10)])]}, shard=1)
-    build(tmp_path, {"blank": [scan([])], "hindi": [scan(body("Deva"))]}, shard=2)
-    store = open_store(tmp_path)
-    build(tmp_path, {"older": [scan(body("Grek"))]}, shard=3)
-    older = read(store, "pages", 3).replace_schema_metadata(None)
-    store.write(file_name("pages", 3), to_parquet(older))
-
-    def documents(script):
-        return scriptid.query(tmp_path, script=script)["document"].to_pylist()
-
-    assert sorted(shards_with_any(store, ["Latf"])) == [1, 3]
-    assert (documents("latin"), documents("Zxxx")) == (["latin", "quoting"], ["blank"])
-    assert (documents("Grek"), documents("Thai")) == (["older"], [])
-    scriptid.correct(tmp_path, "hindi", 1, "Thai")
-    assert documents("Thai") == ["hindi"]

@@ -115,7 +115,9 @@ def test_a_dead_server_does_not_hold_up_the_other_pages_for_ever(run, archive, i
     assert by_source(index, "model")["live/2.png"] == StandIn("second").fingerprint
 
 
-@pytest.mark.parametrize("name", ["opened.parquet", "skipped.parquet", "lock.json", "digests/1"])
+@pytest.mark.parametrize(
+    "name", ["opened.parquet", "skipped.parquet", "script_counts.json", "lock.json", "digests/1"]
+)
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: bytes(99)])
 def test_damage_to_a_file_that_holds_no_result_costs_nothing(
     run, archive, index, sound, name, damage

@@ -12,8 +12,8 @@ from scriptid.index import shards, sql
 from scriptid.index.manifest import open_index
 from scriptid.index.queries.documents import documents
 from scriptid.index.queries.filters import Filters, Level, conditions
-from scriptid.index.readers.footers import shards_with_any
 from scriptid.index.schema import SKIPPED, SKIPPED_FILE, from_parquet
+from scriptid.index.script_counts import shards_with_any, totals
 from scriptid.scripts import parse_scripts, with_variants
 from scriptid.storage.store import Location, Store
 
@@ -46,13 +46,29 @@ def count(
 ) -> pa.Table:
     """Count the rows that match: all together, or for each value of the column `by`."""
     store = open_index(index)[0]
+    is_filtered = filters.get("handwritten") is not None or any(
+        value is not None and value is not False for value in filters.values()
+    )
     with sql.connect(store) as database:
+        if (level, by) == ("page", "script") and not is_filtered:
+            return _count_by_script(database, store)
         rows = select(database, store, level, filters)
         if by is not None and by not in (columns := database.sql(f"FROM {rows}").columns):
             raise UsageError(f"A {level} has no column {by!r}. It has {', '.join(columns)}.")
         group = f'"{by}", ' if by else ""
         counted = f"SELECT {group}count(*) AS count FROM {rows} GROUP BY ALL ORDER BY count DESC, 1"
         return database.sql(counted).to_arrow_table()
+
+
+def _count_by_script(database: sql.Database, store: Store) -> pa.Table:
+    """DuckDB makes the table, since Arrow's first array imports pandas, where that is installed."""
+    counts = totals(store)
+    rows = [f"({sql.literals([script])}, {pages:d})" for script, pages in counts.scripts.items()]
+    return database.sql(f"""
+        SELECT script::VARCHAR AS script, count::BIGINT AS count
+        FROM (VALUES {", ".join([*rows, f"(NULL, {counts.failed:d})"])}) AS counts(script, count)
+        WHERE count > 0 ORDER BY count DESC, script
+    """).to_arrow_table()
 
 
 @contextmanager

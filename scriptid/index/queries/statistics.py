@@ -12,7 +12,7 @@ from scriptid.index.queries.filters import (
     conditions,
 )
 from scriptid.scripts import NO_SCRIPT, NO_TEXT
-from scriptid.storage.store import Location, Store
+from scriptid.storage.store import Location
 
 
 def page_condition(filters: Filters) -> str:
@@ -142,13 +142,3 @@ def _script_counts(
             )
         )
     return tuple(sorted(counts, key=lambda each: (-each.pages, -each.pages_with, each.script)))
-
-
-def tally(store: Store) -> tuple[dict[str, int], int]:
-    """Return the pages by main script, and how many have changed since they were corrected."""
-    with sql.connect(store) as database:
-        rows = database.sql(f"""
-            SELECT script, count(*), count(*) FILTER (source_changed)
-            FROM {sql.table(store, "pages")} WHERE script NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1
-        """).fetchall()
-    return {script: pages for script, pages, _ in rows}, sum(changed for *_, changed in rows)

@@ -20,10 +20,11 @@ and the `listed` pages, and end with the tables `matched` and `departures`.
 
 from functools import partial
 
-from scriptid.index.schema import FORMER, PRESENT, REMOVED
+from scriptid.index.schema import FORMER, PRESENT, REMOVED, SKIPPED_FILE
 from scriptid.patterns import matches
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.workspace import Row, Workspace
+from scriptid.pipeline.planning.listing import Listing
+from scriptid.pipeline.planning.workspace import Row, Workspace, files_sql
 
 # What the tables show of a page's place, beyond what its id is made of.
 SHOWN_PLACE = "hash(page, item, label, canvas, time, until)"
@@ -88,8 +89,9 @@ def compare_with_own_places(workspace: Workspace, context: RunContext) -> None:
     )
 
 
-def find_vacated_places(workspace: Workspace, context: RunContext) -> None:
+def find_vacated_places(workspace: Workspace, listing: Listing) -> None:
     """Find the places that no longer have their scans. Only a page that was looked for can go."""
+    context = listing.context
     archive = context.archive
     is_excluded = "false"
     is_sought = "true"
@@ -110,7 +112,11 @@ def find_vacated_places(workspace: Workspace, context: RunContext) -> None:
             WHEN is_listed THEN found_scan != scan
             WHEN presence = '{REMOVED}' THEN true
             ELSE {is_sought} AND listed_path NOT IN (SELECT listed_path FROM unvisited)
-                AND NOT EXISTS (FROM hidden WHERE starts_with(document || '/', hidden.prefix))
+                AND document NOT IN (
+                    SELECT document FROM (SELECT DISTINCT document FROM in_question)
+                    JOIN {files_sql(listing.folder, SKIPPED_FILE)}  -- where it could not look
+                    ON hides = '' OR starts_with(document || '/', hides || '/')
+                    WHERE hides NOT NULL)
         END""",
     )
 

@@ -1,12 +1,13 @@
 """What each page still needs, once it is known which scan it is, and that work cut into shards."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import ceil
 from pathlib import Path
 
 from scriptid.index import shards, sql
-from scriptid.index.schema import PRESENT, SKIPPED_FILE
+from scriptid.index.schema import PRESENT
 from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning import identity
@@ -69,23 +70,18 @@ def plan_pages(run: Run, listing: Listing) -> Plan:
         digests.read_digests(run, workspace, context, identity.pages_to_read())
         run.progress.start("Planning")
         identity.compare_with_own_places(workspace, context)
-        identity.find_vacated_places(workspace, context)
+        identity.find_vacated_places(workspace, listing)
         identity.find_moves(workspace)
         identity.find_departures(workspace)
         identity.name_changes(workspace)
         _decide(workspace, context)
+        _list_work(workspace)
         return _sharded(workspace, listing, run.hold(scratch_folder()))
 
 
 def _load(workspace: Workspace, listing: Listing) -> None:
     workspace.view("listed", f"FROM {files_sql(listing.folder, PAGES_FILE)}")
     workspace.view("unvisited", f"FROM {files_sql(listing.folder, UNVISITED_FILE)}")
-    # Where the listing could not look, as the start of documents' names.
-    workspace.table(
-        "hidden",
-        f"""SELECT DISTINCT if(hides = '', '', hides || '/') AS prefix
-        FROM {files_sql(listing.folder, SKIPPED_FILE)} WHERE hides NOT NULL""",
-    )
 
 
 def _decide(workspace: Workspace, context: RunContext) -> None:
@@ -113,30 +109,40 @@ def _decide(workspace: Workspace, context: RunContext) -> None:
     )
 
 
-# A row of `places` as it is to be stored at once, and what an analysis needs to complete it.
-_WORK = f"""
-    FROM (
-        SELECT listed.* EXCLUDE is_away REPLACE (
-                if(is_confirmed, version, coalesce(earlier.version, version)) AS version,
-                if(is_confirmed, size, coalesce(earlier.size, size)) AS size,
-                if(is_confirmed, place_hash, NULL) AS place_hash,
-                decided.error AS error),
-            '{PRESENT}' AS presence, earlier.scan AS scan, earlier.replaces AS replaces,
-            analysis_key, override_version, NULL::VARCHAR AS status,
-            CASE WHEN change = 'away' THEN decided.error WHEN needs_analysis THEN earlier.last_error
+def _list_work(workspace: Workspace) -> None:
+    """Make `work`: rows of `places` to store at once, with what an analysis needs to complete them.
+
+    A row `is_stale` if the public tables will differ, and not only what the index knows of it.
+    """
+    workspace.table(
+        "work",
+        f"""FROM (
+            SELECT listed.* EXCLUDE is_away REPLACE (
+                    if(is_confirmed, version, coalesce(earlier.version, version)) AS version,
+                    if(is_confirmed, size, coalesce(earlier.size, size)) AS size,
+                    if(is_confirmed, place_hash, NULL) AS place_hash,
+                    decided.error AS error),
+                '{PRESENT}' AS presence, earlier.scan AS scan, earlier.replaces AS replaces,
+                analysis_key, override_version, NULL::VARCHAR AS status,
+                CASE
+                    WHEN change = 'away' THEN decided.error
+                    WHEN needs_analysis THEN earlier.last_error
                 END AS last_error,
-            listed.version AS listed_version, listed.size AS listed_size,
-            listed.place_hash AS listed_hash,
-            shard, earlier.shard AS from_shard, change, found_scan, is_confirmed, needs_analysis,
-            coalesce(earlier.last_error NOT NULL OR earlier.is_retried, false) AS failed_before,
-            earlier.scan NOT NULL AND (change = 'moved' OR earlier.presence != '{PRESENT}'
-                OR earlier.shown_place != {identity.SHOWN_PLACE}
-                OR earlier.analysis_key != analysis_key
-                OR earlier.override_version IS DISTINCT FROM override_version) AS is_stale,
-            is_stale OR change = 'away' OR NOT needs_analysis AND (earlier.last_error NOT NULL
-                OR earlier.place_hash IS DISTINCT FROM listed.place_hash) AS needs_storing
-        FROM listed JOIN decided USING (page_id)
-    ) WHERE needs_analysis OR needs_storing ORDER BY shard, listed_path, document, page"""
+                listed.version AS listed_version, listed.size AS listed_size,
+                listed.place_hash AS listed_hash,
+                shard, earlier.shard AS from_shard, change, found_scan, is_confirmed,
+                needs_analysis,
+                coalesce(earlier.last_error NOT NULL OR earlier.is_retried, false) AS failed_before,
+                earlier.scan NOT NULL AND (change = 'moved' OR earlier.presence != '{PRESENT}'
+                    OR earlier.shown_place != {identity.SHOWN_PLACE}
+                    OR earlier.analysis_key != analysis_key
+                    OR earlier.override_version IS DISTINCT FROM override_version) AS is_stale,
+                is_stale OR change = 'away' OR NOT needs_analysis AND (earlier.last_error NOT NULL
+                    OR earlier.place_hash IS DISTINCT FROM listed.place_hash) AS needs_storing
+            FROM listed JOIN decided USING (page_id)
+        ) WHERE needs_analysis OR needs_storing""",
+    )
+
 
 _DEPARTURES = """
     SELECT shard, page_id, scan, new_presence AS presence FROM departures
@@ -146,30 +152,15 @@ _DEPARTURES = """
 def _sharded(workspace: Workspace, listing: Listing, folder: Path) -> Plan:
     context = listing.context
     sizes = _shard_sizes(workspace, context)
-    write_by_shard(workspace.batches(_WORK), folder, WORK, sizes)
+    work = workspace.batches("FROM work ORDER BY shard, listed_path, document, page")
+    write_by_shard(work, folder, WORK, sizes)
     write_by_shard(workspace.batches(_DEPARTURES), folder, DEPARTURES, sizes)
     counts = _counts(workspace, folder)
-    screened = sum(row["to_screen"] for row in counts) if context.screens else 0
-    checked_share = min(CHECKED_SHARE, MOST_CHECKED / max(screened, 1))
-    planned: list[Shard] = []
-    so_far = 0
-    for row in counts:
-        checked_before = ceil(checked_share * so_far)
-        so_far += row["to_screen"]
-        shard = Shard(
-            context=context,
-            number=row["shard"],
-            folder=folder / str(row["shard"]),
-            pages=row["to_analyse"] + row["away"],
-            checks=ceil(checked_share * so_far) - checked_before,
-            planned_at=time.monotonic(),
-        )
-        planned.append(shard)
     lost = "departures WHERE is_lost AND status = 'ok' AND NOT (is_excluded OR is_elsewhere)"
     return Plan(
         listing=listing,
         refusal=_refusal(listing, workspace.count(lost)),
-        shards=tuple(planned),
+        shards=tuple(_shards_of(counts, context, folder)),
         pages_to_analyse=sum(row["to_analyse"] for row in counts),
         pages_away=sum(row["away"] for row in counts),
         pages_moved=sum(row["moved"] for row in counts),
@@ -178,9 +169,27 @@ def _sharded(workspace: Workspace, listing: Listing, folder: Path) -> Plan:
     )
 
 
+def _shards_of(counts: list[dict[str, int]], context: RunContext, folder: Path) -> Iterator[Shard]:
+    """The checks of a screening are spread over the shards in proportion to their pages."""
+    to_screen = sum(row["to_screen"] for row in counts)
+    checked_share = min(CHECKED_SHARE, MOST_CHECKED / max(to_screen, 1))
+    screened_before = 0
+    for row in counts:
+        screened = screened_before + row["to_screen"]
+        yield Shard(
+            context=context,
+            number=row["shard"],
+            folder=folder / str(row["shard"]),
+            pages=row["to_analyse"] + row["away"],
+            checks=ceil(checked_share * screened) - ceil(checked_share * screened_before),
+            planned_at=time.monotonic(),
+        )
+        screened_before = screened
+
+
 def _shard_sizes(workspace: Workspace, context: RunContext) -> dict[int, int]:
     sizes = dict.fromkeys(shards.all_shards(context.store), 0)
-    if workspace.count("matched WHERE shard IS NULL"):
+    if workspace.count("work WHERE shard IS NULL"):
         counted = workspace.arrow("SELECT shard, count(*) AS size FROM places GROUP BY shard")
         sizes |= {row["shard"]: row["size"] for row in counted.to_pylist()}
     return sizes
@@ -193,7 +202,7 @@ def _counts(workspace: Workspace, folder: Path) -> list[dict[str, int]]:
     Shards that have only pages that failed before come last.
     """
     has_work = any(folder.glob(f"*/*.{WORK}"))
-    work = files_sql(folder, f"*/*.{WORK}") if has_work else f"({_WORK} LIMIT 0)"
+    work = files_sql(folder, f"*/*.{WORK}") if has_work else "work"
     return workspace.arrow(f"""
         SELECT shard, count(*) FILTER (needs_analysis) AS to_analyse,
             count(*) FILTER (needs_analysis AND is_confirmed) AS to_screen,

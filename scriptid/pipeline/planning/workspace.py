@@ -24,6 +24,7 @@ class Workspace:
     database: sql.Database
 
     def table(self, name: str, query: str, **parameters: object) -> None:
+        """Keep a query to one large join or sort: DuckDB cannot spill several within its limit."""
         self.database.execute(f"CREATE TABLE {name} AS {query}", parameters)
 
     def view(self, name: str, query: str) -> None:

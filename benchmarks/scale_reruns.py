@@ -11,7 +11,8 @@ from scriptid.archive import Archive, discover
 from tests.runs import Command
 from tests.standin import install
 
-MOST_SECONDS, MOST_REWRITTEN = 5.0, 0.01
+MOST_SECONDS = 4.0
+MOST_REWRITTEN = 0.01
 
 
 def files_of(index: Path) -> dict[Path, tuple[int, int]]:

@@ -162,7 +162,7 @@ def _documents(target: Target) -> tuple[dict[str, Document], frozenset[str]]:
                     sum(hash({columns})) AS pages_hash, count(DISTINCT page) AS numbers
                 FROM {pages} GROUP BY document
             ), stored AS (
-                SELECT document, sum(hash(page_id, scan, analysis)) AS scans_hash,
+                SELECT document, sum(hash(page_id, scan, size, analysis)) AS scans_hash,
                     sum(('0x' || coalesce(pending.digest, transcript, '0')[:14])::BIGINT)
                         AS texts_hash
                 FROM {scans.shown_sql(store)} LEFT JOIN pending USING (scan) GROUP BY document

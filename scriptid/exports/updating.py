@@ -38,8 +38,9 @@ from scriptid.storage.store import Store
 Row = dict[str, Any]
 
 PAGES_A_JOB = 100
-# Everything of a loaded page that its files depend on
-_STAMPED = [*PAGE_COLUMNS, "scan", "analysis", "text_digest", "text_status", "corrected"]
+# Everything of a loaded page that its files depend on. A PDF's `size` stands for its own text and
+# bookmarks, which are no part of its scans.
+_STAMPED = [*PAGE_COLUMNS, "scan", "size", "analysis", "text_digest", "text_status", "corrected"]
 
 
 @dataclass(frozen=True)

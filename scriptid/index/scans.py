@@ -35,11 +35,11 @@ def places(store: Store, shard: int) -> pa.Table:
 def shown_sql(store: Store) -> str:
     """Return SQL with a row for each page that is shown, which reads no regions and no text.
 
-    It has `shard`, `page_id`, `document`, `page`, `source`, `scan`, `analysis`, and `transcript`,
-    which is the digest of the transcript that is shown, or null.
+    It has `shard`, `page_id`, `document`, `page`, `source`, `size`, `scan`, `analysis`, and
+    `transcript`, which is the digest of the transcript that is shown, or null.
     """
     return f"""(
-        SELECT shard, page_id, document, page, source, coalesce(scan, page_id) AS scan,
+        SELECT shard, page_id, document, page, source, size, coalesce(scan, page_id) AS scan,
             analysis_key AS analysis, transcript
         FROM {pages_sql(store)} LEFT JOIN (
             SELECT shard, scan, arg_max(digest, generation) AS transcript

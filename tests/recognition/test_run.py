@@ -1,6 +1,7 @@
 import shutil
 from dataclasses import replace
 
+import pikepdf
 import pypdfium2
 import pytest
 
@@ -67,6 +68,20 @@ def test_out_may_be_on_s3_with_edits_and_renames(book, bucket, minio):
     minio.fs.invalidate_cache()
     assert minio.fs.cat_file(f"{out}/book/0002.txt") == b"proofread"
     assert b"third" in minio.fs.cat_file(f"{out}/novel/0003.txt")
+
+
+def test_a_pdf_follows_its_source_s_bookmarks(shelf):
+    shelf.add("book.pdf", ENGLISH)
+    shelf.read(format="pdf")
+    with pikepdf.open(shelf.scans / "book.pdf", allow_overwriting_input=True) as pdf:
+        with pdf.open_outline() as outline:
+            outline.root.append(pikepdf.OutlineItem("Rights", 0))
+        pdf.save()
+    shelf.update()
+    assert counts(shelf.read(format="pdf")) == (0, 1, 0)
+    with pypdfium2.PdfDocument(shelf.out / "book.pdf/document.pdf") as pdf:
+        assert [mark.get_title() for mark in pdf.get_toc()] == ["Rights"]
+        assert pdf[0].get_textpage().get_text_range().count("community") == 1
 
 
 def test_lost_files_and_new_formats_need_no_scan(book):

@@ -9,6 +9,7 @@ import random
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from playwright.sync_api import expect
 
@@ -49,11 +50,11 @@ def doubtful_pages():
 
 
 def slowed(app, seed):
-    """Delay each save and tile, on its way there and back. Most delays are short."""
+    """Delay each save and tile on its way there and back. An even seed keeps most delays short."""
     chance = random.Random(seed)
 
     async def pause():
-        await asyncio.sleep(LONGEST_DELAY / 2 * chance.random() ** 4)
+        await asyncio.sleep(LONGEST_DELAY / 2 * chance.random() ** (1 if seed % 2 else 4))
 
     async def slow_app(scope, receive, send):
         async def slow_send(message):
@@ -101,6 +102,18 @@ def _labelling(screen):
         suffix = "" if screen["line"] is None else " for a line"
         return Step(page, said + suffix, screen["line"])
     return None
+
+
+def check_screens(screens):
+    """A key shows its result before the next is pressed, whatever the server is doing."""
+    for before, after in pairwise(screens):
+        is_same_page = before["picture"] and after["picture"] and before["title"] == after["title"]
+        is_script = before.get("button") or before["key"] == "y"
+        has_left = before["key"] == "ArrowRight" or (is_script and before["line"] is None)
+        assert not (is_same_page and has_left), (before, after)
+        is_same_line = before["line"] is not None and before["line"] == after["line"]
+        if is_same_page and is_same_line and before.get("button"):
+            assert after["answer"] == before["button"], (before, after)
 
 
 def logged(index):
@@ -156,7 +169,9 @@ def check_log(index, tabs):
     totals = Counter()
     for name, tab in tabs.items():
         stored = log.get(name, [])
-        steps = meant(tab.evaluate("window.screens"))
+        screens = tab.evaluate("window.screens")
+        check_screens(screens)
+        steps = meant(screens)
         messages = tab.locator("#trouble p").all_text_contents()
         found = (re.match(r".*?page (\d+): Not saved: (.*?)\. (.*)", text) for text in messages)
         refusals = [(int(each[1]), each[2], each[3]) for each in found]

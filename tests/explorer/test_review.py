@@ -166,6 +166,7 @@ def test_doubtful_handwriting_is_asked_about_before_the_queue_moves_on(
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("REVIEW_SEEDS", 1))))
 def test_the_log_is_what_two_people_saw_and_meant(store, tab_on, monkeypatch, seed):
+    """Set REVIEW_SEEDS for a longer trial."""
     monkeypatch.setattr("tests.standin._layout", reviewers.lined_layout)
     scans = open_store(f"{store.url}-scans")
     for name, data in reviewers.doubtful_pages().items():

@@ -7,11 +7,10 @@ from that what the person meant.
 import asyncio
 import random
 import re
+import time
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
-
-from playwright.sync_api import expect
 
 import scriptid
 from scriptid.records import Region, Share
@@ -21,6 +20,7 @@ from tests import standin
 PAGES = 8
 LINES = 9  # so many that a few corrected lines do not change a page's script
 LONGEST_DELAY = 2.0
+STUCK_SECONDS = 120
 KEYS = [*"1234500yyhprruuuu", *3 * ["ArrowDown"], "ArrowUp", "Escape", "ArrowLeft", "ArrowRight"]
 
 # This runs before the viewer's own listener, and so sees the screen that the person acted on.
@@ -156,7 +156,18 @@ def press_at_random(tabs, seed, presses):
             tab.keyboard.press(key)
         tab.wait_for_timeout(chance.choice([0, 0, 30, 330]))
     for tab in tabs.values():
-        expect(tab.locator("#status")).not_to_have_text("Saving…")
+        _wait_for_saves(tab)
+
+
+def _wait_for_saves(tab):
+    """A queue of saves may be long, so only one that stands still is a failure."""
+    answered = [time.monotonic()]
+    tab.on(
+        "response", lambda answer: "/correct" in answer.url and answered.append(time.monotonic())
+    )
+    while tab.locator("#status").text_content() == "Saving…":
+        assert time.monotonic() - answered[-1] < STUCK_SECONDS, "no save was answered"
+        tab.wait_for_timeout(200)
 
 
 def check_log(index, tabs):

@@ -29,14 +29,22 @@ class Status:
     def is_complete(self) -> bool:
         return self.shards_done == self.shards if self.shards else self.done == self.total
 
+    @property
+    def rate(self) -> float:
+        return self.done / max(time.monotonic() - self.started, 1e-3)
+
+    @property
+    def time_left(self) -> timedelta | None:
+        if self.total is None or not self.done:
+            return None
+        return timedelta(seconds=round(max(self.total - self.done, 0) / self.rate))
+
     def __str__(self) -> str:
         if self.total is None:
             return f"{self.stage}: {self.done:,} pages" if self.done else self.stage
         text = f"{self.stage}: {self.done:,} of {self.total:,} pages"
         if self.done:
-            rate = self.done / max(time.monotonic() - self.started, 1e-3)
-            left = timedelta(seconds=round((self.total - self.done) / rate))
-            text += f", {rate:,.1f} a second, {left} left, {self.failed:,} failed"
+            text += f", {self.rate:,.1f} a second, {self.time_left} left, {self.failed:,} failed"
         if self.shards > 1:
             text += f", {self.shards_done:,} of {self.shards:,} shards"
         return text

@@ -120,11 +120,14 @@ def _send_progress(statuses: SimpleQueue[Status | None], key: str) -> None:
         if statuses.qsize() > 1:  # one that follows may be the end, but two hold a newer status
             continue
         percent = min(100 * status.done / status.total, 100) if status.total else 100
+        # An artifact's card shows only the start of its description.
+        left = f", {status.time_left} left" if status.time_left else ""
+        description = f"{percent:.0f}%{left}. {status}"
         with _server_may_be_away():
             if artifact is None:
-                artifact = create_progress_artifact(percent, key, str(status))
+                artifact = create_progress_artifact(percent, key, description)
             else:
-                update_progress_artifact(artifact, percent, str(status))
+                update_progress_artifact(artifact, percent, description)
 
 
 def _in_background(report: Callable[[], object]) -> threading.Thread:

@@ -133,7 +133,7 @@ def main() -> None:
         are_met = [
             keeps_busy(client, 1, shards.SHARD_PAGES),
             keeps_busy(client, 100, BOOK_PAGES),
-            has_cheap_driver(client, 14),
+            has_cheap_driver(client, 8),
         ]
     raise SystemExit(not all(are_met))
 

@@ -14,7 +14,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 SOME_FAILED = 3  # the exit status of a command that finished, but not with every page
 
 Index = Annotated[str, Argument(metavar="INDEX", help="The index: a folder or an s3:// URL.")]
-Out = Annotated[str, Argument(metavar="OUT", help="A new folder, or an s3:// URL.")]
+Out = Annotated[str, Argument(metavar="OUT", help="The folder to write to, or an s3:// URL.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Expect = Annotated[
     str | None,

@@ -1,12 +1,14 @@
 """The public function of each long job. It starts the job's flow, or else runs without Prefect.
 
-Each imports its job only when it is called, and Prefect only if it is wanted.
+Each imports its job only when it is called, and Prefect only if it is wanted. `ocr`, `export`
+and `audit` are often run on a few pages, so they start no server that nobody would look at.
 """
 
 from typing import TYPE_CHECKING
 
 from scriptid.exports.options import Exported, ExportOptions
 from scriptid.flows.api import prefect_api
+from scriptid.flows.watching import may_have_server
 from scriptid.index.manifest import open_index
 from scriptid.jobs.options import taking
 from scriptid.pipeline.options import IndexOptions
@@ -47,7 +49,7 @@ def ocr(options: OcrOptions) -> OcrSummary:
     """
     from scriptid.recognition.run import run_ocr
 
-    if not options.prefect:
+    if not (options.prefect and may_have_server()):
         return run_ocr(options)
     open_index(options.index)
     with prefect_api():
@@ -65,7 +67,7 @@ def export(options: ExportOptions) -> Exported:
     """
     from scriptid.exports.run import run_export
 
-    if not options.prefect:
+    if not (options.prefect and may_have_server()):
         return run_export(options)
     open_index(options.index)
     with prefect_api():
@@ -79,7 +81,7 @@ def audit(options: AuditOptions) -> "AuditReport":
     """Compare each page's existing text with the scripts that the index found in its image."""
     from scriptid.recognition.audit.run import run_audit
 
-    if not options.prefect:
+    if not (options.prefect and may_have_server()):
         return run_audit(options)
     open_index(options.index)
     with prefect_api():

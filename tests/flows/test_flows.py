@@ -124,3 +124,22 @@ def test_every_long_command_runs_as_its_flow(server, library, tmp_path, job, tas
     seen = Seen(server, f"{job} {index}", task_count=3)
     assert (seen.run["state_name"], seen.tasks.keys()) == ("Completed", tasks)
     assert seen.artifacts[f"scriptid-{job}-progress"]["data"] == 100
+
+
+def test_a_server_that_only_a_profile_names_gets_the_run(server, library, tmp_path):
+    index = shutil.copytree(library, tmp_path / "profiled")
+    profiles = f'active = "ours"\n[profiles.ours]\nPREFECT_API_URL = "{server.api}"\n'
+    (tmp_path / "profiles.toml").write_text(profiles)
+    with Command("audit", index, "--workers", 1, PREFECT_HOME=str(tmp_path)) as command:
+        assert command.wait() == 0, command.err
+    assert Seen(server, f"audit {index}", task_count=3).run["state_name"] == "Completed"
+
+
+def test_with_no_server_to_show_it_on_an_export_does_not_wait_for_prefect(library, tmp_path):
+    index = shutil.copytree(library, tmp_path / "index")
+    arguments = ["export", index, tmp_path / "out", "--format", "hocr", "--workers", 1]
+    with Command(*arguments, PREFECT_HOME=str(tmp_path), PYTHONPROFILEIMPORTTIME="1") as command:
+        assert command.wait() == 0, command.err
+    imported = {line.rpartition("|")[2].strip() for line in command.err.splitlines()}
+    assert "distributed" in imported
+    assert "prefect" not in imported

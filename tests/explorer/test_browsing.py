@@ -174,6 +174,23 @@ def test_names_stay_text_and_a_range_is_corrected_and_undone(index, tab_on):
     expect(tab.locator("#title bdi")).to_have_js_property("textContent", HOSTILE)
 
 
+def test_what_is_typed_before_the_script_has_loaded_is_what_is_saved(index, tab_on):
+    tab = tab_on(index, "documents")
+    held = []
+    tab.route("**/range.js", lambda route: held.append(route), times=1)
+    with tab.expect_request("**/range.js"):
+        tab.locator(".document h2 a").first.click()
+    tab.get_by_label("Pages").fill("1")
+    tab.get_by_label("Script", exact=True).fill("Greek")
+    tab.get_by_label("Your name").fill("quick typist")
+    expect(tab.get_by_role("button", name="Save")).to_be_disabled()
+    held[0].continue_()
+    tab.get_by_role("button", name="Save").click()
+    expect(tab.locator("#status")).to_contain_text("Saved on 1")
+    assert tab.get_by_label("Pages").input_value() == "1"
+    assert scriptid.corrections(index)["author"].to_pylist() == ["quick typist"]
+
+
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
 def test_every_view_is_accessible_and_fits_its_screen(index, tab_on, scheme, width):
     require(AXE.exists(), "axe-core is not installed: `make test` gets it with npm")

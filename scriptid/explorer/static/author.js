@@ -2,7 +2,8 @@
 import { byId } from "./dom.js";
 
 const field = byId("author");
-field.value = sessionStorage.getItem("author") ?? localStorage.getItem("author") ?? "";
+// A default gives way to whatever was typed before this script had loaded.
+field.defaultValue = sessionStorage.getItem("author") ?? localStorage.getItem("author") ?? "";
 sessionStorage.setItem("author", field.value);
 
 field.addEventListener("input", () => {

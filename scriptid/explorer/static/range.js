@@ -10,7 +10,9 @@ const storageKey = `range ${documentName}`;
 const memory = JSON.parse(sessionStorage.getItem(storageKey)) ?? { pages: "all", steps: [] };
 const remember = () => sessionStorage.setItem(storageKey, JSON.stringify(memory));
 
-form.pages.value = memory.pages;
+// A default gives way to whatever was typed before this script had loaded.
+form.pages.defaultValue = memory.pages;
+form.querySelector(".primary").disabled = false;
 form.undo.disabled = !memory.steps.length;
 byId("status").textContent = memory.message ?? "";
 delete memory.message;

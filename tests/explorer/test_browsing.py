@@ -188,7 +188,9 @@ def test_what_is_typed_before_the_script_has_loaded_is_what_is_saved(index, tab_
     tab.get_by_role("button", name="Save").click()
     expect(tab.locator("#status")).to_contain_text("Saved on 1")
     assert tab.get_by_label("Pages").input_value() == "1"
-    assert scriptid.corrections(index)["author"].to_pylist() == ["quick typist"]
+    assert scriptid.corrections(index)["author"].to_pylist().count("quick typist") == 1
+    tab.get_by_role("button", name="Undo my last step").click()
+    expect(tab.locator("#status")).to_contain_text("Undone on 1")
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])

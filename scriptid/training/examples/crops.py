@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.training.synthesis.noise import between
+from scriptid.training.synthesis.noise import between, clouds
 from scriptid.vision.detection.maps import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, Map, whitened
 from scriptid.vision.lines import Line
 
@@ -16,6 +16,7 @@ FIXED_POINT = 4  # bits of a polygon's corners that lie below the pixel
 GAP, GAP_WEIGHT = 0.7, 4  # heights past a line's ends, where a core could bridge a gutter
 CLEAR_WEIGHT = 2  # of cells outside all lines, where a false line changes a page's scripts
 SHOW_THROUGH = (0.42, 0.26)  # its most contrast: as a share of the front's, and outright
+FADED_SHARE, FADED_CONTRAST = 0.1, (0.09, 0.3)  # of crops, and what their ink is reduced to
 BLANK_CONTRAST = 0.45  # stands in for the front's on a page without text
 
 
@@ -45,15 +46,10 @@ def example(
     """Return a crop, its maps and its cores' weights. One of `backs` may show through it."""
     crop, view = _crop(page, rng)
     light = cv2.LUT(crop, (np.arange(256, dtype=np.float32) / WHITE) ** between(rng, 0.65, 1.5))
-    if backs and rng.random() < 0.3 and (back := rng.choice(backs)).contrast > 0.3:
-        other = _crop(back, rng)[0][:, ::-1].astype(np.float32)
-        ghost = np.clip(
-            (1 - other / max(float(np.median(other[::9, ::9])), 1)) / back.contrast, 0, 1
-        )
-        strength = np.clip(SHOW_THROUGH[0] * page.contrast, 0, SHOW_THROUGH[1]) * rng.uniform(
-            0.4, 1
-        )
-        light *= 1 - np.float32(strength) * cv2.GaussianBlur(ghost, (0, 0), rng.uniform(0.4, 1.1))
+    if page.contrast > FADED_CONTRAST[1] and rng.random() < FADED_SHARE:
+        light = _faded(light, page.contrast, rng)
+    elif backs and rng.random() < 0.3 and (back := rng.choice(backs)).contrast > 0.3:
+        light *= _showing_through(back, page.contrast, rng)
     zoom = float(np.hypot(*view[0, :2]))
     moved = (
         (line.centerline @ view[:, :2].T + view[:, 2], line.height * zoom) for line in page.lines
@@ -64,6 +60,22 @@ def example(
         if points.max(axis=0).min() > -height and points.min(axis=0).max() < CROP + height
     ]
     return np.minimum(light, 255 / WHITE)[None] - 1, *draw_maps(lines, (CROP, CROP))
+
+
+def _faded(light: np.ndarray, contrast: float, rng: Random) -> np.ndarray:
+    """Return a crop with pale ink, on paper whose stains are as dark as that."""
+    wanted = between(rng, *FADED_CONTRAST)
+    stains = wanted * rng.uniform(0, 0.4) * clouds(rng, light.shape, between(rng, 8, 80))
+    return (1 - (1 - light) * wanted / contrast - abs(stains)).astype(np.float32)
+
+
+def _showing_through(back: MarkedPage, front_contrast: float, rng: Random) -> np.ndarray:
+    """Return the share of light that the other side of the leaf lets pass."""
+    mirrored = _crop(back, rng)[0][:, ::-1].astype(np.float32)
+    paper = max(float(np.median(mirrored[::9, ::9])), 1)
+    ink = np.clip((1 - mirrored / paper) / back.contrast, 0, 1)
+    strength = np.clip(SHOW_THROUGH[0] * front_contrast, 0, SHOW_THROUGH[1]) * rng.uniform(0.4, 1)
+    return 1 - np.float32(strength) * cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 1.1))
 
 
 def _crop(page: MarkedPage, rng: Random) -> tuple[np.ndarray, np.ndarray]:

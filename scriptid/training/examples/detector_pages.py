@@ -22,9 +22,9 @@ from scriptid.training.synthesis.scenes import render_scene
 from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.lines import Line
 
-COMMON = (*["Latn"] * 6, "Cyrl", "Arab", "Deva", "Jpan", "Mong", *HAN)
+COMMON = (*["Latn"] * 6, "Cyrl", "Arab", "Deva", "Jpan", "Jpan", "Mong", *HAN)
 KINDS = {"page": 56, "scene": 22, "pasted": 8, "plate": 14}
-LEAST_CONTRAST = 0.17  # fainter rendered text would teach that show-through is text
+LEAST_CONTRAST = 0.17  # fainter text may be invisible. Crops are faded to a known contrast
 CROPS_PER_STEP = 8
 REAL_SHARE = 0.3  # of the crops
 
@@ -110,6 +110,7 @@ def _spec(pool: Sequence[str], rng: Random) -> PageSpec:
         plain=rng.random() < 0.15,
         vocabulary=20,
         watermark=rng.random() < 0.06,
+        worn=rng.random() > 0.05,
     )
     if not scripts or vertical or "Mong" in scripts:
         return spec
@@ -119,7 +120,7 @@ def _spec(pool: Sequence[str], rng: Random) -> PageSpec:
     if rng.random() < 0.1:
         support = rng.choice((supports.palm_leaf, supports.papyrus))
         return replace(spec, support=support, handwritten=True, plain=True, watermark=False)
-    return _dictionary(spec, pool, rng) if rng.random() < 0.2 else spec
+    return _dictionary(spec, pool, rng) if rng.random() < 0.25 else spec
 
 
 def _dictionary(spec: PageSpec, pool: Sequence[str], rng: Random) -> PageSpec:

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from scriptid.training.networks.layers import Network, convolution
+from scriptid.training.networks.layers import Network, Residual, convolution
 from scriptid.vision.detection.maps import Map
 
 # The weight of each part of the loss, beside 1 for the lines' areas
@@ -14,31 +14,33 @@ HEIGHT_WEIGHT = 0.7
 class Detector(Network):
     """A small U-Net. Its coarsest level sees enough of a page to tell a gutter from a space.
 
-    Each part is named after the number of the page's pixels to one of its own.
+    Each part is named after the number of the page's pixels to one of its own. A layer at 4 costs
+    as much as all those at 32, so the last one draws four cells from each place at 8.
     """
 
     free_axes = (0, 2, 3)
 
     def __init__(self) -> None:
         super().__init__()
-        self.down4 = convolution(1, 32, size=6, stride=4)
-        self.down8 = nn.Sequential(convolution(32, 48, stride=2), convolution(48, 48))
+        self.down4 = convolution(1, 24, size=6, stride=4)
+        self.down8 = nn.Sequential(convolution(24, 48, stride=2), convolution(48, 48))
         self.down16 = nn.Sequential(convolution(48, 64, stride=2), convolution(64, 64))
         self.down32 = nn.Sequential(
-            convolution(64, 64, stride=2), convolution(64, 64), convolution(64, 64)
+            convolution(64, 96, stride=2),
+            Residual(96, size=(5, 1), padding=(2, 0)),
+            Residual(96),
+            convolution(96, 64, size=(5, 1), padding=(2, 0)),
         )
         self.up16 = convolution(64, 48)
         self.up8 = convolution(48, 32)
-        self.up4 = convolution(32, 16)
-        self.head = nn.Conv2d(16, len(Map), 1)
+        self.head = nn.Conv2d(32, 4 * len(Map), 1)
 
     def forward(self, pixels: Tensor) -> dict[str, Tensor]:
-        at4 = self.down4(pixels)
-        at8 = self.down8(at4)
+        at8 = self.down8(self.down4(pixels))
         at16 = self.down16(at8)
         at16 = self.up16(at16 + _doubled(self.down32(at16)))
         at8 = self.up8(at8 + _doubled(at16))
-        return {"maps": self.head(self.up4(at4 + _doubled(at8)))}
+        return {"maps": F.pixel_shuffle(self.head(at8), 2)}
 
     def loss(self, outputs: dict[str, Tensor], labels: list[Tensor]) -> Tensor:
         drawn = outputs["maps"].float()

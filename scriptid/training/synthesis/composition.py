@@ -42,6 +42,7 @@ class Composition:
         self._setters = setters
         self._is_plain = is_plain
         self._is_dictionary = is_dictionary
+        self._entry = sheet.rng.choice((passages.entry, passages.entry, passages.gloss))
         self._design = Design.any(sheet.rng, setters[0], guest, is_plain)
 
     def fill(self) -> None:
@@ -154,7 +155,7 @@ class Composition:
         sheet, rng = self._sheet, self._rng
         weights: dict[Passage, float]
         if self._is_dictionary:
-            weights = {passages.entry: 1}
+            weights = {self._entry: 1}
         elif self._is_plain:
             weights = PLAIN
         else:

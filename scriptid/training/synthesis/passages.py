@@ -42,6 +42,7 @@ class Design:
     is_justified: bool = False
     initials: float = 0  # the share of paragraphs that start with a drop capital
     has_furigana: bool = False
+    headword_size: float = 1  # of a glossary's foreign words, in heights of a line
     ruling: int = 0  # the tone of the lines that were ruled for a writer, if any
 
     @classmethod
@@ -52,6 +53,7 @@ class Design:
             is_justified=rng.random() < 0.6,
             initials=0 if is_plain else rng.choice((0, 0.3, 1)),
             has_furigana=not is_plain and setter.script == "Jpan" and rng.random() < 0.6,
+            headword_size=between(rng, 1, 2.4),
             ruling=rng.randint(50, 255) if is_ruled else 0,
         )
 
@@ -113,6 +115,25 @@ def entry(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
         box = (area.left + indent, middle, length)
         sheet.put(setter, box, sheet.height, 0, design.guest, justify=is_full)
     return len(rows) * pitch
+
+
+def gloss(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
+    """A glossary's entry: a foreign word, often far larger, in a column beside its meaning."""
+    rng, height = sheet.rng, sheet.height
+    word_height = height * design.headword_size
+    pitch = height * min(sheet.leading, 1.3)
+    middle = area.top + word_height / 2
+    if word_height > area.depth:
+        return area.depth
+    room = 0.42 * area.width
+    gap = 0.8 * word_height
+    box = (area.left, middle, (room - gap) * rng.uniform(0.3, 1))
+    sheet.put(design.guest or setter, box, word_height)
+    meaning = Area(area.left + room, middle - pitch / 2, area.width - room, area.depth - pitch / 2)
+    rows = meaning.rows(rng.choice((1, 1, 1, 2, 3)), height, pitch)
+    for row in rows:
+        sheet.put(setter, (meaning.left, row, meaning.width * rng.uniform(0.3, 1)), height)
+    return max(word_height * 0.9, (word_height - pitch) / 2 + len(rows) * pitch)
 
 
 def table(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:

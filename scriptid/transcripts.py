@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from scriptid.records import Direction
 
-TextStatus = Literal["read", "left out"]
+TextStatus = Literal["read", "unreadable", "left out"]
+SERVER_ENGINE = "openai"  # a vision-language model, which reads print and handwriting alike
 
 
 class TextWord(NamedTuple):
@@ -44,9 +45,17 @@ class TextLine:
         return self.x, self.y, self.width, self.height
 
 
+class Attempt(NamedTuple):
+    """A route that a page was sent on to. It is kept so that no page is paid for twice."""
+
+    reader: str  # a digest of the route's engine, model and prompt
+    page: str  # the rotation and script that the page had
+    problem: str | None  # why its answer was of no use
+
+
 @dataclass(frozen=True, slots=True)
 class Transcript:
-    """One reading of a scan: its lines that have text, in reading order."""
+    """One reading of a scan. `lines` are those that are published, in reading order."""
 
     key: str  # a digest of the regions, routes and languages that it was read with
     lines: tuple[TextLine, ...]
@@ -54,3 +63,14 @@ class Transcript:
     reader: str | None = None  # a digest of the engines and languages; release 0.2 kept none
     generation: int = 0  # of a scan's transcripts, the one with the highest is shown
     status: TextStatus = "read"  # "left out" if no engine here could read any of the page
+    withheld: tuple[TextLine, ...] = ()  # read too badly to publish
+    gate: float | None = None  # the confidence that its lines were judged by; release 0.2 had none
+    attempts: tuple[Attempt, ...] = ()
+
+    @property
+    def confidence(self) -> float | None:
+        """The mean over the letters that are published, or else over those that are withheld."""
+        lines = self.lines or self.withheld
+        known = [(line.confidence, len(line.text)) for line in lines if line.confidence is not None]
+        letters = sum(count for _, count in known)
+        return round(sum(own * count for own, count in known) / letters, 4) if letters else None

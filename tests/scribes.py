@@ -34,6 +34,7 @@ class Scribe:
     def reset(self):
         self.pages = []  # that it has read
         self.mood = "well"  # or "absent", "failing" or "silent"
+        self.hard = set()  # the pages that it reads badly
 
     def lacks(self, route):
         return f"the program {self.name}" if self.mood == "absent" else None
@@ -42,7 +43,8 @@ class Scribe:
         if self.mood == "failing":
             raise UnreadablePage(f"{self.name} failed")
         self.pages.append(name_of(page))
-        words = [] if self.mood == "silent" else [Word(f"{self.name}-{name_of(page)}", 0.9)]
+        word = Word(f"{self.name}-{name_of(page)}", 0.2 if name_of(page) in self.hard else 0.9)
+        words = [] if self.mood == "silent" else [word]
         return [words for _ in crops]
 
 

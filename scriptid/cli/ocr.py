@@ -8,8 +8,8 @@ from typer import Exit
 
 import scriptid
 from scriptid.cli.arguments import SOME_FAILED, Index, Json, Out, with_options
-from scriptid.cli.text import printable, say
-from scriptid.recognition.options import OcrOptions, OcrSummary, advice
+from scriptid.cli.text import print_table, printable, say
+from scriptid.recognition.options import Forecast, OcrOptions, OcrSummary, advice
 
 
 @with_options(OcrOptions)
@@ -30,6 +30,8 @@ def ocr(index: Index, out: Out, as_json: Json = False, **options: Any) -> None:
         say(f"The text is in {out}, but not all of it in the index: {done.not_stored}")
     if as_json:
         print(json.dumps(asdict(done)))
+    elif done.forecast:
+        _print_forecast(done.forecast)
     else:
         _print_summary(done)
     if done.has_failures:
@@ -49,8 +51,34 @@ def _print_summary(done: OcrSummary) -> None:
     if done.missing:
         print(f"Pages that lack a model: {_counts(done.missing)}")
         print(f"Run again to read them better. {advice(done.missing)}")
-    for line in done.about_files():
+    for line in (*done.about_hard_pages(), *done.about_files()):
         print(printable(line))
+
+
+def _print_forecast(forecast: Forecast) -> None:
+    print(f"Pages to read: {forecast.pages_to_read:,}")
+    print(f"Core-hours of Tesseract, roughly: {_hours(forecast.core_hours)}")
+    print(f"Pages that would be sent away, roughly: {forecast.pages_sent_away:,}")
+    if not forecast.routes:
+        return
+    print()
+    header = "route", "kind", "pages", "more if unreadable", "most in a run", "core-hours"
+    rows = (
+        (
+            name,
+            route.kind,
+            route.pages,
+            round(route.more_expected) or None,
+            route.max_pages,
+            _hours(route.core_hours) if route.core_hours else None,
+        )
+        for name, route in forecast.routes.items()
+    )
+    print_table(header, rows)
+
+
+def _hours(hours: float) -> str:
+    return f"{hours:,.0f}" if hours >= 10 else f"{hours:.3f}"
 
 
 def _counts(counts: dict[str, int]) -> str:

@@ -45,6 +45,9 @@ def query(
     mixed: Annotated[bool, Option("--mixed", help="Keep pages with several scripts.")] = False,
     doubtful: Annotated[bool, Option("--doubtful", help="Keep rows below 0.9.")] = False,
     failed: Annotated[bool, Option("--failed", help="Keep the failed pages.")] = False,
+    unreadable: Annotated[
+        bool, Option("--unreadable", help="Keep the pages that OCR read too badly to publish.")
+    ] = False,
     count: Annotated[bool, Option("--count", help="Print how many rows match.")] = False,
     count_by: Annotated[
         str | None, Option(metavar="COLUMN", help="Count them for each value of this column.")
@@ -77,6 +80,7 @@ def query(
         "mixed": mixed,
         "doubtful": doubtful,
         "failed": failed,
+        "unreadable": unreadable,
     }
     given = [value for value in filters.values() if value is not None and value is not False]
     is_filtered = bool(given or level != "page" or handwritten is not None or count or count_by)

@@ -21,6 +21,8 @@ def stats(index: Index, as_json: Json = False) -> None:
     print(printable(f"Archive: {found.archive or 'none yet'}"))
     print(f"Documents: {found.documents:,}")
     print(f"Pages: {found.pages:,} ({found.pages_failed:,} failed)")
+    if found.pages_unreadable:
+        print(f"Pages that OCR could not read: {found.pages_unreadable:,}")
     for model, pages in found.models.items():
         print(printable(f"Pages by model {model}: {pages:,}"))
     print()

@@ -85,6 +85,7 @@ class Executor(Generic[T]):
     timeout: float = 120.0  # seconds for one item
     pack: Callable[[list[Any]], Any] = list  # runs on the worker
     failed_before: Callable[[T], bool] = lambda _: False  # such an item adds to no streak
+    one_by_one: bool = False  # so that a worker's death repeats no item that it had finished
     pace: Pace | None = None
     items_later: int = 0  # that other executors will bring after these
 
@@ -135,7 +136,7 @@ class Executor(Generic[T]):
             return self._urgent.popleft()
         if len(self._paused) >= (1 if self._pace.outages.is_down else MOST_PAUSED):
             return None
-        size = self._pace.batch_size
+        size = 1 if self.one_by_one else self._pace.batch_size
         if self._left is not None:  # batches shrink towards the end, so workers finish together
             share = ceil(self._left / self.pool.size)
             size = min(size, max(share, self._pace.smallest_size, 1))

@@ -22,7 +22,7 @@ from scriptid.storage.store import Store
 # itself. `source` has all their names, so it can only say where to look.
 _IS_DOUBTFUL = f"{DOUBTFUL_SCRIPT} OR {DOUBTFUL_HANDWRITING}"
 _PAGES = f"""
-    SELECT shard, document, status, script, handwritten,
+    SELECT shard, document, status, script, handwritten, text_status,
         [{{'script': s.script}} FOR s IN scripts] AS scripts,
         if({_IS_DOUBTFUL}, page_id, NULL) AS page_id, if({_IS_DOUBTFUL}, content, NULL) AS content,
         min(page) AS page, min(confidence) AS confidence,

@@ -104,10 +104,13 @@ class Note(NamedTuple):
         return is_unedited and self.fingerprint == _fingerprint(target, document, files)
 
 
-def make_plan(target: Target, settings_of: Callable[[str], str] = lambda _: "") -> Plan:
+def make_plan(
+    target: Target, settings_of: Callable[[str], str] = lambda _: "", is_dry_run: bool = False
+) -> Plan:
     ledger = Ledger(target.folder)
     documents, folders = _documents(target)
-    _make_way(ledger, target, folders)
+    if not is_dry_run:
+        _make_way(ledger, target, folders)
     homes, untidy = _homes(target, ledger, documents)
     by_part = defaultdict(list)
     for document in documents.values():

@@ -58,7 +58,7 @@ class Reading:
     """What `ocr` tells the export of a part that it has just read."""
 
     reports: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by document
-    unfinished: Collection[str] = ()  # the documents in which a page failed
+    unfinished: Collection[str] = ()  # the documents in which a page failed or waits
     only_pages: Collection[str] | None = None  # the other pages get no new files
 
 
@@ -67,7 +67,7 @@ class _Named(NamedTuple):
 
     page_id: str
     scan: str
-    is_text_withdrawn: bool  # by a correction
+    is_text_withdrawn: bool  # by a correction, or by the quality gate
 
 
 def update_part(
@@ -149,7 +149,9 @@ class _Update:
         shares_number = row["page"] in self._documents[document].shared_numbers
         stem = stem_of(self._prefixes[document], row["page"], row["page_id"], shares_number)
         stamp = digest([self._options, repr([*row.values()])])
-        is_text_withdrawn = row["corrected"] and row["text_status"] == "left out"
+        is_text_withdrawn = row["text_status"] == "unreadable" or (
+            row["corrected"] and row["text_status"] == "left out"
+        )
         self._stems[stem] = _Named(row["page_id"], row["scan"], is_text_withdrawn)
         self._page_stamps[document].append(stamp)
         if row["status"] == "failed":

@@ -44,12 +44,13 @@ def ocr(options: OcrOptions) -> OcrSummary:
     """Read the pages that lack text, into the index and into `DOCUMENT/PAGE.txt` below `out`.
 
     `format` is any of txt, hocr, alto, page and pdf. `languages`, or else a `catalogue`'s for each
-    document, overrule those that would be found. They and `routes` are remembered for later runs.
-    `redo` keeps to the pages that `audit` lists.
+    document, overrule those that would be found. They, `routes` and `min_confidence` are
+    remembered for later runs. `redo` keeps to the pages that `audit` lists. With `dry_run`, nothing
+    is changed, and the summary has a `forecast`.
     """
     from scriptid.recognition.run import run_ocr
 
-    if not (options.prefect and may_have_server()):
+    if options.dry_run or not (options.prefect and may_have_server()):
         return run_ocr(options)
     open_index(options.index)
     with prefect_api():

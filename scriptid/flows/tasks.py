@@ -5,6 +5,7 @@ A shard's pages are plain Dask futures, which its task drives from a thread of t
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 from prefect import Task, task
@@ -34,10 +35,11 @@ def map_shard_tasks(
     `Task.map` would start a fixed number at once. This starts as many as keep the cluster full,
     which depends on the shards' sizes and on how many workers have joined.
     """
+    named = function.func if isinstance(function, partial) else function
     shard_task = as_task(
         _shard,
-        name=function.__name__,
-        description=function.__doc__,
+        name=named.__name__,
+        description=named.__doc__,
         task_run_name=f"{stage} shard {{name}}",
         retries=shards.RETRIES,
         retry_delay_seconds=shards.RETRY_PAUSE,

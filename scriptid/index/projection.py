@@ -22,10 +22,16 @@ def project(state: State, corrections: Log) -> dict[str, pa.Table]:
     current = shown_results(state.places, state.results.drop_columns("segmentation"))
     transcripts = shown(state.transcripts)
     transcripts = transcripts.take(pc.index_in(current["scan"], transcripts["scan"]))
-    pages = _corrected(current.append_column("text_labels", transcripts["labels"]), corrections)
+    for name in ("labels", "status", "confidence"):
+        current = current.append_column(f"text_{name}", transcripts[name])
+    pages = _corrected(current, corrections)
     regions = _unnested(pages, pages["regions"], *OWNER, "model").select(REGIONS.names)
     regions = _with(regions, "corrected", regions["corrected"].fill_null(False))
     text = _text(pages, transcripts["lines"])
+    has_lines = pc.greater(pc.list_value_length(transcripts["lines"]), 0).fill_null(False)
+    is_withdrawn = pc.and_not(has_lines, pc.is_in(pages["page_id"], text["page_id"]))
+    for name in ("text_status", "text_confidence"):
+        pages = _with(pages, name, pc.if_else(is_withdrawn, None, pages[name]))
     pages = _with(pages, "text_amounts", text_amounts(pages, regions, text))
     return {"regions": regions, "text": text, "pages": pages.select(PAGES.names)}
 
@@ -57,7 +63,7 @@ def _text(pages: pa.Table, transcripts: pa.ChunkedArray) -> pa.Table:
     firsts, is_valid = np.cumsum(counts) - counts, np.ones(len(text), bool)
     was_corrected = pc.starts_with(pages["text_labels"], READ_AS_CORRECTED).fill_null(False)
     numbers = np.flatnonzero(np.asarray(pc.or_(pages["corrected"], was_corrected)) & (counts > 0))
-    lines = text.select(["order", "script", *BOX])
+    lines = text.select(["order", "script", "engine", *BOX])
     for number, page in zip(numbers, pages.take(numbers).to_pylist(), strict=True):
         own = slice(firsts[number], firsts[number] + counts[number])
         is_valid[own] = [*still_valid(page, lines[own].to_pylist())]

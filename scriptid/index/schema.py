@@ -78,6 +78,8 @@ PAGES = pa.schema(
         "content": _TEXT,
         "revision": _TEXT,  # names the corrections that are in effect
         "text_amounts": pa.list_(_AMOUNT),  # what the page adds to its document's scripts
+        "text_status": _TEXT,  # null until `ocr` has seen the page
+        "text_confidence": _REAL,
     }
 )
 OWNER = ("page_id", "document", "page")

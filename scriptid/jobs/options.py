@@ -22,8 +22,9 @@ if TYPE_CHECKING:  # what a caller may pass
     ModelName = Place | Model
     Address = str | Cluster
     Names = str | Iterable[str]
+    NumberOrWord = float | str
 else:  # what that becomes: plain data, as a flow's parameter must be
-    Place = ModelName = Address = str
+    Place = ModelName = Address = NumberOrWord = str
     Names = list[str]
 
 P = ParamSpec("P")
@@ -102,5 +103,7 @@ def _plain(value: Any, kind: object) -> Any:
         return value.fingerprint
     elif hasattr(value, "scheduler_address"):
         return address_of(value)
+    elif isinstance(value, float | int) and kind == NumberOrWord | None:
+        return str(value)
     is_list = kind in (Names, Names | None)
     return list(listed(value)) if is_list and value is not None else value

@@ -92,6 +92,7 @@ class Run:
         timeout: float = 120.0,
         pack: Callable[[list[Any]], Any] = list,
         failed_before: Callable[[T], bool] = lambda _: False,
+        one_by_one: bool = False,
     ) -> Iterator[Done[T]]:
         """Do `work` on the cluster, and yield the items as they end, each exactly once."""
         if isinstance(items, Sized):
@@ -109,6 +110,7 @@ class Run:
                 timeout=timeout,
                 pack=pack,
                 failed_before=failed_before,
+                one_by_one=one_by_one,
                 pace=self._paces.setdefault(name_of(work), Pace(archive)),
                 items_later=self._pages_later,
             )

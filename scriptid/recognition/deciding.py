@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 from scriptid.exports.content import line_under
 from scriptid.exports.pages import Indexed
 from scriptid.index.text.validity import labels_of
-from scriptid.recognition import keys
+from scriptid.recognition import gate, keys
+from scriptid.recognition.handwriting import Handwriting
 from scriptid.recognition.passages import passages_of
+from scriptid.recognition.routes import Route, RouteTable
 from scriptid.recognition.settings import DocumentSettings
-from scriptid.records import overlap
+from scriptid.records import Page, Region, overlap
 from scriptid.scripts import NO_TEXT
 from scriptid.transcripts import TextLine, Transcript
 
@@ -21,58 +23,132 @@ SAME_PLACE = 0.3  # of an earlier line's box, which new lines must cover to repl
 NOBODY = "nobody"  # the reader of a page on which nothing was read
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Decision:
     # The page's transcript from now on. If it `needs_reading`, the lines are yet to come.
     transcript: Transcript
     needs_reading: bool = False
     is_new: bool = False  # the transcript is to be stored
-    left: frozenset[str] = frozenset()  # the lists of `route` that have the rest of the page
+    settings: DocumentSettings  # with the routes that this page takes
+    gate: float
+    main_route: Route  # that the page fails without
+    left: frozenset[str]  # the lists of `route` that have the rest of the page
 
 
 def decide(
     found: Indexed,
     earlier: Sequence[Transcript],
     settings: DocumentSettings,
+    handwriting: Handwriting,
     engines: Collection[str],
     lacking: Collection[str],
 ) -> Decision:
     """`earlier` are the scan's transcripts that are not shown. `lacking` is not installed."""
     page = found.page
-    shown = found.transcript
+    table = settings.table
+    has_hand = page.handwritten or any(region.handwritten for region in found.regions)
+    if has_hand and handwriting.is_tried_as_print:
+        table = table.with_hands_as_print(engines)
     blocks = found.blocks()
-    regions = [node.region for block in blocks for node in block.with_descendants()]
-    passages = (
-        [] if page.script == NO_TEXT else passages_of(page, blocks, settings.table.find_reader)
+    passages = [] if page.script == NO_TEXT else passages_of(page, blocks, table.find_reader)
+    routes = [passage.route for passage in passages]
+    others = [route for route in routes if route.runner not in engines]
+    # A few lines that look handwritten are no reason to read a printed page again.
+    fresh = _unread(found, table if page.handwritten else settings.table, settings.languages)
+    usual_gate = gate.FOR_HANDWRITING if handwriting.is_likely else gate.FOR_PRINT
+    decision = Decision(
+        transcript=fresh,
+        settings=replace(settings, table=table),
+        gate=usual_gate if settings.min_confidence is None else settings.min_confidence,
+        main_route=settings.table.find_reader(page.script or "", bool(page.handwritten), False),
+        left=frozenset(route.list_name for route in others if not route.is_server),
     )
-    others = [passage.route for passage in passages if passage.route.runner not in engines]
-    left = frozenset(route.list_name for route in others)
-    fresh = Transcript(
-        key=keys.reading_key(page, regions, settings.table, settings.languages),
+    kept: Transcript | None
+    if len(others) == len(routes):
+        empty = replace(fresh, reader=NOBODY, status="left out" if routes else "read")
+        kept = _without_reading(found, earlier, empty)
+    else:
+        kept = _still_current(found, earlier, fresh, settings, lacking)
+    if kept is None:
+        return replace(decision, needs_reading=True, is_new=True)
+    is_whole = kept.labels == fresh.labels or keys.is_current(kept, fresh.key, lacking)
+    # The text of release 0.2 was published unjudged, and stays so until the user names a gate.
+    may_judge = kept.gate is not None or settings.min_confidence is not None
+    if is_whole and may_judge and kept.gate != decision.gate and (kept.lines or kept.withheld):
+        kept = replace(gate.judged(kept, decision.gate), generation=fresh.generation)
+    return replace(decision, transcript=kept, is_new=kept is not found.transcript)
+
+
+def successor(found: Indexed) -> Transcript:
+    """Return a page's transcript as the start of its next one."""
+    assert found.transcript
+    generation = found.transcript.generation + 1
+    return replace(found.transcript, labels=_labels(found), generation=generation)
+
+
+def _unread(found: Indexed, table: RouteTable, languages: Sequence[str]) -> Transcript:
+    regions = _regions(found)
+    return Transcript(
+        key=keys.reading_key(found.page, regions, table, languages),
         lines=(),
-        labels=labels_of(page, [region for region in regions if region.level == "line"]),
-        reader=keys.reader_key(page, regions, settings.table, settings.languages),
-        generation=shown.generation + 1 if shown else 1,
+        labels=_labels(found),
+        reader=keys.reader_key(found.page, regions, table, languages),
+        generation=found.transcript.generation + 1 if found.transcript else 1,
     )
 
-    if len(others) == len(passages):  # it is blank, or nothing here reads any of it
-        empty = replace(fresh, reader=NOBODY, status="left out" if passages else "read")
-        if shown and (shown.lines or (shown.key, shown.status) == (empty.key, empty.status)):
-            return Decision(shown, left=left)
-        # Undoing a correction brings back the text that it made wrong.
-        if again := next((t for t in earlier if t.lines and t.labels == fresh.labels), None):
-            return Decision(replace(again, generation=fresh.generation), is_new=True, left=left)
-        return Decision(empty, is_new=True, left=left)
 
-    if shown and keys.is_current(shown, fresh.key, lacking):
-        return Decision(shown, left=left)
-    if shown and _was_read_with_forgotten_options(shown, fresh, settings, lacking):
-        return Decision(shown, left=left)
+def _regions(found: Indexed) -> list[Region]:
+    return [node.region for block in found.blocks() for node in block.with_descendants()]
+
+
+def _labels(found: Indexed) -> str:
+    return labels_of(found.page, [region for region in _regions(found) if region.level == "line"])
+
+
+def _without_reading(
+    found: Indexed, earlier: Sequence[Transcript], empty: Transcript
+) -> Transcript:
+    """Return the transcript of a page that is blank, or that no engine here reads any of."""
+    shown = found.transcript
+    if shown and shown.lines:
+        return shown
+    # Undoing a correction brings back the text that it made wrong.
+    if again := next((t for t in earlier if t.lines and t.labels == empty.labels), None):
+        return replace(again, generation=empty.generation)
+    if shown and empty.status == "left out" and keys.attempts_for(found.page, shown):
+        return shown
+    if shown and (shown.key, shown.status) == (empty.key, empty.status):
+        return shown
+    return empty
+
+
+def _still_current(
+    found: Indexed,
+    earlier: Sequence[Transcript],
+    fresh: Transcript,
+    settings: DocumentSettings,
+    lacking: Collection[str],
+) -> Transcript | None:
+    """Return a transcript that makes a new reading needless, if the scan has one."""
+    shown = found.transcript
+    if shown and (
+        keys.is_current(shown, fresh.key, lacking)
+        or _was_read_with_forgotten_options(shown, fresh, settings, lacking)
+        or _was_rescued(found.page, shown, settings.table)
+    ):
+        return shown
     for stored in earlier:
         if keys.is_current(stored, fresh.key, lacking):
             again = replace(stored, generation=fresh.generation, labels=fresh.labels)
-            return Decision(with_earlier_lines(again, found), is_new=True, left=left)
-    return Decision(fresh, needs_reading=True, is_new=True, left=left)
+            return with_earlier_lines(again, found)
+    return None
+
+
+def _was_rescued(page: Page, shown: Transcript, table: RouteTable) -> bool:
+    """What a route for unreadable pages has read does not give way to the route that failed."""
+    readers = {route.reader for route in table.routes if route.unreadable}
+    attempts = keys.attempts_for(page, shown)
+    return bool(shown.lines) and any(a.reader in readers and not a.problem for a in attempts)
 
 
 def _was_read_with_forgotten_options(
@@ -85,30 +161,45 @@ def _was_read_with_forgotten_options(
 
 
 def with_earlier_lines(new: Transcript, found: Indexed) -> Transcript:
-    """Return a reading, with the page's earlier lines in the places where it has none.
+    """Return a reading, with the page's earlier lines in the places where it has none as good.
 
     Only an engine's own text is dropped with no new line in its place: where the model no longer
     finds a line at all.
     """
+    if found.transcript is None:
+        return new
+    attempts = [*keys.attempts_for(found.page, found.transcript), *new.attempts]
+    new = replace(new, attempts=tuple(dict.fromkeys(attempts)))
     regions = {region.order: region for region in found.regions if region.level == "line"}
     engines = {line.engine for line in new.lines}
-    read_again = {line.order for line in new.lines}
-    taken = set(read_again)
-    spare = max([*regions, *taken], default=-1) + 1
-    kept: list[TextLine] = []
-    for line in found.transcript.lines if found.transcript else ():
+    read_again = {line.order: line for line in new.lines}
+    spare = max([*regions, *read_again], default=-1) + 1
+    kept: dict[int, TextLine] = {}
+    for line in found.transcript.lines:
         region = line_under(line, regions)
         if region is None and (line.engine in engines or _is_covered(line, new.lines)):
             continue
-        if region and region.order in read_again:
+        rival = read_again.get(region.order) if region else None
+        if rival and not _is_worse(rival, line, new.gate):
             continue
-        order = region.order if region and region.order not in taken else spare + len(kept)
-        taken.add(order)
-        kept.append(replace(line, order=order))
+        order = region.order if region and region.order not in kept else spare + len(kept)
+        kept[order] = replace(line, order=order)
     if not kept:
         return new
-    lines = sorted([*new.lines, *kept], key=lambda line: line.order)
-    return replace(new, lines=tuple(lines), status="read")
+    lines = read_again | kept
+    return replace(
+        new,
+        lines=tuple(lines[order] for order in sorted(lines)),
+        withheld=tuple(line for line in new.withheld if line.order not in lines),
+        status="read",
+    )
+
+
+def _is_worse(new: TextLine, earlier: TextLine, least: float | None) -> bool:
+    """Say whether a new line passed the gate only with its neighbours, and the earlier is surer."""
+    if new.confidence is None or new.confidence >= (least or 0):
+        return False
+    return earlier.confidence is None or earlier.confidence > new.confidence
 
 
 def _is_covered(line: TextLine, new_lines: Sequence[TextLine]) -> bool:

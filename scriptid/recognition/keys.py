@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from scriptid.archive.references import digest
 from scriptid.recognition.routes import RouteTable
 from scriptid.records import Page, Region
-from scriptid.transcripts import Transcript
+from scriptid.transcripts import Attempt, Transcript
 
 VERSION = 1  # Raise it with a change to `reading` that is worth reading every page again for.
 _PART = "|"
@@ -46,6 +46,16 @@ def with_missing(key: str, missing: Iterable[str]) -> str:
 
 def missing_for(transcript: Transcript) -> list[str]:
     return transcript.key.split(_PART)[1:]
+
+
+def as_sent(page: Page) -> str:
+    """Return the labels whose change makes a page worth sending on again."""
+    return f"{page.rotation} {page.script}"
+
+
+def attempts_for(page: Page, transcript: Transcript) -> tuple[Attempt, ...]:
+    """Return the attempts that were made with the page as it is labelled now."""
+    return tuple(attempt for attempt in transcript.attempts if attempt.page == as_sent(page))
 
 
 def is_current(transcript: Transcript, key: str, lacking: Collection[str]) -> bool:

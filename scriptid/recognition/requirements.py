@@ -43,7 +43,10 @@ def require_engines(
     needed = set[str]()
     for table in tables:
         for script, handwritten in kinds:
-            if (route := table.find_reader(script, handwritten, False)).runner in ENGINES:
+            route = table.find_reader(script, handwritten, False)
+            if route.is_server:
+                return
+            if route.runner in ENGINES:
                 languages = languages_of(script) if route.is_stock else ()
                 others = filter(None, (language_route(route, script, code) for code in languages))
                 if not lacks.keys() >= {route, *others}:

@@ -3,22 +3,35 @@
 import re
 import shlex
 import tomllib
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from scriptid import tables
+from scriptid.archive.references import digest
 from scriptid.errors import ScriptidError
 from scriptid.scripts import parse_script, with_variants
 from scriptid.storage import read_bytes
 from scriptid.storage.store import Location
+from scriptid.transcripts import SERVER_ENGINE
 
 DEFAULT = Path(__file__).with_name("routes.toml")
 INPUTS = "image", "images", "folder", "page"  # the ways in which a command is given its lines
 PLACEHOLDER = re.compile(rf"\{{({'|'.join(INPUTS)}|output|model)\}}")
 LONGEST_TIMEOUT = 86_400
-_KINDS = {"script": str, "handwritten": bool, "vertical": bool, "engine": str, "package": str}
+_VARIABLE = re.compile(
+    r"[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]{0,23}"
+)  # keys are long, and mix the cases
+USUAL_MAX_PAGES = 1_000  # that one run sends to a server
+_OF_SERVER = {"url": str, "api_key_env": str, "prompt": str, "max_tokens": int}
+_KINDS = {
+    **{"script": str, "handwritten": bool, "vertical": bool, "unreadable": bool},
+    **{"engine": str, "package": str, "max_pages": int, **_OF_SERVER},
+}
+_IN_WORDS = {str: "in quotes", bool: "true or false", int: "a whole number"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,32 @@ class Route:
     vertical: bool | None = None
     command: tuple[str, ...] = ()  # a program and its arguments
     timeout: float = 600.0  # seconds for one page; a dense newspaper takes minutes
+    unreadable: bool = False  # it gets only the pages that another route read too badly
+    max_pages: int | None = None  # that one run sends on to it
+    url: str | None = None
+    api_key_env: str | None = None  # the name of the variable that has the server's key
+    prompt: str | None = None
+    max_tokens: int | None = None
+
+    def fits(self, script: str, handwritten: bool, vertical: bool) -> bool:
+        return (
+            (self.script is None or script in with_variants(self.script))
+            and self.handwritten in (None, handwritten)
+            and self.vertical in (None, vertical)
+        )
+
+    @property
+    def is_server(self) -> bool:
+        return self.url is not None
+
+    @property
+    def name(self) -> str:
+        return f"{self.model[0]} at {self.url}" if self.is_server else self.list_name
+
+    @cached_property
+    def reader(self) -> str:
+        """A digest of what decides its answers. A server's address is no part of that."""
+        return digest([self.engine, self.model, self.command, self.prompt, self.max_tokens])
 
     @property
     def runner(self) -> str:
@@ -40,7 +79,7 @@ class Route:
     @property
     def reaches_out(self) -> bool:
         """Whether it hands pages to something outside scriptid."""
-        return bool(self.command)
+        return bool(self.command) or self.is_server
 
     @property
     def is_stock(self) -> bool:
@@ -67,6 +106,7 @@ class RouteTable:
     text: str
     review_below: float
     routes: tuple[Route, ...]
+    has_hands_as_print: bool = False  # Tesseract's models for print may be given handwriting
 
     @classmethod
     def load(cls, location: Location | None) -> Self:
@@ -91,20 +131,37 @@ class RouteTable:
         return cls(text, below, routes)
 
     def find(self, script: str, handwritten: bool, vertical: bool) -> Route:
-        for route in self.routes:
-            fits = route.script is None or script in with_variants(route.script)
-            if (
-                fits
-                and route.handwritten in (None, handwritten)
-                and route.vertical in (None, vertical)
-            ):
-                return route
-        return REVIEW
+        fitting = (route for route in self.routes if route.fits(script, handwritten, vertical))
+        return next((route for route in fitting if not route.unreadable), REVIEW)
 
     def find_reader(self, script: str, handwritten: bool, vertical: bool) -> Route:
         """As `find`, but handwriting never takes one of Tesseract's models for print."""
         route = self.find(script, handwritten, vertical)
-        return HANDWRITING if handwritten and route.is_for_print else route
+        is_refused = handwritten and route.is_for_print and not self.has_hands_as_print
+        return HANDWRITING if is_refused else route
+
+    def for_unreadable(self, script: str, handwritten: bool, vertical: bool) -> list[Route]:
+        """Return the routes that get such a page in turn, until one has read it."""
+        routes = (route for route in self.routes if route.unreadable)
+        return [route for route in routes if route.fits(script, handwritten, vertical)]
+
+    @cached_property
+    def sends_on(self) -> bool:
+        return any(route.unreadable or route.is_server for route in self.routes)
+
+    def with_hands_as_print(self, engines: Collection[str]) -> Self:
+        """Return the table in which handwriting that no engine reads takes the routes of print."""
+        routes = tuple(
+            route
+            for route in self.routes
+            if not route.handwritten or route.is_server or route.runner in engines
+        )
+        return replace(self, routes=routes, has_hands_as_print=True)
+
+    def with_only(self, route: Route) -> Self:
+        """Return the table that gives every line to one route."""
+        for_all = replace(route, script=None, handwritten=None, vertical=None, unreadable=False)
+        return replace(self, routes=(for_all,), has_hands_as_print=True)
 
 
 @cache
@@ -126,17 +183,44 @@ def _route(number: int, entry: Any) -> Route:
         if key not in _KINDS:
             known = ", ".join(["model", *_KINDS, "command", "timeout"])
             raise ValueError(f"route {number} has {key}, and may have {known}")
-        if not isinstance(value, _KINDS[key]):
-            kind = "true or false" if _KINDS[key] is bool else "in quotes"
-            raise ValueError(f"route {number}: {key} must be {kind}")
+        if type(value) is not _KINDS[key] or (isinstance(value, int) and value < 0):
+            raise ValueError(f"route {number}: {key} must be {_IN_WORDS[_KINDS[key]]}")
     entry["script"] = parse_script(entry["script"]) if "script" in entry else None
     entry["engine"] = entry["engine"].lower()
     route = Route(**entry, model=tuple(models), command=command, timeout=timeout)
+    if route.runner == SERVER_ENGINE:
+        return _server_route(number, route)
+    if misplaced := _OF_SERVER.keys() & entry.keys():
+        raise ValueError(f'route {number}: {min(misplaced)} goes with engine = "{SERVER_ENGINE}"')
+    if route.max_pages is not None and not route.unreadable:
+        raise ValueError(f"route {number}: max_pages goes with unreadable = true, or a server")
     if route.runner == "tesseract" and not models:
         raise ValueError(f"route {number} names no model for Tesseract")
     if not models and any("{model}" in part for part in command):
         raise ValueError(f"route {number} has {{model}} in its command, and names no model")
     return route
+
+
+def _server_route(number: int, route: Route) -> Route:
+    """No message repeats a value, since a key may have been typed in the wrong place."""
+    url = (route.url or "").strip().rstrip("/").removesuffix("/chat/completions")
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError(f"route {number} needs a url, such as http://localhost:8000/v1")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError(
+            f"route {number}: its url may have no password or query. "
+            "Put a key in a variable, and name that with api_key_env"
+        )
+    if len(route.model) != 1:
+        raise ValueError(f"route {number} needs the name of one model")
+    if route.api_key_env is not None and not _VARIABLE.fullmatch(route.api_key_env):
+        raise ValueError(
+            f"route {number}: api_key_env is the name of a variable, such as OPENAI_API_KEY, "
+            "and not the key itself"
+        )
+    max_pages = USUAL_MAX_PAGES if route.max_pages is None else route.max_pages
+    return replace(route, url=url, max_pages=max_pages)
 
 
 def _command(number: int, entry: dict[str, Any]) -> tuple[str, ...]:

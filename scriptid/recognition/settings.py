@@ -1,4 +1,4 @@
-"""The routes, languages and catalogue that `ocr` remembers, as `index` remembers its model.
+"""The options that `ocr` remembers, as `index` remembers its model.
 
 They lie in the index, and in OUT for an index that is read-only. An option that was given with
 `--document` is remembered for those documents alone.
@@ -34,9 +34,10 @@ FILE = "ocr.json"
 class Choice:
     """One option, as a run was given it."""
 
-    option: str  # routes, languages or catalogue
+    option: str  # routes, languages, catalogue or min-confidence
     given: str  # as the command line had it
-    # The route table's text, the languages' codes, or each document's languages. None undoes it.
+    # The route table's text, the languages' codes, each document's languages, or a number. None
+    # undoes the option.
     value: Any
     documents: Sequence[str] | None  # the patterns of the documents that it is for
     time: float
@@ -56,7 +57,8 @@ class DocumentSettings:
 
     table: RouteTable
     languages: tuple[str, ...]
-    is_chosen: bool  # some option applies to it, if only one that asks for the default
+    is_chosen: bool  # some option for reading applies to it, if only one that asks for the default
+    min_confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,11 @@ class Settings:
         is_unchecked = choice in self.earlier and _is_overruled(choice, self.new)
         return not is_unchecked or _is_trusted(choice)
 
+    @property
+    def remembered(self) -> list[str]:
+        """The earlier runs' options that apply, as they were typed."""
+        return [str(choice) for choice in self.earlier if choice.value is not None]
+
     @cached_property
     def tables(self) -> Mapping[str | None, RouteTable]:
         """Each route table that some document may have, by its text. None is the default's."""
@@ -111,7 +118,9 @@ class Settings:
     def of(self, document: str) -> DocumentSettings:
         chosen = {c.option: c.value for c in (*self.earlier, *self.new) if c.covers(document)}
         languages = chosen.get("languages") or (chosen.get("catalogue") or {}).get(document, ())
-        return DocumentSettings(self.tables[chosen.get("routes")], tuple(languages), bool(chosen))
+        min_confidence = chosen.pop("min-confidence", None)
+        table = self.tables[chosen.get("routes")]
+        return DocumentSettings(table, tuple(languages), bool(chosen), min_confidence)
 
 
 def _choices(options: OcrOptions, patterns: Sequence[str] | None) -> list[Choice]:
@@ -135,6 +144,8 @@ def _choices(options: OcrOptions, patterns: Sequence[str] | None) -> list[Choice
         values["catalogue"] = absolute(str(catalogue)), found
         # Languages that were given earlier would overrule it.
         values.setdefault("languages", ("auto", None))
+    if (least := options.min_confidence) is not None:
+        values["min-confidence"] = str(least), None if least == "auto" else float(least)
     documents = None if patterns is None else [*patterns]
     return [
         Choice(name, *value, documents, time.time(), options.match if name == "catalogue" else None)
@@ -188,27 +199,27 @@ def _parse(data: bytes | None, place: str) -> list[Choice]:
 
 
 def _require_trusted(choice: Choice, index: str) -> None:
-    """An index may come from anybody, so it alone must not make this user run a program."""
+    """An index may come from anybody, so it alone must not run a program or send a page away."""
     if not _is_trusted(choice):
         raise ScriptidError(
-            f"The index remembers the routes of {choice.given}, which run other programs, and you "
-            f"have not used them here before. Name them with --routes, or say `--routes default`. "
-            f"{index}/{FILE} has a copy."
+            f"The index remembers the routes of {choice.given}, which run other programs or send "
+            "pages to a server, and you have not used them here before. Name them with --routes, "
+            f"or say `--routes default`. {index}/{FILE} has a copy."
         )
 
 
 def _is_trusted(choice: Choice) -> bool:
-    return not _runs_programs(choice) or _trust_mark(choice).exists()
+    return not _reaches_out(choice) or _trust_mark(choice).exists()
 
 
 def _trust(choice: Choice) -> None:
-    if _runs_programs(choice):
+    if _reaches_out(choice):
         with suppress(OSError):
             _trust_mark(choice).parent.mkdir(parents=True, exist_ok=True)
             _trust_mark(choice).touch()
 
 
-def _runs_programs(choice: Choice) -> bool:
+def _reaches_out(choice: Choice) -> bool:
     if choice.option != "routes" or not choice.value:
         return False
     return any(route.reaches_out for route in RouteTable.parse(choice.value).routes)

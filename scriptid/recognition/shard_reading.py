@@ -1,22 +1,18 @@
-"""Gets the text of one part's pages: it decides which to read, has them read, and stores that."""
+"""Gets the text of one part's pages: has them read, sends some on, and stores the transcripts."""
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Self
-
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from scriptid.exports.folder.pending import Pending
-from scriptid.exports.pages import Indexed, each_page, load_pages
-from scriptid.exports.plan import Part
-from scriptid.index.text.rows import from_rows, to_rows
+from scriptid.exports.pages import Indexed
+from scriptid.index.text.rows import to_rows
 from scriptid.jobs import Failure, Run
 from scriptid.recognition import keys
-from scriptid.recognition.deciding import Decision, decide
+from scriptid.recognition.counts import Counts
+from scriptid.recognition.deciding import Decision, successor
 from scriptid.recognition.document_languages import (
     Letters,
     fullest_pages,
@@ -24,9 +20,10 @@ from scriptid.recognition.document_languages import (
     letters_of,
     print_amounts,
 )
-from scriptid.recognition.engines import ENGINES
-from scriptid.recognition.routes import Route
-from scriptid.recognition.settings import Settings
+from scriptid.recognition.sending.allowance import Allowance
+from scriptid.recognition.sending.steps import Step, steps_left
+from scriptid.recognition.sending.worker import Errand, send_pages
+from scriptid.recognition.shard_pages import OcrShard, ShardPages
 from scriptid.recognition.worker import Task, read_pages
 from scriptid.records import Page
 from scriptid.scripts import script_name
@@ -36,56 +33,31 @@ SECONDS_A_PAGE = 600.0  # apart from the engines, which have their routes' limit
 COMMIT_INTERVAL = 120.0  # seconds. A commit rewrites its shard, and OUT has the text meanwhile.
 
 
-@dataclass(frozen=True)
-class OcrShard:
-    part: Part
-    settings: Settings
-    lacking: Mapping[Route, str]
-    only_pages: Collection[str] | None  # the ids of the pages to redo
-
-    @property
-    def name(self) -> str:
-        return self.part.name
-
-    @property
-    def pages(self) -> int:
-        return self.part.pages
-
-
-@dataclass
-class Counts:
-    """Numbers of pages, of a document or of a run."""
-
-    with_text: int = 0
-    languages: Counter[str] = field(default_factory=Counter)
-    left: Counter[str] = field(default_factory=Counter)
-    missing: Counter[str] = field(default_factory=Counter)
-
-    @classmethod
-    def total(cls, parts: Iterable[Mapping[str, Any]]) -> Self:
-        """Add up counts that have been stored as JSON."""
-        total = cls()
-        for part in filter(None, parts):
-            total.with_text += part["with_text"]
-            total.languages.update(part["languages"])
-            total.left.update(part["left"])
-            total.missing.update(part["missing"])
-        return total
-
-
 @dataclass
 class ReadResult:
     counts: dict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))  # by document
     pages_read: int = 0
+    pages_sent: int = 0  # to a server, which answered
     failed: list[Page] = field(default_factory=list)
+    waiting: Counter[str] = field(default_factory=Counter)  # to be sent by a later run, by why
+    unfinished: set[str] = field(default_factory=set)  # documents that a later run must look at
     not_stored: str | None = None
 
 
-def read_part(run: Run, shard: OcrShard) -> ReadResult:
+@dataclass
+class _Scan:
+    """A scan that is being worked on."""
+
+    decision: Decision  # with its latest transcript
+    rows: list[int]  # of the pages that show it
+    was_read: bool = False  # by this run
+
+
+def read_part(run: Run, shard: OcrShard, allowance: Allowance) -> ReadResult:
     result = ReadResult()
     letters = defaultdict[str, Letters](Letters)
     for number in shard.part.shards:
-        _ShardReader(run, shard, number, result, letters).read()
+        _ShardReader(run, shard, number, result, letters).read(allowance)
     return result
 
 
@@ -102,45 +74,43 @@ class _ShardReader:
         self._letters = letters  # on each document's fullest pages
         self._target = job.part.target
         self._pending = Pending(self._target.folder, self._target.store)
-        self._settings = {each.name: job.settings.of(each.name) for each in job.part.documents}
+        self._pages = ShardPages(job, shard)
         self._committed = time.monotonic()
         self._samples: set[int] = set()
-        # For each scan that is to be read, the rows of the pages that show it
-        self._due: dict[str, list[tuple[int, Decision]]] = {}
+        self._to_read: dict[str, _Scan] = {}
+        self._to_send: dict[str, _Scan] = {}
 
-        texts = self._pending.with_index(shard)
-        self._pages = load_pages(self._target.store, shard, texts, [*self._settings])
-        self._earlier = _not_shown(texts)
-
-    def read(self) -> None:
+    def read(self, allowance: Allowance) -> None:
         self._decide()
-        first = [scan for scan, rows in self._due.items() if rows[0][0] in self._samples]
-        self._read(first)
-        self._read([*self._due])
+        self._read([name for name, scan in self._to_read.items() if scan.rows[0] in self._samples])
+        self._read([*self._to_read])
+        while self._to_send:  # a page that one route cannot read may have another
+            self._send(allowance)
         self._commit()
 
     def _decide(self) -> None:
         """Settle the pages that need no reading, and find each document's fullest."""
-        engines = set(ENGINES)
-        lacking = set(self._job.lacking.values())
         amounts = defaultdict[str, dict[int, dict[str, float]]](dict)
         letters: dict[int, Letters] = {}
         new: dict[str, Transcript] = {}
-        for row, found in enumerate(each_page(self._pages)):
+        passed_over = len(self._pages)
+        for row, found in self._pages.wanted():
             page = found.page
-            if not self._is_wanted(page):
-                self._run.report(1)
+            if page.status == "failed":
+                self._result.counts[page.document].left["failed"] += 1
                 continue
+            passed_over -= 1
             amounts[page.document][row] = print_amounts(found)
-            earlier = from_rows(self._earlier[found.scan]) if found.scan in self._earlier else []
-            decision = decide(found, earlier, self._settings[page.document], engines, lacking)
+            decision = self._pages.decide(found)
             if decision.needs_reading:
-                self._due.setdefault(found.scan, []).append((row, decision))
+                self._to_read.setdefault(found.scan, _Scan(decision, [])).rows.append(row)
                 continue
             if decision.is_new:
                 new[found.scan] = decision.transcript
+            letters[row] = letters_of(decision.transcript)
             is_blank = decision.is_new and not decision.transcript.lines
-            letters[row] = self._count(page, decision, was_read=is_blank)
+            self._go_on(found, _Scan(decision, [row], was_read=is_blank))
+        self._run.report(passed_over)
         self._pending.add(self._shard, to_rows(new.items()))
         for document, own in amounts.items():
             rows = [*own]
@@ -148,81 +118,124 @@ class _ShardReader:
                 self._samples.add(rows[position])
                 self._letters[document].update(letters.get(rows[position], ()))
 
-    def _is_wanted(self, page: Page) -> bool:
-        only = self._job.only_pages
-        if only is not None and page.page_id not in only:
-            return False
-        if page.status == "failed":
-            self._result.counts[page.document].left["failed"] += 1
-        return page.status == "ok"
-
-    def _read(self, scans: Sequence[str]) -> None:
+    def _read(self, names: Sequence[str]) -> None:
         work = partial(read_pages, self._target.index)
-        tasks = map(self._task, scans)
+        tasks = (self._task(self._to_read[name]) for name in names)
         archive = self._target.archive
-        for done in self._run.map(work, archive, tasks, total=len(scans), timeout=SECONDS_A_PAGE):
-            names = [task.found.scan for task in done.items]
-            read = dict(zip(names, done.results or (), strict=True))
-            self._pending.add(self._shard, to_rows(read.items()))
-            for scan, transcript in read.items():
-                for row, decision in self._due.pop(scan):
-                    page = self._page(row).page
-                    decision = replace(decision, transcript=transcript)
-                    letters = self._count(page, decision, was_read=True)
-                    if row in self._samples:
-                        self._letters[page.document].update(letters)
+        for done in self._run.map(work, archive, tasks, total=len(names), timeout=SECONDS_A_PAGE):
+            read = [*zip(done.items, done.results or (), strict=True)]
+            self._pending.add(self._shard, to_rows((task.found.scan, new) for task, new in read))
+            for task, transcript in read:
+                scan = self._to_read.pop(task.found.scan)
+                if scan.rows[0] in self._samples:
+                    self._letters[task.found.page.document].update(letters_of(transcript))
+                self._go_on_with(task.found, scan, transcript)
             for task, failure in done.failures:
-                for row, _ in self._due.pop(task.found.scan):
-                    self._fail(self._page(row).page, failure.cause)
-            if time.monotonic() > self._committed + COMMIT_INTERVAL:
-                self._commit()
+                self._fail(self._to_read.pop(task.found.scan), failure.cause)
+            self._commit_if_due()
 
-    def _task(self, scan: str) -> Task:
-        row, decision = self._due[scan][0]
-        found = self._page(row)
-        document = found.page.document
-        known = {} if row in self._samples else languages_by_script(self._letters[document])
-        return Task(found, decision.transcript, self._settings[document], known)
+    def _send(self, allowance: Allowance) -> None:
+        """Take each waiting page one step further. Workers store what they get at once."""
+        scans, self._to_send = self._to_send, {}
+        work = partial(send_pages, self._target, self._shard)
+        errands = self._errands(scans, allowance)
+        archive = self._target.archive
+        for done in self._run.map(work, archive, errands, timeout=SECONDS_A_PAGE, one_by_one=True):
+            for errand, answer in zip(done.items, done.results or (), strict=True):
+                found, route = errand.task.found, errand.step.route
+                if isinstance(answer, str):
+                    allowance.note_unanswered(route, answer)
+                    self._fail(scans[found.scan], answer)
+                else:
+                    allowance.note_answered(route, answer.attempts[-1].problem)
+                    self._result.pages_sent += route.is_server
+                    self._go_on_with(found, scans[found.scan], answer)
+            for errand, failure in done.failures:
+                self._fail(scans[errand.task.found.scan], failure.cause)
+            self._commit_if_due()
 
-    def _page(self, row: int) -> Indexed:
-        return next(each_page(self._pages.slice(row, 1)))
+    def _errands(self, scans: dict[str, _Scan], allowance: Allowance) -> Iterator[Errand]:
+        """Each is allowed only when a worker is free, so a server that fails soon gets no more."""
+        for scan in scans.values():
+            task = self._task(scan)
+            found = replace(task.found, transcript=task.transcript)
+            step = self._next_step(found, scan.decision)
+            assert step
+            if reason := allowance.take(step.route):
+                self._result.waiting[reason] += len(scan.rows)
+                for row in scan.rows:
+                    self._result.unfinished.add(self._pages[row].page.document)
+                    self._count(self._pages[row], scan)
+            else:
+                yield Errand(replace(task, found=found, transcript=successor(found)), step)
 
-    def _count(self, page: Page, decision: Decision, was_read: bool) -> Letters:
+    def _task(self, scan: _Scan) -> Task:
+        row = scan.rows[0]
+        found = self._pages[row]
+        decision = scan.decision
+        known = languages_by_script(self._letters[found.page.document])
+        if row in self._samples and found.scan in self._to_read:
+            known = {}  # it is one of the pages that they are learnt from
+        return Task(found, decision.transcript, decision.settings, decision.gate, known)
+
+    def _next_step(self, found: Indexed, decision: Decision) -> Step | None:
+        steps = steps_left(found, decision.transcript, decision.settings.table)
+        return next((step for step in steps if step.route not in self._job.lacking), None)
+
+    def _go_on_with(self, found: Indexed, scan: _Scan, transcript: Transcript) -> None:
+        decision = replace(scan.decision, transcript=transcript)
+        self._go_on(found, _Scan(decision, scan.rows, was_read=True))
+
+    def _go_on(self, found: Indexed, scan: _Scan) -> None:
+        """Queue a scan for its next route, or else count its pages as done."""
+        if not self._next_step(found, scan.decision):
+            for each in [found, *(self._pages[row] for row in scan.rows[1:])]:
+                self._count(each, scan)
+        elif found.scan in self._to_send:
+            self._to_send[found.scan].rows += scan.rows
+        else:
+            self._to_send[found.scan] = scan
+
+    def _count(self, found: Indexed, scan: _Scan) -> None:
+        page = found.page
+        decision = scan.decision
         transcript = decision.transcript
-        letters = letters_of(transcript)
-        missing = [n for n in keys.missing_for(transcript) if n in self._job.lacking.values()]
+        lacking = self._job.lacking
+        missing = [name for name in keys.missing_for(transcript) if name in lacking.values()]
         counts = self._result.counts[page.document]
-        counts.languages.update({language for _, language in letters})
+        counts.languages.update({language for _, language in letters_of(transcript)})
         counts.left.update(decision.left)
         counts.missing.update(missing)
-        table = self._settings[page.document].table
-        main = table.find_reader(page.script or "", bool(page.handwritten), False)
-        lack = self._job.lacking.get(main)
-        if lack in missing and page.script not in {line.script for line in transcript.lines}:
-            self._fail(
-                page, f"nothing can read its {script_name(page.script or '')}: install {lack}"
-            )
-            return letters
+        counts.rejected.update(filter(None, (each.problem for each in transcript.attempts)))
+        steps = steps_left(found, transcript, decision.settings.table)
+        counts.missing.update(lacking[step.route] for step in steps if step.route in lacking)
+        lack = lacking.get(decision.main_route)
+        read = {line.script for line in (*transcript.lines, *transcript.withheld)}
+        if lack in missing and page.script not in read:
+            script = script_name(page.script or "")
+            self._report_failure(page, f"nothing can read its {script}: install {lack}")
+            return
         if transcript.status == "read":
             counts.with_text += 1
-            self._result.pages_read += was_read
+            counts.partly_read += bool(transcript.withheld)
+            self._result.pages_read += scan.was_read
+        elif transcript.status == "unreadable":
+            counts.unreadable.append(page.page)
         self._run.report(1)
-        return letters
 
-    def _fail(self, page: Page, cause: str) -> None:
+    def _fail(self, scan: _Scan, cause: str) -> None:
+        for row in scan.rows:
+            self._report_failure(self._pages[row].page, cause)
+
+    def _report_failure(self, page: Page, cause: str) -> None:
         self._result.failed.append(page)
+        self._result.unfinished.add(page.document)
         self._run.report(1, [Failure(page.source, page.page, cause)])
+
+    def _commit_if_due(self) -> None:
+        if time.monotonic() > self._committed + COMMIT_INTERVAL:
+            self._commit()
 
     def _commit(self) -> None:
         self._result.not_stored = self._pending.move_to_index(self._shard)
         self._committed = time.monotonic()
-
-
-def _not_shown(texts: pa.Table) -> dict[str, pa.Table]:
-    """Return the further transcripts of each scan that has several."""
-    firsts = pc.index_in(texts["scan"], texts["scan"].combine_chunks()).to_pylist()
-    rows = defaultdict(list)
-    for row, (scan, first) in enumerate(zip(texts["scan"].to_pylist(), firsts, strict=True)):
-        if row != first:
-            rows[scan].append(row)
-    return {scan: texts.slice(own[0], len(own)) for scan, own in rows.items()}

@@ -15,12 +15,13 @@ from scriptid.index.manifest import open_index
 from scriptid.models import Model
 from scriptid.recognition import keys
 from scriptid.recognition.deciding import with_earlier_lines
+from scriptid.recognition.gate import judged
 from scriptid.recognition.passages import whole_page
 from scriptid.recognition.reading.lines import bands, page_lines
 from scriptid.recognition.reading.page import PageReader
 from scriptid.recognition.settings import DocumentSettings
 from scriptid.storage.waiting import waiting
-from scriptid.transcripts import Transcript
+from scriptid.transcripts import TextLine, Transcript
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Task:
     found: Indexed
     transcript: Transcript  # to be filled with lines
     settings: DocumentSettings
+    gate: float
     known: Mapping[str, Sequence[str]]  # the languages of its document, by script
 
 
@@ -42,30 +44,41 @@ def read_pages(
 
 
 def _read(index: str, archive: Archive, task: Task) -> Transcript:
-    found = task.found
-    page = found.page
-    size = page.width or 1, page.height or 1
-    pixels = scan_of(archive, found).pixels(1)
-    if pixels.shape[::-1] != size:  # a PDF's may be rounded, or finer than when it was indexed
-        pixels = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
-    blocks = found.blocks()
-    analysis = None
-    if blocks and not any(line.children for block in blocks for line in block.children):
-        model, expect = _model(index, page.model)
-        scan = Raster("page", lambda _: pixels, size)
-        analysis = model.analyse(scan, expect=expect, words=True, segmentation=found.segmentation)
-    blocks = blocks or bands(whole_page(page), pixels)
-    reader = PageReader(page, pixels, task.settings.table, task.settings.languages, task.known)
-    lines = tuple(reader.read(page_lines(page, blocks, found.segmentation, analysis)))
-    missing = reader.recogniser.missing
+    lines, missing = read_lines(index, task, pixels_of(archive, task.found))
     transcript = replace(
         task.transcript,
         key=keys.with_missing(task.transcript.key, missing),
         reader=keys.with_missing(str(task.transcript.reader), missing),
-        lines=lines,
-        status="left out" if missing and not lines else "read",
+        lines=tuple(lines),
+        status="left out" if missing else "unreadable",  # unless it has lines to judge
     )
-    return with_earlier_lines(transcript, found)
+    return with_earlier_lines(judged(transcript, task.gate), task.found)
+
+
+def pixels_of(archive: Archive, found: Indexed) -> np.ndarray:
+    """Return a page in gray, at the size that its regions are measured in."""
+    size = found.page.width or 1, found.page.height or 1
+    pixels = scan_of(archive, found).pixels(1)
+    if pixels.shape[::-1] == size:
+        return pixels
+    # A PDF's page may be rounded, or finer than when it was indexed.
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def read_lines(index: str, task: Task, pixels: np.ndarray) -> tuple[list[TextLine], set[str]]:
+    """Return a page's lines of text, and what would have been used had it been installed."""
+    found = task.found
+    page = found.page
+    blocks = found.blocks()
+    analysis = None
+    if blocks and not any(line.children for block in blocks for line in block.children):
+        model, expect = _model(index, page.model)
+        scan = Raster("page", lambda _: pixels, (pixels.shape[1], pixels.shape[0]))
+        analysis = model.analyse(scan, expect=expect, words=True, segmentation=found.segmentation)
+    blocks = blocks or bands(whole_page(page), pixels)
+    reader = PageReader(page, pixels, task.settings.table, task.settings.languages, task.known)
+    lines = reader.read(page_lines(page, blocks, found.segmentation, analysis))
+    return lines, reader.recogniser.missing
 
 
 @lru_cache(maxsize=2)

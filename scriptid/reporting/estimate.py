@@ -8,14 +8,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from scriptid.index import shards, sql
+from scriptid.recognition.forecast import SECONDS_A_SQUARE
 from scriptid.recognition.passages import CREDIBLE, MANY
 from scriptid.recognition.routes import REVIEW, RouteTable
 from scriptid.scripts import NO_SCRIPT, NO_TEXT
 from scriptid.storage.store import Store
 
 TIMED_ENGINE = "tesseract"
-# CPU time for a line, over its height: about one letter in two. docs/report.md has the measurement.
-SECONDS_A_SQUARE = 0.0025
 SHARDS_AT_ONCE = 20
 
 # A row for each set of kinds of line that a page has, with its pages and its lines' lengths. A

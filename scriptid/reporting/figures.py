@@ -5,10 +5,11 @@ from typing import Any
 
 from scriptid.index import sql
 from scriptid.index.queries.filters import DOUBTFUL_SCRIPT, SURE
+from scriptid.index.queries.statistics import KINDS
 from scriptid.storage.store import Store
 
 BINS = 10
-LISTED = 8  # causes of failure, and doubtful documents
+LISTED = 8  # causes of failure, and doubtful or unreadable documents
 
 Row = dict[str, Any]
 
@@ -17,6 +18,7 @@ Row = dict[str, Any]
 class Figures:
     confidence: list[int]  # pages, in equal bins from 0 to 1
     doubtful_documents: list[Row]
+    unreadable_documents: list[Row]
     failures: list[Row]  # by cause
     # For each script, printed and handwritten: the shard with its surest page, if that is sure
     surest: dict[tuple[str, bool], int]
@@ -32,7 +34,7 @@ def count(store: Store) -> Figures:
         database.execute(f"""
             CREATE TEMP TABLE kinds AS
             SELECT document, shard, script, coalesce(handwritten, false) AS handwritten,
-                {DOUBTFUL_SCRIPT} AS is_doubtful,
+                {DOUBTFUL_SCRIPT} AS is_doubtful, {KINDS["unreadable"]} AS is_unreadable,
                 least(floor(confidence * {BINS} + 1e-9), {BINS - 1})::INTEGER AS bin,
                 count(*) AS pages, max(least(confidence, handwritten_confidence)) AS surest
             FROM {pages} GROUP BY ALL
@@ -40,12 +42,15 @@ def count(store: Store) -> Figures:
         bins = rows(
             "SELECT bin, sum(pages)::BIGINT AS pages FROM kinds WHERE script NOT NULL GROUP BY 1"
         )
-        doubtful = rows(f"""
-            SELECT document, sum(if(is_doubtful, pages, 0))::BIGINT AS doubtful,
-                sum(pages)::BIGINT AS total
-            FROM kinds GROUP BY document HAVING doubtful > 0
-            ORDER BY doubtful DESC, document LIMIT {LISTED}
-        """)
+        doubtful, unreadable = (
+            rows(f"""
+                SELECT document, sum(if(is_{kind}, pages, 0))::BIGINT AS {kind},
+                    sum(pages)::BIGINT AS total
+                FROM kinds GROUP BY document HAVING {kind} > 0
+                ORDER BY {kind} DESC, document LIMIT {LISTED}
+            """)
+            for kind in ("doubtful", "unreadable")
+        )
         # Causes that differ only in their numbers are one.
         failures = rows(f"""
             SELECT arg_min(error, source) AS cause, count(*) AS pages, min(source) AS example
@@ -60,6 +65,7 @@ def count(store: Store) -> Figures:
     return Figures(
         confidence=[by_bin.get(number, 0) for number in range(BINS)],
         doubtful_documents=doubtful,
+        unreadable_documents=unreadable,
         failures=failures,
         surest={(row["script"], row["handwritten"]): row["shard"] for row in examples},
     )

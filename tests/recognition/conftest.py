@@ -6,6 +6,7 @@ from tests.here import files_in, ocr, working_here
 from tests.programs import require
 from tests.recognition.typeset import typeset
 from tests.runs import read_table
+from tests.scribes import Library, scribes
 
 MODELS = {"eng", "fra", "hin", "heb", "kor", "Latin", "Devanagari", "Fraktur"}
 
@@ -60,4 +61,18 @@ def shelf(cluster, tmp_path, monkeypatch):
     made.install("eng")
     monkeypatch.setenv("TESSDATA_PREFIX", str(made.models))
     with working_here():
+        yield made
+
+
+@pytest.fixture
+def library(tmp_path, standin, monkeypatch):
+    monkeypatch.setattr("scriptid.execution.executor.PAUSE", 0)
+    monkeypatch.setattr("scriptid.execution.pool.POLL", 0.01)
+    made = Library(tmp_path)
+    made.printed = made.add("book/1.png")
+    made.hand = made.add("book/2.png", "hand")
+    made.mixed = made.add("book/3.png", "mixed")
+    (made.archive / "notes.txt").touch()  # an archive with nothing in it counts as unmounted
+    made.update()
+    with scribes(tmp_path / "engines"):
         yield made

@@ -15,21 +15,7 @@ from scriptid.errors import FatalError, ScriptidError, UsageError
 from scriptid.storage.store import Store
 from tests.here import files_in, ocr, working_here
 from tests.runs import read_table
-from tests.scribes import SCRIBES, Library, scribes
-
-
-@pytest.fixture
-def library(tmp_path, standin, monkeypatch):
-    monkeypatch.setattr("scriptid.execution.executor.PAUSE", 0)
-    monkeypatch.setattr("scriptid.execution.pool.POLL", 0.01)
-    made = Library(tmp_path)
-    made.printed = made.add("book/1.png")
-    made.hand = made.add("book/2.png", "hand")
-    made.mixed = made.add("book/3.png", "mixed")
-    (made.archive / "notes.txt").touch()  # an archive with nothing in it counts as unmounted
-    made.update()
-    with scribes(tmp_path / "engines"):
-        yield made
+from tests.scribes import SCRIBES, Library
 
 
 @pytest.fixture

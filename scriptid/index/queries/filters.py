@@ -25,10 +25,11 @@ class Filters(TypedDict, total=False):
     doubtful: bool
     document: str | Iterable[str] | None  # shell patterns
     handwritten: bool | None
-    # A region passes these if its page does, and a document the last two if one of its pages does.
-    mixed: bool
+    mixed: bool  # a region passes if its page does
+    # A region passes these if its page does, and a document if one of its pages does.
     rotation: int | None
     failed: bool
+    unreadable: bool  # `ocr` has read it too badly to publish
 
 
 def conditions(level: Level, filters: Filters, pages: str) -> list[str]:
@@ -48,6 +49,8 @@ def conditions(level: Level, filters: Filters, pages: str) -> list[str]:
     if (handwritten := filters.get("handwritten")) is not None:
         own.append(f"handwritten = {bool(handwritten)} AND script != 'Zxxx'")
     of_page = ["status = 'failed'"] if filters.get("failed") else []
+    if filters.get("unreadable"):
+        of_page.append("text_status = 'unreadable'")
     if filters.get("mixed"):
         (of_page if is_region else own).append("len(scripts) > 1")
     if (rotation := filters.get("rotation")) is not None:

@@ -26,6 +26,7 @@ KINDS = {
     "doubtful": DOUBTFUL_SCRIPT,
     "doubtful handwriting": DOUBTFUL_HANDWRITING,
     "failed": page_condition({"failed": True}),
+    "unreadable": page_condition({"unreadable": True}),
 }
 
 
@@ -63,6 +64,7 @@ class Stats:
     pages_with_text: int
     pages_handwritten: int
     pages_doubtful: int
+    pages_unreadable: int  # that `ocr` read too badly to publish
     documents_handwritten: int
     documents_mixed: int  # in several scripts
 
@@ -110,6 +112,7 @@ def stats(index: Location) -> Stats:
         pages_with_text=sum(each.pages for each in main if each.share is not None),
         pages_handwritten=sum(each.kinds["handwritten"] for each in main),
         pages_doubtful=sum(each.kinds["doubtful"] for each in main),
+        pages_unreadable=sum(each.kinds["unreadable"] for each in main),
         documents_handwritten=handwritten,
         documents_mixed=mixed,
     )

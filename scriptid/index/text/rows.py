@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from scriptid.index.schema import TEXT_LINE
 from scriptid.records import fields_of
-from scriptid.transcripts import TextLine, TextWord, Transcript
+from scriptid.transcripts import Attempt, TextLine, TextWord, Transcript
 
 TRANSCRIPTS = pa.schema(
     {
@@ -23,9 +23,12 @@ TRANSCRIPTS = pa.schema(
         "confidence": pa.float64(),
         "labels": pa.string(),
         "lines": pa.list_(TEXT_LINE),
+        "withheld": pa.list_(TEXT_LINE),
+        "gate": pa.float64(),
+        "attempts": pa.list_(pa.struct(dict.fromkeys(Attempt._fields, pa.string()))),
     }
 )
-WITHOUT_LINES = TRANSCRIPTS.remove(TRANSCRIPTS.get_field_index("lines"))
+WITHOUT_LINES = pa.schema(each for each in TRANSCRIPTS if each.name not in ("lines", "withheld"))
 
 
 def to_rows(transcripts: Iterable[tuple[str, Transcript]]) -> pa.Table:
@@ -34,21 +37,30 @@ def to_rows(transcripts: Iterable[tuple[str, Transcript]]) -> pa.Table:
 
 
 def _row(scan: str, transcript: Transcript) -> dict[str, Any]:
-    lines = [
-        fields_of(line) | {"words": [word._asdict() for word in line.words]}
-        for line in transcript.lines
-    ]
-    digest = hashlib.sha256(ascii([transcript.labels, lines]).encode()).hexdigest()[:32]
-    return fields_of(transcript) | {"scan": scan, "lines": lines, "digest": digest}
+    lines = [*map(_line_row, transcript.lines)]
+    content = ascii([transcript.labels, transcript.status, lines])
+    return fields_of(transcript) | {
+        "scan": scan,
+        "digest": hashlib.sha256(content.encode()).hexdigest()[:32],
+        "confidence": transcript.confidence,
+        "lines": lines,
+        "withheld": [*map(_line_row, transcript.withheld)],
+        "attempts": [attempt._asdict() for attempt in transcript.attempts],
+    }
+
+
+def _line_row(line: TextLine) -> dict[str, Any]:
+    return fields_of(line) | {"words": [word._asdict() for word in line.words]}
 
 
 def from_rows(rows: pa.Table) -> list[Transcript]:
-    names = ["key", "labels", "reader", "generation", "status"]
-    fields = rows.select(names).to_pylist()
-    return [
-        Transcript(**own, lines=lines)
-        for own, lines in zip(fields, lines_of(rows["lines"]), strict=True)
-    ]
+    names = ["key", "labels", "reader", "generation", "status", "gate", "attempts"]
+    columns = rows.select(names).to_pylist(), lines_of(rows["lines"]), lines_of(rows["withheld"])
+    transcripts = []
+    for fields, lines, withheld in zip(*columns, strict=True):
+        fields["attempts"] = tuple(Attempt(**each) for each in fields["attempts"] or ())
+        transcripts.append(Transcript(**fields, lines=lines, withheld=withheld))
+    return transcripts
 
 
 def lines_of(column: pa.ChunkedArray) -> list[tuple[TextLine, ...]]:
@@ -80,15 +92,18 @@ def grouped(items: list[Any], lists: pa.ListArray) -> Iterator[tuple[Any, ...]]:
 def merged(*tables: pa.Table) -> pa.Table:
     """Return the rows to keep, each scan's together and with the one that is shown first.
 
-    A row gives way only to a later one of its scan with the same reader or the same key, so what
-    another engine has read is never lost. Of equal generations, the earlier table's is the later.
+    A row gives way only to a later one of its scan with the same reader or the same key, which was
+    sent on to the same routes. So what another engine has read is never lost. Of equal generations,
+    the earlier table's is the later.
     """
     rows = pa.concat_tables(tables)
     order = pc.sort_indices(rows, [("scan", "ascending"), ("generation", "descending")])
-    identities = rows.select(["scan", "reader", "key"]).take(order).to_pylist()
-    seen, kept = set[tuple[str, str]](), []
+    identities = rows.select(["scan", "reader", "key", "attempts"]).take(order).to_pylist()
+    seen: set[tuple[str, ...]] = set()
+    kept = []
     for position, row in zip(order.to_pylist(), identities, strict=True):
-        names = {(row["scan"], name) for name in (row["reader"], row["key"]) if name}
+        sent_to = [attempt["reader"] + attempt["page"] for attempt in row["attempts"] or ()]
+        names = {(row["scan"], name, *sent_to) for name in (row["reader"], row["key"]) if name}
         if seen.isdisjoint(names):
             kept.append(position)
             seen |= names

@@ -9,7 +9,7 @@ from scriptid.index.corrections.overlay import same_line
 from scriptid.index.schema import BOX
 from scriptid.records import Page, Region, fields_of
 from scriptid.scripts import NO_TEXT
-from scriptid.transcripts import TextLine, Transcript
+from scriptid.transcripts import SERVER_ENGINE, TextLine, Transcript
 
 READ_AS_CORRECTED = '{"corrected": true'  # how the labels of such a page start
 
@@ -53,5 +53,5 @@ def still_valid(page: Row, lines: Iterable[Row]) -> Iterator[bool]:
             is_page_valid
             and now
             and now["script"] in (script, line["script"])
-            and bool(now["handwritten"]) == bool(handwritten)
+            and (bool(now["handwritten"]) == bool(handwritten) or line["engine"] == SERVER_ENGINE)
         )

@@ -14,7 +14,6 @@ from scriptid.recognition.reading.recogniser import Recogniser
 from scriptid.recognition.routes import Route
 
 SAMPLE_COLUMNS = 2_200  # of strips, or about 120 letters
-LEAST_LETTERS = 12  # of a text whose language can be told
 # Log-odds, like the identifier's
 COMMON, FAVOURED = 1.0, 2.5  # for a script's first few languages, and for the document's
 UNIDENTIFIABLE = -1.0  # for a language that the identifier does not know
@@ -71,7 +70,7 @@ class Chooser:
         if len(candidates := self.candidates) < 2:
             return next(iter(candidates), None)
         text = text_of(chain.from_iterable(self.recogniser.read(reader, read)))
-        if sum(map(str.isalpha, text)) < LEAST_LETTERS:
+        if sum(map(str.isalpha, text)) < languages.LEAST_LETTERS:
             known = chain(favoured, languages.written_in(self.script, self.given))
             return next((language for language in known if language in candidates), None)
         found = languages.likelihoods(text, candidates)

@@ -65,7 +65,8 @@ class Crop:
         columns = np.linspace(left, right, 2 + self.width // 200).tolist()
 
         def along(row: float) -> Points:
-            points = np.clip(np.rint(self.strip.on_page(columns, [row] * len(columns))), 0, size)
+            points = np.rint(self.strip.on_page(columns, [row] * len(columns)))
+            points = np.clip(points, 0, np.subtract(size, 1))  # kraken drops a line that leaves it
             return tuple(map(tuple, points.astype(int).tolist()))
 
         above = np.cumsum(self.strip.ink[:, left:right].sum(axis=1))

@@ -24,6 +24,7 @@ _IDENTIFIED_AS = {
     "arz": "ara",
     "ary": "ara",
 }
+LEAST_LETTERS = 12  # of a text whose language can be told
 _OLD_LETTERS = str.maketrans({"\u017f": "s"})  # long s
 
 
@@ -80,6 +81,14 @@ def likelihoods(text: str, languages: Sequence[str]) -> dict[str, float]:
     # Dividing by the root of the length calibrates them, as the library does for probabilities.
     best, scale = max(scores.values(), default=0), sqrt(len(text.encode()) or 1)
     return {code: (score - best) / scale for code, score in scores.items()}
+
+
+def likeliest(text: str, languages: Sequence[str]) -> str | None:
+    """Return one of the languages, unless there are several and the text is too short to tell."""
+    if len(languages) == 1:
+        return languages[0]
+    found = likelihoods(text, languages) if sum(map(str.isalpha, text)) >= LEAST_LETTERS else {}
+    return max(found, key=found.__getitem__, default=None)
 
 
 @cache

@@ -60,6 +60,7 @@ function details(subject) {
     parts.push(writing(subject));
   }
   if (rotation) parts.push(`stored turned by ${rotation}°`);
+  if (subject.text_status === "unreadable") parts.push("OCR could not read it");
   if (until) parts.push(`from ${clock(time)} to ${clock(until)}`);
   return parts.join(" · ");
 }

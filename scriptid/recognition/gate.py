@@ -1,0 +1,57 @@
+"""The quality gate: which lines of a reading are good enough to publish.
+
+An engine is sure of a word or two even in a manuscript, and unsure of one in clean print. So lines
+are judged in stretches, and a stretch passes if its letters are on average sure enough.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+from scriptid.transcripts import TextLine, Transcript
+
+# The least mean confidence of a stretch. docs/ocr.md has the pages that these come from.
+FOR_PRINT = 0.55
+FOR_HANDWRITING = 0.65  # where the page or its document looks handwritten
+# What it takes to start or end a stretch inside a page, in letters times their confidence above
+# the gate. That is about one short, clean line.
+CHANGE = 6.0
+LEAST_GOOD_SHARE = 0.25  # of a page's letters. Less is a stamp or a heading on an unreadable page
+
+
+def judged(transcript: Transcript, gate: float) -> Transcript:
+    """Return a transcript with the lines that fail withheld, and with its status."""
+    lines = sorted([*transcript.lines, *transcript.withheld], key=lambda line: line.order)
+    if not lines:
+        return replace(transcript, gate=gate)
+    passes = _good_stretches(lines, gate)
+    if _letters([*compress(lines, passes)]) < LEAST_GOOD_SHARE * _letters(lines):
+        passes = [line.confidence is None for line in lines]
+    return replace(
+        transcript,
+        lines=tuple(compress(lines, passes)),
+        withheld=tuple(line for line, is_good in zip(lines, passes, strict=True) if not is_good),
+        status="read" if any(passes) else "unreadable",
+        gate=gate,
+    )
+
+
+def _good_stretches(lines: Sequence[TextLine], gate: float) -> list[bool]:
+    """Choose the lines that gain most, by Viterbi's method. One with no confidence passes."""
+    # The best total so far, for a line that is withheld and for one that is published
+    totals = [(0.0, 0.0)]
+    for line in lines:
+        withheld, published = totals[-1]
+        gain = 0 if line.confidence is None else (line.confidence - gate) * len(line.text)
+        totals.append((max(withheld, published - CHANGE), max(published, withheld - CHANGE) + gain))
+    passes = []
+    advantage = 0.0  # of publishing a line, given what becomes of the next
+    for withheld, published in reversed(totals[1:]):
+        passes.append(published + advantage >= withheld)
+        advantage = CHANGE if passes[-1] else -CHANGE
+    pairs = zip(lines, reversed(passes), strict=True)
+    return [is_good or line.confidence is None for line, is_good in pairs]
+
+
+def _letters(lines: Sequence[TextLine]) -> int:
+    return sum(len(line.text) for line in lines)

@@ -1,0 +1,1 @@
+"""Sends pages on: to a server that a route names, and to the routes for unreadable pages."""

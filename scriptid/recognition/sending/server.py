@@ -1,0 +1,124 @@
+"""The engine `openai`: shows a vision-language model some lines of a page, and takes its text."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import cv2
+import numpy as np
+from iso639 import Lang
+
+from scriptid.execution import allow
+from scriptid.recognition.reading import languages
+from scriptid.recognition.reading.recogniser import GRACE
+from scriptid.recognition.routes import Route
+from scriptid.recognition.sending import answers, chat
+from scriptid.recognition.sending.placing import placed
+from scriptid.recognition.sending.steps import Step
+from scriptid.records import Page, Region
+from scriptid.scripts import NO_SCRIPT, UNKNOWN, english_name
+from scriptid.transcripts import TextLine
+
+PROMPT = (
+    "Transcribe the text in this image exactly as it is written. Do not translate, correct or "
+    "describe it. Give one line for each line of the page, in reading order, with an empty line "
+    "between paragraphs, and nothing else."
+)
+LONGEST_SIDE = 2048  # pixels. Servers reduce a larger picture anyway, or refuse it
+MARGIN = 0.5  # heights of a line, around the lines that are shown
+# A limit keeps an answer that loops cheap. A letter of some scripts takes three tokens.
+TOKENS_A_CHARACTER, LEAST_TOKENS, MOST_TOKENS = 4, 256, 8192
+
+
+def read(
+    step: Step,
+    page: Page,
+    regions: Sequence[Region],
+    pixels: np.ndarray,
+    known: Mapping[str, Sequence[str]],
+) -> tuple[list[TextLine], str | None]:
+    """Return the lines' text, or else none and what was wrong with the answer.
+
+    `known` are the languages that the page may be in, by script.
+    """
+    route = step.route
+    others = sum(region.level == "line" for region in regions) - len(step.lines)
+    are_found = others >= 0
+    picture = _only(step.lines, pixels) if others > 0 else pixels
+    tokens = LEAST_TOKENS + TOKENS_A_CHARACTER * answers.expected_characters(step.lines)
+    limit = route.max_tokens or (min(int(tokens), MOST_TOKENS) if are_found else MOST_TOKENS)
+    allow(route.timeout + GRACE)
+    completion = chat.complete(
+        route, _prompt(route, step.lines, known), _jpeg(picture, page), limit
+    )
+    if problem := answers.problem_with(completion, step.lines, are_found):
+        return [], problem
+    texts = placed(answers.transcription(completion.text), step.lines)
+    pairs = [(line, text) for line, text in zip(step.lines, texts, strict=True) if text]
+    found = {}
+    for script in {line.script for line, _ in pairs}:
+        own = " ".join(text for line, text in pairs if line.script == script)
+        candidates = known.get(script) or languages.languages_of(script)
+        found[script] = languages.likeliest(own, candidates)
+    return [_text_line(line, text, found[line.script], route) for line, text in pairs], None
+
+
+def _prompt(route: Route, lines: Sequence[Region], known: Mapping[str, Sequence[str]]) -> str:
+    """A route's own prompt says where the script and language go, or else they follow it."""
+    counts = Counter(line.script for line in lines if line.script not in (NO_SCRIPT, UNKNOWN))
+    scripts = [script for script, _ in counts.most_common()]
+    codes = [code for script in scripts for code in known.get(script) or _sole_language(script)]
+    names = {
+        "script": " and ".join(map(english_name, scripts)),
+        "language": " or ".join(Lang(code).name for code in dict.fromkeys(codes)),
+    }
+    prompt = route.prompt or PROMPT
+    if not any(f"{{{kind}}}" in prompt for kind in names):
+        return " ".join(
+            [prompt, *(f"The {kind} is {name}." for kind, name in names.items() if name)]
+        )
+    for kind, name in names.items():
+        prompt = prompt.replace(f"{{{kind}}}", name or "unknown")
+    return prompt
+
+
+def _sole_language(script: str) -> Sequence[str]:
+    codes = languages.languages_of(script)
+    return codes if len(codes) == 1 else ()
+
+
+def _only(lines: Sequence[Region], pixels: np.ndarray) -> np.ndarray:
+    """Return the part of a page that has these lines, with the other routes' text blanked out."""
+    is_shown = np.zeros(pixels.shape, bool)
+    for line in lines:
+        margin = round(MARGIN * min(line.width, line.height))
+        rows = slice(max(line.y - margin, 0), line.y + line.height + margin)
+        is_shown[rows, max(line.x - margin, 0) : line.x + line.width + margin] = True
+    x, y, width, height = cv2.boundingRect(is_shown.view(np.uint8))
+    paper = np.uint8(np.median(pixels[::8, ::8]))
+    return np.where(is_shown, pixels, paper)[y : y + height, x : x + width]
+
+
+def _jpeg(picture: np.ndarray, page: Page) -> bytes:
+    if (scale := LONGEST_SIDE / max(picture.shape)) < 1:
+        size = [max(round(side * scale), 1) for side in picture.shape[::-1]]
+        picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    upright = np.ascontiguousarray(np.rot90(picture, (page.rotation or 0) // 90))
+    return cv2.imencode(".jpg", upright, (cv2.IMWRITE_JPEG_QUALITY, 90))[1].tobytes()
+
+
+def _text_line(line: Region, text: str, language: str | None, route: Route) -> TextLine:
+    return TextLine(
+        order=line.order,
+        x=line.x,
+        y=line.y,
+        width=line.width,
+        height=line.height,
+        angle=line.angle,
+        direction=line.direction,
+        script=line.script,
+        language=language,
+        text=text,
+        confidence=None,
+        engine=route.engine,
+        words=(),
+    )

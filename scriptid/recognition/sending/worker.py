@@ -1,0 +1,85 @@
+"""What a worker does to send a page on."""
+
+import time
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+
+from scriptid.archive import Archive
+from scriptid.errors import Unavailable, UnreadablePage
+from scriptid.exports.folder.pending import Pending
+from scriptid.exports.target import Target
+from scriptid.index.text.rows import to_rows
+from scriptid.recognition import keys
+from scriptid.recognition.deciding import with_earlier_lines
+from scriptid.recognition.gate import judged
+from scriptid.recognition.reading.languages import written_in
+from scriptid.recognition.sending import server
+from scriptid.recognition.sending.chat import NoAnswer
+from scriptid.recognition.sending.steps import Step
+from scriptid.recognition.worker import Task, pixels_of, read_lines
+from scriptid.transcripts import Attempt, Transcript
+
+READ_TOO_BADLY = "it is below the quality gate"
+
+
+@dataclass(frozen=True)
+class Errand:
+    task: Task  # whose `found` has the page's transcript so far
+    step: Step
+
+
+def send_pages(
+    target: Target, shard: int, archive: Archive, errands: Sequence[Errand]
+) -> Generator[Transcript | str | Exception, None, None]:
+    """Yield each page's new transcript, or else why its server gave no answer.
+
+    That is no error, since the executor would try again, and a server that is only slow would be
+    paid again.
+    """
+    for errand in errands:
+        started = time.monotonic()
+        try:
+            transcript = _send(target.index, archive, errand)
+        except NoAnswer as error:
+            yield str(error)
+        except (UnreadablePage, Unavailable) as error:
+            yield error
+        else:
+            # Not left to the driver, whose death would then cost a page that was paid for
+            rows = to_rows([(errand.task.found.scan, transcript)])
+            Pending(target.folder, target.store).add(shard, rows)
+            if errand.step.route.is_server:
+                time.sleep(max(started + 1 / archive.rate - time.monotonic(), 0))
+            yield transcript
+
+
+def _send(index: str, archive: Archive, errand: Errand) -> Transcript:
+    task = errand.task
+    found = task.found
+    route = errand.step.route
+    pixels = pixels_of(archive, found)
+    problem = None
+    if route.is_server:
+        scripts = {line.script for line in errand.step.lines}
+        given = task.settings.languages
+        known = {s: written_in(s, given) or task.known.get(s, ()) for s in scripts}
+        lines, problem = server.read(errand.step, found.page, found.regions, pixels, known)
+    else:
+        settings = replace(task.settings, table=task.settings.table.with_only(route))
+        lines = read_lines(index, replace(task, settings=settings), pixels)[0]
+    before = task.transcript
+    new = judged(replace(before, lines=tuple(lines), withheld=()), task.gate)
+    attempt = Attempt(
+        reader=route.reader,
+        page=keys.as_sent(found.page),
+        problem=None if new.lines else problem or READ_TOO_BADLY,
+    )
+    filled = {line.order for line in new.lines}
+    new = replace(
+        new,
+        withheld=tuple(line for line in before.withheld if line.order not in filled),
+        status="read" if new.lines else "unreadable",
+        gate=before.gate,
+        attempts=(attempt,),
+    )
+    return with_earlier_lines(new, found)

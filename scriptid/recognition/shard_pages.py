@@ -1,0 +1,75 @@
+"""The pages that a part of the work has in one of the index's shards, and what each one needs."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scriptid.exports.folder.pending import Pending
+from scriptid.exports.pages import Indexed, each_page, load_pages
+from scriptid.exports.plan import Part
+from scriptid.index.text.rows import from_rows
+from scriptid.recognition.deciding import Decision, decide
+from scriptid.recognition.engines import ENGINES
+from scriptid.recognition.handwriting import DocumentEvidence
+from scriptid.recognition.routes import Route
+from scriptid.recognition.settings import Settings
+
+
+@dataclass(frozen=True)
+class OcrShard:
+    part: Part
+    settings: Settings
+    lacking: Mapping[Route, str]
+    only_pages: Collection[str] | None  # the ids of the pages to redo
+
+    @property
+    def name(self) -> str:
+        return self.part.name
+
+    @property
+    def pages(self) -> int:
+        return self.part.pages
+
+
+class ShardPages:
+    def __init__(self, job: OcrShard, shard: int) -> None:
+        target = job.part.target
+        self._only = job.only_pages
+        self._engines = set(ENGINES)
+        self._lacking = set(job.lacking.values())
+        self._settings = {each.name: job.settings.of(each.name) for each in job.part.documents}
+        texts = Pending(target.folder, target.store).with_index(shard)
+        self._rows = load_pages(target.store, shard, texts, [*self._settings])
+        self._earlier = _not_shown(texts)
+        self._evidence = DocumentEvidence(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, row: int) -> Indexed:
+        return next(each_page(self._rows.slice(row, 1)))
+
+    def wanted(self) -> Iterator[tuple[int, Indexed]]:
+        """Yield the pages that the run is of, each with its row."""
+        for row, found in enumerate(each_page(self._rows)):
+            if self._only is None or found.page.page_id in self._only:
+                yield row, found
+
+    def decide(self, found: Indexed) -> Decision:
+        earlier = from_rows(self._earlier[found.scan]) if found.scan in self._earlier else []
+        settings = self._settings[found.page.document]
+        handwriting = self._evidence.of(found.page)
+        return decide(found, earlier, settings, handwriting, self._engines, self._lacking)
+
+
+def _not_shown(texts: pa.Table) -> dict[str, pa.Table]:
+    """Return the further transcripts of each scan that has several."""
+    firsts = pc.index_in(texts["scan"], texts["scan"].combine_chunks()).to_pylist()
+    rows = defaultdict(list)
+    for row, (scan, first) in enumerate(zip(texts["scan"].to_pylist(), firsts, strict=True)):
+        if row != first:
+            rows[scan].append(row)
+    return {scan: texts.slice(own[0], len(own)) for scan, own in rows.items()}

@@ -102,15 +102,19 @@ def keeps_busy(client: Client, count: int, shard_pages: int) -> bool:
     return found.busy >= LEAST_BUSY
 
 
-def has_cheap_driver(client: Client, count: int) -> bool:
-    """A run's start and end have many small batches, so a run of one shard is subtracted."""
-    one, many = (measure(client, each, shards.SHARD_PAGES, "full") for each in (1, count))
-    thousands = (count - 1) * shards.SHARD_PAGES / 1000
-    cost = (many.driver_seconds - one.driver_seconds) / thousands
-    in_all = (many.driver_seconds_in_all - one.driver_seconds_in_all) / thousands
+def has_cheap_driver(client: Client, fewer: int, count: int) -> bool:
+    """A run's start and end have many small batches, so a shorter run is subtracted.
+
+    That one must be long enough for its batches to reach their full size too.
+    """
+    few, many = (measure(client, each, shards.SHARD_PAGES, "full") for each in (fewer, count))
+    thousands = (count - fewer) * shards.SHARD_PAGES / 1000
+    cost = (many.driver_seconds - few.driver_seconds) / thousands
+    in_all = (many.driver_seconds_in_all - few.driver_seconds_in_all) / thousands
     print(
         f"{count} x {shards.SHARD_PAGES:,} full pages: {many.busy:.1%} busy. The driver takes "
-        f"{one.driver_seconds:.1f} s and {cost:.3f} ms a page, or {in_all:.3f} with planning",
+        f"{many.driver_seconds:.1f} s in all. Each page after {fewer} shards takes {cost:.3f} ms, "
+        f"or {in_all:.3f} with planning",
         flush=True,
     )
     return cost < MOST_DRIVER_MS
@@ -133,7 +137,7 @@ def main() -> None:
         are_met = [
             keeps_busy(client, 1, shards.SHARD_PAGES),
             keeps_busy(client, 100, BOOK_PAGES),
-            has_cheap_driver(client, 8),
+            has_cheap_driver(client, 8, 24),
         ]
     raise SystemExit(not all(are_met))
 

@@ -8,8 +8,8 @@ class Recipe:
     seed: int = 0
     rendered_lines: int = 200_000
     windows_a_step: int = 256
-    classifier_steps: int = 16_000
-    scout_steps: int = 12_000
+    classifier_steps: int = 10_000
+    scout_steps: int = 8000
     rendered_pages: int = 8000
     detector_steps: int = 24_000
     calibration_pages: int = 1200

@@ -1,7 +1,7 @@
 """Lines as level boxes, whatever the page's skew, with an index of which are near which."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,18 +31,39 @@ class Boxes:
     middle: np.ndarray
     height: np.ndarray
     drop: np.ndarray  # from the line's left end to its right end
+    to_page: np.ndarray  # the matrix that takes a place among them to the page
 
     @classmethod
     def of(cls, lines: Sequence[Line], flip_x: bool = False, flip_y: bool = False) -> "Boxes":
         """Turn lines that run about the same way until they are level."""
         ends = np.array([(complex(*ln.points[0]), complex(*ln.points[-1])) for ln in lines])
         along = np.diff(ends).sum() or 1
-        ends *= np.conj(along) / abs(along)
+        along /= abs(along)
+        ends *= np.conj(along)
+        turn = np.array([[along.real, -along.imag], [along.imag, along.real]])
         ends = np.sort(ends.real * (-1 if flip_x else 1) + ends.imag * (-1j if flip_y else 1j))
         heights = np.array([line.height for line in lines])
         starts, stops = ends.T
         return cls(
-            starts.real, stops.real, (starts + stops).imag / 2, heights, (stops - starts).imag
+            left=starts.real,
+            right=stops.real,
+            middle=(starts + stops).imag / 2,
+            height=heights,
+            drop=(stops - starts).imag,
+            to_page=turn * (-1 if flip_x else 1, -1 if flip_y else 1),
+        )
+
+    def only(self, lines: np.ndarray) -> "Boxes":
+        names = "left", "right", "middle", "height", "drop"
+        return replace(self, **{name: getattr(self, name)[lines] for name in names})
+
+    def around(self, groups: Sequence[Sequence[int]]) -> "Boxes":
+        """Return one box for each group of lines: its first, but as wide as them all."""
+        firsts = self.only(np.array([group[0] for group in groups]))
+        return replace(
+            firsts,
+            left=np.array([self.left[[*group]].min() for group in groups]),
+            right=np.array([self.right[[*group]].max() for group in groups]),
         )
 
     @cached_property

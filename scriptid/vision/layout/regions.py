@@ -12,8 +12,8 @@ from scriptid.scripts import NO_SCRIPT, is_right_to_left
 from scriptid.vision.boxes import Boxes, by_direction
 from scriptid.vision.classification.decoder import Label
 from scriptid.vision.classification.predictions import LinePrediction
-from scriptid.vision.layout.blocks import group
 from scriptid.vision.layout.outlines import extents, outlines
+from scriptid.vision.layout.reading_order import reading_order
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 
@@ -64,7 +64,7 @@ def build_regions(
     reaches = np.concatenate([reaches, reaches.repeat([*map(len, words)], axis=0)])
     shapes = outlines(parts, reaches, page.size)
     edges = {part: _edges(polygon) for part, (_, polygon) in zip(parts, shapes, strict=True)}
-    blocks = _blocks(lines, main)
+    blocks = _blocks(page, lines, main, is_printed=2 * sum(handwritten) < len(lines))
     hulls = [_hull([edges[lines[n]] for n in block]) for block in blocks]
     if abs((max(lines, key=lambda line: line.length).angle + 45) % 90 - 45) < STEEP:
         _part(hulls)
@@ -79,13 +79,13 @@ def build_regions(
     return (*found["block"], *found["line"], *found["word"])
 
 
-def _blocks(lines: Sequence[Line], main: str) -> list[list[int]]:
+def _blocks(page: Pyramid, lines: Sequence[Line], main: str, is_printed: bool) -> list[list[int]]:
     """Group the lines that run each way apart from the others, the commonest way first."""
     blocks = []
     for way in by_direction(lines):
         # Mongolian columns follow each other rightwards, against all other scripts' lines.
         boxes = Boxes.of([lines[n] for n in way], is_right_to_left(main), main == "Mong")
-        blocks += [[way[n] for n in block] for block in group(boxes)]
+        blocks += [[way[n] for n in block] for block in reading_order(page, boxes, is_printed)]
     return blocks
 
 

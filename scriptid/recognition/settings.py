@@ -16,12 +16,11 @@ from typing import Any, Self
 
 from scriptid.archive.references import digest
 from scriptid.errors import ScriptidError, UsageError
-from scriptid.exports.catalogue.languages import iso_639_3
 from scriptid.exports.catalogue.records import catalogued_languages
 from scriptid.exports.target import Target
 from scriptid.patterns import matches
 from scriptid.recognition.options import OcrOptions, split
-from scriptid.recognition.reading.languages import language_of_model
+from scriptid.recognition.reading.languages import language_named
 from scriptid.recognition.routes import RouteTable
 from scriptid.storage import absolute
 from scriptid.storage.names import OWN_FOLDER
@@ -163,7 +162,7 @@ def _renewed(choice: Choice, index: str) -> Choice:
 
 
 def _codes(names: Sequence[str]) -> list[str]:
-    codes = {name: language_of_model(name) or iso_639_3(name) for name in names}
+    codes = {name: language_named(name) for name in names}
     if unknown := [name for name, code in codes.items() if not code]:
         raise UsageError(
             f"There is no language {unknown[0]!r}. "

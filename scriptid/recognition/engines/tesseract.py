@@ -19,6 +19,8 @@ import numpy as np
 
 from scriptid.errors import UnreadablePage
 from scriptid.recognition.reading.crops import Crop, Word, fit_of
+from scriptid.recognition.reading.misreadings import mended
+from scriptid.recognition.reading.word_spans import fitted
 from scriptid.recognition.routes import Route
 
 PACKAGE = "tesseract-ocr"
@@ -54,7 +56,8 @@ class Tesseract:
             pieces = _pieces(api, crop)
             # From right to left each piece is a word, and the line's text has its spaces misplaced.
             is_rtl = _RIGHT_TO_LEFT & {*map(bidirectional, line := api.GetUTF8Text())}
-            answers.append([*pieces] if is_rtl else _joined(pieces, line, crop))
+            words = [*pieces] if is_rtl else _joined(pieces, line, crop)
+            answers.append(fitted(mended(words, crop.script), crop, bool(is_rtl)))
         return answers
 
 

@@ -16,7 +16,6 @@ from scriptid.recognition.routes import Route
 SAMPLE_COLUMNS = 2_200  # of strips, or about 120 letters
 # Log-odds, like the identifier's
 COMMON, FAVOURED = 1.0, 2.5  # for a script's first few languages, and for the document's
-UNIDENTIFIABLE = -1.0  # for a language that the identifier does not know
 CLOSE = 2.0  # to the likeliest, for a language to be tried
 FIT_ODDS = 400  # for each unit of `Word.fit`
 COMMON_COUNT, MOST_TRIED = 6, 3
@@ -58,11 +57,29 @@ class Chooser:
 
     def reconsider(self, crops: Sequence[Crop], choice: Choice) -> Choice:
         """Return the choice for a part of the page, in the light of all its text."""
-        favoured, sample = [choice.language] if choice.language else [], _sample(crops)
+        favoured = [choice.language] if choice.language else []
         language = self._identify(crops, crops, choice.first, favoured)
         if language in (choice.language, None):
             return choice
-        return self._with_models(language, sample, self.fallback() or self.route)
+        # One language's model drops the letters of another, so the script's model reads it anew.
+        reader = self.fallback() or self.route
+        language = self._identify(crops, crops, reader, favoured)
+        if language in (choice.language, None):
+            return choice
+        return self._with_models(language, _sample(crops), reader)
+
+    def best_fitting(self, crops: Sequence[Crop], choices: Sequence[Choice]) -> Choice:
+        """Return one of the page's choices for a few lines. The first is the usual one."""
+        if len(choices) == 1 or not self.route.is_stock:
+            return choices[0]
+
+        def odds(choice: Choice) -> float:
+            words = [*chain.from_iterable(self.recogniser.read(choice.first, crops))]
+            known = [each.language for each in choices if each.language]
+            found = languages.likelihoods(text_of(words), known).get(choice.language or "", 0)
+            return found + FIT_ODDS * fit_of(words) + COMMON * (choice == choices[0])
+
+        return max(choices, key=odds)
 
     def _identify(
         self, crops: Sequence[Crop], read: Sequence[Crop], reader: Route, favoured: Sequence[str]
@@ -73,13 +90,13 @@ class Chooser:
         if sum(map(str.isalpha, text)) < languages.LEAST_LETTERS:
             known = chain(favoured, languages.written_in(self.script, self.given))
             return next((language for language in known if language in candidates), None)
-        found = languages.likelihoods(text, candidates)
+        common = candidates[:COMMON_COUNT]
+        possible = [
+            code for code in candidates if code in common or languages.is_identifiable(code)
+        ]
         odds = {
-            language: found.get(language, UNIDENTIFIABLE)
-            + COMMON * (rank < COMMON_COUNT)
-            + FAVOURED * (language in favoured)
-            for rank, language in enumerate(candidates)
-            if language in found or rank < COMMON_COUNT
+            language: own + COMMON * (language in common) + FAVOURED * (language in favoured)
+            for language, own in languages.likelihoods(text, possible).items()
         }
         ranked = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_TRIED]
         close = [language for language in ranked if odds[language] > odds[ranked[0]] - CLOSE]

@@ -30,6 +30,7 @@ class Crop:
     strip: Strip
     box: tuple[int, int, int, int]  # left, top, right and bottom in the strip
     script: str
+    padding: int = 0  # further blank rows above and below its image
 
     @classmethod
     def of(cls, line: Region, strip: Strip, start: float, end: float, script: str) -> Self | None:
@@ -48,7 +49,8 @@ class Crop:
 
     def image(self) -> np.ndarray:
         """Return it straight, in gray, and dark on white."""
-        return self.strip.framed(self.box)
+        rows = self.padding, self.padding
+        return np.pad(self.strip.framed(self.box), (rows, (0, 0)), constant_values=255)
 
     def span_in_image(self, left: float, right: float) -> tuple[float, float]:
         """Return the `Word.span` for two columns of `image`."""

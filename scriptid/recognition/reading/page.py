@@ -1,5 +1,6 @@
 """Reads a page: routes each word, reads each run with its models, and puts the lines together."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -9,14 +10,21 @@ from itertools import groupby
 import numpy as np
 
 from scriptid.recognition.passages import credible_scripts, kind_of, with_credible_script
+from scriptid.recognition.reading import initials
 from scriptid.recognition.reading.assembly import Run, text_line
-from scriptid.recognition.reading.choice import Chooser
+from scriptid.recognition.reading.choice import Choice, Chooser
 from scriptid.recognition.reading.crops import Crop, Word, text_of
+from scriptid.recognition.reading.languages import language_route
 from scriptid.recognition.reading.lines import PageLine
 from scriptid.recognition.reading.long_s import has_long_s, may_have_long_s, with_long_s
 from scriptid.recognition.reading.recogniser import Recogniser
 from scriptid.recognition.reading.runs import logical_order, runs_of
-from scriptid.recognition.reading.second_opinion import best_of, doubtful_parts, is_unsure
+from scriptid.recognition.reading.second_opinion import (
+    best_of,
+    doubtful_parts,
+    is_hopeless,
+    is_unsure,
+)
 from scriptid.recognition.reading.strips import Strip, cut_strips
 from scriptid.recognition.routes import Route, RouteTable
 from scriptid.records import Page, Region
@@ -24,6 +32,11 @@ from scriptid.scripts import NO_SCRIPT, is_right_to_left
 from scriptid.transcripts import TextLine
 
 OWN_LANGUAGE_COLUMNS = 3_000  # of strips: a block with less text takes its page's language
+GUEST_COLUMNS = 400  # a longer run in a second script is a quotation, and no lone word
+OTHER_PADDING = 3  # rows, which make Tesseract see the letters a little smaller
+FIRST_LINE = 5  # heights: the shortest line that a drop capital is sought before
+GLOSSED = {"Jpan", "Hani", "Hans", "Hant"}
+_NUMBER = re.compile("[0-9]+([.,:/-][0-9]+)*")
 
 
 class PageReader:
@@ -44,7 +57,7 @@ class PageReader:
     def read(self, lines: Sequence[PageLine]) -> list[TextLine]:
         """Return the lines that have text. Those that no engine here can read have none."""
         credible = credible_scripts(self._page, [r for ln in lines for r in (ln.region, *ln.words)])
-        strips = cut_strips(self._pixels, [line.shape for line in lines])
+        strips = _cut(self._pixels, lines)
         pairs = zip(lines, strips, strict=True)
         crops = [self._crops(line, strip, credible) for line, strip in pairs]
 
@@ -87,22 +100,61 @@ class PageReader:
     def _read_all(self, chooser: Chooser, crops: list[Crop]) -> list[Run]:
         usual = chooser.choose(crops, self._known.get(chooser.script, ()))
         usual = chooser.reconsider(crops, usual)
+        blocks = [[*block] for _, block in groupby(crops, lambda crop: crop.line.parent)]
+        of_long = {
+            number: chooser.reconsider(block, usual)
+            for number, block in enumerate(blocks)
+            if sum(crop.width for crop in block) >= OWN_LANGUAGE_COLUMNS
+        }
+        on_page = [*dict.fromkeys([usual, *of_long.values()])]
         runs = []
-        for _, group in groupby(crops, lambda crop: crop.line.parent):
-            block = [*group]
-            is_long = sum(crop.width for crop in block) >= OWN_LANGUAGE_COLUMNS
-            choice = chooser.reconsider(block, usual) if is_long else usual
+        for number, block in enumerate(blocks):
+            choice = of_long.get(number) or chooser.best_fitting(block, on_page)
             for crop, words in zip(block, self.recogniser.read(choice.first, block), strict=True):
-                run = Run(crop, words, choice.language, choice.first.engine)
-                runs.append(self._mended(run, choice.second) if choice.second else run)
-        return (
-            self._with_long_s(runs) if chooser.script == "Latn" and chooser.route.is_stock else runs
-        )
+                runs.append(Run(crop, words, choice.language, choice.first.engine))
+                if choice.first.runner == "tesseract":
+                    runs[-1] = self._mended(runs[-1], choice)
+        if not chooser.route.is_stock:
+            return runs
+        if is_right_to_left(chooser.script):
+            return self._with_whole_numbers(runs)
+        return self._with_long_s(runs) if chooser.script == "Latn" else runs
 
-    def _mended(self, run: Run, second: Route) -> Run:
-        if (other := self.recogniser.recall(second, run.crop)) is not None:
-            return replace(run, words=best_of(run.crop, run.words, other))
-        return self._asking(run, second, is_unsure, partial(best_of, run.crop))
+    def _mended(self, run: Run, choice: Choice) -> Run:
+        """Return a run with a second opinion on its doubtful words.
+
+        Words in a page's second script are few and hard, so they get one whole, and a third.
+        """
+        crop = run.crop
+        is_guest = crop.script != self._page.script and crop.width < GUEST_COLUMNS
+        if choice.second and (is_guest or self.recogniser.recall(choice.second, crop) is not None):
+            [other] = self.recogniser.read(choice.second, [crop])
+            run = replace(run, words=best_of(crop, run.words, other))
+        elif choice.second and not is_hopeless(run.words):
+            run = self._asking(run, choice.second, is_unsure, partial(best_of, crop))
+        if is_guest and any(map(is_unsure, run.words)):
+            [other] = self.recogniser.read(choice.first, [replace(crop, padding=OTHER_PADDING)])
+            run = replace(run, words=best_of(crop, run.words, other))
+        return run
+
+    def _with_whole_numbers(self, runs: list[Run]) -> list[Run]:
+        """Tesseract keeps only the last digit of a number that starts a line from right to left."""
+        digits = self._table.find(NO_SCRIPT, False, False)
+        starts = [run for run in runs if run.words and _NUMBER.fullmatch(run.words[0].text)]
+        if not (starts and digits.is_stock):
+            return runs
+        readers = [language_route(digits, "Latn", "eng"), digits]
+        reader = next((route for route in readers if route and self.recogniser.has(route)), None)
+        if reader is None:
+            return runs
+        whole = {}
+        for run in starts:
+            first = run.words[0]
+            part = run.crop.part(*first.span) if first.span else None
+            text = text_of(self.recogniser.read(reader, [part])[0]) if part else ""
+            if _NUMBER.fullmatch(text) and len(text) > len(first.text):
+                whole[run.crop] = replace(run, words=[replace(first, text=text), *run.words[1:]])
+        return [whole.get(run.crop, run) for run in runs]
 
     def _with_long_s(self, runs: list[Run]) -> list[Run]:
         fraktur = self._table.find("Latf", False, False)
@@ -123,6 +175,26 @@ class PageReader:
         for place, part in reversed([*doubtful_parts(run.crop, run.words, is_doubted)]):
             words[place] = merge(words[place], self.recogniser.read(route, [part])[0])
         return replace(run, words=words)
+
+
+def _cut(pixels: np.ndarray, lines: Sequence[PageLine]) -> list[Strip]:
+    """Return each line's strip. A drop capital moves into the first line beside it."""
+    shapes = [line.shape for line in lines]
+    capitals: dict[int, initials.Capital] = {}
+    for number, line in enumerate(lines):
+        is_long = line.shape.length > FIRST_LINE * line.shape.height
+        if not (is_long and line.region.script in initials.WITH_CAPITALS):
+            continue
+        if capital := initials.capital_before(line.shape, pixels):
+            pixels = pixels if capitals else pixels.copy()
+            capital.erase_from(pixels)
+            capitals[number] = capital
+            shapes[number] = initials.with_room(line.shape)
+    glossed = {number for number, line in enumerate(lines) if line.region.script in GLOSSED}
+    strips = cut_strips(pixels, shapes, glossed)
+    for number, capital in capitals.items():
+        strips[number] = initials.with_capital(strips[number], lines[number].shape, capital)
+    return strips
 
 
 def _is_right_to_left(crop: Crop) -> bool:

@@ -8,6 +8,7 @@ from scriptid.scripts import is_right_to_left
 
 # Asking again about surer words than this takes time, and mends next to nothing.
 DOUBTFUL = 0.6
+HOPELESS = 0.35  # the mean over a long run that no other model brings above the quality gate
 SLACK = 6  # columns by which the spans of neighbouring words may overlap
 
 
@@ -57,6 +58,11 @@ def best_of(crop: Crop, first: Sequence[Word], second: Sequence[Word]) -> list[W
 
 def is_unsure(word: Word) -> bool:
     return word.confidence is not None and word.confidence < DOUBTFUL
+
+
+def is_hopeless(words: Sequence[Word]) -> bool:
+    confidences = [word.confidence or 0 for word in words]
+    return len(words) > 3 and sum(confidences) < HOPELESS * len(words)
 
 
 def _sign(crop: Crop) -> int:

@@ -1,6 +1,6 @@
 """Cuts lines out of a page: straight, dark on white, and free of their neighbours' ink."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from math import ceil, sqrt
 
@@ -20,6 +20,7 @@ SPECK = 10  # pixels; smaller marks stay in the image, but do not widen a crop
 CROP_HEIGHT = 2.6
 LEAST_MARGIN = 0.12  # of the ink's height, above and below it
 SIDE_MARGIN = 4  # pixels; Tesseract reads stops and quotes into wider ones
+CLEAR_ROW = 0.1  # of the ink in a usual row of a line: one with less lies outside its letters
 GAP_REACH = 12  # pixels that a cut may move to avoid ink
 
 _TOP, _BOTTOM = (ROWS - HEIGHT) // 2, (ROWS + HEIGHT) // 2
@@ -46,10 +47,14 @@ class Strip:
         near = np.arange(max(middle - GAP_REACH, 0), min(middle + GAP_REACH, self.ink.shape[1]))
         return int(near[(self.ink[:, near].sum(axis=0) * GAP_REACH + abs(near - column)).argmin()])
 
+    def gaps(self, start: float, end: float) -> np.ndarray:
+        """Return the start and end of each run of blank columns that has ink on both sides."""
+        first = max(int(start), 0)
+        inked = first + np.flatnonzero(self.ink[:, first : max(ceil(end), 0)].any(axis=0))
+        return np.column_stack([inked[:-1] + 1, inked[1:]])[np.diff(inked) > 1]
+
     def widest_gap(self, start: float, end: float) -> int:
-        """Return the most blank columns in a row that have ink on both sides, within a stretch."""
-        inked = np.flatnonzero(self.ink[:, max(int(start), 0) : max(ceil(end), 0)].any(axis=0))
-        return int(np.diff(inked).max(initial=1)) - 1
+        return int(np.diff(self.gaps(start, end)).max(initial=0))
 
     def ink_box(self, start: float, end: float) -> tuple[int, int, int, int] | None:
         """Return the left, top, right and bottom of the ink between two columns."""
@@ -73,8 +78,13 @@ class Strip:
         return cv2.copyMakeBorder(inside, *margins, cv2.BORDER_CONSTANT, value=[255])
 
 
-def cut_strips(pixels: np.ndarray, lines: Sequence[Line]) -> list[Strip]:
-    """`pixels` are the page at full size. A column is laid down with its top to the left."""
+def cut_strips(
+    pixels: np.ndarray, lines: Sequence[Line], glossed: Collection[int] = ()
+) -> list[Strip]:
+    """`pixels` are the page at full size. A column is laid down with its top to the left.
+
+    Small marks above the `glossed` lines are furigana or the like, and are left out.
+    """
     if not lines:
         return []
     nearest, scale = _nearest_lines(pixels.shape, lines)
@@ -86,6 +96,8 @@ def cut_strips(pixels: np.ndarray, lines: Sequence[Line]) -> list[Strip]:
         across = _offsets(line, np.arange(0, ROWS, COARSE) + COARSE / 2)
         owners = _sample(nearest, along * scale, across * scale, cv2.INTER_NEAREST)
         nearer = (owners == _label(number)).repeat(COARSE, 1).repeat(COARSE, 0)[:, :columns]
+        if number in glossed:
+            _erase_glosses(gray, ink)
         strips.append(Strip(line, *_isolate(gray, ink, nearer)))
     return strips
 
@@ -174,6 +186,16 @@ def _whiten(gray: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     black, white = np.searchsorted(darker, [0.2 * inked, (inked + darker[-1]) / 2])
     tones = np.interp(np.arange(256), [black, white], [0, 255]).astype(np.uint8)
     return cv2.LUT(gray, tones), gray <= threshold
+
+
+def _erase_glosses(gray: np.ndarray, ink: np.ndarray) -> None:
+    """Whiten all above the faintest row near the top of a line of square characters."""
+    rows = ink[:, END:-END].sum(axis=1)
+    first, last = _TOP - HEIGHT // 4, _TOP + HEIGHT // 3
+    parting = last - 1 - int(rows[first:last][::-1].argmin())
+    if rows[parting] < CLEAR_ROW * np.median(rows[_TOP:_BOTTOM]):
+        gray[:parting] = 255
+        ink[:parting] = False
 
 
 def _isolate(

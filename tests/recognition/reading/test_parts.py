@@ -8,10 +8,13 @@ from hypothesis import strategies as st
 from scriptid.recognition.reading import languages
 from scriptid.recognition.reading.crops import Crop, Word, text_of
 from scriptid.recognition.reading.long_s import LONG_S, has_long_s, with_long_s
+from scriptid.recognition.reading.misreadings import mended
 from scriptid.recognition.reading.runs import logical_order
 from scriptid.recognition.reading.second_opinion import best_of
-from scriptid.recognition.reading.strips import cut_strips
+from scriptid.recognition.reading.strips import Strip, cut_strips
+from scriptid.recognition.reading.word_spans import fitted
 from scriptid.recognition.routes import RouteTable
+from scriptid.records import Region
 from scriptid.vision.lines import Line
 from tests.recognition.typeset import ENGLISH, FRENCH
 
@@ -97,3 +100,103 @@ def test_a_language_s_model_is_named_with_its_package():
     assert languages.language_route(fraktur, "Latf", "deu").package == "tesseract-ocr-frk"
     assert languages.language_route(fraktur, "Latf", "swe") is None
     assert fraktur.is_stock and not replace(fraktur, model=("Fraktur",)).is_stock
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "model"),
+    [
+        ("nob", "Latn", "nor"),
+        ("nn", "Latn", "nor"),
+        ("tgl", "Latn", "fil"),
+        ("kur", "Latn", "kmr"),
+        ("scr", "Latn", "hrv"),
+        ("tat", "Latn", "tat"),
+        ("taj", "Cyrl", "tgk"),
+        ("pes", "Arab", "fas"),
+        ("per", "Aran", "fas"),
+        ("cmn", "Hans", "chi_sim"),
+        ("ydd", "Hebr", "yid"),
+        ("tat", "Cyrl", None),
+        ("kas", "Arab", None),
+    ],
+)
+def test_any_code_of_a_language_finds_its_model(name, script, model):
+    [language] = languages.written_in(script, [languages.language_named(name)])
+    route = languages.language_route(
+        RouteTable.load(None).find(script, False, False), script, language
+    )
+    assert (route and route.model[0]) == model
+
+
+@pytest.mark.parametrize(
+    ("text", "candidates"),
+    [
+        ("Alle mennesker er født frie og med samme menneskeverd", ["nob", "eng"]),
+        ("Pub den oll yw genys frank ha kehaval yn dynita ha gwiryow", ["cor", "eng"]),
+        (ENGLISH[0], ["eng", "cor"]),
+        ("בְּרֵאשִׁית בָּרָא אֱלֹהִים אֵת הַשָּׁמַיִם וְאֵת הָאָרֶץ", ["heb", "yid"]),
+        ("יעדער מענטש ווערט געבוירן פריי און גלייך", ["yid", "heb"]),
+    ],
+)
+def test_the_first_of_these_languages_is_found(text, candidates):
+    assert languages.likeliest(text, sorted(candidates)) == candidates[0]
+
+
+@pytest.mark.parametrize(
+    ("script", "read", "right"),
+    [
+        ("Arab", "المدينةء المجتمع, وعالمية»", "المدينة، المجتمع، وعالمية،"),
+        ("Arab", "السماء شيء الجزء «الكتاب» 1,500", "السماء شيء الجزء «الكتاب» 1,500"),
+        ("Latf", "I< no<h Glü> zurüc> 3<4 <i>", "Ich noch Glück zurück 3<4 <i>"),
+        ("Latn", "a<b", "a<b"),
+    ],
+)
+def test_characters_that_tesseract_lacks_are_restored(script, read, right):
+    assert text_of(mended([*map(Word, read.split())], script)) == right
+
+
+def crop_of_words(*spans):
+    """Each word is a row of letters, with narrow gaps between them."""
+    ink = np.zeros((88, 400), np.uint8)
+    for start, end in spans:
+        ink[30:60, start:end] = (np.arange(end - start) % 12 < 9) | (
+            np.arange(end - start)[::-1] < 3
+        )
+    return Crop.of(None, Strip(None, 255 - 255 * ink, ink), 0, 400, "Latn")
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        [(40, 100), (116, 200), (214, 260)],
+        [(40, 200), (116, 200), (214, 260)],
+        [(40, 100), (40, 260), (214, 260)],
+        [(52, 90), (120, 190), (240, 260)],
+    ],
+)
+def test_a_word_s_box_fits_its_word(spans):
+    true = [(40, 100), (116, 200), (214, 260)]
+    words = [
+        Word(text, span=span)
+        for text, span in zip(["aaaaa", "bbbbbbb", "cccc"], spans, strict=True)
+    ]
+    assert [word.span for word in fitted(words, crop_of_words(*true), False)] == true
+    assert [word.span for word in fitted(words[::-1], crop_of_words(*true), True)] == true[::-1]
+
+
+def test_furigana_are_left_out_of_a_strip():
+    page = np.full((200, 400), 220, np.uint8)
+    for x in range(20, 380, 40):
+        page[82:118, x : x + 8] = page[82:88, x : x + 30] = 30
+    page[64:78, 60:72] = 30
+    tops = [cut_strips(page, [level(100)], glossed)[0].ink_box(0, 500)[1] for glossed in ([], [0])]
+    assert tops == [8, 26]
+
+
+def test_a_line_at_the_page_s_edge_stays_inside_it():
+    page = np.full((60, 400), 220, np.uint8)
+    page[25:, 20::10] = page[25:, 21::10] = page[25:, 399] = 30
+    [strip] = cut_strips(page, [level(42, right=400)])
+    line = Region("line", 20, 25, 380, 35, 0, "Latn", 1, False, "ltr", 0, 0)
+    polygon = Crop.of(line, strip, 0, 500, "Latn").region((400, 60)).polygon
+    assert np.max(polygon, axis=0).tolist() == [399, 59]

@@ -14,6 +14,7 @@ from scriptid.vision.lines import Line
 CROP = 320
 FIXED_POINT = 4  # bits of a polygon's corners that lie below the pixel
 GAP, GAP_WEIGHT = 0.7, 4  # heights past a line's ends, where a core could bridge a gutter
+SHORT_LINE = 2.5  # heights. A lone number or initial has few cells, so they get GAP_WEIGHT too
 CLEAR_WEIGHT = 2  # of cells outside all lines, where a false line changes a page's scripts
 SHOW_THROUGH = (0.42, 0.26)  # its most contrast: as a share of the front's, and outright
 FADED_SHARE, FADED_CONTRAST = 0.1, (0.09, 0.3)  # of crops, and what their ink is reduced to
@@ -110,6 +111,8 @@ def draw_maps(lines: Sequence[Line], shape: tuple[int, int]) -> tuple[np.ndarray
             _fill(core, line.outline(max(CORE_SHARE - 1 / line.height, 0)), 255)
             for start in (-GAP * line.height, line.length):
                 _fill(gaps, line.part(start, start + GAP * line.height).outline(CORE_SHARE), 255)
+            if line.length < SHORT_LINE * line.height:
+                _fill(gaps, line.outline(CORE_SHARE), 255)
     rows, columns = (n // CELL for n in shape)
 
     def cells(fine: np.ndarray, split: int = 1) -> list[np.ndarray]:

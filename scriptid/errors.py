@@ -3,38 +3,38 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-CHANGED = "the file changed during the run"
+CHANGED = "the file changed during the run"  # the message for a file that is not as it was listed
 
 
 class ScriptidError(Exception):
-    """The job could not run."""
+    """The base of every expected error. The command line prints its message with no traceback."""
 
     exit_status = 1
 
 
 class FatalError(ScriptidError):
-    """Trouble that no item is to blame for, such as a full disk. It alone stops a run.
+    """An error that is not the fault of one page, such as a full disk.
 
-    Any other error that meets a page costs only that page.
+    It is the only kind that stops a run. Any other error fails just the page that raised it.
     """
 
 
 class UsageError(ScriptidError):
-    """An argument makes no sense."""
+    """An argument is invalid, or cannot be combined with another."""
 
     exit_status = 2
 
 
 class UnreadablePage(ScriptidError):
-    """A file is damaged or past a limit. It becomes a `failed` row and costs no other page."""
+    """A file is damaged or over a limit. It becomes a `failed` row, and the run goes on."""
 
 
 class UnknownFormat(UnreadablePage):
-    """The first bytes are those of no format that was expected."""
+    """A file's first bytes match none of the expected formats."""
 
 
 class NoPages(UnreadablePage):
-    """A file is sound, but holds nothing to look at. In an archive it is skipped."""
+    """A file is valid but holds no page. In an archive it is skipped."""
 
 
 class Unavailable(ScriptidError):
@@ -46,26 +46,27 @@ class Missing(Unavailable):
 
 
 class StorageDown(Unavailable):
-    """The storage does not answer, so other files will fare no better."""
+    """The storage does not answer, so reading other files from it would fail too."""
 
 
 def is_lasting(error: BaseException) -> bool:
-    """Say whether a page would fail again with the same bytes.
+    """Say whether an error is permanent, so that the page would fail again with the same bytes.
 
-    Only bytes that arrived whole and are bad fail for good. Any other failure, a bug of ours
-    included, replaces no result and is tried again by the next run.
+    Only a file that was read whole and is bad fails permanently. Any other failure, including a bug
+    in scriptid, leaves the page's stored result alone, and the next run tries the page again.
     """
     return isinstance(error, UnreadablePage)
 
 
 def cause_of(error: BaseException) -> str:
+    """Return the text that is shown and stored for an error. An unexpected one names its type."""
     expected = isinstance(error, ScriptidError)
     return str(error) if expected else f"unexpected {type(error).__name__}: {error}"
 
 
 @contextmanager
 def fatal() -> Iterator[None]:
-    """Let an error in the block stop the run, since every item would meet it."""
+    """Turn an expected error in the block into a `FatalError`, for work that every page needs."""
     try:
         yield
     except ScriptidError as error:
@@ -74,7 +75,11 @@ def fatal() -> Iterator[None]:
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """Blame the file for whatever a parser raises, since damaged input can raise anything."""
+    """Turn whatever a parser raises in the block into an error that names the `kind` of file.
+
+    Damaged input can raise anything, so the default is `UnreadablePage`. A lack of memory or a
+    missing library is not the file's fault, and becomes `Unavailable`.
+    """
     try:
         yield
     except ScriptidError:

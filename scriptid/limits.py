@@ -1,4 +1,4 @@
-"""What one file may cost. Each limit lies well above what libraries hold."""
+"""Limits on the size of one file. Each lies well above what libraries hold."""
 
 from scriptid.errors import UnreadablePage
 
@@ -19,5 +19,6 @@ LIST_BYTES = 256 * 1024**2
 
 
 def check(amount: int, limit: int, unit: str) -> None:
+    """Raise `UnreadablePage` if `amount` is over `limit`. `unit` says what was counted."""
     if amount > limit:
         raise UnreadablePage(f"too large: {amount:,} {unit}, and the limit is {limit:,}")

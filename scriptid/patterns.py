@@ -1,4 +1,4 @@
-"""Shell patterns, as users name files and documents with them."""
+"""Matches paths against the shell patterns of --include, --exclude and --document."""
 
 import re
 from collections.abc import Iterable
@@ -7,38 +7,42 @@ from unicodedata import normalize
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
-    """Say whether a pattern means this path, or a folder or container that it lies in.
+    """Say whether any pattern matches this path, or a folder or container that it lies in.
 
-    A pattern without a slash is held against each name in the path, and any other against the
-    path from its start.
+    A pattern without a slash is compared with each name in the path. Any other is compared with the
+    path from its start. Letter case and the Unicode form make no difference.
     """
     path = _folded(path)
-    for pattern in _tidied(patterns):
-        names = path.split("/")
-        if "/" in pattern:
-            names = ["/".join(names[: end + 1]) for end in range(len(names))]
+    for pattern in _normalised(patterns):
+        candidates = path.split("/")
+        if "/" in pattern:  # a/b/c gives a, a/b and a/b/c
+            candidates = ["/".join(candidates[: end + 1]) for end in range(len(candidates))]
         forms = {pattern.lstrip("/"), pattern, pattern.removeprefix("**/")}
-        if any(name == form or fnmatchcase(name, form) for name in names for form in forms):
+        # Equality is tested too, for names with characters that are special in a pattern.
+        if any(name == form or fnmatchcase(name, form) for name in candidates for form in forms):
             return True
     return False
 
 
 def may_match_inside(folder: str, patterns: Iterable[str]) -> bool:
-    """Say whether a pattern could mean something in a folder, so that it is worth listing."""
+    """Say whether any pattern could match something in a folder, so that it is worth listing."""
     folder = f"{_folded(folder)}/".lstrip("/")
-    for pattern in _tidied(patterns):
-        fixed = re.split(r"[*?[]", pattern)[0].lstrip("/")
-        if "/" not in pattern or fixed.startswith(folder) or folder.startswith(fixed):
+    for pattern in _normalised(patterns):
+        prefix = re.split(r"[*?[]", pattern)[0].lstrip("/")  # the part before any wildcard
+        if "/" not in pattern or prefix.startswith(folder) or folder.startswith(prefix):
             return True
     return False
 
 
 def _folded(text: str) -> str:
-    """Drop what differs with who typed a name: letter case, and how accents are composed."""
+    """Return a name in lower case with composed accents, so that its spellings compare equal."""
     return normalize("NFC", text.casefold()).encode(errors="backslashreplace").decode()
 
 
-def _tidied(patterns: Iterable[str]) -> set[str]:
-    """A backslash may be part of a name, or a slash as Windows writes it."""
+def _normalised(patterns: Iterable[str]) -> set[str]:
+    """Fold patterns, drop a slash at their end, and turn `./` at their start into `/`.
+
+    A backslash may be part of a name, or a slash as Windows writes it, so both forms are kept.
+    """
     forms = (form for each in map(_folded, patterns) for form in (each, each.replace("\\", "/")))
     return {re.sub(r"^\./", "/", form).rstrip("/") for form in forms}

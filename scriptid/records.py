@@ -1,4 +1,4 @@
-"""What the product says about a page, and what it needs of one."""
+"""The records that describe a page, its regions and their boxes, and the protocol of a scan."""
 
 from __future__ import annotations
 
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 Level = Literal["block", "line", "word"]
 Direction = Literal["ltr", "rtl", "ttb"]
 Points = tuple[tuple[int, int], ...]  # each is x and y, in the page's pixels
+# An upright box: x, y, width and height in pixels. It is a plain tuple and not a named one, because
+# its `repr` is hashed into the keys under which OCR text is stored.
+Box = tuple[int, int, int, int]
+
+ROTATIONS = (0, 90, 180, 270)  # degrees clockwise from upright
+# Two boxes are taken for the same line of text if their intersection over union is at least this.
+SAME_LINE = 0.5
 
 
 class Scan(Protocol):
@@ -35,14 +42,14 @@ class Scan(Protocol):
     def pixels(self, scale: float) -> Gray:
         """Return the whole page in gray at `scale` of its full size (at most 1), or larger.
 
-        The size is whichever is cheapest to decode, so the caller reads it off the array, for
-        each axis. The pixels are square even where the file's are not.
+        The size is whichever is cheapest to decode, so the caller must take the width and the
+        height from the array. The pixels are square even where the file's are not.
         """
 
 
 @dataclass(frozen=True, slots=True)
 class Share:
-    """A script's part of a page's line length."""
+    """The fraction of a page's total line length that is in one script."""
 
     script: str
     share: float
@@ -68,7 +75,7 @@ class Region:
     polygon: Points | None = None  # around a line's ink
 
     @property
-    def box(self) -> tuple[int, int, int, int]:
+    def box(self) -> Box:
         return self.x, self.y, self.width, self.height
 
 
@@ -81,20 +88,24 @@ class Analysis:
     confidence: float
     scripts: tuple[Share, ...]
     regions: tuple[Region, ...]
-    segmentation: bytes = b""  # its lines, in a form that a model with the same segmenter can reuse
+    segmentation: bytes = b""  # the packed lines, which a model with the same segmenter can reuse
     handwritten_confidence: float | None = None
     sample: bytes = b""  # a few windows of its lines, on which another model can be tried
 
     @property
     def handwritten(self) -> bool:
-        """Whether most of its line length is."""
-        lines = (region for region in self.regions if region.level == "line")
-        return sum(max(r.width, r.height) * (1 if r.handwritten else -1) for r in lines) > 0
+        """Whether the page's handwritten lines are longer in total than its printed ones."""
+        balance = 0
+        for region in self.regions:
+            if region.level == "line":
+                length = max(region.width, region.height)
+                balance += length if region.handwritten else -length
+        return balance > 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Page:
-    """One page's record. A failed page has only its place and its `error`."""
+    """One page's record. A failed page has only the fields that name it, and its `error`."""
 
     page_id: str | None = None
     document: str
@@ -114,7 +125,7 @@ class Page:
     script: str | None = None
     confidence: float | None = None
     scripts: tuple[Share, ...] = ()
-    handwritten: bool | None = None  # most of its line length is
+    handwritten: bool | None = None  # whether most of its line length is handwritten
     handwritten_confidence: float | None = None  # the probability that `handwritten` is right
     model: str | None = None
     corrected: bool = False
@@ -123,10 +134,22 @@ class Page:
 
 def overlap(a: Sequence[int], b: Sequence[int]) -> int:
     """Return the area that two boxes share. Each is x, y, width and height."""
-    across, down = (min(a[n] + a[n + 2], b[n] + b[n + 2]) - max(a[n], b[n]) for n in (0, 1))
+    a_x, a_y, a_width, a_height = a
+    b_x, b_y, b_width, b_height = b
+    across = min(a_x + a_width, b_x + b_width) - max(a_x, b_x)
+    down = min(a_y + a_height, b_y + b_height) - max(a_y, b_y)
     return max(across, 0) * max(down, 0)
 
 
+def intersection_over_union(a: Sequence[int], b: Sequence[int]) -> float:
+    """Return how alike two boxes are, from 0 if they do not touch to 1 if they are equal."""
+    _, _, a_width, a_height = a
+    _, _, b_width, b_height = b
+    shared = overlap(a, b)
+    union = a_width * a_height + b_width * b_height - shared
+    return shared / max(union, 1)
+
+
 def fields_of(record: Any) -> dict[str, Any]:
-    """Return a record's own fields, without the deep copy that `dataclasses.asdict` makes."""
+    """Return the fields of a dataclass with slots, without the deep copy that `asdict` makes."""
     return {name: getattr(record, name) for name in record.__slots__}

@@ -17,7 +17,8 @@ class Registry(Mapping[str, T]):
     """
 
     def __init__(self, package: str, attribute: str) -> None:
-        self._package, self._attribute = package, attribute
+        self._package = package
+        self._attribute = attribute
 
     def _names(self) -> list[str]:
         modules = pkgutil.iter_modules(import_module(self._package).__path__)

@@ -7,7 +7,9 @@ from functools import cache
 
 from scriptid.errors import UsageError
 
-NO_TEXT, NO_SCRIPT, UNKNOWN = "Zxxx", "Zyyy", "Zzzz"
+NO_TEXT = "Zxxx"  # a blank page, or a picture
+NO_SCRIPT = "Zyyy"  # text that shows no script, such as digits
+UNKNOWN = "Zzzz"  # writing in a script that the model does not know
 
 # The first name is the one that is shown.
 NAMES = {
@@ -55,14 +57,18 @@ NAMES = {
     NO_SCRIPT: ("No script", "Digits"),
     UNKNOWN: ("Unknown",),
 }
+# The scripts that the shipped model is trained on.
 SCRIPTS = tuple(code for code in NAMES if code not in {"Hani", NO_TEXT, NO_SCRIPT, UNKNOWN})
+# A search for one of these scripts also finds its variants.
 VARIANTS = {"Latn": ("Latf",), "Arab": ("Aran",), "Hani": ("Hans", "Hant")}
 _RIGHT_TO_LEFT = frozenset({"Hebr", "Arab", "Aran", "Syrc", "Thaa", "Syre", "Syrj", "Syrn"})
-# Styles that ISO 15924 has and Unicode lacks, and the codes that it leaves to private use
+# Styles that ISO 15924 has and Unicode lacks, and the codes that it leaves to private use.
 _MORE_CODES = re.compile("Cyrs|Geok|Latg|Syr[ejn]|Qaa[a-z]|Qab[a-x]")
+_CLOSE_ENOUGH = 0.8  # how like the name of a rare script a misspelling must be to suggest it
 
 
 def _key(name: str) -> str:
+    """Return a name as it is looked up: in lower case, with only its letters and digits."""
     return "".join(filter(str.isalnum, name.casefold()))
 
 
@@ -71,7 +77,7 @@ _CODES = {_key(name): code for code, names in NAMES.items() for name in (code, *
 
 @cache
 def _other_names() -> dict[str, str]:
-    """Return the scripts of Unicode that only a taught model knows."""
+    """Return the name, by its code, of each script that Unicode has and `NAMES` lacks."""
     from fontTools.unicodedata import Scripts
 
     named = Scripts.NAMES.items()
@@ -80,28 +86,35 @@ def _other_names() -> dict[str, str]:
 
 @cache
 def _usual_scripts() -> dict[str, str]:
-    """Return the script that CLDR gives each language, by the language's English name."""
+    """Return the script that CLDR gives each language, by the `_key` of its English name."""
     from babel import Locale
     from babel.core import get_global
 
-    likely, languages = get_global("likely_subtags"), Locale("en").languages.items()
-    return {_key(name): likely[code].split("_")[1] for code, name in languages if code in likely}
+    locales = get_global("likely_subtags")  # such as "hi": "hi_Deva_IN"
+    return {
+        _key(name): locales[language].split("_")[1]
+        for language, name in Locale("en").languages.items()
+        if language in locales
+    }
 
 
 def parse_script(name: str) -> str:
-    """Return the code for a code or an English name, in any letter case."""
+    """Return the code for a code or an English name, in any letter case.
+
+    Anything else raises a `UsageError`, which suggests what may have been meant.
+    """
     key = _key(name)
     if code := _CODES.get(key):
         return code
-    known = {_key(text): code for code, other in _other_names().items() for text in (code, other)}
-    if key in known or _MORE_CODES.fullmatch(key.title()):
-        return known.get(key, key.title())
+    rare = {_key(text): code for code, other in _other_names().items() for text in (code, other)}
+    if key in rare or _MORE_CODES.fullmatch(key.title()):
+        return rare.get(key, key.title())
     if usual := _usual_scripts().get(key):
         raise UsageError(
             f"{name!r} names a language, and not a script. Did you mean {script_name(usual)}?"
         )
     close = [_CODES[near] for near in get_close_matches(key, _CODES)]
-    close += [known[near] for near in get_close_matches(key, known, cutoff=0.8)]
+    close += [rare[near] for near in get_close_matches(key, rare, cutoff=_CLOSE_ENOUGH)]
     options = " or ".join(map(script_name, dict.fromkeys(close)))
     advice = f"Did you mean {options}?" if close else f"Use one of: {' '.join(NAMES)}."
     raise UsageError(f"There is no script named {name!r}. {advice}")
@@ -113,10 +126,12 @@ def all_scripts() -> list[str]:
 
 
 def english_name(code: str) -> str:
+    """Return a script's name, such as "Devanagari", or its code if it has no name."""
     return NAMES[code][0] if code in NAMES else _other_names().get(code, code)
 
 
 def script_name(code: str) -> str:
+    """Return a script's name with its code, such as "Devanagari (Deva)", or else the code alone."""
     return code if (name := english_name(code)) == code else f"{name} ({code})"
 
 

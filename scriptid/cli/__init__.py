@@ -47,7 +47,8 @@ for command in (
     *(catalogue, route, ocr, audit, export, report, serve),
     *(accuracy, models, diff, correct, corrections, train, evaluate, synth),
 ):
-    app.command(short_help=str(command.__doc__).partition("\n")[0])(command)  # never cut short
+    # Typer would cut a long first line short in the list of commands, unless it is passed here.
+    app.command(short_help=str(command.__doc__).partition("\n")[0])(command)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -84,9 +85,11 @@ def _root(
 
 
 def main() -> None:
+    """Run the command line. An expected error is printed, and sets the exit status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, from NumPy's import
-    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of odd metadata
+    # OpenBLAS starts its threads when NumPy is imported, and they use CPU time even while idle.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # about odd metadata
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale cannot spell
     show_warnings()

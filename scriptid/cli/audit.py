@@ -1,3 +1,5 @@
+"""`scriptid audit`: checks the text that came with the scans."""
+
 from typing import Any
 
 from typer import Exit
@@ -10,7 +12,7 @@ from scriptid.recognition.audit.options import AuditOptions
 
 @with_options(AuditOptions)
 def audit(index: Index, format: FormatOption = None, output: Output = None, **options: Any) -> None:
-    """List the pages whose existing text is not in the scripts of their image.
+    """List the pages whose existing text is in other scripts than their image shows.
 
     The text is a PDF's text layer, or ALTO, hOCR, PAGE or plain text beside the scan. No OCR is
     run. Exits with 3 if some text could not be read.

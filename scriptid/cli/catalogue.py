@@ -1,3 +1,5 @@
+"""`scriptid catalogue`: compares catalogue records with the scripts that were found."""
+
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -14,7 +16,8 @@ def catalogue(
         str,
         Argument(
             metavar="RECORDS",
-            help="MARC 21, MARCXML, or CSV with document or item, and language or script.",
+            help="MARC 21 or MARCXML, or CSV with a column `document` or `item` and a column "
+            "`language` or `script`.",
         ),
     ],
     match: Annotated[
@@ -28,13 +31,18 @@ def catalogue(
     ] = None,
     updated: Annotated[
         str | None,
-        Option(metavar="FILE", help="Write the MARC records here, with agreed scripts in 546 $b."),
+        Option(
+            metavar="FILE",
+            help="Write a copy of the MARC records here. Where the pages agree with a record, "
+            "their scripts are added in 546 $b.",
+        ),
     ] = None,
     trust_model: Annotated[
         bool,
         Option(
             "--trust-model",
-            help="Also write scripts of print that the model is sure of, whatever the record says.",
+            help="With --updated, also add printed scripts that the model is sure of, whatever "
+            "the record says.",
         ),
     ] = False,
     format: FormatOption = None,

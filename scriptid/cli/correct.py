@@ -1,3 +1,5 @@
+"""`scriptid correct` and `scriptid corrections`: make, undo and list corrections."""
+
 from collections import Counter
 from typing import Annotated
 
@@ -11,57 +13,71 @@ from scriptid.errors import UsageError
 
 def correct(
     index: Index,
-    document: Annotated[str, Argument(metavar="DOCUMENT", help="As `query` shows it.")],
+    document: Annotated[
+        str, Argument(metavar="DOCUMENT", help="The document's name, as `query` shows it.")
+    ],
     pages: Annotated[
         str, Argument(metavar="PAGES", help="A page's number, a range such as 3-40, or all.")
     ],
     script: Annotated[str | None, Argument(metavar="[SCRIPT]", help="The right script.")] = None,
     handwritten: Annotated[
-        bool | None, Option("--handwritten/--printed", help="Say which the text is.")
+        bool | None,
+        Option("--handwritten/--printed", help="Mark the text as handwritten or as printed."),
     ] = None,
     rotation: Annotated[
         int | None,
         Option(metavar="DEGREES", help="How far clockwise the scan is turned: 0, 90, 180 or 270."),
     ] = None,
     line: Annotated[
-        int | None, Option(metavar="ORDER", help="Correct only the line with this order.")
+        int | None,
+        Option(
+            metavar="ORDER",
+            help="Correct only one line. Give its `order`, as `query --level line` shows it.",
+        ),
     ] = None,
     box: Annotated[
         str | None, Option(metavar="X,Y,WIDTH,HEIGHT", help="Correct only what lies in this box.")
     ] = None,
     author: Annotated[
-        str | None, Option(metavar="NAME", help="Who says so. The default is your user name.")
+        str | None,
+        Option(metavar="NAME", help="Who makes the correction. The default is your user name."),
     ] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the pages' last correction.")] = False,
 ) -> None:
-    """Overrule every model on some pages, or on a part of one.
+    """Correct the labels of some pages, or of a part of one. No model overrides a correction.
 
     \b
     Example:
       scriptid correct scans-index/ books/gita.pdf 12 bengali --line 3
       scriptid correct scans-index/ manuscripts/or-112 all --handwritten
     """
-    if undo != ({script, handwritten, rotation} == {None}):
+    has_label = any(label is not None for label in (script, handwritten, rotation))
+    if undo == has_label:  # both, or neither
         raise UsageError(
             "Name the right script, --handwritten, --printed or --rotation, or else pass --undo."
         )
     try:
-        corners = None if box is None else [int(number) for number in box.split(",")]
+        box_numbers = None if box is None else [int(number) for number in box.split(",")]
     except ValueError:
         raise UsageError("--box takes four whole numbers, such as 120,80,900,40.") from None
     done = scriptid.correct(
-        *(index, document, pages, script),
+        index,
+        document,
+        pages,
+        script,
         handwritten=handwritten,
         rotation=rotation,
-        box=corners,
+        box=box_numbers,
         line=line,
         author=author,
     )
     if not done.revisions:
         say("There is no correction to undo.")
     else:
-        left = (f" Left out as {why}: {n:,}." for why, n in Counter(done.left_out.values()).items())
-        say(f"Pages {'restored' if undo else 'corrected'}: {len(done.revisions):,}.{''.join(left)}")
+        message = f"Pages {'restored' if undo else 'corrected'}: {len(done.revisions):,}."
+        for reason, count in Counter(done.left_out.values()).items():
+            message += f" Left out as {reason}: {count:,}."
+        say(message)
     if done.warning:
         say(done.warning)
 
@@ -69,12 +85,12 @@ def correct(
 def corrections(
     index: Index,
     history: Annotated[
-        bool, Option("--history", help="List every step, also those that no longer count.")
+        bool, Option("--history", help="Also list corrections that were undone or replaced.")
     ] = False,
     format: FormatOption = None,
     output: Output = None,
 ) -> None:
-    """List an index's corrections. As CSV or JSON Lines they are a LABELS file.
+    """List an index's corrections. As CSV or JSON Lines, `train` and `evaluate` can read them.
 
     \b
     Example:

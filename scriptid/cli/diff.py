@@ -1,3 +1,5 @@
+"""`scriptid diff`: compares two models' answers in one index."""
+
 import json
 from dataclasses import is_dataclass
 from typing import TYPE_CHECKING, Annotated, Any
@@ -5,21 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import scriptid
-from scriptid.cli.arguments import Index, Json
+from scriptid.cli.arguments import MODEL_HELP, Index, Json
 from scriptid.cli.text import print_table, say
 
 if TYPE_CHECKING:
     from scriptid.assessment.model_changes import Diff
 
-NAMES = "A fingerprint, a model's folder, or `default`."
-
 
 def diff(
     index: Index,
-    old: Annotated[str, Argument(metavar="OLD_MODEL", help=NAMES)],
-    new: Annotated[str, Argument(metavar="NEW_MODEL", help=NAMES)],
+    old: Annotated[str, Argument(metavar="OLD_MODEL", help=MODEL_HELP)],
+    new: Annotated[str, Argument(metavar="NEW_MODEL", help="Likewise.")],
     as_json: Json = False,
-    limit: Annotated[int, Option(metavar="N", min=0, help="Changed pages to print.")] = 50,
+    limit: Annotated[int, Option(metavar="N", min=0, help="Print at most N changed pages.")] = 50,
     output: Annotated[
         str | None, Option(metavar="FILE", help="Write all changed pages, as CSV or Parquet.")
     ] = None,
@@ -37,18 +37,24 @@ def diff(
     if output:
         write_rows(found.changed.to_reader(), None, output, index)
     if as_json:
-        print(json.dumps(vars(found) | {"changed": found.changed[:limit]}, default=_plain))
+        print(json.dumps(vars(found) | {"changed": found.changed[:limit]}, default=_for_json))
     else:
-        _print(found, limit)
+        _print_changes(found, limit)
     if len(found.changed) > limit and not output:
         say(f"These are the first {limit:,} changes. --output writes them all.")
 
 
-def _plain(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
+    """Convert a dataclass or an Arrow table, which `json` cannot write by itself."""
     return vars(value) if is_dataclass(value) else value.to_pylist()
 
 
-def _print(found: "Diff", limit: int) -> None:
+def _print_changes(found: "Diff", limit: int) -> None:
+    """Print the counts and the verdict, and then each of three tables that has rows.
+
+    They hold the checked pages behind the verdict, the counts by old and new script, and the
+    changed pages. The two tables of pages have at most `limit` rows.
+    """
     from scriptid.assessment.wording import verdict_in_words
 
     print(f"Pages: {found.pages_changed:,} of {found.pages:,} changed their main script", end="; ")
@@ -68,6 +74,7 @@ def _print(found: "Diff", limit: int) -> None:
 
 
 def _changed_page(row: dict[str, Any]) -> dict[str, Any]:
+    """Shorten a changed page's row, so that each answer reads like "Deva+Latn, handwritten"."""
     shown = {name: row[name] for name in ("document", "page", "source")}
     for side in ("old", "new"):
         scripts = "+".join([row[f"{side}_script"], *row[f"{side}_second_scripts"]])

@@ -1,4 +1,7 @@
+"""`scriptid evaluate`: measures a model on pages with known labels."""
+
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Annotated
 
@@ -27,22 +30,25 @@ def evaluate(
         print(json.dumps(asdict(found)))
     else:
         print(f"{found.overall.accuracy:.1%} right of {found.overall.count:,}\n")
-        taken_for = {
-            script: ", ".join(f"{answer} {n}" for answer, n in row.items() if answer != script)
-            for script, row in found.confusion.items()
-        }
-        print_table(
-            ("script", "rows", "right", "other answers"),
-            ((script_name(s), t.count, t.accuracy, taken_for[s]) for s, t in found.scripts.items()),
+        by_script = (
+            (script_name(code), score.count, score.accuracy, _mistakes(code, found.confusion[code]))
+            for code, score in found.scripts.items()
         )
+        print_table(("script", "rows", "right", "other answers"), by_script)
         print(f"\nCalibration: a mean gap of {found.calibration_error:.3f}")
-        print_table(
-            ("confidence", "rows", "mean", "right"),
-            ((name, t.count, t.confidence, t.accuracy) for name, t in found.calibration.items()),
+        by_confidence = (
+            (band, score.count, score.confidence, score.accuracy)
+            for band, score in found.calibration.items()
         )
+        print_table(("confidence", "rows", "mean", "right"), by_confidence)
     if draw:
         scriptid.save_charts(found, draw)
     for failure in found.failures:
         say(f"Not counted: {failure}")
     if found.failures:
         raise Exit(SOME_FAILED)
+
+
+def _mistakes(script: str, answers: Mapping[str, int]) -> str:
+    """List what a script was wrongly taken for and how often, like "Beng 3, Guru 1"."""
+    return ", ".join(f"{answer} {count}" for answer, count in answers.items() if answer != script)

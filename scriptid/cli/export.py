@@ -1,3 +1,5 @@
+"""`scriptid export`: writes an index in the formats of other systems."""
+
 import json
 from dataclasses import asdict
 from typing import Any

@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 from io import TextIOWrapper
 from itertools import chain
@@ -22,7 +23,8 @@ from scriptid.exports.output_file import output_file
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _REGION = ("document", "page", "order", "x", "y", "width", "height")
 _DOCUMENT = ("document", "item", "pages", "pages_failed")
-# A table is for reading at a glance. The other formats have every column.
+# A table is for reading at a glance, so it shows the first of these sets of columns that the rows
+# have: for pages, lines of text, regions or documents. The other formats have every column.
 TABLE_COLUMNS = (
     ("document", "page", "source", "script", "confidence", "scripts", "error"),
     (*_REGION, "script", "language", "text"),
@@ -39,7 +41,11 @@ def write_rows(
     *,
     abridge: bool = True,
 ) -> bool:
-    """Write all rows, and say whether there were any. A table may `abridge` its columns."""
+    """Write all rows to `output` or else to standard output, and say whether there were any.
+
+    An `output` inside `index` is refused. With `abridge`, the table format shows only the main
+    columns.
+    """
     ending = PurePath(output or "").suffix[1:].lower()
     chosen = format or (ending if ending in get_args(Format) else "table")
     if chosen == "parquet" and not output and sys.stdout.isatty():
@@ -49,17 +55,19 @@ def write_rows(
 
 
 def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO, abridge: bool) -> bool:
-    filled = (batch for batch in batches if len(batch))
-    first = next(filled, None)
-    every = chain([] if first is None else [first], filled)
+    """Write all rows to an open file, and say whether there were any."""
+    non_empty = (batch for batch in batches if len(batch))
+    first = next(non_empty, None)
+    has_rows = first is not None
+    all_batches = chain([first], non_empty) if has_rows else iter(())
     if format == "parquet":
         with pq.ParquetWriter(sink, batches.schema, compression="zstd") as writer:
-            for batch in every:
+            for batch in all_batches:
                 writer.write_batch(batch)
-        return first is not None
+        return has_rows
 
     names = batches.schema.names
-    rows = (row for batch in every for row in batch.to_pylist())
+    rows = (row for batch in all_batches for row in batch.to_pylist())
     text = TextIOWrapper(sink, "utf-8", newline="")
     try:
         if format == "jsonl":
@@ -67,17 +75,22 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO, abridge: 
         elif format == "csv":
             cells = (map(_csv_cell, row.values()) for row in rows)
             csv.writer(text, lineterminator="\r\n").writerows(chain([map(_csv_cell, names)], cells))
-        elif first is not None:
-            shown = next((own for own in TABLE_COLUMNS if abridge and {*own} <= {*names}), names)
+        elif has_rows:
+            shown = _main_columns(names) if abridge else names
             lines = table(shown, ([_table_cell(row[name]) for name in shown] for row in rows))
             text.writelines(line + "\n" for line in lines)
     finally:
-        text.detach()
-    return first is not None
+        text.detach()  # otherwise it would close the sink, which may be standard output
+    return has_rows
+
+
+def _main_columns(names: Sequence[str]) -> Sequence[str]:
+    """Return the first of `TABLE_COLUMNS` that is among these names, or else all of them."""
+    return next((columns for columns in TABLE_COLUMNS if set(columns) <= set(names)), names)
 
 
 def _json_value(value: Any) -> Any:
-    """JSON has no NaN and no infinity."""
+    """Replace NaN and infinity, which JSON lacks, by None at any depth."""
     match value:
         case float() if not math.isfinite(value):
             return None
@@ -89,6 +102,7 @@ def _json_value(value: Any) -> Any:
 
 
 def _json_line(row: dict[str, Any]) -> str:
+    """Return a row as a line of JSON. Only the rare row with a NaN goes through `_json_value`."""
     try:
         return json.dumps(row, default=str, allow_nan=False) + "\n"
     except ValueError:
@@ -96,14 +110,18 @@ def _json_line(row: dict[str, Any]) -> str:
 
 
 def _table_cell(value: Any) -> Any:
-    return _listed(value) if isinstance(value, list) and not all(map(is_share, value)) else value
+    """Turn a list into text, unless it holds scripts' shares, which `table` formats itself."""
+    return (
+        _list_as_text(value) if isinstance(value, list) and not all(map(is_share, value)) else value
+    )
 
 
-def _listed(values: list[Any]) -> str:
-    return " ".join(map(_item, values))
+def _list_as_text(values: list[Any]) -> str:
+    return " ".join(map(_item_as_text, values))
 
 
-def _item(value: Any) -> str:
+def _item_as_text(value: Any) -> str:
+    """Return the short form of a page range, a script's amount or share, a word, or a point."""
     match value:
         case {"script": script, "first": first, "last": last}:
             return f"{script}:{first}-{last}"
@@ -117,8 +135,9 @@ def _item(value: Any) -> str:
 
 
 def _csv_cell(value: Any) -> Any:
+    """Turn a list into text, and put an apostrophe before what a spreadsheet would run."""
     if isinstance(value, list):
-        value = _listed(value)
+        value = _list_as_text(value)
     if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
         return f"'{value}"
     return value

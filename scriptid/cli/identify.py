@@ -1,3 +1,5 @@
+"""`scriptid identify`: labels a few files, and prints a line for each page."""
+
 import json
 import os
 import sys
@@ -13,17 +15,22 @@ from scriptid.scripts import script_name
 
 
 def identify(
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Images, PDFs or containers.")],
+    files: Annotated[
+        list[str], Argument(metavar="FILE...", help="Images, PDFs, or ZIP and TAR files of them.")
+    ],
     as_json: Json = False,
     model: Annotated[str, Option(metavar="M", help="A model's folder or URL.")] = "default",
     expect: Expect = None,
-    words: Annotated[bool, Option("--words", help="Label each word too.")] = False,
+    words: Annotated[
+        bool, Option("--words", help="Label each word too, and not only each line.")
+    ] = False,
     draw: Annotated[
-        str | None, Option(metavar="DIR", help="Save a picture of each page with its regions.")
+        str | None,
+        Option(metavar="DIR", help="Save a picture of each page here, with its lines marked."),
     ] = None,
     workers: Workers = None,
 ) -> None:
-    """Label the pages of some files, with no index.
+    """Label the pages of some files, without making an index.
 
     SCRIPTID_DEVICE=cuda runs the model on a GPU.
 
@@ -35,23 +42,23 @@ def identify(
 
     prepare_process()
     has_failures = False
-    workers = _usual_workers() if workers is None else workers
+    workers = _default_workers() if workers is None else workers
     for page in scriptid.identify(
         files, model=model, expect=expect or (), words=words, draw=draw, workers=workers
     ):
         has_failures |= page.status == "failed"
-        print(json.dumps(page, default=fields_of) if as_json else _line(page), flush=True)
+        print(json.dumps(page, default=fields_of) if as_json else _page_in_words(page), flush=True)
     if has_failures:
         raise Exit(SOME_FAILED)
 
 
-def _usual_workers() -> int:
-    """One a core, but a GPU cannot be shared with forks."""
+def _default_workers() -> int:
+    """Return one for each core. Workers are forks, so with a GPU or outside Linux there is one."""
     is_on_gpu = os.environ.get("SCRIPTID_DEVICE", "").strip().lower() == "cuda"
     return 1 if is_on_gpu or sys.platform != "linux" else len(os.sched_getaffinity(0))
 
 
-def _line(page: Page) -> str:
+def _page_in_words(page: Page) -> str:
     if page.script is None:
         return printable(f"{page.source}, page {page.page}: failed: {page.error}")
     notes = [f"{script_name(page.script)}, confidence {page.confidence:.2f}"]

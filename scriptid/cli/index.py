@@ -1,3 +1,5 @@
+"""`scriptid index`: labels an archive, and prints a summary of the run."""
+
 import json
 from dataclasses import asdict
 from datetime import timedelta
@@ -10,14 +12,18 @@ from scriptid.cli.arguments import SOME_FAILED, Index, Json, with_options
 from scriptid.cli.text import print_table, say
 from scriptid.errors import ScriptidError
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.summary import Summary
+from scriptid.pipeline.summary import IndexSummary
 from scriptid.scripts import script_name
 
 if TYPE_CHECKING:
     from scriptid.pipeline.preview import Preview
 
 Archive = Annotated[
-    str, Argument(metavar="ARCHIVE", help="A folder, S3 prefix, file, list or IIIF manifest.")
+    str,
+    Argument(
+        metavar="ARCHIVE",
+        help="A folder, an S3 prefix, a file, a list of files or a IIIF manifest.",
+    ),
 ]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Say what a run would do and how long it would take.")
@@ -30,9 +36,9 @@ def index(
 ) -> None:
     """Label every page of an archive, into a Parquet index.
 
-    The same command resumes a run and updates an index. The index remembers --model, --expect,
-    --words, --include, --exclude, --video and --samples. With --only-*, the first three apply to
-    those pages alone.
+    Run the same command again to resume a stopped run, or to pick up what has changed. The index
+    remembers --model, --expect, --words, --include, --exclude, --video and --samples. With an
+    --only-* option, --model, --expect and --words apply to the chosen pages alone.
 
     \b
     Example:
@@ -40,7 +46,10 @@ def index(
     """
     if dry_run:
         preview = scriptid.dry_run(archive, index, progress=True, **options)
-        print(json.dumps(asdict(preview))) if as_json else _print_preview(preview)
+        if as_json:
+            print(json.dumps(asdict(preview)))
+        else:
+            _print_preview(preview)
         if preview.refusal:
             raise ScriptidError(preview.refusal)
         return
@@ -50,14 +59,18 @@ def index(
         say("Stopped. The same command goes on from here.")
         raise
     _report_trouble(summary)
-    print(json.dumps(asdict(summary))) if as_json else _print_summary(summary)
+    if as_json:
+        print(json.dumps(asdict(summary)))
+    else:
+        _print_summary(summary)
     if summary.has_failures:
         raise Exit(SOME_FAILED)
 
 
-def _report_trouble(summary: Summary) -> None:
+def _report_trouble(summary: IndexSummary) -> None:
+    """Tell the user, on standard error, of pages and files that need their attention."""
     for failure in summary.first_failures:
-        say(f"Failed: {failure.source}, page {failure.page}: {failure.error}")
+        say(f"Failed: {failure}")
     if summary.pages_failed > len(summary.first_failures):
         say("`scriptid query INDEX --failed` lists all failed pages.")
     if summary.documents_unopened:
@@ -68,18 +81,24 @@ def _report_trouble(summary: Summary) -> None:
         say(f"Files skipped: {summary.files_skipped:,}. `scriptid query INDEX --skipped` says why.")
 
 
-def _print_summary(summary: Summary) -> None:
+def _print_summary(summary: IndexSummary) -> None:
     print(f"{summary}\n")
     if summary.pages_screened:
-        missed, left = summary.estimated_missed, summary.pages_screened
-        most = min(3 * left // max(summary.pages_checked, 1), left)  # the rule of three: 95% sure
-        amount = f"about {missed:,}" if missed else f"none to {most:,}"
         print(
             f"Screening left {summary.pages_screened:,} pages with their old model. Going by "
-            f"{summary.pages_checked:,} checked, {amount} would change.\n"
+            f"{summary.pages_checked:,} checked, {_misses_in_words(summary)} would change.\n"
         )
     rows = ((script_name(code), pages) for code, pages in summary.scripts.items())
     print_table(("script", "pages"), rows)
+
+
+def _misses_in_words(summary: IndexSummary) -> str:
+    """Say how many of the pages that --screen left alone the new model would have changed."""
+    if summary.estimated_missed:
+        return f"about {summary.estimated_missed:,}"
+    # The rule of three: if none of n checks fails, the rate is below 3/n with 95% confidence.
+    upper_bound = 3 * summary.pages_screened // max(summary.pages_checked, 1)
+    return f"none to {min(upper_bound, summary.pages_screened):,}"
 
 
 def _print_preview(preview: "Preview") -> None:

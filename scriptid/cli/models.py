@@ -1,3 +1,5 @@
+"""`scriptid models`: lists an index's models, or deletes an old one's results."""
+
 import json
 from dataclasses import asdict
 from typing import Annotated
@@ -11,13 +13,21 @@ from scriptid.errors import UsageError
 
 
 def models(
-    index: Annotated[str | None, Argument(metavar="[INDEX]", help="A folder or s3:// URL.")] = None,
+    index: Annotated[
+        str | None, Argument(metavar="[INDEX]", help="The index: a folder or an s3:// URL.")
+    ] = None,
     drop: Annotated[
-        str | None, Option(metavar="FINGERPRINT", help="Delete this old model's results.")
+        str | None,
+        Option(
+            metavar="FINGERPRINT", help="Delete the stored results of a model that no page uses."
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """List an index's models with their share of its pages, or else name the shipped model.
+    """List the models that have labelled an index's pages, and how many pages each has.
+
+    A model is known by its fingerprint, which is a hash of its files. Without an index, this prints
+    the fingerprint of the shipped model.
 
     \b
     Example:
@@ -35,5 +45,8 @@ def models(
     if as_json:
         print(*(json.dumps(asdict(model)) for model in held), sep="\n")
     else:
-        rows = ((m.fingerprint, m.pages, f"{m.share:.1%}", m.results, m.is_own) for m in held)
+        rows = (
+            (model.fingerprint, model.pages, f"{model.share:.1%}", model.results, model.is_own)
+            for model in held
+        )
         print_table(("model", "pages", "share", "results kept", "for new pages"), rows)

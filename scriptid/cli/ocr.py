@@ -1,4 +1,4 @@
-"""`scriptid ocr`: the text of an index's pages."""
+"""`scriptid ocr`: reads the text of an index's pages, and prints a summary or a forecast."""
 
 import json
 from dataclasses import asdict
@@ -14,10 +14,10 @@ from scriptid.recognition.options import Forecast, OcrOptions, OcrSummary, advic
 
 @with_options(OcrOptions)
 def ocr(index: Index, out: Out, as_json: Json = False, **options: Any) -> None:
-    """Read each word with the model for its script and language, into files and the index.
+    """Read the text of each page, with the right OCR model for each word's script and language.
 
-    The same command resumes, and reads again what has changed. Files in OUT that you have edited
-    or added are left alone.
+    The text goes into files in OUT, and into the index for `search`. Run the same command again to
+    resume, or to read what has changed. Files in OUT that you have edited or added are left alone.
 
     \b
     Example:
@@ -56,6 +56,7 @@ def _print_summary(done: OcrSummary) -> None:
 
 
 def _print_forecast(forecast: Forecast) -> None:
+    """Print what a dry run expects, in all and for each route."""
     print(f"Pages to read: {forecast.pages_to_read:,}")
     print(f"Core-hours of Tesseract, roughly: {_hours(forecast.core_hours)}")
     print(f"Pages that would be sent away, roughly: {forecast.pages_sent_away:,}")

@@ -1,5 +1,7 @@
+"""`scriptid query`: lists or counts the rows of an index."""
+
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -8,23 +10,27 @@ from scriptid.cli.arguments import Documents, FormatOption, Index, Output
 from scriptid.cli.text import say
 from scriptid.errors import UsageError
 
-if TYPE_CHECKING:
-    from scriptid.index.queries.filters import Filters
-
 
 def query(
     index: Index,
     script: Annotated[
         list[str] | None,
-        Option(metavar="S", help="Codes or names, such as Deva or bangla,tamil. Any may match."),
+        Option(
+            metavar="S", help="Keep rows with any of these scripts, such as Deva or bangla,tamil."
+        ),
     ] = None,
-    all_scripts: Annotated[bool, Option("--all", help="Every --script must match.")] = False,
-    main: Annotated[bool, Option("--main", help="Match the main script only.")] = False,
+    all_scripts: Annotated[
+        bool, Option("--all", help="Keep only rows with every --script.")
+    ] = False,
+    main: Annotated[
+        bool, Option("--main", help="Compare --script with the main script only.")
+    ] = False,
     level: Annotated[
         Literal["document", "page", "block", "line", "word"], Option(help="What a row stands for.")
     ] = "page",
     min_confidence: Annotated[
-        float | None, Option(metavar="C", min=0, max=1, help="Keep rows at least this sure.")
+        float | None,
+        Option(metavar="C", min=0, max=1, help="Keep rows with at least this confidence."),
     ] = None,
     min_share: Annotated[
         float | None,
@@ -32,28 +38,34 @@ def query(
             metavar="SHARE",
             min=0,
             max=1,
-            help="The share from which a script counts. It replaces the rules for a document.",
+            help="Count a script only if it has at least this share of the text. For documents, "
+            "this alone then decides which scripts are listed.",
         ),
     ] = None,
     document: Documents = None,
     handwritten: Annotated[
-        bool | None, Option("--handwritten/--printed", help="Keep only the one or the other.")
+        bool | None, Option("--handwritten/--printed", help="Keep only handwriting, or only print.")
     ] = None,
     rotation: Annotated[
         int | None, Option(metavar="DEGREES", help="Keep pages turned by 0, 90, 180 or 270.")
     ] = None,
     mixed: Annotated[bool, Option("--mixed", help="Keep pages with several scripts.")] = False,
-    doubtful: Annotated[bool, Option("--doubtful", help="Keep rows below 0.9.")] = False,
+    doubtful: Annotated[
+        bool, Option("--doubtful", help="Keep rows with a confidence below 0.9.")
+    ] = False,
     failed: Annotated[bool, Option("--failed", help="Keep the failed pages.")] = False,
     unreadable: Annotated[
         bool, Option("--unreadable", help="Keep the pages that OCR read too badly to publish.")
     ] = False,
     count: Annotated[bool, Option("--count", help="Print how many rows match.")] = False,
     count_by: Annotated[
-        str | None, Option(metavar="COLUMN", help="Count them for each value of this column.")
+        str | None, Option(metavar="COLUMN", help="Count the rows for each value of this column.")
     ] = None,
     sql: Annotated[
-        str | None, Option(metavar="SELECT", help="Ask documents, pages, regions and text in SQL.")
+        str | None,
+        Option(
+            metavar="SELECT", help="Run this SQL on the tables documents, pages, regions and text."
+        ),
     ] = None,
     skipped: Annotated[
         bool, Option("--skipped", help="List the files that gave no page, with the reasons.")
@@ -68,6 +80,7 @@ def query(
       scriptid query scans-index/ --script tamil --min-confidence 0.9 --output tamil.csv
     """
     from scriptid.cli.formats import write_rows
+    from scriptid.index.queries.filters import Filters, has_any
 
     filters: Filters = {
         "script": ",".join(script) if script else None,
@@ -81,12 +94,11 @@ def query(
         "doubtful": doubtful,
         "failed": failed,
         "unreadable": unreadable,
+        "handwritten": handwritten,
     }
-    given = [value for value in filters.values() if value is not None and value is not False]
-    is_filtered = bool(given or level != "page" or handwritten is not None or count or count_by)
-    if is_filtered + skipped + (sql is not None) > 1:
+    has_query_options = has_any(filters) or level != "page" or count or bool(count_by)
+    if [has_query_options, skipped, sql is not None].count(True) > 1:
         raise UsageError("--sql and --skipped each go with --format and --output only.")
-    filters["handwritten"] = handwritten
 
     with ExitStack() as stack:
         if skipped:
@@ -96,7 +108,8 @@ def query(
         elif count or count_by:
             counted = scriptid.count(index, level=level, by=count_by, **filters)
             if not (count_by or format or output):
-                return print(counted["count"][0].as_py())
+                print(counted["count"][0].as_py())
+                return
             batches = counted.to_reader()
         else:
             batches = stack.enter_context(scriptid.stream(index, level=level, **filters))

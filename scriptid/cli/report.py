@@ -1,3 +1,5 @@
+"""`scriptid report`: writes an overview of an index as HTML."""
+
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,14 +12,22 @@ def report(
     index: Index,
     file: Annotated[str, Argument(metavar="FILE", help="The HTML file to write.")],
     title: Annotated[
-        str | None, Option(metavar="TEXT", help="The default is the archive's name.")
+        str | None,
+        Option(metavar="TEXT", help="The report's title. The default is the archive's name."),
     ] = None,
     routes: Annotated[
-        str | None, Option(metavar="FILE", help="The route table for the estimate of OCR time.")
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Estimate the time for OCR with this table of engines, as `ocr` takes it.",
+        ),
     ] = None,
     pictures: Annotated[
         bool | None,
-        Option(help="Show a few lines of each main script. It is off after `index --no-samples`."),
+        Option(
+            help="Show pictures of a few lines in each main script. This is the default, unless "
+            "the index was made with --no-samples."
+        ),
     ] = None,
 ) -> None:
     """Write an overview of the archive as one HTML file, to send or to print.

@@ -9,12 +9,16 @@ from scriptid.cli.arguments import Documents, Index, Out
 from scriptid.cli.text import print_table
 
 Routes = Annotated[
-    str | None, Option(metavar="FILE", help="A route table. `route` writes one to start from.")
+    str | None,
+    Option(
+        metavar="FILE",
+        help="A table of which engine reads which script. `route` writes one that you can edit.",
+    ),
 ]
 
 
 def route(index: Index, out: Out, routes: Routes = None, document: Documents = None) -> None:
-    """Write one work list for each OCR engine and model.
+    """Write a list of pages for each OCR engine and model, to hand to other tools.
 
     \b
     Example:

@@ -1,3 +1,5 @@
+"""`scriptid search`: finds words in the text that OCR has read."""
+
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,13 +20,16 @@ def search(
         list[str] | None, Option(metavar="S", help="Keep lines with one of these scripts.")
     ] = None,
     language: Annotated[
-        list[str] | None, Option(metavar="L", help="Keep lines with one of these, such as hin,eng.")
+        list[str] | None,
+        Option(metavar="L", help="Keep lines in one of these languages, such as hin,eng."),
     ] = None,
     document: Documents = None,
     partial: Annotated[
         bool, Option("--partial", help="Also find the text inside longer words.")
     ] = False,
-    limit: Annotated[int | None, Option(metavar="N", min=1, help="Only the first lines.")] = None,
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, help="Print only the first N lines.")
+    ] = None,
     format: FormatOption = None,
     output: Output = None,
 ) -> None:

@@ -1,3 +1,5 @@
+"""`scriptid serve`: starts the web page."""
+
 from typing import Annotated
 
 from typer import Option
@@ -9,9 +11,14 @@ from scriptid.cli.text import say
 
 def serve(
     index: Index,
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
+    port: Annotated[
+        int, Option(min=0, max=65535, help="The port to listen on. 0 takes any free one.")
+    ] = 8765,
     token: Annotated[
-        bool, Option(help="Admit only those who have the printed link, and no other account.")
+        bool,
+        Option(
+            help="Require the secret in the printed link, to keep out this machine's other users."
+        ),
     ] = True,
 ) -> None:
     """Browse and correct an index in a web page, on this machine only.

@@ -1,3 +1,5 @@
+"""`scriptid stats`: prints an index's counts."""
+
 import json
 from dataclasses import asdict
 

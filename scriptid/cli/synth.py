@@ -1,3 +1,5 @@
+"""`scriptid synth`: renders pages with known labels."""
+
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,9 +10,13 @@ from scriptid.cli.text import say
 
 def synth(
     out: Annotated[str, Argument(metavar="OUT", help="A new folder for the pages.")],
-    count: Annotated[int, Option(metavar="N", min=1, help="Pages to render.")] = 20,
+    count: Annotated[int, Option(metavar="N", min=1, help="How many pages to render.")] = 20,
     scripts: Annotated[
-        str, Option(metavar="LIST", help="Such as Deva,Latn. The default is all that have a font.")
+        str,
+        Option(
+            metavar="LIST",
+            help="The scripts, such as Deva,Latn. The default is all that have a font.",
+        ),
     ] = "",
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same pages.")] = 0,
     materials: Annotated[
@@ -18,7 +24,7 @@ def synth(
         Option(metavar="DIR", help="A folder of fonts and text, in place of the system's fonts."),
     ] = None,
 ) -> None:
-    """Render pages, with their scripts and line boxes in labels.jsonl.
+    """Render artificial pages, and write their scripts and line boxes to labels.jsonl.
 
     \b
     Example:

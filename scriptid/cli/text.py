@@ -1,4 +1,8 @@
-"""Text for people. File names come from the archive, so nothing in them may drive the terminal."""
+"""Prints messages and tables for people.
+
+File names come from the archive and cannot be trusted, so control characters in them are escaped
+before they reach the terminal.
+"""
 
 import logging
 import re
@@ -15,6 +19,7 @@ WIDEST = 100  # a longer cell pushes the rest of its own row along, and widens n
 
 
 def printable(text: str) -> str:
+    """Replace each character that could control a terminal by its escape sequence."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -24,17 +29,20 @@ def say(message: str) -> None:
 
 
 class _LogPrinter(logging.Handler):
+    """Prints a log record as a plain warning, or with its time and source under --verbose."""
+
     def emit(self, record: logging.LogRecord) -> None:
         is_verbose = _LOG.level == logging.DEBUG
         say(_VERBOSE.format(record) if is_verbose else f"Warning: {record.getMessage()}")
 
 
-_LOG, _PRINTER = logging.getLogger("scriptid"), _LogPrinter()
+_LOG = logging.getLogger("scriptid")
+_PRINTER = _LogPrinter()
 _VERBOSE = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
 
 
 def show_warnings() -> None:
-    """Print scriptid's log on standard error. Other libraries' logs may hold credentials."""
+    """Print scriptid's own warnings on standard error. Other libraries' may hold credentials."""
     _LOG.addHandler(_PRINTER)
     _LOG.setLevel(logging.WARNING)
 
@@ -45,10 +53,12 @@ def log_verbosely(verbose: bool) -> None:
 
 
 def is_share(value: object) -> bool:
+    """Say whether a value is an item of the column `scripts`: a script with its share."""
     return isinstance(value, dict) and value.keys() == {"script", "share"}
 
 
 def shares(scripts: Iterable[dict[str, Any]]) -> str:
+    """Return scripts with their shares, like "Deva 80%, Latn 20%"."""
     return ", ".join(f"{part['script']} {part['share']:.0%}" for part in scripts)
 
 
@@ -56,13 +66,16 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[s
     """Yield aligned lines, with numbers to the right. Nothing is cut or wrapped."""
     from rich.cells import cell_len
 
+    def width_of(column: Sequence[object]) -> int:
+        lengths = (cell_len(_cell(value)) for value in column)
+        return max((length for length in lengths if length <= WIDEST), default=0)
+
     rest = iter(rows)
-    first = [header, *islice(rest, MEASURED_ROWS)]
-    columns = list(zip(*first, strict=True))
-    lengths = ([cell_len(_cell(value)) for value in column] for column in columns)
-    widths = [max((n for n in own if n <= WIDEST), default=0) for own in lengths]
+    measured = [header, *islice(rest, MEASURED_ROWS)]
+    columns = list(zip(*measured, strict=True))
+    widths = [width_of(column) for column in columns]
     numeric = [any(type(value) in {int, float} for value in column) for column in columns]
-    for row in chain(first, rest):
+    for row in chain(measured, rest):
         cells = []
         for text, width, is_number in zip(map(_cell, row), widths, numeric, strict=True):
             padding = " " * (width - cell_len(text))
@@ -75,6 +88,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def _cell(value: object) -> str:
+    """Return a value as a table shows it."""
     match value:
         case None:
             return ""

@@ -1,3 +1,5 @@
+"""`scriptid train`: teaches a model from labelled pages, and prints how much that helped."""
+
 import json
 from dataclasses import asdict
 from typing import Annotated
@@ -40,11 +42,14 @@ def train(
         print("No script has a page to spare, so none could be held back to measure it on.")
         return
     print("\nRight on your pages, each tested on a model that was taught without it:")
-    pairs = [(script_name(s), t, found.after.scripts[s]) for s, t in found.before.scripts.items()]
-    pairs += [("All", found.before.overall, found.after.overall)]
+    scores = [
+        (script_name(code), before, found.after.scripts[code])
+        for code, before in found.before.scripts.items()
+    ]
+    scores.append(("All", found.before.overall, found.after.overall))
     rows = (
-        (name, a.count, f"{a.accuracy:.0%}", f"{b.accuracy:.0%}", f"{b.confidence:.2f}")
-        for name, a, b in pairs
+        (name, old.count, f"{old.accuracy:.0%}", f"{new.accuracy:.0%}", f"{new.confidence:.2f}")
+        for name, old, new in scores
     )
     models = ("shipped", method) if method else ("before", "after")
     print_table(("script", "rows", *models, "confidence"), rows)

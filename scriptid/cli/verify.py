@@ -1,3 +1,5 @@
+"""`scriptid verify`: checks an index, and prints what is wrong with it."""
+
 from typer import Exit
 
 import scriptid
@@ -12,7 +14,7 @@ def verify(
     scheduler: Scheduler = None,
     rate: Rate = IndexOptions.rate,
 ) -> None:
-    """Check an index against itself and its archive.
+    """Check that an index is undamaged, and up to date with its archive.
 
     Exits with 3 if it finds a fault.
 

@@ -12,7 +12,7 @@ from scriptid.flows.watching import may_have_server
 from scriptid.index.manifest import open_index
 from scriptid.jobs.options import taking
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.summary import Summary
+from scriptid.pipeline.summary import IndexSummary
 from scriptid.recognition.audit.options import AuditOptions
 from scriptid.recognition.options import OcrOptions, OcrSummary
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @taking(IndexOptions)
-def index_archive(options: IndexOptions) -> Summary:
+def index_archive(options: IndexOptions) -> IndexSummary:
     """Analyse the pages of an archive that its index lacks, and drop those that have left.
 
     The keywords are the options of `scriptid index`. `model` may also be a loaded model, and

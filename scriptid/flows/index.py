@@ -6,7 +6,7 @@ from scriptid.flows.reporting import final_state, open_flow_run, report_table
 from scriptid.flows.tasks import as_task, map_shard_tasks
 from scriptid.pipeline import run as indexing
 from scriptid.pipeline.options import IndexOptions
-from scriptid.pipeline.summary import Summary
+from scriptid.pipeline.summary import IndexSummary
 
 discover = as_task(indexing.discover)
 make_plan = as_task(indexing.make_plan)
@@ -14,7 +14,7 @@ finish = as_task(indexing.finish)
 
 
 @flow(name="scriptid-index", flow_run_name="index {options.archive}", persist_result=False)
-def index_flow(options: IndexOptions) -> Summary:
+def index_flow(options: IndexOptions) -> IndexSummary:
     """Label the script of every page in an archive that its index lacks."""
     with open_flow_run("index", options) as run:
         listing = discover(run, options)

@@ -48,10 +48,10 @@ class JobOptions:
     """How a job runs. A field without `option` or `flag` is a path or URL that must be given."""
 
     _: KW_ONLY
-    workers: int | None = option("Local worker processes. The default is one a core.", "N")
-    scheduler: Address | None = option("Use the Dask cluster with this scheduler.", "ADDRESS")
+    workers: int | None = option("Work in N processes. The default is one for each core.", "N")
+    scheduler: Address | None = option("Work on the Dask cluster with this scheduler.", "ADDRESS")
     prefect: bool = option("Run as a Prefect flow, which takes longer to start.", default=True)
-    rate: float = option("The most requests a second to one web server.", "N", default=5.0)
+    rate: float = option("Send at most N requests a second to one web server.", "N", default=5.0)
     progress: bool = False
 
     def __post_init__(self) -> None:

@@ -10,39 +10,48 @@ from scriptid.jobs.options import JobOptions, ModelName, Names, Place, flag, opt
 
 @dataclass(frozen=True)
 class IndexOptions(JobOptions):
-    """For each setting that an index remembers, None keeps what it has."""
+    """The options of a run. For a setting that the index remembers, None keeps it as it is."""
 
     archive: Place
     index: Place
     model: ModelName | None = option(
-        "A model's folder, `default`, or a fingerprint in the index.", "M"
+        "The model: its folder, `default` for the shipped one, or its fingerprint from `models`.",
+        "M",
     )
     expect: Names | None = option(
-        "The scripts to expect, such as Deva,Latn. Others can still win.", "SCRIPTS"
+        "Favour these scripts in close calls, such as Deva,Latn. Others are still found.", "SCRIPTS"
     )
-    words: bool | None = option("Label each word too.")
-    include: Names | None = option("Read only such files. May be repeated.", "PATTERN")
-    exclude: Names | None = option("Leave such files out. May be repeated.", "PATTERN")
-    video: bool | None = option("Read videos too. New indexes do, and upgraded ones do not.")
+    words: bool | None = option("Label each word too, and not only each line.")
+    include: Names | None = option(
+        "Read only files that match, such as '*.tif'. May be repeated.", "PATTERN"
+    )
+    exclude: Names | None = option("Leave out files that match. May be repeated.", "PATTERN")
+    video: bool | None = option(
+        "Read videos too. This is the default, except in an index from release 0.1."
+    )
     samples: bool | None = option(
-        "Keep scraps of each scan in the index, for --screen. Off at first."
+        "Keep small pictures of each page's lines in the index, for --screen. Off by default."
     )
-    screen: bool = flag("Reopen only the pages whose samples the new model reads differently.")
-    retry_failed: bool = flag("Try the failed pages again, changed or not.")
-    allow_removals: bool = flag("Accept that much or all of the archive is gone.")
-    moved: bool = flag("The archive was moved or copied, and is the same one.")
-    prune: bool = flag("Delete the results and corrections of removed pages.")
+    screen: bool = flag(
+        "Try a new model on the pictures from --samples, and label only pages that may change."
+    )
+    retry_failed: bool = flag("Try the failed pages again, even if their files have not changed.")
+    allow_removals: bool = flag("Go ahead even if much or all of the archive is gone.")
+    moved: bool = flag("Accept a new path for the archive, after it was moved or copied.")
+    prune: bool = flag("Delete the results, text and corrections of removed pages for good.")
     only_below: float | None = option("Rerun only pages below this confidence.", "C")
-    only_script: Names | None = option("Rerun only pages with such a script.", "SCRIPTS")
-    only_document: Names | None = option("Rerun only such documents.", "PATTERN")
+    only_script: Names | None = option("Rerun only pages with one of these scripts.", "SCRIPTS")
+    only_document: Names | None = option("Rerun only documents that match.", "PATTERN")
     only_checked: bool = flag("Rerun only pages that people have checked or corrected.")
     only_sample: int | None = option("Rerun only this many pages, chosen at random.", "N")
     # The largest real pages take about ten seconds.
-    timeout: float = option("The longest that one page may take.", "SECONDS", default=120.0)
+    timeout: float = option(
+        "Give up on a page that takes longer than this.", "SECONDS", default=120.0
+    )
 
     @property
     def is_partial(self) -> bool:
-        """Whether this is a rerun of some of the index's pages."""
+        """Whether an --only-* option makes this a rerun of some of the index's pages."""
         only = self.only_below, self.only_script, self.only_document, self.only_sample
         return self.only_checked or any(choice is not None for choice in only)
 

@@ -18,14 +18,14 @@ from scriptid.pipeline.planning.listing import Listing, list_archive
 from scriptid.pipeline.planning.plan import Plan, plan_pages
 from scriptid.pipeline.stages import maintenance
 from scriptid.pipeline.stages.shard import ShardResult, index_shard
-from scriptid.pipeline.summary import Summary
+from scriptid.pipeline.summary import IndexSummary
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.store import Store
 
 __all__ = ["discover", "finish", "index_shard", "make_plan", "run_index"]
 
 
-def run_index(options: IndexOptions) -> Summary:
+def run_index(options: IndexOptions) -> IndexSummary:
     """Bring an index up to date with its archive."""
     with open_run("index", options) as run:
         listing = discover(run, options)
@@ -61,7 +61,7 @@ def make_plan(run: Run, listing: Listing) -> Plan:
     return plan
 
 
-def finish(run: Run, plan: Plan, results: Sequence[ShardResult]) -> Summary:
+def finish(run: Run, plan: Plan, results: Sequence[ShardResult]) -> IndexSummary:
     """Settle which scans are rescans, prune if asked, and sum up."""
     context = plan.listing.context
     store = context.store
@@ -85,7 +85,7 @@ def _empty(store: Store, folder: str) -> None:
         store.delete(f"{folder}/{name}")
 
 
-def _summary(plan: Plan, results: Sequence[ShardResult]) -> Summary:
+def _summary(plan: Plan, results: Sequence[ShardResult]) -> IndexSummary:
     listing = plan.listing
     context = listing.context
     pages = listing.pages_indexed if context.options.is_partial else listing.pages
@@ -95,7 +95,7 @@ def _summary(plan: Plan, results: Sequence[ShardResult]) -> Summary:
     missed = sum(result.pages_missed for result in results)
     unchecked = screened + missed - checked
     counts = retry_on_outage(partial(totals, context.store, save=True))
-    return Summary(
+    return IndexSummary(
         model=context.model.fingerprint,
         pages_processed=processed,
         pages_failed=sum(result.pages_failed for result in results),

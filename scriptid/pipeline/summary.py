@@ -6,7 +6,7 @@ from scriptid.jobs.summary import JobSummary
 
 
 @dataclass(kw_only=True)
-class Summary(JobSummary):
+class IndexSummary(JobSummary):
     model: str
     pages_processed: int = 0  # analysed in this run, failures included
     pages_unchanged: int = 0

@@ -32,6 +32,13 @@ class Filters(TypedDict, total=False):
     unreadable: bool  # `ocr` has read it too badly to publish
 
 
+def has_any(filters: Filters) -> bool:
+    """Say whether any filter is given. False is a filter only for `handwritten`: it means print."""
+    if filters.get("handwritten") is not None:
+        return True
+    return any(value is not None and value is not False for value in filters.values())
+
+
 def conditions(level: Level, filters: Filters, pages: str) -> list[str]:
     """Return a condition for each filter but `document`. `pages` is the SQL of that table."""
     if unknown := filters.keys() - Filters.__optional_keys__:

@@ -6,17 +6,27 @@ DIRECTIONS = ((0, 1), (1, 1), (1, 0), (1, -1))  # down and across: 0, 45, 90 and
 
 
 def matrix(image: np.ndarray, levels: int, down: int, across: int) -> np.ndarray:
-    """Return the share of pixel pairs at an offset, by the level of each. The image wraps."""
-    pairs = image * levels + np.roll(image, (-down, -across), (0, 1))
-    return np.bincount(pairs.ravel(), minlength=levels**2).reshape(levels, levels) / image.size
+    """Return the co-occurrence matrix of an image whose values are 0 to `levels` - 1.
+
+    Entry (i, j) is the share of pixels that have level i, and a pixel of level j at the given
+    offset. The image wraps around at its edges.
+    """
+    neighbours = np.roll(image, (-down, -across), axis=(0, 1))
+    pair_codes = image * levels + neighbours
+    counts = np.bincount(pair_codes.ravel(), minlength=levels**2)
+    return counts.reshape(levels, levels) / image.size
 
 
 def measures(matrices: np.ndarray) -> np.ndarray:
-    """Return energy, entropy, inertia, contrast, homogeneity, shade and prominence of each."""
-    i, j = np.indices(matrices.shape[1:]).reshape(2, -1)
-    p = matrices.reshape(len(matrices), -1)
-    off = (i + j) - (p @ (i + j))[:, None]
-    entropy = -(p * np.log(p + 1e-9)).sum(axis=1)
-    steps = [p @ (i - j) ** 2, p @ abs(i - j), p @ (1 / (1 + (i - j) ** 2))]
-    clusters = [np.cbrt((p * off**3).sum(axis=1)), (p * off**4).sum(axis=1) ** 0.25]
-    return np.concatenate([(p * p).sum(axis=1), entropy, *steps, *clusters])
+    """Return seven measures of each matrix in one vector: all the energies first, and so on."""
+    i, j = np.indices(matrices.shape[1:]).reshape(2, -1)  # the two levels of each entry
+    shares = matrices.reshape(len(matrices), -1)
+    energy = (shares * shares).sum(axis=1)
+    entropy = -(shares * np.log(shares + 1e-9)).sum(axis=1)
+    inertia = shares @ (i - j) ** 2
+    contrast = shares @ abs(i - j)
+    homogeneity = shares @ (1 / (1 + (i - j) ** 2))
+    centred_sums = (i + j) - (shares @ (i + j))[:, None]
+    shade = np.cbrt((shares * centred_sums**3).sum(axis=1))
+    prominence = (shares * centred_sums**4).sum(axis=1) ** 0.25
+    return np.concatenate([energy, entropy, inertia, contrast, homogeneity, shade, prominence])

@@ -6,24 +6,33 @@ import numpy as np
 from scriptid.methods import learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH, JOINS_LINES = 24, False
-ROWS, BANDS = 24, 12  # of coefficients that are kept, down and across
+LENGTH = 24
+JOINS_LINES = False
+
+ROWS = 24  # of the image that is transformed
+COLUMNS = LENGTH * ROWS
+KEPT_COLUMNS = COLUMNS * 3 // 4  # of the coefficients; the highest frequencies are dropped
+BANDS = 12  # in which the coefficients are pooled, both down and across
 COMPONENTS = 40
 
 
 def describe(ribbon: np.ndarray) -> np.ndarray:
-    """A coefficient's sign depends on where the letters fall, so bands keep only their energy."""
-    spectrum: np.ndarray = cv2.dct(ribbons.repeated(ribbon, ROWS, LENGTH * ROWS))
+    """Return the DCT's first column, and the log energy of the other coefficients in bands.
+
+    The sign of those others depends on where along the line the letters fall, so it is dropped.
+    """
+    spectrum: np.ndarray = cv2.dct(ribbons.scaled_and_tiled(ribbon, ROWS, COLUMNS))
     spectrum /= np.linalg.norm(spectrum) + 1e-6
-    upright = spectrum[:, 0].copy()  # does not depend on it
+    first_column = spectrum[:, 0].copy()
     spectrum[:, 0] = 0
-    bands = (spectrum[:, : LENGTH * ROWS * 3 // 4] ** 2).reshape(ROWS // 2, 2, BANDS, -1)
-    return np.concatenate([upright, np.log(bands.sum(axis=(1, 3)) + 1e-6).ravel()])
+    energies = spectrum[:, :KEPT_COLUMNS] ** 2
+    bands = energies.reshape(BANDS, ROWS // BANDS, BANDS, -1).sum(axis=(1, 3))
+    return np.concatenate([first_column, np.log(bands + 1e-6).ravel()])
 
 
 def fit(samples: Samples, labels: np.ndarray) -> Arrays:
-    return learners.remember(learners.principal(samples, labels, COMPONENTS), samples, labels)
+    return learners.fit_neighbours_after_pca(samples, labels, COMPONENTS)
 
 
 def score(learnt: Arrays, samples: Samples) -> np.ndarray:
-    return learners.vote(learnt, samples, cv2.NORM_L1)
+    return learners.score_by_neighbours(learnt, samples, cv2.NORM_L1)

@@ -9,33 +9,41 @@ from scriptid.methods import learners, ribbons
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 
-SAMPLE_LENGTH, BANDS = 8, 12  # line heights; rows of the projection
-EDGE = 0.3  # of a sample's steepest gradients
+SAMPLE_LENGTH = 8  # line heights
+BANDS = 12  # of the horizontal projection
+STRONG_QUANTILE = 0.99  # gradients are measured against this quantile of the sample's own
+LEAST_EDGE = 0.3  # on that scale; a weaker gradient is no edge
 MOMENTS = [(0, 1), (0, 2), (0, 3), (0, 4), (2, 0), (1, 1), (2, 2)]  # powers of x and y
 
 
 def samples(page: Pyramid, lines: Sequence[Line]) -> list[list[np.ndarray]]:
-    """Cut lines in gray, since no one threshold parts a caption from the picture behind it."""
-    page.need(ribbons.CRISP_HEIGHT / float(np.median([line.height for line in lines])))
-    strips = (line.strip(page, line.height / ribbons.INK_ROWS, ribbons.ROWS) for line in lines)
-    width = SAMPLE_LENGTH * ribbons.ROWS
-    return [np.array_split(s, max(round(s.shape[1] / width), 1), axis=1) for s in strips]
+    """Cut each line into gray samples. No one threshold parts a caption from its background."""
+    strips = ribbons.gray_strips(page, lines)
+    return [ribbons.split_evenly(strip, SAMPLE_LENGTH) for strip in strips]
 
 
 def describe(sample: np.ndarray) -> np.ndarray:
+    """Return the edges' mean, deviation, density, energy by direction, projection and moments."""
     gray = sample.astype(np.float32)
-    gradients = np.array([cv2.Sobel(gray, -1, *order) for order in ((1, 0), (0, 1))])
+    gradients = np.array([cv2.Sobel(gray, -1, dx=1, dy=0), cv2.Sobel(gray, -1, dx=0, dy=1)])
     strength = np.hypot(*gradients)
-    edges = np.minimum(strength / (np.quantile(strength, 0.99) + 1e-6), 1)
-    edges[edges < EDGE] = 0
-    count, total = max(np.count_nonzero(edges), 1), edges.sum() + 1e-6
+    edges = np.minimum(strength / (np.quantile(strength, STRONG_QUANTILE) + 1e-6), 1)
+    edges[edges < LEAST_EDGE] = 0
+
+    count = max(np.count_nonzero(edges), 1)
+    total = edges.sum() + 1e-6
     mean = total / count
     deviation = max((edges**2).sum() / count - mean**2, 0) ** 0.5
+    density = count / edges.size
     energies = (edges**2 * gradients**2 / (strength**2 + 1e-6)).mean(axis=(1, 2))
-    y, x = np.ogrid[-1 : 1 : edges.shape[0] * 1j, -1 : 1 : edges.shape[1] * 1j]  # type: ignore[misc]
-    moments = [(edges * x**p * y**q).sum() / total for p, q in MOMENTS]
     projection = ribbons.profile(edges, BANDS)
-    return np.array([mean, deviation, count / edges.size, *energies, *projection, *moments])
+
+    height, width = edges.shape
+    x = np.linspace(-1, 1, width)
+    y = np.linspace(-1, 1, height)[:, None]
+    moments = [(edges * x**x_power * y**y_power).sum() / total for x_power, y_power in MOMENTS]
+    return np.array([mean, deviation, density, *energies, *projection, *moments])
 
 
-fit, score = learners.neighbours, learners.vote
+fit = learners.fit_neighbours
+score = learners.score_by_neighbours

@@ -1,4 +1,8 @@
-"""An ensemble of small networks, trained by EM, that a cos² penalty keeps unlike each other."""
+"""An ensemble of small networks, trained by EM, that a cos² penalty keeps unlike each other.
+
+Each network has one hidden layer. The layers' weights are "inner" and "outer", by network, input
+and output, and the last input row holds the biases. "priors" weighs the networks.
+"""
 
 import numpy as np
 
@@ -6,99 +10,172 @@ from scriptid.methods import cooccurrence, filters, learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 from scriptid.vision.inputs import log_softmax
 
-LENGTH, JOINS_LINES = ribbons.BLOCK_LENGTH, True
-NETWORKS, HIDDEN, PENALTY = 8, 16, 1.0
-ROUNDS, STEPS_A_ROUND, BATCH = 30, 20, 256
-RATE, DECAY = 0.01, 1e-3
+LENGTH = ribbons.BLOCK_LENGTH
+JOINS_LINES = True
+
+PROFILE_BANDS = 12
+TEXTURE_DISTANCE = 2  # pixels
+HOUGH_ANGLES = 8
+GABOR_CYCLES = (1, 2, 4, 8)
+GABOR_ORIENTATIONS = 8
+
+NETWORKS = 8
+HIDDEN = 16  # units in each network
+PENALTY = 1.0
 LAYERS = ("inner", "outer")
+
+ROUNDS = 30  # of expectation and maximisation
+STEPS_A_ROUND = 20
+BATCH = 256
+LEARNING_RATE = 0.01
+WEIGHT_DECAY = 1e-3
+# How fast Adam's running means of the gradient, and of its square, follow a new value.
+MEAN_RATE = 0.1
+SQUARE_RATE = 0.01
 
 
 def describe(ribbon: np.ndarray) -> np.ndarray:
-    """Return the slides' four kinds of feature: profile, texture, Hough and Gabor."""
+    """Return the source's four kinds of feature: profile, texture, Hough and Gabor."""
     block = ribbons.block(ribbon)
+    profile = ribbons.profile(ribbon, PROFILE_BANDS)
+    gabor = np.log(filters.energies(block, filters.gabor_bank(GABOR_CYCLES, GABOR_ORIENTATIONS)))
+    return np.concatenate([profile, _texture(block), _hough(ribbon), gabor])
+
+
+def _texture(block: np.ndarray) -> np.ndarray:
+    """Return the energy and the entropy of the ink's co-occurrence matrix in each direction."""
     ink = (block >= 0.5).view(np.uint8)
-    pairs = np.array(
-        [cooccurrence.matrix(ink, 2, 2 * y, 2 * x) for y, x in cooccurrence.DIRECTIONS]
-    )
-    texture = cooccurrence.measures(pairs)[: 2 * len(pairs)]  # energy and entropy
+    matrices = [
+        cooccurrence.matrix(ink, 2, down=TEXTURE_DISTANCE * down, across=TEXTURE_DISTANCE * across)
+        for down, across in cooccurrence.DIRECTIONS
+    ]
+    return cooccurrence.measures(np.array(matrices))[: 2 * len(matrices)]
+
+
+def _hough(ribbon: np.ndarray) -> list[float]:
+    """Return for each angle how much the skeleton's pixels gather on a few straight lines."""
+    width = ribbon.shape[1]
     y, x = np.nonzero(ribbons.thin(ribbon))
-    turns = np.arange(8)[:, None] * np.pi / 8
-    votes = np.rint(x * np.cos(turns) + y * np.sin(turns)).astype(int) + ribbon.shape[1]
-    hough = [np.log((np.bincount(row) ** 2).sum() / (len(x) + 1) + 1) for row in votes]
-    hough[4] -= np.log(ribbon.shape[1])  # level lines run the sample's whole length
-    gabor = np.log(filters.energies(block, filters.gabor_bank((1, 2, 4, 8), 8)))
-    return np.concatenate([ribbons.profile(ribbon, 12), texture, hough, gabor])
+    angles = np.arange(HOUGH_ANGLES)[:, None] * np.pi / HOUGH_ANGLES
+    # Adding the width keeps the distances from being negative.
+    distances = np.rint(x * np.cos(angles) + y * np.sin(angles)).astype(int) + width
+    features = [np.log((np.bincount(row) ** 2).sum() / (len(x) + 1) + 1) for row in distances]
+    # A horizontal line gathers more pixels the longer the sample is, so that is divided out.
+    features[HOUGH_ANGLES // 2] -= np.log(width)
+    return features
 
 
 def fit(
     samples: Samples,
     labels: np.ndarray,
+    *,
     networks: int = NETWORKS,
     hidden: int = HIDDEN,
     penalty: float = PENALTY,
     seed: int = 0,
 ) -> Arrays:
-    rng, learnt = np.random.default_rng(seed), learners.standardising(samples, labels)
-    points, truth = learners.project(learnt, samples), np.eye(labels.max() + 1, dtype="f4")[labels]
-    points /= (spread := points.std() + 1e-6)
+    """Train the ensemble. Each round weighs the samples for each network, then takes some steps."""
+    rng = np.random.default_rng(seed)
+    learnt = learners.standardising_projection(samples, labels)
+    points = learners.project(learnt, samples)
+    spread = points.std() + 1e-6
+    points /= spread
     learnt["axes"] = learnt["axes"] / spread
-    for name, shape in zip(
-        LAYERS, ((points.shape[1], hidden), (hidden, truth.shape[1])), strict=True
-    ):
-        size = (networks, shape[0] + 1, shape[1])  # the last row holds the biases
-        learnt[name] = rng.normal(0, shape[0] ** -0.5, size).astype("f4")
+
+    scripts = labels.max() + 1
+    truth = np.eye(scripts, dtype=np.float32)[labels]
+    learnt["inner"] = _random_layer(rng, networks, inputs=points.shape[1], outputs=hidden)
+    learnt["outer"] = _random_layer(rng, networks, inputs=hidden, outputs=scripts)
     learnt["priors"] = np.full(networks, 1 / networks)
-    adam = {name: np.zeros((2, *learnt[name].shape), "f4") for name in LAYERS}
-    evenly = 1 / np.bincount(labels)[labels] / truth.shape[1]
+
+    optimisers = {name: _Adam(learnt[name]) for name in LAYERS}
+    draw_probabilities = 1 / np.bincount(labels)[labels] / scripts  # the same for each script
     for _ in range(ROUNDS):
-        # E: how far each network accounts for each sample. The priors become these posteriors.
-        likely = (
-            learnt["priors"][:, None] * (_forward(learnt, points)[1] * truth).sum(axis=2) + 1e-9
-        )
-        posteriors = likely / likely.sum(axis=0)
+        # Expectation
+        posteriors = _posteriors(learnt, points, truth)
         learnt["priors"] = posteriors.mean(axis=1)
-        shares = (posteriors / learnt["priors"][:, None]).astype("f4")
-        for _ in range(STEPS_A_ROUND):  # M
-            batch = rng.choice(len(points), BATCH, p=evenly)
-            slopes = gradients(learnt, points[batch], truth[batch], shares[:, batch], penalty)
-            for name, slope in zip(LAYERS, slopes, strict=True):
-                mean, square = adam[name]
-                mean += 0.1 * (slope - mean)
-                square += 0.01 * (slope**2 - square)
-                learnt[name] -= RATE * mean / (np.sqrt(square) + 1e-8)
+        weights = (posteriors / learnt["priors"][:, None]).astype(np.float32)
+        # Maximisation
+        for _ in range(STEPS_A_ROUND):
+            batch = rng.choice(len(points), BATCH, p=draw_probabilities)
+            errors = _error_gradients(learnt, points[batch], truth[batch], weights[:, batch])
+            likeness = _likeness_gradients(learnt, penalty)
+            for name in LAYERS:
+                optimisers[name].step(errors[name] + likeness[name] + WEIGHT_DECAY * learnt[name])
     return learnt
 
 
-def gradients(
-    learnt: Arrays, points: np.ndarray, truth: np.ndarray, shares: np.ndarray, penalty: float
-) -> list[np.ndarray]:
-    """Return the slopes of the weighted cross-entropies, and of cos² between each two networks."""
+def score(learnt: Arrays, samples: Samples) -> np.ndarray:
+    """Return the logarithm of the networks' mean probabilities, weighted by their priors."""
+    _, probabilities = _forward(learnt, learners.project(learnt, samples))
+    return np.log(np.tensordot(learnt["priors"], probabilities, axes=1) + 1e-9)
+
+
+class _Adam:
+    """The Adam optimiser, without its bias correction. It changes `weights` in place."""
+
+    def __init__(self, weights: np.ndarray) -> None:
+        self._weights = weights
+        self._mean = np.zeros_like(weights)
+        self._square = np.zeros_like(weights)
+
+    def step(self, gradient: np.ndarray) -> None:
+        self._mean += MEAN_RATE * (gradient - self._mean)
+        self._square += SQUARE_RATE * (gradient**2 - self._square)
+        self._weights -= LEARNING_RATE * self._mean / (np.sqrt(self._square) + 1e-8)
+
+
+def _random_layer(rng: np.random.Generator, networks: int, inputs: int, outputs: int) -> np.ndarray:
+    """Return a layer's first weights for every network, with one more row for the biases."""
+    return rng.normal(0, inputs**-0.5, (networks, inputs + 1, outputs)).astype(np.float32)
+
+
+def _posteriors(learnt: Arrays, points: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Return, by network and sample, the probability that this network accounts for the label."""
+    _, probabilities = _forward(learnt, points)
+    joint = learnt["priors"][:, None] * (probabilities * truth).sum(axis=2) + 1e-9
+    return joint / joint.sum(axis=0)
+
+
+def _error_gradients(
+    learnt: Arrays, points: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> Arrays:
+    """Return the gradients of the cross-entropy, in which `weights` is by network and sample."""
     hidden, probabilities = _forward(learnt, points)
-    errors = (probabilities - truth) * shares[..., None] / len(points)
-    back = errors @ learnt["outer"][:, :-1].mT * (1 - hidden**2)
-    slopes = [_with_ones(points).T @ back, _with_ones(hidden).mT @ errors]
-    # Hidden units can swap places, so networks are compared by their map from features to scripts.
-    inner, outer = learnt["inner"], learnt["outer"][:, :-1]
-    maps = (inner @ outer).reshape(len(inner), -1)
-    lengths = np.linalg.norm(maps, axis=1, keepdims=True)
-    units = maps / lengths
-    cosines = units @ units.T * (1 - np.eye(len(units), dtype="f4"))
-    push = 2 * (cosines @ units - (cosines**2).sum(axis=1, keepdims=True) * units) / lengths
-    push = (penalty * push).reshape(len(inner), inner.shape[1], -1)
-    slopes[0] += push @ outer.mT
-    slopes[1][:, :-1] += inner.mT @ push
-    return [slope + DECAY * learnt[name] for name, slope in zip(LAYERS, slopes, strict=True)]
+    output_errors = (probabilities - truth) * weights[..., None] / len(points)
+    hidden_errors = output_errors @ learnt["outer"][:, :-1].mT * (1 - hidden**2)
+    return {
+        "inner": _with_ones(points).T @ hidden_errors,
+        "outer": _with_ones(hidden).mT @ output_errors,
+    }
+
+
+def _likeness_gradients(learnt: Arrays, penalty: float) -> Arrays:
+    """Return the gradients of the penalty on the squared cosine between each two networks.
+
+    Hidden units can swap places, so networks are compared by the product of their two layers.
+    """
+    inner = learnt["inner"]
+    outer = learnt["outer"][:, :-1]  # without its biases
+    networks, inputs, _ = inner.shape
+    products = (inner @ outer).reshape(networks, -1)
+    lengths = np.linalg.norm(products, axis=1, keepdims=True)
+    directions = products / lengths
+    cosines = directions @ directions.T * (1 - np.eye(networks, dtype=np.float32))
+    summed_squares = (cosines**2).sum(axis=1, keepdims=True)
+    by_product = 2 * (cosines @ directions - summed_squares * directions) / lengths
+    by_product = (penalty * by_product).reshape(networks, inputs, -1)
+    by_outer = np.zeros_like(learnt["outer"])
+    by_outer[:, :-1] = inner.mT @ by_product
+    return {"inner": by_product @ outer.mT, "outer": by_outer}
 
 
 def _forward(learnt: Arrays, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the hidden activations and the scripts' probabilities, by network and sample."""
     hidden = np.tanh(_with_ones(points) @ learnt["inner"])
     return hidden, np.exp(log_softmax(_with_ones(hidden) @ learnt["outer"]))
 
 
 def _with_ones(values: np.ndarray) -> np.ndarray:
+    """Append an input that is always 1, which the biases multiply."""
     return np.concatenate([values, np.ones_like(values[..., :1])], axis=-1)
-
-
-def score(learnt: Arrays, samples: Samples) -> np.ndarray:
-    probabilities = _forward(learnt, learners.project(learnt, samples))[1]
-    return np.log(np.tensordot(learnt["priors"], probabilities, 1) + 1e-9)

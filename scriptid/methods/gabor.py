@@ -4,13 +4,18 @@ import numpy as np
 
 from scriptid.methods import filters, learners, ribbons
 
-LENGTH, JOINS_LINES = ribbons.BLOCK_LENGTH, True
-CYCLES, ORIENTATIONS = (1, 2, 4, 8), 16  # Peake and Tan's four octaves, at Tan's orientations
+LENGTH = ribbons.BLOCK_LENGTH
+JOINS_LINES = True
+
+CYCLES = (1, 2, 4, 8)  # Peake and Tan's four octaves
+ORIENTATIONS = 16  # as in Tan's paper
 
 
 def describe(ribbon: np.ndarray) -> np.ndarray:
+    """Return the logarithm of each Gabor filter's share of the text block's energy."""
     bank = filters.gabor_bank(CYCLES, ORIENTATIONS)
     return np.log(filters.energies(ribbons.block(ribbon), bank))
 
 
-fit, score = learners.neighbours, learners.vote
+fit = learners.fit_neighbours
+score = learners.score_by_neighbours

@@ -4,16 +4,27 @@ import numpy as np
 
 from scriptid.methods import cooccurrence, learners, ribbons
 
-LENGTH, JOINS_LINES = ribbons.BLOCK_LENGTH, True
-DISTANCES = range(1, 6)
+LENGTH = ribbons.BLOCK_LENGTH
+JOINS_LINES = True
+
+DISTANCES = range(1, 6)  # pixels
 
 
 def describe(ribbon: np.ndarray) -> np.ndarray:
-    """The block has two levels, so one entry of each matrix and the share of ink tell all."""
-    block = (ribbons.block(ribbon) >= 0.5).view(np.uint8)
-    offsets = [(y * d, x * d) for d in DISTANCES for y, x in cooccurrence.DIRECTIONS]
-    both = np.array([cooccurrence.matrix(block, 2, *offset)[1, 1] for offset in offsets])
-    return np.append(both / (block.mean() + 1e-6), block.mean())
+    """Return for each offset how often ink meets ink there, and then the share of ink.
+
+    The block has only two levels, so these determine each matrix's other three entries.
+    """
+    ink = (ribbons.block(ribbon) >= 0.5).view(np.uint8)
+    matrices = [
+        cooccurrence.matrix(ink, 2, down=down * distance, across=across * distance)
+        for distance in DISTANCES
+        for down, across in cooccurrence.DIRECTIONS
+    ]
+    both_ink = np.array(matrices)[:, 1, 1]
+    ink_share = ink.mean()
+    return np.append(both_ink / (ink_share + 1e-6), ink_share)
 
 
-fit, score = learners.neighbours, learners.vote
+fit = learners.fit_neighbours
+score = learners.score_by_neighbours

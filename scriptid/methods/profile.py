@@ -5,26 +5,33 @@ import numpy as np
 from scriptid.methods import learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH, JOINS_LINES = 24, False
-HARMONICS, PEAK = 8, 1.2  # a peak stands this much above the profile's mean
-ZONES, RUN_EDGES = 6, (0, 3, 5, 8, 13, 22, 40, np.inf)
+LENGTH = 24
+JOINS_LINES = False
+
+HARMONICS = 8
+LEAST_PEAK = 1.2  # times the profile's mean
+ZONES = 6  # horizontal bands, in which runs are counted
+RUN_BINS = (0, 3, 5, 8, 13, 22, 40, np.inf)  # lengths in pixels
 COMPONENTS = 30
 
 
 def describe(ribbon: np.ndarray) -> np.ndarray:
+    """Return the profile's harmonics, peaks and moments, and a histogram of runs of ink."""
     profile = ribbons.profile(ribbon, ribbons.ROWS // 2)
     harmonics = abs(np.fft.rfft(profile))[1 : 1 + HARMONICS]
-    middle = profile[1:-1]
-    peaks = np.count_nonzero((middle > profile[:-2]) & (middle >= profile[2:]) & (middle > PEAK))
+    above, middle, below = profile[:-2], profile[1:-1], profile[2:]
+    peaks = np.count_nonzero((middle > above) & (middle >= below) & (middle > LEAST_PEAK))
+    moments = ribbons.moments(np.arange(len(profile)), weights=profile)
+
     rows, _, lengths = ribbons.runs(ribbon)
-    zones = np.linspace(0, ribbons.ROWS, ZONES + 1)
-    table = np.histogram2d(rows, lengths, (zones, RUN_EDGES))[0] / max(len(rows), 1)
-    moments = ribbons.moments(np.arange(len(profile)), profile)
-    return np.concatenate([harmonics, [peaks], moments, table.ravel() ** 0.5])
+    zone_bins = np.linspace(0, ribbons.ROWS, ZONES + 1)
+    counts, _, _ = np.histogram2d(rows, lengths, (zone_bins, RUN_BINS))
+    run_shares = counts.ravel() / max(len(rows), 1)
+    return np.concatenate([harmonics, [peaks], moments, run_shares**0.5])
 
 
 def fit(samples: Samples, labels: np.ndarray) -> Arrays:
-    return learners.remember(learners.principal(samples, labels, COMPONENTS), samples, labels)
+    return learners.fit_neighbours_after_pca(samples, labels, COMPONENTS)
 
 
-score = learners.vote
+score = learners.score_by_neighbours

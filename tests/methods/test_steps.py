@@ -14,7 +14,7 @@ CUP[:18, 9:19] = 0
 
 @given(st.lists(st.integers(0, 50), max_size=20), st.integers(0, 120))
 def test_every_inked_line_is_in_one_run_in_order(widths, least):
-    runs = ribbons.group(widths, least)
+    runs = ribbons.group_lines(widths, least)
     assert [n for run in runs for n in run] == [n for n, width in enumerate(widths) if width]
     assert len(runs) < 2 or all(sum(widths[n] for n in run) >= least / 2 for run in runs)
     assert least or all(len(run) == 1 for run in runs)

@@ -1,4 +1,4 @@
-"""Waiting for storage that is away for a moment."""
+"""Retries an action while storage is briefly out of reach."""
 
 import time
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from scriptid.errors import FatalError
 T = TypeVar("T")
 
 PATIENCE = 60.0  # seconds: a server's restart or a failover fits, and a real outage ends the run
-PAUSE = 1.0
+PAUSE = 1.0  # seconds between tries
 
 
 class Outage(FatalError):
@@ -17,7 +17,7 @@ class Outage(FatalError):
 
 
 def retry_on_outage(action: Callable[[], T]) -> T:
-    """Do something that is safe to repeat, and try again for a while during an outage."""
+    """Call `action`, which must be safe to repeat. Retry it on `Outage` for `PATIENCE` seconds."""
     deadline = time.monotonic() + PATIENCE
     while True:
         try:

@@ -1,7 +1,8 @@
 """Temporary folders, which may hold pages, and so must not outlive a process that is killed.
 
-A small shell waits beside each folder, and deletes it as soon as its owner has died. If that is
-killed too, as by a power cut or the end of a Slurm job, the next process that wants one does it.
+Each folder has a small shell process that deletes it as soon as its owner has died. If the shell is
+killed too, as by a power cut or the end of a Slurm job, the next process that asks for a scratch
+folder deletes the abandoned one.
 """
 
 import logging
@@ -18,26 +19,30 @@ from filelock import FileLock
 logger = logging.getLogger(__name__)
 
 PREFIX = "scriptid-"
-_LOCK, _LOCKED = ".lock", ".locked"  # the second is made once the first is held
+_LOCK = ".lock"  # held by the folder's owner for as long as it lives
+_LOCKED = ".locked"  # made once the lock is held, so that a brand-new folder never looks abandoned
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Yield a folder that is deleted afterwards, and that only this account can enter."""
-    _sweep(tempfile.gettempdir())
+    _delete_abandoned_folders(tempfile.gettempdir())
     with (
         tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as folder,
         _deleted_on_death(folder),
         FileLock(Path(folder, _LOCK), thread_local=False),
     ):
         Path(folder, _LOCKED).touch()
-        (own := Path(folder, "files")).mkdir()
-        yield own
+        files = Path(folder, "files")
+        files.mkdir()
+        yield files
 
 
 @contextmanager
 def _deleted_on_death(folder: str) -> Iterator[None]:
-    # `read` returns when the pipe closes. Its own session spares it a signal to the whole group.
+    """Have a shell delete the folder if this process dies inside the block."""
+    # The shell's `read` returns when this process's end of the pipe closes. In a session of its
+    # own, the shell survives a signal that is sent to our whole process group.
     command = ["/bin/sh", "-c", 'read line; command -p rm -rf -- "$1"', "scriptid-cleaner", folder]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(
@@ -50,10 +55,13 @@ def _deleted_on_death(folder: str) -> Iterator[None]:
 
 
 @cache
-def _sweep(parent: str) -> None:
-    """A lock ends with its process. Other users' folders cannot be entered."""
+def _delete_abandoned_folders(parent: str) -> None:
+    """Delete the scratch folders in `parent` whose lock is free. This runs once in a process.
+
+    A lock is released when its process dies. Other users' folders cannot be entered, and stay.
+    """
     with suppress(OSError):
-        for marker in [*Path(parent).glob(f"{PREFIX}*/{_LOCKED}")]:
+        for marker in list(Path(parent).glob(f"{PREFIX}*/{_LOCKED}")):
             with suppress(OSError), FileLock(marker.with_name(_LOCK), timeout=0):
                 logger.info("Deleting %s, which a dead process left", marker.parent)
                 shutil.rmtree(marker.parent)

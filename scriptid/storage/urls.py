@@ -1,4 +1,4 @@
-"""Paths and URLs resolve here, and nowhere else."""
+"""Tells paths from URLs, makes them absolute, and keeps credentials out of them."""
 
 import re
 from pathlib import Path
@@ -7,9 +7,11 @@ from urllib.parse import unquote
 from scriptid.errors import UsageError
 
 _PROTOCOL = re.compile(r"([a-z][a-z0-9+]+)://", re.IGNORECASE)
-_LOGIN = re.compile(r"(?<=://)([^/]*|[^/:@[]+:(?!\d*/)[^@]*)@")  # a password may hold a slash
-# The names of parameters that hold a secret. `itemkey` and `resumptionToken` name a place.
-_SECRET = re.compile(
+# `user:password@` before the host. A password may hold a slash, but `host:8080/` is no login.
+_LOGIN = re.compile(r"(?<=://)([^/]*|[^/:@[]+:(?!\d*/)[^@]*)@")
+# A parameter whose name says that it holds a secret: a key, a token, a password or a session.
+# `itemkey` and `resumptionToken` are not matched, since they only identify what is asked for.
+_SECRET_PARAMETER = re.compile(
     r"""[?&;\#](
         ([\w.-]*(api|access|auth|secret|private|subscription|session|ws|app|client|consumer|user)
             [_.-]?)?key([_-]?id)?
@@ -19,6 +21,8 @@ _SECRET = re.compile(
     )=""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PARAMETERS_START = re.compile("[?;#&]|%(?:3[bf]|2[36])", re.IGNORECASE)  # plain or percent-encoded
+
 CREDENTIALS = (
     "the URL holds credentials, which would be written to the index: "
     "put them in ~/.netrc or the AWS settings"
@@ -26,8 +30,9 @@ CREDENTIALS = (
 
 
 def protocol_of(url: str) -> str:
-    found = _PROTOCOL.match(url)
-    return found[1].lower() if found else ""
+    """Return a URL's protocol in lower case, such as "s3", or "" for a plain path."""
+    match = _PROTOCOL.match(url)
+    return match[1].lower() if match else ""
 
 
 def is_web(url: str) -> bool:
@@ -39,18 +44,23 @@ def redacted(url: str) -> str:
     if not protocol_of(url):
         return url
     url = _LOGIN.sub("", url, count=1)
-    if not _SECRET.search(unquote(url)):
+    if not _SECRET_PARAMETER.search(unquote(url)):
         return url
-    return re.split("[?;#&]|%(?:3[bf]|2[36])", url, flags=re.IGNORECASE)[0]
+    return _PARAMETERS_START.split(url)[0]
 
 
 def refuse_credentials(place: str) -> None:
+    """Raise `UsageError` if a URL holds a login or a secret."""
     if redacted(place) != place:
         raise UsageError(f"{redacted(place)}: {CREDENTIALS}")
 
 
 def absolute(place: str) -> str:
-    """Return the one spelling of a path or URL that the index remembers."""
+    """Return a path or URL in the one form that an index stores. Raise if it holds credentials.
+
+    A path is made absolute, with its links resolved. A URL gets its protocol in lower case, and
+    loses any last slash unless it is on the web.
+    """
     protocol = protocol_of(place)
     refuse_credentials(place)
     if protocol in {"", "file"}:
@@ -60,4 +70,5 @@ def absolute(place: str) -> str:
 
 
 def without_file_protocol(url: str) -> str:
+    """Turn a `file://` URL into a path, and return anything else unchanged."""
     return unquote(url[len("file://") :]) if protocol_of(url) == "file" else url

@@ -13,8 +13,8 @@ from typing import Any
 from scriptid import limits
 from scriptid.archive.references import File
 from scriptid.errors import CHANGED, Unavailable, parsing
-from scriptid.storage.blobs import CHUNK, Blob, Slice, Streamed
-from scriptid.storage.prefetch import buffered
+from scriptid.storage.blobs import CHUNK_BYTES, Blob, SliceBlob, StreamedBlob
+from scriptid.storage.prefetch import with_read_ahead
 
 _COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -29,7 +29,7 @@ class Tar:
     def __init__(self, blob: Blob) -> None:
         head = blob.head()
         opens = next((how for mark, how in _COMPRESSIONS.items() if head.startswith(mark)), None)
-        self._blob = Streamed(partial(_decompressed, opens, blob)) if opens else blob
+        self._blob = StreamedBlob(partial(_decompressed, opens, blob)) if opens else blob
 
     def files(self, container: File) -> list[File]:
         places: dict[str, tuple[int, str, object]] = {}
@@ -58,7 +58,7 @@ class Tar:
         with suppress(tarfile.TarError):
             info = self._from(offset).next()
             if info and info.name == name:
-                return Slice(self._blob, info.offset_data, info.size)
+                return SliceBlob(self._blob, info.offset_data, info.size)
         raise Unavailable(CHANGED)
 
     def _from(self, offset: int) -> tarfile.TarFile:
@@ -68,8 +68,8 @@ class Tar:
 
 
 def _decompressed(opens: Callable[[Any], Any], blob: Blob, limit: int) -> Iterator[bytes]:
-    with parsing("TAR"), opens(buffered(blob).stream(CHUNK)) as stream:
-        while chunk := stream.read(CHUNK):
+    with parsing("TAR"), opens(with_read_ahead(blob).stream(CHUNK_BYTES)) as stream:
+        while chunk := stream.read(CHUNK_BYTES):
             limits.check(stream.tell(), limit, "bytes once it is decompressed")
             yield chunk
 

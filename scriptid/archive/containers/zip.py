@@ -9,7 +9,7 @@ from functools import cached_property
 from scriptid import limits
 from scriptid.archive.references import File
 from scriptid.errors import CHANGED, Unavailable, UnreadablePage, parsing
-from scriptid.storage.blobs import CHUNK, Blob, Slice, Streamed, Tailed
+from scriptid.storage.blobs import CHUNK_BYTES, Blob, CachedTailBlob, SliceBlob, StreamedBlob
 
 _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800  # a ZIP member's flags
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # signature, and the lengths of name and extra field
@@ -24,7 +24,7 @@ class Zip:
         self._blob = blob
         with parsing("ZIP"):
             # The count is checked from the end record, before the directory fills memory.
-            stream = Tailed(blob).stream()
+            stream = CachedTailBlob(blob).stream()
             if end := zipfile._EndRecData(stream):  # type: ignore[attr-defined]
                 _, _, _, _, count, directory, *_ = end
                 limits.check(max(count, directory // _DIRECTORY_BYTES), limits.MEMBERS, "members")
@@ -47,7 +47,7 @@ class Zip:
             raise UnreadablePage("the ZIP needs a password")
         if info.compress_type == zipfile.ZIP_STORED:
             return _Stored(self._blob, info)
-        return Streamed(lambda limit: _unzipped(self._blob, info, limit))
+        return StreamedBlob(lambda limit: _unzipped(self._blob, info, limit))
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -70,7 +70,7 @@ def _unzipped(blob: Blob, info: zipfile.ZipInfo, limit: int) -> Iterator[bytes]:
     """Yield a member's bytes, and check their CRC. `ZipFile.open` would serialise the threads."""
     limits.check(info.file_size, limit, "bytes")
     length = _LOCAL_HEADER.size + len(info.filename.encode()) + _LOCAL_EXTRA + info.compress_size
-    stream = blob.stream(min(length, 16 * CHUNK))
+    stream = blob.stream(min(length, 16 * CHUNK_BYTES))
     with parsing("ZIP member"):
         stream.seek(info.header_offset)
         stream.seek(info.header_offset + _data_start(stream.read(_LOCAL_HEADER.size)))
@@ -79,7 +79,7 @@ def _unzipped(blob: Blob, info: zipfile.ZipInfo, limit: int) -> Iterator[bytes]:
         except NotImplementedError as error:
             method = f"ZIP compression method {info.compress_type}"
             raise UnreadablePage(f"{method} is not supported: pack it with Deflate") from error
-        while chunk := member.read(CHUNK):
+        while chunk := member.read(CHUNK_BYTES):
             yield chunk
 
 
@@ -91,10 +91,10 @@ class _Stored(Blob):
         self._container, self._info = container, info
 
     @cached_property
-    def _slice(self) -> Slice:
+    def _slice(self) -> SliceBlob:
         at = self._info.header_offset
         start = at + _data_start(self._container.read(at, at + _LOCAL_HEADER.size))
-        return Slice(self._container, start, self.size)
+        return SliceBlob(self._container, start, self.size)
 
     def fetch(self, start: int, end: int) -> bytes:
         return self._slice.fetch(start, end)

@@ -16,7 +16,7 @@ from scriptid.archive.decoding.pillow import header
 from scriptid.archive.decoding.raster import Raster
 from scriptid.archive.formats import Format, Frame
 from scriptid.errors import Unavailable, parsing
-from scriptid.storage.blobs import Blob, Local, spill
+from scriptid.storage.blobs import Blob, LocalBlob, copy_to_temporary_file
 
 NOT_INSTALLED = (
     "DjVu needs DjVuLibre's ddjvu, which is not installed: "
@@ -77,7 +77,7 @@ class DjVu:
 
     @cached_property
     def _copy(self) -> IO[bytes]:
-        return spill(self._blob.chunks(), NamedTemporaryFile)
+        return copy_to_temporary_file(self._blob.chunks(), NamedTemporaryFile)
 
     def _read(self, at: int, length: int) -> bytes:
         self._stream.seek(at)
@@ -89,7 +89,7 @@ class DjVu:
             raise Unavailable(NOT_INSTALLED)
         options = [f"-format={format}", f"-page={index + 1}"]
         options.append(f"-subsample={reduction(scale, _MOST_SUBSAMPLING)}")
-        path = self._blob.path if isinstance(self._blob, Local) else self._copy.name
+        path = self._blob.path if isinstance(self._blob, LocalBlob) else self._copy.name
         command = [program, *options, path]
         done = subprocess.run(command, capture_output=True, timeout=_SECONDS, check=False)
         if done.returncode or not done.stdout:

@@ -10,7 +10,7 @@ from scriptid.archive.layouts.trees import CLUTTER, Folder, Tree
 from scriptid.archive.manifests.mets import Link
 from scriptid.archive.references import Document, File, Skipped
 from scriptid.storage import names
-from scriptid.storage.names import name_of, natural, parent_of, stem_of, suffix_of
+from scriptid.storage.names import name_of, natural_key, parent_of, stem_of, suffix_of
 
 THUMBNAIL = "a thumbnail"
 COLOUR_CARD = "a colour card or target, and not a page"
@@ -64,7 +64,7 @@ def best_copies(files: Iterable[File], skipped: list[Skipped], pdfs: bool = Fals
         else:
             skipped.append(Skipped(file.path, NOT_A_PAGE))
     pages = []
-    for stem in sorted(copies, key=natural):
+    for stem in sorted(copies, key=natural_key):
         best = max(copies[stem], key=lambda file: quality(file, name_of(parent_of(file.path))))
         pages.append(best)
         skipped += (Skipped(f.path, f.error or copy_of(best)) for f in copies[stem] if f != best)

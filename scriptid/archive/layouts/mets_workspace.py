@@ -14,7 +14,7 @@ from scriptid.archive.layouts.trees import Folder, Tree
 from scriptid.archive.manifests import mets
 from scriptid.archive.references import Document, File, Found, Skipped
 from scriptid.errors import UnreadablePage
-from scriptid.storage.blobs import PEEK
+from scriptid.storage.blobs import HEAD_BYTES
 from scriptid.storage.names import join, name_of, parent_of, stem_of, suffix_of, typed
 from scriptid.storage.urls import redacted
 
@@ -45,7 +45,7 @@ def _mets_files(folder: Folder, tree: Tree) -> list[File]:
     others = [file for file in xml if stem_of(file.path) not in pages]
     if len(others) > _MOST_OPENED or not (pages or folder.folders):
         return []
-    return [file for file in others if mets.is_mets(tree.peek(folder, file, PEEK))]
+    return [file for file in others if mets.is_mets(tree.peek(folder, file, HEAD_BYTES))]
 
 
 def resolve(document: Document, opener: Opener) -> Iterator[Found]:

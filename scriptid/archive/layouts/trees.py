@@ -16,7 +16,7 @@ from scriptid.errors import StorageDown, Unavailable, UnreadablePage
 from scriptid.patterns import matches
 from scriptid.storage import names
 from scriptid.storage.listing import entries
-from scriptid.storage.names import join, name_of, natural, parent_of, typed
+from scriptid.storage.names import join, name_of, natural_key, parent_of, typed
 from scriptid.storage.urls import protocol_of
 
 CLUTTER = "left by an operating system"
@@ -87,8 +87,8 @@ class Tree(ABC):
         self._add_missing(folder)
         folder.files = [file for file in folder.files if self._keeps(folder, file.path)]
         folder.folders = [each for each in folder.folders if self._keeps(folder, each)]
-        folder.files.sort(key=lambda file: natural(name_of(file.path)))
-        folder.folders.sort(key=natural)
+        folder.files.sort(key=lambda file: natural_key(name_of(file.path)))
+        folder.folders.sort(key=natural_key)
         return folder
 
     def peek(self, folder: Folder, file: File, length: int) -> bytes:

@@ -180,7 +180,7 @@ def _unpacked(opener: Opener, container: File, members: list[File]) -> Iterator[
         else:
             others.append(found)
     for item, files in images.items():
-        files.sort(key=lambda file: names.natural(file.path))
+        files.sort(key=lambda file: names.natural_key(file.path))
         path = container.path if len(images) == 1 else names.parent_of(files[0].path)
         yield Document(path, "images", tuple(files), item)
     yield from others

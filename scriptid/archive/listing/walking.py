@@ -10,7 +10,7 @@ from scriptid.archive.layouts.trees import NOT_INCLUDED, Folder, Tree
 from scriptid.archive.references import Document, File, Found, Skipped
 from scriptid.errors import StorageDown, Unavailable
 from scriptid.patterns import may_match_inside
-from scriptid.storage.prefetch import THREADS, threads
+from scriptid.storage.prefetch import THREADS, thread_pool
 
 Visit = tuple[Folder, list[Document]]
 
@@ -19,7 +19,7 @@ def walk(tree: Tree, root: str) -> Iterator[Found]:
     """Go depth first. Remote folders are listed several at a time, since each costs a request."""
     waiting: list[tuple[str, str | None]] = [(root, None)]
     started: deque[Future[Visit]] = deque()
-    with threads() as pool:
+    with thread_pool() as pool:
         while waiting or started:
             while tree.remote and waiting and len(started) < THREADS:
                 started.append(pool.submit(_visit, tree, *waiting.pop()))

@@ -13,7 +13,7 @@ from scriptid.archive.reading.opening import open_page
 from scriptid.archive.references import File
 from scriptid.errors import Missing, StorageDown, Unavailable, UnreadablePage, parsing
 from scriptid.storage import web
-from scriptid.storage.blobs import Memory, blob_at
+from scriptid.storage.blobs import MemoryBlob, blob_at
 from scriptid.storage.web import Refused
 
 FIRST_PIXELS = 2_000_000  # enough for most pages, which then take one image
@@ -73,7 +73,7 @@ def fetch_largest(file: File, rate: float) -> Raster:
 
 
 def _image_at(url: str, rate: float) -> Raster:
-    return open_page(Memory(blob_at(url, rate).whole()))
+    return open_page(MemoryBlob(blob_at(url, rate).whole()))
 
 
 def _described(file: File, rate: float) -> tuple[Image, str]:

@@ -20,8 +20,8 @@ from scriptid.errors import (
     UnreadablePage,
 )
 from scriptid.storage import urls
-from scriptid.storage.blobs import Blob, Memory
-from scriptid.storage.prefetch import THREADS, ahead, awaited, buffered, threads
+from scriptid.storage.blobs import Blob, MemoryBlob
+from scriptid.storage.prefetch import THREADS, ahead, thread_pool, wait_for, with_read_ahead
 
 Opened = tuple[PageRef, Raster | ScriptidError]
 Fetched = Callable[[], Raster]  # the rest of opening a page, which is left to the caller's thread
@@ -37,7 +37,7 @@ def read(archive: Archive, pages: Iterable[PageRef]) -> Generator[Opened, None, 
     A scan stays valid for as long as it is held.
     """
     reader = _reader_of(archive)
-    with threads() as together, threads(1) as in_turn:
+    with thread_pool() as together, thread_pool(1) as in_turn:
 
         def start(page: PageRef) -> Callable[[], Fetched]:
             file = page.file
@@ -46,7 +46,7 @@ def read(archive: Archive, pages: Iterable[PageRef]) -> Generator[Opened, None, 
                 return fetch
             pool = in_turn if urls.is_web(url) else together
             future: Future[Fetched] = pool.submit(fetch)
-            return partial(awaited, future)
+            return partial(wait_for, future)
 
         for page, fetched in ahead(start, pages, _cost):
             reconsider = partial(reconsidered, archive, page.file)
@@ -72,7 +72,7 @@ def is_shown_as_stored(archive: Archive, page: PageRef) -> bool:
         return OpenFile(blob).scan(page.frame - 1, file.detail[1:]).is_shown_as_stored
     if holds == "one page":
         with suppress(UnreadablePage):
-            return open_page(Memory(blob.read(0, HEADER_BYTES))).is_shown_as_stored
+            return open_page(MemoryBlob(blob.read(0, HEADER_BYTES))).is_shown_as_stored
     return open_page(blob).is_shown_as_stored
 
 
@@ -97,14 +97,18 @@ class _Reader:
             return lambda: scan
         if frame <= 0:
             blob = self.opener.blob(file)
-            return partial(open_page, blob if file.size > BYTES_AHEAD else Memory(blob.whole()))
+            return partial(open_page, blob if file.size > BYTES_AHEAD else MemoryBlob(blob.whole()))
         blob = self.opener.kept((file.steps, file.stored), partial(self._book_bytes, file))
         return partial(self._in_book, blob, frame, file.detail[1:])
 
     def _book_bytes(self, file: File) -> Blob:
         blob = self.opener.blob(file)
         # Asking for the size also fetches a book that comes only whole.
-        return Memory(blob.whole()) if blob.size <= SMALL_BOOK and blob.remote else buffered(blob)
+        return (
+            MemoryBlob(blob.whole())
+            if blob.size <= SMALL_BOOK and blob.remote
+            else with_read_ahead(blob)
+        )
 
     def _in_book(self, blob: Blob, frame: int, position: tuple[object, ...]) -> Raster:
         latest = self._latest

@@ -11,7 +11,7 @@ from PIL import Image
 from scriptid.archive import read_file
 from scriptid.archive.decoding.raster import Raster
 from scriptid.errors import Unavailable
-from scriptid.storage.blobs import Local
+from scriptid.storage.blobs import LocalBlob
 from tests.archive.builders import corner, needs_djvulibre, noise, saved, tarred, write, zipped
 from tests.archive.formats.test_pdf import BLACK, FULL_PAGE, SCAN, TEXT, image, one_page, stream
 
@@ -134,7 +134,7 @@ def test_an_outage_gives_no_digest(tmp_path, monkeypatch):
 
     [(_, scan)] = read_file(write(tmp_path, {"a.pdf": one_page(TEXT % 0)}))
     with monkeypatch.context() as patch, pytest.raises(Unavailable):
-        patch.setattr(Local, "fetch", down)
+        patch.setattr(LocalBlob, "fetch", down)
         scan.digest  # noqa: B018
     assert scan.digest == next(read_file(tmp_path))[1].digest
 

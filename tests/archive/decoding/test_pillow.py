@@ -8,7 +8,7 @@ from PIL import Image
 from scriptid.archive import scan_of_image
 from scriptid.archive.formats.jpeg_2000 import openjpeg
 from scriptid.archive.reading.opening import open_page
-from scriptid.storage.blobs import Memory
+from scriptid.storage.blobs import MemoryBlob
 from tests.archive.builders import assert_shows, corner, page, saved, write
 
 
@@ -17,7 +17,7 @@ from tests.archive.builders import assert_shows, corner, page, saved, write
 def test_the_hosts_pixel_limit_refuses_no_page(format, monkeypatch):
     data = saved(corner().convert("RGB"), format)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-    assert open_page(Memory(data)).pixels(1).shape == (160, 120)
+    assert open_page(MemoryBlob(data)).pixels(1).shape == (160, 120)
 
 
 def test_reading_changes_nothing_in_pillow(tmp_path):

@@ -13,7 +13,7 @@ from scriptid.archive.decoding import gray
 from scriptid.archive.formats.jpeg_2000 import openjpeg
 from scriptid.archive.reading.opening import open_page
 from scriptid.errors import UnreadablePage
-from scriptid.storage.blobs import Memory
+from scriptid.storage.blobs import MemoryBlob
 from tests.archive.builders import Survey, assert_shows, corner, noise, pages, saved, write
 
 WHITE = np.asarray(corner())
@@ -21,7 +21,7 @@ RGB = np.dstack([WHITE] * 3)
 
 
 def scan_of(data):
-    return open_page(Memory(data))
+    return open_page(MemoryBlob(data))
 
 
 def tiff(samples, **options):

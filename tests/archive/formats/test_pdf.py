@@ -7,7 +7,7 @@ from scriptid.archive.formats.pdf import file
 from scriptid.archive.formats.pdf.pages import Pdf
 from scriptid.archive.reading.opening import open_page
 from scriptid.errors import Unavailable, UnreadablePage
-from scriptid.storage.blobs import Memory
+from scriptid.storage.blobs import MemoryBlob
 from tests.archive.builders import (
     Survey,
     assert_shows,
@@ -54,7 +54,7 @@ def one_page(
 
 
 def scan_of(*parts, **options):
-    return open_page(Memory(one_page(*parts, **options)))
+    return open_page(MemoryBlob(one_page(*parts, **options)))
 
 
 SCAN = image(saved(corner(), "JPEG"))
@@ -97,7 +97,7 @@ def test_a_scan_is_cropped_or_given_margins_as_a_viewer_does(box, turn, monkeypa
     data = one_page(FULL_PAGE, SCAN, entries=box + b"/Rotate %d" % turn)
     monkeypatch.setattr(Pdf, "_draw", lambda *_: pytest.fail("drawn"))
     drawn = pdfium.PdfDocument(data)[0].render(2).to_pil().convert("L")
-    assert_shows(open_page(Memory(data)), drawn, 0.5)
+    assert_shows(open_page(MemoryBlob(data)), drawn, 0.5)
 
 
 def test_a_born_digital_page_has_300_dpi():
@@ -160,6 +160,6 @@ def test_text_whose_font_is_nowhere_is_not_a_blank_page():
     glyphs += b"/CIDSystemInfo<</Registry(Adobe)/Ordering(Korea1)/Supplement 1>>>>"
     data = one_page(b"BT /F 20 Tf 5 30 Td <d55cae00> Tj ET", glyphs, font=font)
     try:
-        assert open_page(Memory(data)).pixels(1).min() == 0  # this machine has a Korean font
+        assert open_page(MemoryBlob(data)).pixels(1).min() == 0  # this machine has a Korean font
     except Unavailable as error:
         assert "does not embed its font Batang" in str(error)

@@ -11,7 +11,7 @@ import scriptid
 from scriptid.archive import read_file
 from scriptid.archive.formats.video import decoder
 from scriptid.archive.references import Document, File
-from scriptid.storage.blobs import Local, Memory
+from scriptid.storage.blobs import LocalBlob, MemoryBlob
 from tests.archive.builders import Survey
 from tests.clips import picture, write_clip
 
@@ -70,7 +70,7 @@ def test_a_clip_in_a_zip_is_a_document(clip, tmp_path):
 
 
 def test_frames_are_the_same_in_any_order(clip):
-    video = decoder.Decoder(Local(str(clip)))
+    video = decoder.Decoder(LocalBlob(str(clip)))
     expected = {time: video.pixels(frame) for time, frame in video.frames()}
     for time in np.random.default_rng(0).choice([*expected], 6):
         assert np.array_equal(video.pixels(video.frame_at(time)), expected[time])
@@ -117,7 +117,7 @@ def test_a_playlist_does_not_open_the_file_that_it_names(clip, text, monkeypatch
     (clip.parent / "list.mp4").write_text(text)
     assert [page.status for page in scriptid.identify("list.mp4")] == ["failed"]
     with pytest.raises(av.FFmpegError):
-        decoder.Decoder(Memory(text.encode()))
+        decoder.Decoder(MemoryBlob(text.encode()))
 
 
 @pytest.mark.parametrize(
@@ -164,11 +164,11 @@ def test_joined_streams_play_on_where_their_clock_jumps(suffix, codec, second_st
     assert [(page.time, page.until) for page in pages] == about([(0, 3), (3, 6)])
     first, second = line_widths(pages)
     assert first < second
-    video = decoder.Decoder(Local(str(path)))
+    video = decoder.Decoder(LocalBlob(str(path)))
     expected = {time: video.pixels(frame) for time, frame in video.frames()}
     entries = {time: video.entry_before(time) for time in expected}
     for time in np.random.default_rng(0).choice([*expected], 8):
-        frame = decoder.Decoder(Local(str(path))).frame_at(time, entries[time])
+        frame = decoder.Decoder(LocalBlob(str(path))).frame_at(time, entries[time])
         assert np.array_equal(video.pixels(frame), expected[time])
 
 
@@ -218,7 +218,7 @@ def test_a_clip_is_turned_and_mirrored_as_its_file_says(degrees, is_mirrored, tm
         [(0, stored)],
         prepare=lambda stream: stream.set_display_rotation(degrees, hflip=is_mirrored),
     )
-    video = decoder.Decoder(Local(str(path)))
+    video = decoder.Decoder(LocalBlob(str(path)))
     [(_, frame)] = video.frames()
     assert cv2.absdiff(video.pixels(frame), np.array(shown.convert("L"))).mean() < 4
 

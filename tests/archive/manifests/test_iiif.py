@@ -157,7 +157,9 @@ def test_a_server_that_stays_down_is_not_waited_for_again_and_again(site):
     site.answer = lambda path: usual(path) if path == "/iiif" else (503, {})
     found = survey(site, {"type": "Collection", "manifests": [f"{n}" for n in range(10)]})
     assert len(found.away) == 10
-    assert sum(path != "/iiif" for _, path, _ in site.requests) == 10 + web.OUTAGE * (web.TRIES - 1)
+    assert sum(
+        path != "/iiif" for _, path, _ in site.requests
+    ) == 10 + web.FAILURES_OF_AN_OUTAGE * (web.TRIES - 1)
 
 
 @pytest.mark.parametrize("header", ["ETag", "Last-Modified"])

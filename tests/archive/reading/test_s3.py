@@ -8,7 +8,7 @@ import pytest
 from scriptid.archive import StorageDown, Unavailable, discover, read
 from scriptid.archive.reading import pages as reading
 from scriptid.errors import ScriptidError
-from scriptid.storage.blobs import Remote
+from scriptid.storage.blobs import RemoteBlob
 from tests.archive.builders import Survey, noise, page, pages, saved, tarred, write, zipped
 from tests.servers import Minio
 
@@ -21,13 +21,13 @@ def upload(minio, url, files):
 @pytest.fixture
 def fetched(monkeypatch):
     """The length of each range that is fetched."""
-    lengths, fetch = [], Remote.fetch
+    lengths, fetch = [], RemoteBlob.fetch
 
     def counted(blob, start, end):
         lengths.append(end - start)
         return fetch(blob, start, end)
 
-    monkeypatch.setattr(Remote, "fetch", counted)
+    monkeypatch.setattr(RemoteBlob, "fetch", counted)
     return lengths
 
 
@@ -81,8 +81,8 @@ def test_a_zip_is_fetched_once_and_a_member_alone(minio, bucket, fetched, format
 
 def test_later_pages_are_fetched_while_the_caller_computes(minio, bucket, monkeypatch):
     survey = Survey(upload(minio, bucket, {f"{n}.png": page(10) for n in range(30)}))
-    done, fetch = threading.Semaphore(0), Remote.fetch
-    monkeypatch.setattr(Remote, "fetch", lambda *call: (fetch(*call), done.release())[0])
+    done, fetch = threading.Semaphore(0), RemoteBlob.fetch
+    monkeypatch.setattr(RemoteBlob, "fetch", lambda *call: (fetch(*call), done.release())[0])
     scans = read(survey.archive, survey.pages)
     next(scans)
     assert all(done.acquire(timeout=60) for _ in range(reading.THREADS))

@@ -11,7 +11,7 @@ from scriptid.archive.decoding.ink import Drawing, Stroke, check_points
 from scriptid.archive.formats.inkml.transforms import IDENTITY, Affine, affine_of, transformed
 from scriptid.archive.manifests import xml
 from scriptid.errors import UnreadablePage, parsing
-from scriptid.storage.blobs import Memory
+from scriptid.storage.blobs import MemoryBlob
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 METRES = {"m": 1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "pt": 0.0254 / 72, "pc": 0.0254 / 6}
@@ -30,7 +30,7 @@ class _Channels(NamedTuple):
 
 
 def open_inkml(data: bytes) -> Drawing:
-    root = xml.parse(Memory(data))
+    root = xml.parse(MemoryBlob(data))
     with parsing("InkML"):
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]

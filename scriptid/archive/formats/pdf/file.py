@@ -14,7 +14,7 @@ from pypdfium2 import raw
 
 from scriptid.errors import ScriptidError, UnreadablePage, parsing
 from scriptid.storage.blobs import Blob
-from scriptid.storage.prefetch import buffered
+from scriptid.storage.prefetch import with_read_ahead
 
 Size = tuple[int, int]
 
@@ -33,7 +33,7 @@ class Unparsed(Exception):
 
 class PdfFile:
     def __init__(self, blob: Blob) -> None:
-        self.source = _Source(buffered(blob))
+        self.source = _Source(with_read_ahead(blob))
         self._open: list[pdfium.PdfDocument] = []
         _FILES.add(self)
         weakref.finalize(self, _close, self._open)

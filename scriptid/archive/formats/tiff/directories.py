@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from scriptid import limits
-from scriptid.storage.blobs import CHUNK, Blob
+from scriptid.storage.blobs import CHUNK_BYTES, Blob
 
 LOST: tuple[int, ...] = ()  # stands for the pages behind a break in the chain of directories
 
@@ -80,11 +80,11 @@ class Directory:
             if tag in self._fields and (value := self._numbers(tag) or self._value(tag)):
                 yield from () if {*value} == {1} else [(tag, value)]
         first, last = self.extent()
-        stream = self.blob.stream(max(min(last - first, CHUNK), 1))
+        stream = self.blob.stream(max(min(last - first, CHUNK_BYTES), 1))
         for start, end in self._spans():
             stream.seek(start)
-            for at in range(start, end, CHUNK):
-                yield stream.read(min(CHUNK, end - at))
+            for at in range(start, end, CHUNK_BYTES):
+                yield stream.read(min(CHUNK_BYTES, end - at))
 
     def alone(self) -> bytes:
         """Return a TIFF that holds only this image."""

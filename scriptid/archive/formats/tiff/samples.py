@@ -10,7 +10,7 @@ from scriptid.archive.decoding import gray
 from scriptid.archive.decoding.gray import BAND_PIXELS, Gray
 from scriptid.archive.formats.tiff import directories as tags
 from scriptid.archive.formats.tiff.directories import Directory
-from scriptid.storage.blobs import CHUNK
+from scriptid.storage.blobs import CHUNK_BYTES
 
 _WHITE_IS_ZERO, _RGB, _YCBCR, _JPEG = 0, 2, 6, 7
 _PILLOWS_COMPRESSIONS = {1, 2, 3, 4, 5, 6, 7, 8, 32771, 32773, 32809, 32946}
@@ -44,7 +44,7 @@ def decode(image: Directory, in_colour: bool) -> Gray:
         is_real, has_alpha = page.dtype.kind == "f", page.extrasamples[:1] in {(1,), (2,)}
         most = 1 if is_real else 2**page.bitspersample - 1
         total = np.zeros((height, width, weights.shape[1]), np.float32 if is_real else page.dtype)
-        for segment, (plane, _, y, x, _), _ in page.segments(maxworkers=1, buffersize=CHUNK):
+        for segment, (plane, _, y, x, _), _ in page.segments(maxworkers=1, buffersize=CHUNK_BYTES):
             if segment is None or plane >= colours:
                 continue
             segment = segment[0, : height - y, : width - x]

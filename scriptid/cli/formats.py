@@ -59,7 +59,7 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO, abridge: 
     non_empty = (batch for batch in batches if len(batch))
     first = next(non_empty, None)
     has_rows = first is not None
-    all_batches = chain([first], non_empty) if has_rows else iter(())
+    all_batches = chain([] if first is None else [first], non_empty)
     if format == "parquet":
         with pq.ParquetWriter(sink, batches.schema, compression="zstd") as writer:
             for batch in all_batches:

@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.training.synthesis.noise import between, clouds
+from scriptid.training.synthesis.noise import between, clouds, field
 from scriptid.vision.detection.maps import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, Map, whitened
 from scriptid.vision.lines import Line
 
@@ -18,6 +18,7 @@ SHORT_LINE = 2.5  # heights. A lone number or initial has few cells, so they get
 CLEAR_WEIGHT = 2  # of cells outside all lines, where a false line changes a page's scripts
 SHOW_THROUGH = (0.42, 0.26)  # its most contrast: as a share of the front's, and outright
 FADED_SHARE, FADED_CONTRAST = 0.1, (0.09, 0.3)  # of crops, and what their ink is reduced to
+DARK_SHARE = 0.2  # of crops, shown as a dark leaf is when it lies on a white ground
 BLANK_CONTRAST = 0.45  # stands in for the front's on a page without text
 
 
@@ -49,6 +50,8 @@ def example(
     light = cv2.LUT(crop, (np.arange(256, dtype=np.float32) / WHITE) ** between(rng, 0.65, 1.5))
     if page.contrast > FADED_CONTRAST[1] and rng.random() < FADED_SHARE:
         light = _faded(light, page.contrast, rng)
+    elif rng.random() < DARK_SHARE:
+        light = _darkened(light, page.contrast, rng)
     elif backs and rng.random() < 0.3 and (back := rng.choice(backs)).contrast > 0.3:
         light *= _showing_through(back, page.contrast, rng)
     zoom = float(np.hypot(*view[0, :2]))
@@ -68,6 +71,15 @@ def _faded(light: np.ndarray, contrast: float, rng: Random) -> np.ndarray:
     wanted = between(rng, *FADED_CONTRAST)
     stains = wanted * rng.uniform(0, 0.4) * clouds(rng, light.shape, between(rng, 8, 80))
     return (1 - (1 - light) * wanted / contrast - abs(stains)).astype(np.float32)
+
+
+def _darkened(light: np.ndarray, contrast: float, rng: Random) -> np.ndarray:
+    """Return a crop on a dark support, whose fibres may run across it and down it."""
+    across = field(rng, light.shape, rng.uniform(1, 2.5), between(rng, 4, 40))
+    down = field(rng, light.shape, rng.uniform(1, 2.5), between(rng, 4, 40)).T
+    fibres = rng.random() ** 2 * across + rng.random() ** 2 * down
+    textured = light * (1 + 0.2 * min(abs(contrast), 0.6) * fibres)
+    return (np.maximum(textured, 0) * rng.uniform(0.3, 0.85)).astype(np.float32)
 
 
 def _showing_through(back: MarkedPage, front_contrast: float, rng: Random) -> np.ndarray:

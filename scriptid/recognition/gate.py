@@ -10,9 +10,9 @@ from itertools import compress
 
 from scriptid.transcripts import TextLine, Transcript
 
-# The least mean confidence of a stretch. docs/ocr.md has the pages that these come from.
-FOR_PRINT = 0.55
-FOR_HANDWRITING = 0.65  # where the page or its document looks handwritten
+# The least mean confidence of a stretch. docs/hard-pages.md has the pages that these come from.
+FOR_PRINT = 0.6
+FOR_HANDWRITING = 0.7  # where the page or its document looks handwritten
 # What it takes to start or end a stretch inside a page, in letters times their confidence above
 # the gate. That is about one short, clean line.
 CHANGE = 6.0

@@ -65,7 +65,7 @@ def shelf(cluster, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def library(tmp_path, standin, monkeypatch):
+def books(tmp_path, standin, monkeypatch):
     monkeypatch.setattr("scriptid.execution.executor.PAUSE", 0)
     monkeypatch.setattr("scriptid.execution.pool.POLL", 0.01)
     made = Library(tmp_path)

@@ -59,62 +59,62 @@ def test_judging_loses_no_line_and_forgets_the_gate_before(lines, first, second)
 
 
 @pytest.fixture
-def library(library):
-    SCRIBES["press"].hard = {library.printed.name}
-    return library
+def books(books):
+    SCRIBES["press"].hard = {books.printed.name}
+    return books
 
 
-def test_an_unreadable_page_has_no_text_anywhere_and_is_listed(library, cli):
-    done = library.read("quill", format="txt,pdf")
+def test_an_unreadable_page_has_no_text_anywhere_and_is_listed(books, cli):
+    done = books.read("quill", format="txt,pdf")
     assert (done.pages_read, done.pages_unreadable, done.unreadable) == (2, 1, {"book": [1]})
-    assert "book/0001.txt" not in library.files()
-    assert {row["page"] for row in read_table(library.index, "text")} == {2, 3}
-    pdf = pypdfium2.PdfDocument(library.files()["book/document.pdf"])
+    assert "book/0001.txt" not in books.files()
+    assert {row["page"] for row in read_table(books.index, "text")} == {2, 3}
+    pdf = pypdfium2.PdfDocument(books.files()["book/document.pdf"])
     assert [bool(page.get_textpage().get_text_range()) for page in pdf] == [False, True, True]
-    library.export("alto", format="alto")
-    assert "press" not in (library.folder / "alto/book/0001.xml").read_text()
+    books.export("alto", format="alto")
+    assert "press" not in (books.folder / "alto/book/0001.xml").read_text()
 
-    pages = scriptid.query(library.index).to_pylist()
+    pages = scriptid.query(books.index).to_pylist()
     answers = [(page["text_status"], page["text_confidence"]) for page in pages]
     assert answers == [("unreadable", 0.2), ("read", 0.9), ("read", 0.9)]
-    assert cli("query", library.index, "--unreadable", "--count")[1] == "1\n"
-    assert scriptid.stats(library.index).pages_unreadable == 1
-    scriptid.report(library.index, report := library.folder / "report.html", pictures=False)
+    assert cli("query", books.index, "--unreadable", "--count")[1] == "1\n"
+    assert scriptid.stats(books.index).pages_unreadable == 1
+    scriptid.report(books.index, report := books.folder / "report.html", pictures=False)
     assert "OCR read 1 page too badly" in report.read_text()
     with working_here():
-        status, printed, _ = cli("ocr", "--no-prefect", library.index, library.out)
+        status, printed, _ = cli("ocr", "--no-prefect", books.index, books.out)
     assert status == 0 and "1 unreadable" in printed and "  book: 1" in printed
 
 
-def test_a_page_s_status_says_whether_ocr_has_seen_it(library):
+def test_a_page_s_status_says_whether_ocr_has_seen_it(books):
     def statuses():
-        return scriptid.query(library.index)["text_status"].to_pylist()
+        return scriptid.query(books.index)["text_status"].to_pylist()
 
     assert statuses() == [None] * 3
-    library.read("nobody")
+    books.read("nobody")
     assert statuses() == ["unreadable", "left out", "read"]
-    scriptid.correct(library.index, "book", 3, rotation=180)
+    scriptid.correct(books.index, "book", 3, rotation=180)
     assert statuses() == ["unreadable", "left out", None]
 
 
-def test_another_gate_reads_nothing_and_is_remembered(library):
-    library.read("quill")
-    before = library.files()
+def test_another_gate_reads_nothing_and_is_remembered(books):
+    books.read("quill")
+    before = books.files()
     SCRIBES["press"].mood = SCRIBES["quill"].mood = "failing"
-    assert library.read(min_confidence=0).pages_unreadable == 0
-    assert library.words("book/0001.txt") == [f"press-{library.printed.name}"]
-    assert "--min-confidence 0" in library.read().remembered
-    assert library.read(min_confidence="0.95").pages_unreadable == 3
-    assert library.files() == {}
-    assert library.read(min_confidence="auto").pages_failed == 0
-    assert library.files() == before
+    assert books.read(min_confidence=0).pages_unreadable == 0
+    assert books.words("book/0001.txt") == [f"press-{books.printed.name}"]
+    assert "--min-confidence 0" in books.read().remembered
+    assert books.read(min_confidence="0.95").pages_unreadable == 3
+    assert books.files() == {}
+    assert books.read(min_confidence="auto").pages_failed == 0
+    assert books.files() == before
     with pytest.raises(UsageError, match="from 0 to 1"):
-        library.read(min_confidence=60)
+        books.read(min_confidence=60)
 
 
-def test_a_bad_reading_does_not_replace_a_good_one(library):
-    library.read("quill")
-    before = library.files()
-    SCRIBES["pen"].hard = {library.hand.name, library.mixed.name}
-    assert library.read("pen").unreadable == {"book": [1]}
-    assert library.files() == before
+def test_a_bad_reading_does_not_replace_a_good_one(books):
+    books.read("quill")
+    before = books.files()
+    SCRIBES["pen"].hard = {books.hand.name, books.mixed.name}
+    assert books.read("pen").unreadable == {"book": [1]}
+    assert books.files() == before

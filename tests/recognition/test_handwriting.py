@@ -19,7 +19,8 @@ def verdict(own, *others):
 
 def test_a_page_is_tried_unless_it_and_its_document_are_surely_handwritten():
     hand, printed = page(True, 0.999), page(False, 0.99)
-    assert verdict(hand, hand, page(False, 0.9, script="Zxxx")) == (False, True)
+    assert verdict(hand, hand, hand, page(False, 0.9, script="Zxxx")) == (False, True)
+    assert verdict(hand, hand) == (True, True)
     assert verdict(hand, printed, printed) == (True, True)
     assert verdict(page(True, 0.8), *[hand] * 99) == (True, True)
 

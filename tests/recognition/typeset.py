@@ -25,3 +25,19 @@ def typeset(lines, font="DejaVuSerif"):
     for number, line in enumerate(lines):
         ImageDraw.Draw(page).text((LEFT, FIRST_ROW + ROW_STEP * number), line, 20, face)
     return page
+
+
+def with_drop_capital(lines, depth):
+    """The first letter is as tall as `depth` lines, which are indented to make room for it."""
+    face = ImageFont.truetype(str(FONTS / "DejaVuSerif.ttf"), 34)
+    step = 46
+    capital_height = -face.getbbox("E", anchor="ls")[1]
+    large = face.font_variant(size=round(34 * (1 + (depth - 1) * step / capital_height)))
+    page = Image.new("L", (1200, 600), 240)
+    draw = ImageDraw.Draw(page)
+    baselines = [2 * FIRST_ROW + step * number for number in range(len(lines))]
+    draw.text((LEFT, baselines[depth - 1]), lines[0][0], 20, large, anchor="ls")
+    for number, line in enumerate([lines[0][1:], *lines[1:]]):
+        indent = large.getlength(lines[0][0]) + 4 if number < depth else 0
+        draw.text((LEFT + indent, baselines[number]), line, 20, face, anchor="ls")
+    return page

@@ -12,15 +12,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
-from unicodedata import bidirectional
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scriptid.errors import UnreadablePage
 from scriptid.recognition.reading.crops import Crop, Word, fit_of
 from scriptid.recognition.reading.misreadings import mended
-from scriptid.recognition.reading.word_spans import fitted
+from scriptid.recognition.reading.word_spans import fitted, has_right_to_left_letters
 from scriptid.recognition.routes import Route
 
 PACKAGE = "tesseract-ocr"
@@ -32,8 +32,8 @@ SETTINGS = {
     "user_defined_dpi": "300",
     "debug_file": os.devnull,
 }
-WORD_LEVEL = "5"  # in its TSV
-_RIGHT_TO_LEFT = {"R", "AL"}
+TSV_COLUMNS = 12
+WORD_LEVEL = "5"  # in the first column of the TSV
 _DIRECTION_MARKS = dict.fromkeys([0x200E, 0x200F, *range(0x202A, 0x202F)])
 _UNSPACED = re.compile("[\u3000-\u9fff\uff00-\uffef]{2}")  # Chinese and Japanese
 
@@ -44,21 +44,24 @@ class Tesseract:
             return "tesserocr, from PyPI"
         if _model(route):
             return None
-        return (route.package or f"the model {route.model[-1]}") if models_folder() else PACKAGE
+        if models_folder() is None:
+            return PACKAGE
+        return route.package or f"the model {route.model[-1]}"
 
     def read(self, route: Route, crops: Sequence[Crop], page: np.ndarray) -> list[list[Word]]:
-        api, answers = _loaded(_model(route)), []
-        for crop in crops:
-            height, width = (image := crop.image()).shape
-            api.SetImageBytes(image.tobytes(), width, height, 1, width)
-            if not api.Recognize():
-                raise UnreadablePage(f"Tesseract failed on line {crop.line.order}")
-            pieces = _pieces(api, crop)
-            # From right to left each piece is a word, and the line's text has its spaces misplaced.
-            is_rtl = _RIGHT_TO_LEFT & {*map(bidirectional, line := api.GetUTF8Text())}
-            words = [*pieces] if is_rtl else _joined(pieces, line, crop)
-            answers.append(fitted(mended(words, crop.script), crop, bool(is_rtl)))
-        return answers
+        model = _model(route)
+        assert model, "a route is read only if it lacks nothing"
+        return [_read_crop(model, crop) for crop in crops]
+
+
+class Piece(NamedTuple):
+    """What Tesseract calls a word. In some scripts that is a single letter."""
+
+    text: str
+    left: int  # in the image that it was given
+    right: int
+    confidence: float  # of its worst letter, from 0 to 1
+    fit: float  # the mean confidence of its letters
 
 
 ENGINE = Tesseract()
@@ -115,24 +118,52 @@ def _loaded(model: tuple[Path, str]) -> Any:
     return api
 
 
-def _pieces(api: Any, crop: Crop) -> Iterator[Word]:
-    """Yield what Tesseract calls words, which in some scripts are single letters."""
+def _read_crop(model: tuple[Path, str], crop: Crop) -> list[Word]:
+    line, pieces = _recognise(model, crop.image())
+    words = [
+        Word(piece.text, piece.confidence, crop.span_in_image(piece.left, piece.right), piece.fit)
+        for piece in pieces
+    ]
+    is_right_to_left = has_right_to_left_letters(line)
+    # From right to left each piece is a word, and the line's text has its spaces misplaced.
+    if not is_right_to_left:
+        words = _joined(words, line, crop)
+    return fitted(mended(words, crop.script), crop, is_right_to_left)
+
+
+def _recognise(model: tuple[Path, str], image: np.ndarray) -> tuple[str, list[Piece]]:
+    """Return the text of a line's image, and its pieces in logical order."""
+    api = _loaded(model)
+    height, width = image.shape
+    api.SetImageBytes(image.tobytes(), width, height, 1, width)
+    if not api.Recognize():
+        raise UnreadablePage(f"Tesseract's model {model[1]} failed on a line")
+    return api.GetUTF8Text(), [*_pieces(api)]
+
+
+def _pieces(api: Any) -> Iterator[Piece]:
     from tesserocr import RIL
 
     # The iterator gives a word's letters as they lie on the page, and the TSV in logical order.
-    rows = (row.split("\t", 11) for row in api.GetTSVText(0).split("\n"))
-    place = api.GetIterator()
-    for cells in (cells for cells in rows if cells[0] == WORD_LEVEL):
-        left, width, confidence = int(cells[6]), int(cells[8]), float(cells[10])
-        letters = [place.Confidence(RIL.SYMBOL)]
-        while place.Next(RIL.SYMBOL) and not place.IsAtBeginningOf(RIL.WORD):
-            letters.append(place.Confidence(RIL.SYMBOL))
-        if text := "".join(cells[11].translate(_DIRECTION_MARKS).split()):
-            span = crop.span_in_image(left, left + width)
-            yield Word(text, confidence / 100, span, sum(letters) / len(letters) / 100)
+    letter = api.GetIterator()
+    for row in api.GetTSVText(0).split("\n"):
+        if not row.startswith(WORD_LEVEL):
+            continue
+        *_, left, _, width, _, confidence, text = row.split("\t", TSV_COLUMNS - 1)
+        of_letters = [letter.Confidence(RIL.SYMBOL)]
+        while letter.Next(RIL.SYMBOL) and not letter.IsAtBeginningOf(RIL.WORD):
+            of_letters.append(letter.Confidence(RIL.SYMBOL))
+        if text := "".join(text.translate(_DIRECTION_MARKS).split()):
+            yield Piece(
+                text=text,
+                left=int(left),
+                right=int(left) + int(width),
+                confidence=float(confidence) / 100,
+                fit=fmean(of_letters) / 100,
+            )
 
 
-def _joined(pieces: Iterator[Word], line: str, crop: Crop) -> list[Word]:
+def _joined(pieces: Sequence[Word], line: str, crop: Crop) -> list[Word]:
     """Join the pieces that no space parts in the line's text."""
     groups, rest = list[list[Word]](), line.translate(_DIRECTION_MARKS)
     for piece in pieces:

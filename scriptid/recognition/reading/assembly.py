@@ -4,43 +4,48 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from scriptid.recognition.reading.confidence import confidence_of, mean_word_confidence
 from scriptid.recognition.reading.crops import Crop, Word, text_of
 from scriptid.records import Region
 from scriptid.transcripts import TextLine, TextWord
 
 UNSPACED = {"Hani", "Hans", "Hant", "Jpan", "Thai", "Laoo", "Khmr", "Mymr"}
 SPACE = 8  # columns of a strip; a narrower gap beside an unspaced script is no space
-# Stains and ornaments are taken for lines too. Where both the line's script and its text are as
-# doubtful as this, it was never text.
-STRAY_SCRIPT, STRAY_TEXT = 0.5, 0.3
+# Stains and ornaments are taken for lines too. A line is dropped as one of those if the confidences
+# of its script and of its words are both below these.
+STAIN_SCRIPT_CONFIDENCE = 0.5
+STAIN_WORD_CONFIDENCE = 0.3
 
 
 @dataclass(frozen=True)
-class Run:
+class ReadRun:
+    """A part of a line that is in one script, with what an engine has read in it."""
+
     crop: Crop
     words: Sequence[Word]
     language: str | None
     engine: str
 
 
-def text_line(line: Region, runs: Sequence[Run], size: Sequence[int]) -> TextLine | None:
-    """`runs` are in logical order, on a page of this `size`."""
+def text_line(line: Region, runs: Sequence[ReadRun], page_size: Sequence[int]) -> TextLine | None:
+    """Join a line's runs, which are in logical order. Return None if it has no text, or is a stain.
+
+    The line takes the script, language and engine that most of its letters have.
+    """
     runs = [run for run in runs if run.words]
     words = [word for run in runs for word in run.words]
-    if not runs:
+    if not words or _is_stain(line, words):
         return None
-    confidence = _mean_confidence(words)
-    if line.confidence < STRAY_SCRIPT and confidence is not None and confidence < STRAY_TEXT:
-        return None
-    text, letters = "", Counter[tuple[str, str | None, str]]()
-    for before, run in zip([None, *runs], runs, strict=False):
-        text += " " * bool(before and _are_spaced(before.crop, run.crop)) + text_of(run.words)
+    letters = Counter[tuple[str, str | None, str]]()
+    for run in runs:
         letters[run.crop.script, run.language, run.engine] += len(text_of(run.words))
     [((script, language, engine), _)] = letters.most_common(1)
-    is_placed = all(word.span for word in words)
+    has_boxes = all(word.span for word in words)
+    boxed = (_boxed(word, run, page_size) for run in runs for word in run.words)
     return TextLine(
         order=line.order,
         x=line.x,
@@ -51,42 +56,50 @@ def text_line(line: Region, runs: Sequence[Run], size: Sequence[int]) -> TextLin
         direction=line.direction,
         script=script,
         language=language,
-        text=unicodedata.normalize("NFC", text),
-        confidence=confidence,
+        text=unicodedata.normalize("NFC", _joined_text(runs)),
+        confidence=confidence_of(words),
         engine=engine,
-        words=tuple(_placed(word, run, size) for run in runs for word in run.words if is_placed),
+        words=tuple(boxed) if has_boxes else (),
     )
 
 
-def _mean_confidence(words: Sequence[Word]) -> float | None:
-    known = [(word.confidence, len(word.text)) for word in words if word.confidence is not None]
-    return round(sum(c * n for c, n in known) / sum(n for _, n in known), 4) if known else None
+def _is_stain(line: Region, words: Sequence[Word]) -> bool:
+    confidence = mean_word_confidence(words)
+    if confidence is None:
+        return False
+    return line.confidence < STAIN_SCRIPT_CONFIDENCE and confidence < STAIN_WORD_CONFIDENCE
 
 
-def _are_spaced(a: Crop, b: Crop) -> bool:
-    gap = max(a.box[0], b.box[0]) - min(a.box[2], b.box[2])
-    return gap >= SPACE or not {a.script, b.script} & UNSPACED
+def _joined_text(runs: Sequence[ReadRun]) -> str:
+    text = text_of(runs[0].words)
+    for before, run in pairwise(runs):
+        if _has_space_between(before.crop, run.crop):
+            text += " "
+        text += text_of(run.words)
+    return text
 
 
-def _placed(word: Word, run: Run, size: Sequence[int]) -> TextWord:
+def _has_space_between(one: Crop, other: Crop) -> bool:
+    gap = max(one.span[0], other.span[0]) - min(one.span[1], other.span[1])
+    return gap >= SPACE or UNSPACED.isdisjoint([one.script, other.script])
+
+
+def _boxed(word: Word, run: ReadRun, page_size: Sequence[int]) -> TextWord:
+    """Return a word with the upright box around its ink, kept inside the page."""
     crop = run.crop
-    start, end = word.span or crop.box[::2]
-    left, top, right, bottom = crop.strip.ink_box(start, end) or (
-        start,
-        crop.box[1],
-        end,
-        crop.box[3],
-    )
+    start, end = word.span or crop.span
+    without_ink = start, crop.box[1], end, crop.box[3]
+    left, top, right, bottom = crop.strip.ink_box(start, end) or without_ink
     corners = crop.strip.on_page([left, right, right, left], [top, top, bottom, bottom])
-    x, y = np.clip(corners.min(axis=0), 0, np.subtract(size, 1)).astype(int).tolist()
-    far_x, far_y = np.minimum(np.ceil(corners.max(axis=0)), size).astype(int).tolist()
+    x, y = np.clip(corners.min(axis=0), 0, np.subtract(page_size, 1)).astype(int).tolist()
+    far_x, far_y = np.minimum(np.ceil(corners.max(axis=0)), page_size).astype(int).tolist()
     return TextWord(
         x=x,
         y=y,
         width=max(far_x - x, 1),
         height=max(far_y - y, 1),
         text=unicodedata.normalize("NFC", word.text),
-        confidence=_mean_confidence([word]),
+        confidence=None if word.confidence is None else round(word.confidence, 4),
         script=crop.script,
         language=run.language,
     )

@@ -44,6 +44,11 @@ class Crop:
         )
 
     @property
+    def span(self) -> tuple[int, int]:
+        """Its left and right edges in the strip."""
+        return self.box[0], self.box[2]
+
+    @property
     def width(self) -> int:
         return self.box[2] - self.box[0]
 

@@ -17,6 +17,7 @@ AROUND = np.array([(-6, -2.2), (5, -2.2), (5, 6), (-6, 6)])  # where a capital i
 HIGHEST, LOWEST = -2, -0.1  # its top
 SHALLOWEST = 1.0  # its foot, which reaches the second line
 FARTHEST, INSIDE = -1.5, 0.6  # its right edge at the least, and its left edge at the most
+BENT_START = 10  # of the line, which the capital may have pulled aside
 ROOM = 1.5  # that the line is lengthened by, to take the capital
 NARROWEST, WIDEST = 0.15, 1.7  # times its own height
 BOLDER = 1.5  # than the text. A descender that touches an ascender is as tall, but no bolder
@@ -78,7 +79,14 @@ def _stroke(ink: np.ndarray) -> float:
 
 
 def with_room(line: Line) -> Line:
-    return line.between(-ROOM * line.height, line.length)
+    """Return the line made straight, and longer at its start.
+
+    A detector bends a line's start towards its capital, so the axis is fitted to the rest.
+    """
+    rest = np.linspace(min(BENT_START * line.height, line.length / 2), line.length, 8)
+    slope, origin = np.polyfit(rest, [line.at(distance) for distance in rest], 1)
+    ends = origin + np.outer([-ROOM * line.height, line.length], slope)
+    return Line(ends, line.height)
 
 
 def with_capital(strip: Strip, line: Line, capital: Capital) -> Strip:

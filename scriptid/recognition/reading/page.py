@@ -11,7 +11,7 @@ import numpy as np
 
 from scriptid.recognition.passages import credible_scripts, kind_of, with_credible_script
 from scriptid.recognition.reading import initials
-from scriptid.recognition.reading.assembly import Run, text_line
+from scriptid.recognition.reading.assembly import ReadRun, text_line
 from scriptid.recognition.reading.choice import Choice, Chooser
 from scriptid.recognition.reading.crops import Crop, Word, text_of
 from scriptid.recognition.reading.languages import language_route
@@ -97,7 +97,7 @@ class PageReader:
             self._choosers[kind] = chooser if chooser.fallback() else None
         return self._choosers[kind]
 
-    def _read_all(self, chooser: Chooser, crops: list[Crop]) -> list[Run]:
+    def _read_all(self, chooser: Chooser, crops: list[Crop]) -> list[ReadRun]:
         usual = chooser.choose(crops, self._known.get(chooser.script, ()))
         usual = chooser.reconsider(crops, usual)
         blocks = [[*block] for _, block in groupby(crops, lambda crop: crop.line.parent)]
@@ -111,7 +111,7 @@ class PageReader:
         for number, block in enumerate(blocks):
             choice = of_long.get(number) or chooser.best_fitting(block, on_page)
             for crop, words in zip(block, self.recogniser.read(choice.first, block), strict=True):
-                runs.append(Run(crop, words, choice.language, choice.first.engine))
+                runs.append(ReadRun(crop, words, choice.language, choice.first.engine))
                 if choice.first.runner == "tesseract":
                     runs[-1] = self._mended(runs[-1], choice)
         if not chooser.route.is_stock:
@@ -120,7 +120,7 @@ class PageReader:
             return self._with_whole_numbers(runs)
         return self._with_long_s(runs) if chooser.script == "Latn" else runs
 
-    def _mended(self, run: Run, choice: Choice) -> Run:
+    def _mended(self, run: ReadRun, choice: Choice) -> ReadRun:
         """Return a run with a second opinion on its doubtful words.
 
         Words in a page's second script are few and hard, so they get one whole, and a third.
@@ -137,7 +137,7 @@ class PageReader:
             run = replace(run, words=best_of(crop, run.words, other))
         return run
 
-    def _with_whole_numbers(self, runs: list[Run]) -> list[Run]:
+    def _with_whole_numbers(self, runs: list[ReadRun]) -> list[ReadRun]:
         """Tesseract keeps only the last digit of a number that starts a line from right to left."""
         digits = self._table.find(NO_SCRIPT, False, False)
         starts = [run for run in runs if run.words and _NUMBER.fullmatch(run.words[0].text)]
@@ -156,7 +156,7 @@ class PageReader:
                 whole[run.crop] = replace(run, words=[replace(first, text=text), *run.words[1:]])
         return [whole.get(run.crop, run) for run in runs]
 
-    def _with_long_s(self, runs: list[Run]) -> list[Run]:
+    def _with_long_s(self, runs: list[ReadRun]) -> list[ReadRun]:
         fraktur = self._table.find("Latf", False, False)
         text = " ".join(text_of(run.words) for run in runs)
         if not (fraktur.is_stock and has_long_s(text) and self.recogniser.wants(fraktur)):
@@ -165,11 +165,11 @@ class PageReader:
 
     def _asking(
         self,
-        run: Run,
+        run: ReadRun,
         route: Route,
         is_doubted: Callable[[Word], bool],
         merge: Callable[[Sequence[Word], Sequence[Word]], list[Word]],
-    ) -> Run:
+    ) -> ReadRun:
         """Return a run, with another route's reading of its doubted words merged in."""
         words = [*run.words]
         for place, part in reversed([*doubtful_parts(run.crop, run.words, is_doubted)]):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 
+from scriptid.recognition.reading.confidence import confidence_of
 from scriptid.recognition.reading.crops import Crop, Word, fit_of
 from scriptid.scripts import is_right_to_left
 
@@ -61,8 +62,7 @@ def is_unsure(word: Word) -> bool:
 
 
 def is_hopeless(words: Sequence[Word]) -> bool:
-    confidences = [word.confidence or 0 for word in words]
-    return len(words) > 3 and sum(confidences) < HOPELESS * len(words)
+    return len(words) > 3 and (confidence_of(words) or 0) < HOPELESS
 
 
 def _sign(crop: Crop) -> int:

@@ -10,7 +10,7 @@ from lxml import etree
 from PIL import Image, ImageOps
 
 import scriptid
-from tests.recognition.typeset import ENGLISH, FRENCH, LEFT, typeset
+from tests.recognition.typeset import ENGLISH, FRENCH, LEFT, typeset, with_drop_capital
 from tests.runs import ROOT
 
 PAGES = ROOT / "tests/recognition/pages"
@@ -113,6 +113,14 @@ def test_the_long_s_is_not_read_as_f(shelf):
     assert read.count("\u017f") >= 20 and "of" in read.split()
 
 
+@pytest.mark.parametrize("depth", [2, 3])
+def test_a_drop_capital_joins_its_word(shelf, depth):
+    text = [*ENGLISH, "and nobody may take that right away from them"]
+    with_drop_capital(text, depth).save(shelf.scans / "1.png")
+    shelf.read()
+    assert shelf.lines() == text
+
+
 def test_korean_has_spaces_only_between_words(shelf):
     shelf.install("kor")
     shutil.copy(ROOT / "samples/archive/east-asia/korean.jpg", shelf.scans)
@@ -146,6 +154,8 @@ def test_corrections_of_script_handwriting_and_rotation_are_followed(shelf):
         "{engine = 'tesseract', model = 'eng'}"
     )
     assert done.left == {"handwriting": 1} and "0002.txt" not in shelf.files()
+    assert done.unreadable == {".": [3]}  # it has been read upside down
+    shelf.read(min_confidence=0)
     assert {row["page"] for row in shelf.rows()} == {1, 3, 4}
     assert [line in ENGLISH for line in shelf.lines()[:3]] == [True, False, True]
     assert shelf.rows()[1]["script"] == "Hebr"

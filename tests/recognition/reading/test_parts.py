@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scriptid.recognition import gate
 from scriptid.recognition.reading import languages
+from scriptid.recognition.reading.confidence import confidence_of
 from scriptid.recognition.reading.crops import Crop, Word, text_of
 from scriptid.recognition.reading.long_s import LONG_S, has_long_s, with_long_s
 from scriptid.recognition.reading.misreadings import mended
@@ -181,7 +183,22 @@ def test_a_word_s_box_fits_its_word(spans):
         for text, span in zip(["aaaaa", "bbbbbbb", "cccc"], spans, strict=True)
     ]
     assert [word.span for word in fitted(words, crop_of_words(*true), False)] == true
-    assert [word.span for word in fitted(words[::-1], crop_of_words(*true), True)] == true[::-1]
+    hebrew = [replace(word, text="א" * len(word.text)) for word in reversed(words)]
+    assert [word.span for word in fitted(hebrew, crop_of_words(*true), True)] == true[::-1]
+
+
+def test_a_foreign_phrase_keeps_its_own_direction_in_a_right_to_left_line():
+    true = [(330, 390), (150, 200), (214, 250), (264, 316), (90, 136), (20, 76)]
+    texts = "אאאאא aaaa 123 bbbb 1234 אאאאא".split()
+    words = [Word(text, span=span) for text, span in zip(texts, true, strict=True)]
+    assert [word.span for word in fitted(words, crop_of_words(*true), True)] == true
+
+
+def test_one_doubtful_letter_in_each_word_does_not_make_a_line_junk():
+    assert confidence_of([Word("compound", 0.2, fit=0.98)]) > gate.FOR_HANDWRITING
+    assert confidence_of([Word("junk", 0.2, fit=0.94)]) == 0.2
+    assert confidence_of([Word("of", 0.9), Word("kraken", 0.7)]) == 0.75
+    assert confidence_of([Word("unjudged")]) is None
 
 
 def test_furigana_are_left_out_of_a_strip():

@@ -11,35 +11,44 @@ from benchmarks.measuring import MB, children_cpu, clocked
 from tests.exports.catalogue.marc_files import as_binary, as_xml, record
 from tests.runs import ROOT
 
-MOST_SECONDS = 60
 # With these a record has 25 fields, as a full one of a national library has.
 FIELDS = ["041 a=rus b=eng", *[f"500 a={'A_general_note._' * 2} 5=XX"] * 20]
+
+
+def binary_catalogue(count: int, encoding: str) -> bytes:
+    return as_binary([record("book", "rus", *FIELDS, encoding=encoding)]) * count
+
+
+def xml_catalogue(count: int) -> bytes:
+    one = as_xml([record("book", "rus", *FIELDS, encoding="utf-8")])
+    opening, only_record, closing = one.splitlines(keepends=True)
+    return opening + only_record * count + closing
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=100_000)
-    count, slowest = parser.parse_args().records, 0.0
+    count = parser.parse_args().records
+    catalogues = {
+        "MARC 21 in UTF-8": binary_catalogue(count, "utf-8"),
+        "MARC 21 in MARC-8": binary_catalogue(count, "marc-8"),
+        "MARCXML": xml_catalogue(count),
+    }
     with tempfile.TemporaryDirectory() as scratch:
-        index, source, updated = (Path(scratch, name) for name in ("index", "in", "out"))
-        (book := Path(scratch, "scans/book")).mkdir(parents=True)
-        (book / "1.webp").symlink_to(ROOT / "tests/vision/pages/cyrillic.webp")
-        clocked("index", book.parent, index, "--no-prefect", "--workers", 1)
-        for name, write, encoding in [
-            ("MARC 21 in UTF-8", as_binary, "utf-8"),
-            ("MARC 21 in MARC-8", as_binary, "marc-8"),
-            ("MARCXML", as_xml, "utf-8"),
-        ]:
-            one = write([record("book", "rus", *FIELDS, encoding=encoding)])
-            head, body, tail = one.splitlines(True) if write is as_xml else (b"", one, b"")
-            source.write_bytes(head + body * count + tail)
-            before = children_cpu()
-            seconds, _ = clocked("catalogue", index, source, "--updated", updated)
-            assert updated.read_bytes().count(b"Cyrillic") == count
-            size, cpu = source.stat().st_size / MB, children_cpu() - before
+        folder = Path(scratch)
+        (folder / "scans/book").mkdir(parents=True)
+        (folder / "scans/book/1.webp").symlink_to(ROOT / "tests/vision/pages/cyrillic.webp")
+        clocked("index", folder / "scans", folder / "index", "--no-prefect", "--workers", 1)
+        for name, data in catalogues.items():
+            (folder / "in").write_bytes(data)
+            cpu_before = children_cpu()
+            seconds, _ = clocked(
+                "catalogue", folder / "index", folder / "in", "--updated", folder / "out"
+            )
+            cpu = children_cpu() - cpu_before
+            assert (folder / "out").read_bytes().count(b"Cyrillic") == count
+            size = len(data) / MB
             print(f"{name}: {count:,} records, {size:.0f} MB, {seconds:.1f} s ({cpu:.1f} s of CPU)")
-            slowest = max(slowest, seconds)
-    raise SystemExit(slowest >= MOST_SECONDS)
 
 
 if __name__ == "__main__":

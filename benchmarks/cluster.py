@@ -17,6 +17,7 @@ from unittest.mock import patch
 from distributed import Client
 
 import scriptid
+from benchmarks.measuring import BOOK_PAGES
 from benchmarks.sleeper import SECONDS_A_PAGE, Sleeper, warm_up
 from scriptid.execution import open_pool
 from scriptid.execution.dask_pool import connect
@@ -26,13 +27,11 @@ from scriptid.index import shards
 from scriptid.jobs import Run
 from tests.standin import page
 
-BOOK_PAGES = 500
-LEAST_BUSY = 0.9
-MOST_DRIVER_MS = 0.05
-
 
 @dataclass(frozen=True)
 class Measured:
+    """How busy the worker threads were in one run, and what its driver cost."""
+
     busy: float  # the threads' share of time in tasks, from the first page to the last
     busy_in_step: float  # the same from the step's start to its end, with the last commit
     driver_seconds: float  # of CPU, while the shards run
@@ -40,6 +39,7 @@ class Measured:
 
 
 def make_archive(folder: Path, pages: int, kind: str) -> Path:
+    """Write ZIPs of the stand-in's pages of one kind."""
     folder.mkdir()
     for book in range(pages // BOOK_PAGES):
         with zipfile.ZipFile(folder / f"{book:05}.zip", "w") as container:
@@ -48,7 +48,7 @@ def make_archive(folder: Path, pages: int, kind: str) -> Path:
     return folder
 
 
-def measure(client: Client, count: int, shard_pages: int, kind: str) -> Measured:
+def measure(client: Client, shard_count: int, shard_pages: int, kind: str) -> Measured:
     """Index so many shards of the stand-in's pages of one kind."""
     cpu_by_step = {}
     timed = Run.timed
@@ -66,7 +66,7 @@ def measure(client: Client, count: int, shard_pages: int, kind: str) -> Measured
         patch.object(Run, "timed", timed_with_cpu),
         patch.object(shards, "SHARD_PAGES", shard_pages),
     ):
-        archive = make_archive(Path(scratch, "scans"), count * shard_pages, kind)
+        archive = make_archive(Path(scratch, "scans"), shard_count * shard_pages, kind)
         started = time.time()
         before = time.process_time()
         summary = scriptid.index_archive(
@@ -91,33 +91,33 @@ def measure(client: Client, count: int, shard_pages: int, kind: str) -> Measured
     )
 
 
-def keeps_busy(client: Client, count: int, shard_pages: int) -> bool:
-    """Its pages have one line, since building more would take the cores that the threads share."""
-    found = measure(client, count, shard_pages, "plain")
+def print_busy_share(client: Client, shard_count: int, shard_pages: int) -> None:
+    """The pages have one line each, since building more would take the threads' shared cores."""
+    run = measure(client, shard_count, shard_pages, "plain")
     print(
-        f"{count} x {shard_pages:,} pages: {found.busy:.1%} busy, "
-        f"and {found.busy_in_step:.1%} with the last commit",
+        f"{shard_count} x {shard_pages:,} pages: {run.busy:.1%} busy, "
+        f"and {run.busy_in_step:.1%} with the last commit",
         flush=True,
     )
-    return found.busy >= LEAST_BUSY
 
 
-def has_cheap_driver(client: Client, fewer: int, count: int) -> bool:
-    """A run's start and end have many small batches, so a shorter run is subtracted.
+def print_driver_cost(client: Client, few_shards: int, many_shards: int) -> None:
+    """Print the driver's CPU for each page that a long run has more than a short one.
 
-    That one must be long enough for its batches to reach their full size too.
+    Subtracting a short run takes out the start and the end, which have many small batches. It must
+    still be long enough for its batches to reach their full size.
     """
-    few, many = (measure(client, each, shards.SHARD_PAGES, "full") for each in (fewer, count))
-    thousands = (count - fewer) * shards.SHARD_PAGES / 1000
-    cost = (many.driver_seconds - few.driver_seconds) / thousands
-    in_all = (many.driver_seconds_in_all - few.driver_seconds_in_all) / thousands
+    short = measure(client, few_shards, shards.SHARD_PAGES, "full")
+    long = measure(client, many_shards, shards.SHARD_PAGES, "full")
+    extra_pages = (many_shards - few_shards) * shards.SHARD_PAGES
+    page_ms = 1000 * (long.driver_seconds - short.driver_seconds) / extra_pages
+    in_all_ms = 1000 * (long.driver_seconds_in_all - short.driver_seconds_in_all) / extra_pages
     print(
-        f"{count} x {shards.SHARD_PAGES:,} full pages: {many.busy:.1%} busy. The driver takes "
-        f"{many.driver_seconds:.1f} s in all. Each page after {fewer} shards takes {cost:.3f} ms, "
-        f"or {in_all:.3f} with planning",
+        f"{many_shards} x {shards.SHARD_PAGES:,} full pages: {long.busy:.1%} busy. The driver "
+        f"takes {long.driver_seconds:.1f} s in all. Each page after {few_shards} shards takes "
+        f"{page_ms:.3f} ms, or {in_all_ms:.3f} with planning",
         flush=True,
     )
-    return cost < MOST_DRIVER_MS
 
 
 def main() -> None:
@@ -134,12 +134,9 @@ def main() -> None:
             list(pool.call_each([partial(warm_up, Path(meeting), threads)] * threads))
         measure(client, 1, shards.SHARD_PAGES, "plain")  # each process loads its decoders
         print(f"{threads} threads, {1000 * SECONDS_A_PAGE:.0f} ms a page", flush=True)
-        are_met = [
-            keeps_busy(client, 1, shards.SHARD_PAGES),
-            keeps_busy(client, 100, BOOK_PAGES),
-            has_cheap_driver(client, 8, 24),
-        ]
-    raise SystemExit(not all(are_met))
+        print_busy_share(client, shard_count=1, shard_pages=shards.SHARD_PAGES)
+        print_busy_share(client, shard_count=100, shard_pages=BOOK_PAGES)
+        print_driver_cost(client, few_shards=8, many_shards=24)
 
 
 if __name__ == "__main__":

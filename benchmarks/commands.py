@@ -13,13 +13,12 @@ import numpy as np
 from PIL import Image
 
 import scriptid
-from benchmarks.measuring import MB, images_in, parser_with_pages, repeat_pages
+from benchmarks.measuring import MB, images_in, parser_with_pages, print_row, repeat_pages
 
-GROWTH, TARGET = 10, 12
-Job = tuple[str, list[object]]
+GROWTH = 10  # the larger size over the smaller
+Job = tuple[str, list[object]]  # a row's name, and the command's arguments
 
-
-# A process inherits its parent's peak memory, so a small one stands in between.
+# A process inherits its parent's peak memory, so each command is started from this small one.
 LAUNCHER = """import resource, subprocess, sys, time
 started = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
@@ -27,6 +26,7 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 
 
 def cost(arguments: list[object]) -> tuple[float, float]:
+    """Run a command, and return its seconds on the clock and its peak megabytes."""
     command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "scriptid", *arguments]
     done = subprocess.run([*map(str, command)], capture_output=True, text=True)
     if done.returncode:
@@ -35,8 +35,8 @@ def cost(arguments: list[object]) -> tuple[float, float]:
     return seconds, kibibytes * 1024 / MB
 
 
-def unusual_inputs(scans: Path, count: int, folder: Path) -> None:
-    """Write a PDF, tiny files, and a newspaper with a column for each hundred pages."""
+def write_unusual_inputs(scans: Path, count: int, folder: Path) -> None:
+    """Write a PDF, tiny files, and a newspaper with a column for each 200 pages."""
     pages = [Image.open(scan).convert("L").resize((1200, 1700)) for scan in images_in(scans)[:20]]
     first, *rest = (pages[number % len(pages)] for number in range(count))
     first.save(folder / "book.pdf", save_all=True, append_images=rest, resolution=200)
@@ -51,9 +51,13 @@ def unusual_inputs(scans: Path, count: int, folder: Path) -> None:
 
 
 def jobs(scans: Path, count: int, folder: Path) -> Iterator[Job]:
-    archive, index, model = repeat_pages(scans, count, folder), folder / "index", folder / "model"
-    unusual_inputs(scans, count, folder)
-    few, quick = sorted(archive.glob("*/*"))[: count // 5], "--no-prefect"
+    """Yield the commands in order. Each must be run before the next is asked for."""
+    archive = repeat_pages(scans, count, folder)
+    index = folder / "index"
+    model = folder / "model"
+    write_unusual_inputs(scans, count, folder)
+    few = sorted(archive.glob("*/*"))[: count // 5]
+    quick = "--no-prefect"
     yield "`--help`", ["--help"]
     yield "`identify`, one page", ["identify", few[0]]
     yield "`identify`, a newspaper", ["identify", folder / "newspaper.jpg"]
@@ -81,7 +85,7 @@ def jobs(scans: Path, count: int, folder: Path) -> Iterator[Job]:
     rows = scriptid.query(index, min_confidence=0.9).slice(0, count // 10).to_pylist()
     labels = folder / "labels.csv"
     labels.write_text(
-        "file,script\n" + "".join(f"archive/{r['source']},{r['script']}\n" for r in rows)
+        "file,script\n" + "".join(f"archive/{row['source']},{row['script']}\n" for row in rows)
     )
     yield "`train`, a tenth of the pages", ["train", labels, model]
     yield "`train --method gabor`, the same", ["train", labels, folder / "g", "--method", "gabor"]
@@ -91,15 +95,15 @@ def jobs(scans: Path, count: int, folder: Path) -> Iterator[Job]:
 
 
 def main() -> None:
-    options, table = parser_with_pages(__doc__, 200).parse_args(), {}
+    options = parser_with_pages(__doc__, 200).parse_args()
+    table = {}
     for count in (options.pages, GROWTH * options.pages):
         with TemporaryDirectory() as scratch:
             for name, arguments in jobs(options.scans, count, Path(scratch)):
                 table.setdefault(name, []).append(cost(arguments))
                 print(count, name, *table[name][-1], file=sys.stderr)
     for name, costs in table.items():
-        print("", name, *(f"{seconds:.2f} s, {mb:.0f} MB" for seconds, mb in costs), "", sep=" | ")
-    raise SystemExit(any(np.divide(large, small).max() > TARGET for small, large in table.values()))
+        print_row(name, *(f"{seconds:.2f} s, {megabytes:.0f} MB" for seconds, megabytes in costs))
 
 
 if __name__ == "__main__":

@@ -16,9 +16,10 @@ def main() -> None:
     parser.add_argument("--histories", type=int, default=1_000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--rounds", type=int, default=3, help="of edits, in each history")
-    options, failed = parser.parse_args(), []
+    options = parser.parse_args()
+    failed = []
     install()
-    logging.disable()  # the bugs that the histories stage
+    logging.disable()  # the histories cause errors on purpose, which would fill the log
     for seed in range(options.first, options.first + options.histories):
         with TemporaryDirectory() as folder:
             try:

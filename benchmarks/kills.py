@@ -14,22 +14,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import scriptid
-from benchmarks.measuring import measure
+from benchmarks.measuring import measure_index
 from tests.kills import index_under_fire
 from tests.runs import contents, read_table
 from tests.servers import Minio
 from tests.standin import install, write_pages
 
 PAGES_A_ROUND = 40  # more than a round gets through
+Correction = tuple[str, int, str]  # a document, a page and a script
 
 
-def correct_a_page(index: str, chance: random.Random, made: list[tuple[str, int, str]]) -> None:
+def correct_a_page(index: str, chance: random.Random, made: list[Correction]) -> None:
+    """Give a random page a new script, and add that correction to `made`."""
     row = chance.choice(read_table(index, "pages"))
     made.append((row["document"], row["page"], chance.choice(["Grek", "Thai"])))
     scriptid.correct(index, *made[-1])
 
 
-def shown(index: object) -> list[dict[object, object]]:
+def comparable(index: object) -> list[dict[object, object]]:
     """Return the tables without `revision`, which names the steps that made the corrections."""
     return [
         {key: row | {"revision": None} for key, row in rows.items()} for rows in contents(index)
@@ -47,15 +49,16 @@ def main() -> None:
         archive = Path(scratch, "scans")
         for book in range(options.rounds):
             write_pages(archive / str(book), PAGES_A_ROUND, kind="slow")
-        measure(archive, clean := Path(scratch, "clean"), workers=2)
+        clean = Path(scratch, "clean")
+        measure_index(archive, clean, workers=2)
         for place, index in {"disk": f"{scratch}/index", "MinIO": minio.new_bucket()}.items():
-            made, chance = list[tuple[str, int, str]](), random.Random(options.seed)
-            correct = partial(correct_a_page, index, chance, made)
+            made: list[Correction] = []
+            correct = partial(correct_a_page, index, random.Random(options.seed), made)
             kills = index_under_fire(archive, index, options.rounds, options.seed, correct)
             expected = shutil.copytree(clean, Path(scratch, f"expected-{place}"))
             for correction in made:
                 scriptid.correct(expected, *correction)
-            if shown(index) != shown(expected):
+            if comparable(index) != comparable(expected):
                 raise SystemExit(f"{place}: after {kills} kills the index differs from a clean one")
             print(f"{place}: after {kills} kills and {len(made)} corrections it is as if clean")
 

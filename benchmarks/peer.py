@@ -13,27 +13,30 @@ import numpy as np
 from scriptid.errors import UsageError
 from scriptid.scripts import NO_TEXT, UNKNOWN, parse_script
 
+# Those that the detector knows
 SCRIPTS = "Arab Beng Cyrl Deva Grek Hani Hebr Jpan Knda Kore Latf Latn Mlym Taml Telu Thai".split()
 
 
 @cache
 def _detector() -> Any:
     os.environ["OMP_THREAD_LIMIT"] = "1"
-    import tesserocr
+    import tesserocr  # only now, since it reads that variable as it loads
 
     listing = subprocess.check_output(["tesseract", "--list-langs"], text=True)
-    api = tesserocr.PyTessBaseAPI(listing.split('"')[1], "osd", tesserocr.PSM.OSD_ONLY)
+    models_folder = listing.split('"')[1]
+    api = tesserocr.PyTessBaseAPI(models_folder, "osd", tesserocr.PSM.OSD_ONLY)
     api.SetVariable("debug_file", os.devnull)
     return api
 
 
 def script_of(page: np.ndarray | str) -> str:
-    """Take gray pixels, or the path of a file that Tesseract is to decode itself."""
+    """Return the script that Tesseract finds in gray pixels, or in a file that it decodes."""
     api = _detector()
     if isinstance(page, str):
         api.SetImageFile(page)
     else:
-        api.SetImageBytes(page.tobytes(), *page.shape[::-1], 1, page.shape[1])
+        height, width = page.shape
+        api.SetImageBytes(page.tobytes(), width, height, bytes_per_pixel=1, bytes_per_line=width)
         api.SetSourceResolution(300)
     try:
         return parse_script((api.DetectOrientationScript() or {}).get("script_name", NO_TEXT))

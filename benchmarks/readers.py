@@ -8,6 +8,7 @@ import argparse
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from scriptid.index.readers import parts
 from scriptid.storage.store import open_store
@@ -17,17 +18,18 @@ from tests.servers import Minio
 PAGES = 5_000
 
 
-def failures(index: str, queries: int) -> int:
-    failed, small = 0, parts.SMALL
+def count_wrong_queries(index: str, queries: int) -> int:
+    """Query an index while it is rewritten again and again. Print and count those that fail."""
+    failed = 0
     with restless_writer(open_store(index), PAGES) as commits:
         for number in range(queries):
-            parts.SMALL = small * (number % 2)
+            largest_read_whole = parts.SMALL if number % 2 else 0
             try:
-                checked_query(index, PAGES)
+                with patch.object(parts, "SMALL", largest_read_whole):
+                    checked_query(index, PAGES)
             except Exception as error:
                 failed += 1
                 print(repr(error))
-    parts.SMALL = small
     print(f"{index}: {queries - failed:,} of {queries:,} right, beside {len(commits):,} commits")
     return failed
 
@@ -38,7 +40,8 @@ def main() -> None:
     queries = parser.parse_args().queries
     with TemporaryDirectory() as folder, Minio(Path(folder)) as minio:
         os.environ.update(minio.environment)
-        failed = [failures(f"{root}/index", queries) for root in (folder, minio.new_bucket())]
+        places = [folder, minio.new_bucket()]
+        failed = [count_wrong_queries(f"{place}/index", queries) for place in places]
     raise SystemExit(any(failed))
 
 

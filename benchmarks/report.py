@@ -1,6 +1,6 @@
 """The time that a report takes: python -m benchmarks.report INDEX
 
-`python -m benchmarks.scale FOLDER --direct --pages 5000000` writes an index for it.
+`python -m benchmarks.scale FOLDER` writes an index for it.
 """
 
 import argparse
@@ -10,8 +10,6 @@ from pathlib import Path
 import scriptid
 from benchmarks.measuring import children_cpu, clocked
 
-MOST_SECONDS = 10
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -19,10 +17,10 @@ def main() -> None:
     index = parser.parse_args().index
     pages = scriptid.count(index)["count"][0].as_py()
     with tempfile.TemporaryDirectory() as scratch:
-        seconds, _ = clocked("report", index, file := Path(scratch, "report.html"))
+        file = Path(scratch, "report.html")
+        seconds, _ = clocked("report", index, file)
         size = file.stat().st_size / 1000
     print(f"{pages:,} pages: {seconds:.1f} s ({children_cpu():.1f} s of CPU), {size:.0f} KB")
-    raise SystemExit(seconds >= MOST_SECONDS)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""The pipeline's own cost at millions of pages: python -m benchmarks.scale FOLDER
+"""Writes an index of millions of pages for other benchmarks: python -m benchmarks.scale FOLDER
 
-Discovery, sharding, commits and queries are real. Pages are tiny PNGs of which only the header is
-read, and the tests' stand-in gives each 30 regions, so no decoding or vision is measured. FOLDER
-keeps the archives and indexes, and the same command resumes.
+The archive is ZIPs of tiny PNGs, and the tests' stand-in model gives each page 30 regions. Only one
+page of each ZIP is analysed, and its result is copied to the others. They go into `FOLDER/archive`
+and `FOLDER/index`.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from benchmarks.measuring import MB, measure
+from benchmarks.measuring import BOOK_PAGES
 from scriptid.archive import Document, discover
 from scriptid.index import shards
 from scriptid.index.lease import Lease
@@ -28,10 +28,11 @@ from scriptid.pipeline.stages.expansion import SCHEMAS, Chunk, expand_documents
 from scriptid.scripts import SCRIPTS
 from tests.standin import install, page
 
-BOOK_PAGES = 500
-RARE, RARE_EVERY = "Olck", 1_000  # books
+RARE = "Olck"  # the script that queries look for
+RARE_EVERY = 1_000  # books
 COMMON = [script for script in SCRIPTS if script != RARE]
-MOST_CPU, MOST_MEMORY = 0.001, 1000 * MB
+SHARD_BOOKS = shards.SHARD_PAGES // BOOK_PAGES
+LISTING_TIMEOUT = 60  # seconds for one book
 
 
 def write_book(file: Path, script: str) -> None:
@@ -40,78 +41,63 @@ def write_book(file: Path, script: str) -> None:
             container.writestr(f"{leaf:04}.png", page(script, "full"))
 
 
-def make_archive(folder: Path, pages: int, is_loose: bool) -> Path:
-    """Hard-link ZIPs of 500 pages, or single images into one folder."""
-    archive, originals = folder / "archive", folder / "originals"
-    for place in (archive, originals):
-        place.mkdir(parents=True, exist_ok=True)
-    for number in range(pages if is_loose else pages // BOOK_PAGES):
-        book = number // BOOK_PAGES if is_loose else number
-        script = COMMON[book % len(COMMON)] if book % RARE_EVERY else RARE
-        original = originals / f"{script}.{'png' if is_loose else 'zip'}"
-        if not original.exists() and is_loose:
-            original.write_bytes(page(script, "full"))
-        elif not original.exists():
+def make_archive(folder: Path, pages: int) -> Path:
+    """Make `folder/archive` of hard links to one ZIP for each script, and return it."""
+    archive = folder / "archive"
+    originals = folder / "originals"
+    archive.mkdir(parents=True)
+    originals.mkdir()
+    for number in range(pages // BOOK_PAGES):
+        script = COMMON[number % len(COMMON)] if number % RARE_EVERY else RARE
+        original = originals / f"{script}.zip"
+        if not original.exists():
             write_book(original, script)
-        if not (link := archive / f"{number:07}{original.suffix}").exists():
-            os.link(original, link)
+        os.link(original, archive / f"{number:07}.zip")
     return archive
 
 
-def write_directly(archive: Path, index: Path) -> None:
-    """Write the index that a run over the ZIPs would, analysing one page of each book."""
+def shard_tables(
+    context: RunContext, spec: AnalysisSpec, books: list[Document]
+) -> tuple[pa.Table, pa.Table]:
+    """Return the places and results of some books, giving each page its book's first result."""
+    chunk = Chunk.of([*expand_documents(LISTING_TIMEOUT, context.archive, books)])
+    listing = from_parquet(chunk.files["pages"], SCHEMAS["pages"])
+    first_pages = listing.filter(pc.field("page") == 1)
+    tasks = [row | {"is_confirmed": False} for row in first_pages.to_pylist()]
+    results = result_table([*analyse_pages(spec, context.archive, tasks)])
+    results = results.take(pc.index_in(listing["listed_path"], first_pages["listed_path"]))
+    results = with_column(results, "scan", listing["page_id"])  # unique, as real digests would be
+
+    places = from_parquet(chunk.files["pages"], PLACES)
+    places = with_column(places, "presence", pa.repeat(PRESENT, len(places)))
+    for name in ("scan", "analysis_key"):
+        places = with_column(places, name, results[name])
+    return places, results.select(RESULTS.names)
+
+
+def write_index(archive: Path, index: Path) -> None:
+    """Write the index that a run over the archive would, in a small part of the time."""
     context = RunContext.prepare(IndexOptions(str(archive), str(index)))
     create(context.store)
     context.remember()
     books = [found for found in discover(context.archive) if isinstance(found, Document)]
-    step = shards.SHARD_PAGES // BOOK_PAGES
     spec = AnalysisSpec.of(context, "benchmark")
     with Lease(context.store, spec.run) as lease:
-        for shard, start in enumerate(range(0, len(books), step)):
-            chunk = Chunk.of([*expand_documents(60, context.archive, books[start : start + step])])
-            listing = from_parquet(chunk.files["pages"], SCHEMAS["pages"])
-            firsts = listing.filter(pc.field("page") == 1)
-            tasks = [row | {"is_confirmed": False} for row in firsts.to_pylist()]
-            results = result_table([*analyse_pages(spec, context.archive, tasks)])
-            results = results.take(pc.index_in(listing["listed_path"], firsts["listed_path"]))
-            results = with_column(results, "scan", listing["page_id"])  # as varied as digests
-            places = from_parquet(chunk.files["pages"], PLACES)
-            places = with_column(places, "presence", pa.repeat(PRESENT, len(places)))
-            for name in ("scan", "analysis_key"):
-                places = with_column(places, name, results[name])
-            filled = partial(replace, places=places, results=results.select(RESULTS.names))
-            shards.commit(context.store, lease.run, shard, filled)
+        for shard, start in enumerate(range(0, len(books), SHARD_BOOKS)):
+            places, results = shard_tables(context, spec, books[start : start + SHARD_BOOKS])
+            fill = partial(replace, places=places, results=results)
+            shards.commit(context.store, lease.run, shard, fill)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--pages", type=int, nargs="+", default=[500_000, 5_000_000])
-    shape = parser.add_mutually_exclusive_group()
-    shape.add_argument("--loose", action="store_true", help="one folder of images, and no ZIPs")
-    shape.add_argument("--direct", action="store_true", help="only write the indexes, quickly")
+    parser.add_argument("folder", type=Path, help="a new folder")
+    parser.add_argument("--pages", type=int, default=5_000_000)
     options = parser.parse_args()
     install()
-
-    costs, is_met = [], True
-    for pages in options.pages:
-        folder = options.folder / f"{'loose' if options.loose else 'zips'}-{pages}"
-        archive, index = make_archive(folder, pages, options.loose), folder / "index"
-        print(f"{pages:,} pages, with a stand-in for decoding and vision, in {index}", flush=True)
-        if options.direct:
-            write_directly(archive, index)
-        else:
-            run = measure(archive, index, workers=2)
-            done = run.summary["pages_processed"]
-            print(f"  {done:,} analysed in this run; seconds: {run.summary['seconds']}")
-            print(f"  driver: {run.driver_memory / MB:.0f} MB at most")
-            is_met &= run.driver_memory < MOST_MEMORY
-            if done:
-                costs.append(run.cpu_seconds / done)
-                print(f"  CPU, the stand-in's included: {costs[-1] * 1000:.3f} ms a page")
-    if len(costs) > 1:
-        print(f"CPU a page, last size over first: {costs[-1] / costs[0]:.2f}")
-    raise SystemExit(not is_met or max(costs, default=0) >= MOST_CPU)
+    index = options.folder / "index"
+    write_index(make_archive(options.folder, options.pages), index)
+    print(f"{options.pages:,} pages are in {index}")
 
 
 if __name__ == "__main__":

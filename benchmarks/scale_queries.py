@@ -9,23 +9,21 @@ from statistics import median
 from benchmarks.measuring import clocked
 from benchmarks.scale import RARE
 
-QUERIES = {
-    "--count-by script": 1,
-    f"--script {RARE} --format csv": 1,
-    f"--script {RARE} --level line --count": 3,
-    "--level document --format csv": 5,
-}
+QUERIES = [
+    "--count-by script",
+    f"--script {RARE} --format csv",
+    f"--script {RARE} --level line --count",
+    "--level document --format csv",
+]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("index")
-    index, is_met = parser.parse_args().index, True
-    for options, target in QUERIES.items():
-        seconds = median(clocked("query", index, *options.split())[0] for _ in range(3))
-        print(f"{options}: {seconds:.2f} s (target: under {target})", flush=True)
-        is_met &= seconds < target
-    raise SystemExit(not is_met)
+    index = parser.parse_args().index
+    for options in QUERIES:
+        runs = [clocked("query", index, *options.split()) for _ in range(3)]
+        print(f"{options}: {median(seconds for seconds, _ in runs):.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,11 @@ class Sleeper(StandIn):
 
 
 def warm_up(meeting: Path, threads: int) -> None:
-    """Start every thread's process. On a real cluster each has a core of its own to start on."""
+    """Import what analysis needs, and wait until all other threads' processes have done so too.
+
+    Each leaves a file in the folder `meeting`. This start-up is not measured, since on a real
+    cluster each process has a core of its own for it.
+    """
     import_module("scriptid.pipeline.stages.analysis")
     import_module("scriptid.models").prepare_process()
     (meeting / str(os.getpid())).touch()

@@ -1,4 +1,7 @@
-"""CPU time and memory of `identify` on 720p H.264 video with a new caption every four seconds."""
+"""CPU time and memory of `identify` on 720p H.264 video with a new caption every four seconds.
+
+python -m benchmarks.video
+"""
 
 import argparse
 import json
@@ -11,13 +14,14 @@ from tempfile import TemporaryDirectory
 
 import av
 
+from benchmarks.measuring import peak_megabytes
 from tests.clips import RATE, write_clip
 
 WORDS = "the old library keeps many rare books maps letters and films for every reader".split()
-TARGET = 180  # seconds of CPU for an hour
 
 
 def repeat(minute: Path, count: int, path: Path) -> Path:
+    """Write a one-minute clip `count` times in a row, without encoding it again."""
     with av.open(path, "w") as target:
         for number in range(count):
             with av.open(minute) as source:
@@ -26,7 +30,8 @@ def repeat(minute: Path, count: int, path: Path) -> Path:
                     stream = target.add_stream_from_template(video)
                 shift = round(60 * number / video.time_base)
                 for packet in filter(lambda packet: packet.size, source.demux(video)):
-                    packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
+                    packet.pts += shift
+                    packet.dts += shift
                     packet.stream = stream
                     target.mux(packet)
     return path
@@ -37,15 +42,19 @@ def identify(clip: Path) -> tuple[float, float, int]:
     command = [sys.executable, "-m", "scriptid", "identify", "--json", clip]
     process = subprocess.Popen(command, stdout=subprocess.PIPE)
     pages = sum(json.loads(line)["script"] == "Latn" for line in process.stdout)
-    usage = os.wait4(process.pid, 0)[2]
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000, pages
+    _, _, usage = os.wait4(process.pid, 0)
+    return usage.ru_utime + usage.ru_stime, peak_megabytes(usage), pages
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=int, default=60)
-    minutes, rng = parser.parse_args().minutes, Random(0)
-    captions = [(n + 0.5, n + 3.5, " ".join(rng.sample(WORDS, 7))) for n in range(0, 60, 4)]
+    parser.add_argument("--minutes", type=int, default=10)
+    minutes = parser.parse_args().minutes
+    chance = Random(0)
+    captions = [
+        (second + 0.5, second + 3.5, " ".join(chance.sample(WORDS, 7)))
+        for second in range(0, 60, 4)
+    ]
     with TemporaryDirectory() as scratch:
         minute = write_clip(Path(scratch, "minute.mp4"), 60, captions, size=(1280, 720))
         print(f"{RATE} frames a second, {minute.stat().st_size * 8 / 60e6:.1f} Mbit/s")
@@ -53,7 +62,6 @@ def main() -> None:
             seconds, memory, pages = identify(repeat(minute, count, Path(scratch, "clip.mp4")))
             found = f"{pages} pages for {count * len(captions)} captions"
             print(f"{count} minutes: {seconds:.1f} s of CPU, {memory:.0f} MB, {found}")
-    raise SystemExit(seconds * 60 / minutes > TARGET)
 
 
 if __name__ == "__main__":

@@ -24,24 +24,36 @@ def main() -> None:
     for name in ("materials", "real", "out"):
         parser.add_argument(name, type=lambda path: Path(path).resolve())
     options = parser.parse_args()
-    for_pages = (name for name in METHODS if name not in ("edges", "strokes"))  # see `media`
-    bed, names = Bed(options.out), (*for_pages, "default", "tesseract")
+    # `edges` and `strokes` are not for pages, and are measured by `benchmarks.methods.media`.
+    methods = [name for name in METHODS if name not in ("edges", "strokes")]
+    bed = Bed(options.out)
     bed.build(options.materials, options.real)
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        scores = {name: pool.submit(score, name, bed) for name in names}
-        papers = {m: [pool.submit(reproduce, m, *own) for own in bed.paper(m)] for m in PAPERS}
+        scores = {
+            name: pool.submit(score, name, bed) for name in (*methods, "default", "tesseract")
+        }
+        papers = {
+            method: [pool.submit(reproduce, method, *trial) for trial in bed.paper_trials(method)]
+            for method in PAPERS
+        }
         ensembles = pool.submit(
             variants.ensembles, bed.labels("taught"), bed.labels("unseen fonts")
         )
         harmonics = [
-            pool.submit(variants.harmonics_alone, *own[:2]) for own in bed.paper("profile")
+            pool.submit(variants.harmonics_alone, taught, tried)
+            for taught, tried, _ in bed.paper_trials("profile")
         ]
     results = {
-        # Timed last and alone
-        "readers": {n: own.result() | {"ms": milliseconds(n, bed)} for n, own in scores.items()},
-        "papers": {name: [each.result() for each in own] for name, own in papers.items()},
+        # The timing is done now, when nothing else is running.
+        "readers": {
+            name: future.result() | {"ms": milliseconds(name, bed)}
+            for name, future in scores.items()
+        },
+        "papers": {
+            method: [future.result() for future in futures] for method, futures in papers.items()
+        },
         "ensembles": ensembles.result(),
-        "harmonics": [each.result() for each in harmonics],
+        "harmonics": [future.result() for future in harmonics],
     }
     (options.out / "results.json").write_text(json.dumps(results, indent=1))
     report.print_tables(results)

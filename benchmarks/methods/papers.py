@@ -8,6 +8,7 @@ import scriptid
 from scriptid.models import load_model
 from scriptid.training.labels import read_labels, scans_of
 
+# The scripts of several papers
 INDIC = "Deva Beng Guru Gujr Orya Taml Knda Mlym Aran Latn"
 TAN = "Hant Grek Mlym Latn Cyrl Arab"
 HOCHBERG = "Arab Armn Mymr Hant Cyrl Deva Ethi Grek Hebr Jpan Kore Latn Thai"
@@ -15,9 +16,11 @@ HOCHBERG = "Arab Armn Mymr Hant Cyrl Deva Ethi Grek Hebr Jpan Kore Latn Thai"
 
 @dataclass(frozen=True)
 class Paper:
-    scripts: str
-    reported: float
-    unit: str
+    """How a paper measured its method."""
+
+    scripts: str  # codes, with spaces between them
+    reported: float  # the share that it got right
+    unit: str  # what it judged: a line, a block or a page
     handwritten: bool = False
 
 
@@ -37,12 +40,15 @@ WHOLE_LINE = 10  # heights; the papers' samples are full lines, not the ends of 
 
 
 def reproduce(method: str, taught: Path, trial: Path, folder: Path) -> float:
+    """Train a method into `folder`, and return its share right in its paper's unit."""
     scriptid.train(taught, folder, method=method.split()[0])
     if PAPERS[method].unit == "page":
         return scriptid.evaluate(trial, model=folder).overall.accuracy
     # The method's own answers, before a page's lines are weighed together
-    analyser, rows = load_model(str(folder)).analyser, read_labels(str(trial))
-    scripts, right = sorted({row.script for row in rows}), []
+    analyser = load_model(str(folder)).analyser
+    rows = read_labels(str(trial))
+    scripts = sorted({row.script for row in rows})
+    right = []
     for (row,), scan in scans_of(rows):
         page, lines, _ = analyser.segment(scan)
         if lines := [line for line in lines if line.length > WHOLE_LINE * line.height]:

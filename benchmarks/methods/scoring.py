@@ -1,4 +1,4 @@
-"""Train one reader on the test bed, and score it on every set."""
+"""Scores one reader on every set: a published method, the shipped model or Tesseract."""
 
 import time
 from collections.abc import Callable
@@ -18,6 +18,7 @@ TIMED_PAGES = 60
 
 
 def reader(name: str, taught: Path, folder: Path) -> Callable[[Scan], str]:
+    """Return a function that gives a scan's script. A method is first trained into `folder`."""
     if name == "tesseract":
         return lambda scan: peer.script_of(scan.pixels(1))
     if name != "default" and not folder.exists():
@@ -26,23 +27,30 @@ def reader(name: str, taught: Path, folder: Path) -> Callable[[Scan], str]:
     return lambda scan: model.analyse(scan).script
 
 
-def judged(read: Callable[[Scan], str], rows: list[Labelled]) -> Evaluation:
-    return summarise([Answer(r.file, 1, r.script, read(scan), 1) for (r,), scan in scans_of(rows)])
+def evaluate(read: Callable[[Scan], str], rows: list[Labelled]) -> Evaluation:
+    """Compare a reader's script for each page with its label."""
+    page, confidence = 1, 1  # which do not count here
+    return summarise(
+        [
+            Answer(row.file, page, row.script, read(scan), confidence)
+            for (row,), scan in scans_of(rows)
+        ]
+    )
 
 
 def score(name: str, bed: Bed) -> dict[str, float]:
     """Return the share of pages right in each set, with every script counting the same."""
 
     def by_script(read: Callable[[Scan], str], part: str) -> dict[str, float]:
-        tallies = judged(read, read_labels(str(bed.labels(part)))).scripts
+        tallies = evaluate(read, read_labels(str(bed.labels(part)))).scripts
         return {script: tally.accuracy for script, tally in tallies.items()}
 
     read = reader(name, bed.labels("taught"), bed.model(name))
     sets = {part: by_script(read, part) for part in bed.trials()}
     sets["in Tesseract's scripts"] = {
-        s: x for s, x in sets["real pages"].items() if s in peer.SCRIPTS
+        script: share for script, share in sets["real pages"].items() if script in peer.SCRIPTS
     }
-    shares = {part: fmean(own.values()) for part, own in sets.items()}
+    shares = {part: fmean(scripts.values()) for part, scripts in sets.items()}
     others = []
     for split in range(SPLITS):
         read = reader(name, bed.labels(f"few books {split}"), bed.model(f"{name} {split}"))
@@ -51,9 +59,10 @@ def score(name: str, bed: Bed) -> dict[str, float]:
 
 
 def milliseconds(name: str, bed: Bed) -> float:
+    """Return a reader's CPU for a real page, after one page to warm up."""
     read = reader(name, bed.labels("taught"), bed.model(name))
     rows = Random(0).sample(read_labels(str(bed.labels("real pages"))), TIMED_PAGES)
-    judged(read, rows[:1])
+    evaluate(read, rows[:1])
     started = time.process_time()
-    judged(read, rows)
+    evaluate(read, rows)
     return 1000 * (time.process_time() - started) / len(rows)

@@ -1,4 +1,4 @@
-"""Two methods beside variants of themselves."""
+"""Compares `em-neural` and `profile` with simpler forms of themselves."""
 
 from pathlib import Path
 from random import Random
@@ -24,23 +24,31 @@ NETWORKS = {
 
 def ensembles(taught: Path, tried: Path) -> dict[str, list[float]]:
     """Return each variant's share of blocks right, for each seed."""
-    learning, (samples, truth) = (_samples("em-neural", labels) for labels in (taught, tried))
+    learning, labels = _samples("em-neural", taught)
+    samples, truth = _samples("em-neural", tried)
 
     def share(**settings: float) -> float:
-        return _right(em_neural.score(em_neural.fit(*learning, **settings), samples), truth)
+        learnt = em_neural.fit(learning, labels, **settings)
+        return _share_right(em_neural.score(learnt, samples), truth)
 
-    return {name: [share(seed=n, **own) for n in range(SEEDS)] for name, own in NETWORKS.items()}
+    return {
+        name: [share(seed=seed, **settings) for seed in range(SEEDS)]
+        for name, settings in NETWORKS.items()
+    }
 
 
 def harmonics_alone(taught: Path, tried: Path) -> float:
     """Return the share of lines right by the only features behind Chaudhury and Sheth's figure."""
-    (learning, labels), (samples, truth) = (_samples("profile", each) for each in (taught, tried))
+    learning, labels = _samples("profile", taught)
+    samples, truth = _samples("profile", tried)
     learnt = profile.fit(learning[:, : profile.HARMONICS], labels)
-    return _right(profile.score(learnt, samples[:, : profile.HARMONICS]), truth)
+    return _share_right(profile.score(learnt, samples[:, : profile.HARMONICS]), truth)
 
 
 def _samples(method: str, labels: Path) -> tuple[np.ndarray, np.ndarray]:
-    base, rows = model_files(), read_labels(str(labels))
+    """Return a method's features for the labelled pages, and the number of each one's script."""
+    base = model_files()
+    rows = read_labels(str(labels))
     material = material_of(
         MethodTeacher(base, method, len(rows), Random(0)), Model.from_files(base), rows
     )
@@ -48,5 +56,5 @@ def _samples(method: str, labels: Path) -> tuple[np.ndarray, np.ndarray]:
     return np.array(samples), truth
 
 
-def _right(scores: np.ndarray, truth: np.ndarray) -> float:
+def _share_right(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(np.mean(scores.argmax(axis=1) == truth))

@@ -19,13 +19,13 @@ from benchmarks.testbed.labels import PAGES, read_pages
 
 HOST = "https://github.com"
 LFS_POINTER = b"version https://git-lfs"
-LOOK_SIDE = 16
+LOOK_SIDE = 16  # cells across and down in the hash of a PDF page
 MOST_DIFFERENT_BITS = 40  # of 256. Two pages of one book mostly differ by 50 or more
 JPEG_QUALITY = 90
 
 
 class NotFetched(Exception):
-    pass
+    """A page cannot be had. The message says why."""
 
 
 def fetch(rows, folder, host=HOST):
@@ -36,7 +36,7 @@ def fetch(rows, folder, host=HOST):
         if not (folder / row["file"]).exists():
             by_commit[row["repository"], row["commit"]].append(row)
     failures = {}
-    for (repository, commit), own in by_commit.items():
+    for (repository, commit), wanted in by_commit.items():
         with TemporaryDirectory() as clone:
             try:
                 # This takes the commit's folders alone. Git then fetches each file as it is read.
@@ -44,9 +44,9 @@ def fetch(rows, folder, host=HOST):
                 git(clone, "remote", "add", "origin", f"{host}/{repository}")
                 git(clone, "fetch", "--depth=1", "--filter=blob:none", "origin", commit)
             except NotFetched as error:
-                failures |= {row["file"]: str(error) for row in own}
+                failures |= {row["file"]: str(error) for row in wanted}
                 continue
-            for row in own:
+            for row in wanted:
                 try:
                     page = as_listed(git(clone, "cat-file", "blob", f"{commit}:{row['path']}"), row)
                 except (NotFetched, OSError, pypdfium2.PdfiumError) as error:
@@ -58,6 +58,7 @@ def fetch(rows, folder, host=HOST):
 
 
 def git(folder, *arguments):
+    """Run git in a folder, and return what it prints."""
     # A repository that has gone would otherwise ask for a password.
     environment = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
     done = subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True)
@@ -88,7 +89,7 @@ def as_listed(original, row):
 
 
 def page_of_pdf(original, look):
-    """The list has no page numbers, so a page is known by its look."""
+    """Return as a PDF the page whose hash is nearest to `look`. The list has no page numbers."""
     document = pypdfium2.PdfDocument(original)
     if len(document) == 1:
         return original

@@ -16,11 +16,12 @@ def read_pages(file=PAGES):
 
 
 def broad(script):
+    """Return the script that a variant counts as."""
     return BROADER.get(script, script)
 
 
 def is_right(row, script):
-    """Where no script clearly has most of a page, any of its scripts is right."""
+    """Say whether this is a row's main script, or any of its scripts if it has no main one."""
     accepted = set(row["scripts"][:1] if row["has_main_script"] else row["scripts"]) or {"Zxxx"}
     if accepted & UNKNOWN_SCRIPTS:
         accepted.add("Zzzz")

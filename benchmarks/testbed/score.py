@@ -10,10 +10,9 @@ from statistics import fmean
 
 import scriptid
 from benchmarks.testbed.labels import BROADER, HALVES, UNKNOWN_SCRIPTS, broad, is_right, read_pages
-from scriptid.records import overlap
+from scriptid.records import SAME_LINE, intersection_over_union
 
 SURE = 0.9
-LEAST_OVERLAP = 0.5  # of two boxes' union, for them to be the same line
 LONGEST_WITHOUT_SCRIPT = 6  # heights. A shorter line may rightly be digits
 # One line of a page in these scripts may well show only the relative.
 RELATIVES = {"Jpan": "Hani", "Kore": "Hani", "Latf": "Latn"}
@@ -51,18 +50,20 @@ def measures(row, page):
 
 
 def _script_measures(row, page, lines):
+    """Yield the measures of a printed page's second scripts, or of its having none."""
     main, *others = map(broad, row["scripts"])
     listed = {broad(share.script) for share in page.scripts}
     for other in others:
         yield "Mixed printed pages: each other script is listed", other in listed
     if not others:
-        own = {main, RELATIVES.get(main)}
-        yield "One-script printed pages: line length labelled right", share_in(own, lines)
+        accepted = {main, RELATIVES.get(main)}
+        yield "One-script printed pages: line length labelled right", share_in(accepted, lines)
         # The labels leave out many real Latin stamps and sigla.
-        yield "One-script printed pages: no other but Latin", listed <= own | {"Latn", "Zyyy"}
+        yield "One-script printed pages: no other but Latin", listed <= accepted | {"Latn", "Zyyy"}
 
 
 def share_in(scripts, lines):
+    """Return the share of the lines' length that is labelled with one of the scripts."""
     right = total = 0
     for line in lines:
         height, length = sorted((line.width, line.height))
@@ -74,17 +75,13 @@ def share_in(scripts, lines):
 
 
 def f1(true_boxes, lines):
+    """Return the F1 score of the lines, where each can match one of the true boxes."""
     unmatched = [line.box for line in lines]
     for box in true_boxes:
-        shares = [_share_of_union(box, other) for other in unmatched]
-        if shares and max(shares) >= LEAST_OVERLAP:
+        shares = [intersection_over_union(box, other) for other in unmatched]
+        if shares and max(shares) >= SAME_LINE:
             del unmatched[shares.index(max(shares))]
     return 2 * (len(lines) - len(unmatched)) / (len(true_boxes) + len(lines))
-
-
-def _share_of_union(a, b):
-    common = overlap(a, b)
-    return common / (a[2] * a[3] + b[2] * b[3] - common)
 
 
 def score(rows, folder, model="default"):

@@ -7,33 +7,36 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-RATE = 25
+RATE = 25  # frames a second
 
 
 @lru_cache(maxsize=2)
 def _scenery(seed, width, height):
     """Soft shapes of several sizes, twice as wide as a frame."""
-    rng, size = np.random.default_rng(seed), (2 * width, height)
-    layers = [
-        weight * cv2.resize(rng.random((cells, 4 * cells, 3), "f4"), size, None, 0, 0, 2)
-        for cells, weight in ((3, 140), (12, 50), (48, 20))
-    ]
+    rng = np.random.default_rng(seed)
+    layers = []
+    for cells, weight in ((3, 140), (12, 50), (48, 20)):
+        noise = rng.random((cells, 4 * cells, 3), "f4")
+        layers.append(
+            weight * cv2.resize(noise, (2 * width, height), interpolation=cv2.INTER_CUBIC)
+        )
     return np.clip(sum(layers), 0, 255).astype(np.uint8)
 
 
 def picture(time, text, size, shot_seconds=4):
-    """A pan that cuts to another scene after each shot."""
+    """Return the frame at a time: a subtitle over a pan, which cuts to a new scene each shot."""
     width, height = size
     left = int(time % shot_seconds / shot_seconds * width / 2)
     image = Image.fromarray(_scenery(int(time // shot_seconds), *size)[:, left : left + width])
-    font, place = ImageFont.load_default(height // 16), (width / 2, 0.88 * height)
+    font = ImageFont.load_default(height // 16)
+    place = (width / 2, 0.88 * height)
     outline = {"stroke_width": height // 360, "stroke_fill": "black"}
     ImageDraw.Draw(image).text(place, text, "white", font, "mm", **outline)
     return image
 
 
 def write_clip(path, seconds, captions=(), codec="libx264", size=(640, 360), **options):
-    """`captions` are each a start, an end and a text. `options` are the container's."""
+    """Write a clip. Each caption is a start, an end and a text. `options` go to the container."""
     with av.open(path, "w", options=options) as container:
         quick = {"preset": "veryfast", "deadline": "realtime", "cpu-used": "8", "threads": "1"}
         stream = container.add_stream(codec, RATE, options=quick)

@@ -29,8 +29,15 @@ os.environ.update(
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--update-docs", action="store_true", help="write the examples' real output into the docs"
+    )
+
+
 @pytest.fixture(scope="session", autouse=True)
 def prefect_home(tmp_path_factory):
+    """Keeps Prefect's files and scriptid's cache out of the developer's home folder."""
     os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
@@ -97,10 +104,8 @@ def cli(monkeypatch, capfd):
 @pytest.fixture(scope="session")
 def library(cluster, tmp_path_factory):
     """The index of a small archive, in a folder whose name means something to SQL and globs."""
-    scans, index = (
-        tmp_path_factory.mktemp("scans"),
-        tmp_path_factory.mktemp("i") / "script=it's [1]*",
-    )
+    scans = tmp_path_factory.mktemp("scans")
+    index = tmp_path_factory.mktemp("i") / "script=it's [1]*"
     write_pages(scans / "hindi", 3, "Deva", "stamped")
     write_pages(scans / "mixed", 2, "Latf")
     (scans / "mixed/3.png").write_bytes(page("Deva", "unsure"))
@@ -115,5 +120,6 @@ def library(cluster, tmp_path_factory):
 
 @pytest.fixture(params=["disk", "s3"])
 def store(request, tmp_path):
+    """An empty index's store, once on a disk and once on S3."""
     place = tmp_path if request.param == "disk" else request.getfixturevalue("bucket")
     return open_store(f"{place}/index")

@@ -9,6 +9,8 @@ from scriptid.execution import InProcessPool, open_pool
 
 @contextmanager
 def working_here():
+    """Have jobs do their work in this process, unless they are given a scheduler."""
+
     def pool(workers, scheduler, tracebacks):
         if scheduler:
             return open_pool(workers, scheduler, tracebacks)
@@ -19,6 +21,8 @@ def working_here():
 
 
 def _here(name):
+    """Return the public function of that name, made to work in this process."""
+
     def call(*places, **options):
         with working_here():
             return getattr(scriptid, name)(*places, prefect=False, **options)
@@ -32,6 +36,6 @@ audit = _here("audit")
 
 
 def files_in(out):
-    """Return the user's files in OUT, by their paths."""
+    """Return the files in an output folder by their paths, without scriptid's own records."""
     found = {file.relative_to(out).as_posix(): file for file in out.rglob("*") if file.is_file()}
     return {name: found[name] for name in sorted(found) if not name.startswith(".scriptid%/")}

@@ -1,6 +1,7 @@
-"""The seeded fault run, which the tests do a few times and a benchmark many times."""
+"""Indexes an archive while killing its processes at random. A benchmark uses it too."""
 
 import random
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -23,7 +24,8 @@ def index_under_fire(archive, index, rounds, seed, meanwhile=lambda: None):
 
     `meanwhile` is called in another thread before each kill.
     """
-    chance, kills = random.Random(seed), 0
+    chance = random.Random(seed)
+    kills = 0
     arguments = "index", archive, index, "--no-prefect", "--workers", 2
     for _ in range(rounds):
         before = count_pages(index)
@@ -38,9 +40,9 @@ def index_under_fire(archive, index, rounds, seed, meanwhile=lambda: None):
                         chance.choice(found).kill()
                         kills += 1
                 assert len(contents(index)[0]) >= before
-            assert command.wait() in {0, -9}, command.err
+            assert command.wait() in {0, -signal.SIGKILL}, command.err
             wait_for(lambda: not command.processes())
-            contents(index)
+            contents(index)  # which checks that no row is there twice
         for call in calls:
             call.result()
     with Command(*arguments, constants=EAGER) as command:

@@ -22,10 +22,11 @@ sys.addaudithook(note)
 
 
 def confine(folder):
-    """Return the environment for such processes."""
+    """Return environment variables under which Python logs each host, and reaches only loopback."""
     (folder / "sitecustomize.py").write_text(_HOOK)
     return {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
 
 
 def hosts_asked_for(folder):
+    """Return the hosts that the processes confined with this folder tried to reach."""
     return set((folder / "hosts").read_text().split())

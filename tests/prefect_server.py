@@ -19,7 +19,7 @@ POOL = "scriptid"
 
 
 class PrefectServer:
-    """It can be stopped, and started again on the same port and database."""
+    """A server that can be killed, and started again on the same port and database."""
 
     def __init__(self, folder, **environment):
         self.folder = Path(folder)
@@ -31,7 +31,7 @@ class PrefectServer:
             "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(self.folder / "ui"),  # as in the image
             "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
             "DO_NOT_TRACK": "1",
-            "PREFECT_TEST_MARK": uuid.uuid4().hex,  # which all offspring inherit
+            "PREFECT_TEST_MARK": uuid.uuid4().hex,  # by which its processes are found
             **environment,
         }
         self.project = shutil.copytree(ROOT / "flows", self.folder / "project/flows").parent
@@ -63,7 +63,8 @@ class PrefectServer:
 
     def kill_everything(self):
         """End the server and all that was launched beside it at once, as a power cut does."""
-        mark, ours = self.environment["PREFECT_TEST_MARK"], []
+        mark = self.environment["PREFECT_TEST_MARK"]
+        ours = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 if process.environ().get("PREFECT_TEST_MARK") == mark:
@@ -75,6 +76,7 @@ class PrefectServer:
         wait_for(lambda: not is_listening(self.port))
 
     def post(self, path, **body):
+        """Call the server's API, and return its JSON answer."""
         response = httpx2.post(f"{self.api}/{path}", json=body, timeout=120).raise_for_status()
         return response.json() if response.content else None
 

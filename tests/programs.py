@@ -1,3 +1,5 @@
+"""Helpers for tests that need an outside program."""
+
 import os
 import shutil
 

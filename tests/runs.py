@@ -23,10 +23,14 @@ ROOT = Path(__file__).parents[1]
 
 
 class Command:
-    """`scriptid` in a process group of its own, with a mark that all its offspring inherit."""
+    """A running `scriptid` command. Leaving its `with` block kills all that it has started.
+
+    It has a process group of its own, and a mark in its environment that its descendants inherit.
+    It uses the stand-in model if this process does.
+    """
 
     def __init__(self, *arguments, constants=(), **environment):
-        """`constants` sets the driver's, such as {"index.shards.SHARD_PAGES": 10}."""
+        """`constants` overrides some in the driver, as in {"index.shards.SHARD_PAGES": 10}."""
         # A suite that was started in the background has inherited the ignoring of Ctrl-C.
         code = ["import signal", "signal.signal(signal.SIGINT, signal.default_int_handler)"]
         for name, value in dict(constants).items():
@@ -67,6 +71,7 @@ class Command:
         return self.process.poll() is None
 
     def processes(self):
+        """Return its living processes, including any whose parent has died."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
@@ -75,6 +80,7 @@ class Command:
         return found
 
     def workers(self):
+        """Return the processes in which its workers analyse pages."""
         found = []
         with suppress(psutil.Error):
             for child in psutil.Process(self.process.pid).children(recursive=True):
@@ -83,6 +89,7 @@ class Command:
         return found
 
     def wait_for_pages(self, index, more_than=0):
+        """Wait until the index has more than so many pages, or the command has ended."""
         wait_for(lambda: count_pages(index) > more_than or not self.is_running())
 
 
@@ -113,16 +120,20 @@ def count_pages(index):
 
 def contents(index):
     """Return an index's pages and regions by key, having checked that none is there twice."""
-    pages, regions = read_table(index, "pages"), read_table(index, "regions")
+    pages = read_table(index, "pages")
+    regions = read_table(index, "regions")
     by_id = {row["page_id"]: row for row in pages}
     by_place = {(row["page_id"], row["level"], row["order"]): row for row in regions}
-    assert (len(by_id), len(by_place)) == (len(pages), len(regions))
+    assert len(by_id) == len(pages)
+    assert len(by_place) == len(regions)
     return by_id, by_place
 
 
 def by_source(index, column="script"):
+    """Return one column of an index's pages, by each page's source."""
     return {row["source"]: row[column] for row in contents(index)[0].values()}
 
 
 def counts(summary):
+    """Return a run's numbers of analysed, unchanged and removed pages."""
     return summary.pages_processed, summary.pages_unchanged, summary.pages_removed

@@ -20,13 +20,15 @@ from scriptid.storage.store import open_store
 from tests.here import export, files_in, ocr
 from tests.plugins import added_module
 from tests.runs import run_here
-from tests.standin import CODES, HEIGHTS, StandIn
+from tests.standin import CODES, HEIGHTS, NARROWEST, StandIn
 
 HAND = "Hebr"  # the script that stands for handwriting: only some route tables can read it
 PRINT = "Latn"
 
 
 class Scribe:
+    """An OCR engine that records the pages that it reads, and can be made to fail."""
+
     def __init__(self, name):
         self.name = name
         self.reset()
@@ -40,6 +42,7 @@ class Scribe:
         return f"the program {self.name}" if self.mood == "absent" else None
 
     def read(self, route, crops, page):
+        """Run `ocr`. `hands` is the engine for handwriting, "nobody", or None to pass no routes."""
         if self.mood == "failing":
             raise UnreadablePage(f"{self.name} failed")
         self.pages.append(name_of(page))
@@ -53,7 +56,7 @@ SCRIBES = {name: Scribe(name) for name in ("press", "quill", "pen")}
 
 @contextmanager
 def scribes(folder):
-    """Make them engines of this process."""
+    """Register the scribes as OCR engines in this process, for the length of the block."""
     with ExitStack() as stack:
         for name, scribe in SCRIBES.items():
             scribe.reset()
@@ -65,6 +68,7 @@ def scribes(folder):
 
 
 def name_of(pixels):
+    """Return a short hash of a page's pixels."""
     return hashlib.sha256(np.ascontiguousarray(pixels)).hexdigest()[:8]
 
 
@@ -73,7 +77,7 @@ class Scan:
 
     def __init__(self, kind="print", chance=random):
         self.kind = kind
-        width = 8 + CODES.index(PRINT if kind == "print" else HAND)
+        width = NARROWEST + CODES.index(PRINT if kind == "print" else HAND)
         height = HEIGHTS["stamped" if kind == "mixed" else "plain"]
         image = Image.frombytes("L", (width, height), chance.randbytes(width * height))
         image.save(sink := io.BytesIO(), "PNG")
@@ -85,12 +89,12 @@ class Scan:
 
 
 def _analyse_without_shapes(*arguments, analyse=StandIn.analyse, **options):
-    """The stand-in's `segmentation` is only a note, which OCR could not unpack."""
+    """Analyse as the stand-in does, without its made-up segmentation, which OCR cannot use."""
     return replace(analyse(*arguments, **options), segmentation=b"")
 
 
 class Library:
-    """An archive, its index and its OUT. Every run works in this process."""
+    """An archive, its index and its output folder. Every run works in this process."""
 
     def __init__(self, folder):
         self.folder = folder
@@ -99,12 +103,15 @@ class Library:
         self.out = folder / "out"
 
     def add(self, name, scan=None):
+        """Put a `Scan`, or a new one of the kind named, into the archive, and return it."""
         scan = scan if isinstance(scan, Scan) else Scan(scan or "print")
-        (file := self.archive / name).parent.mkdir(parents=True, exist_ok=True)
+        file = self.archive / name
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(scan.data)
         return scan
 
     def update(self, **options):
+        """Run `index`."""
         options = {"model": StandIn(), "words": True, "allow_removals": True} | options
         with patch.object(StandIn, "analyse", _analyse_without_shapes):
             return run_here(self.archive, self.index, **options)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import s3fs
 
-MINIO = shutil.which("minio", path=Path(__file__).parents[1] / ".tools/bin") or shutil.which(
-    "minio"
-)
-KEY, SECRET = "test-access-key", "test-secret-key"
+TOOLS = Path(__file__).parents[1] / ".tools/bin"  # where `make test` installs MinIO
+MINIO = shutil.which("minio", path=TOOLS) or shutil.which("minio")
+KEY = "test-access-key"
+SECRET = "test-secret-key"
 
 
 def free_port():
@@ -39,7 +39,8 @@ class Minio:
     """A MinIO server that can be stopped, and started again on the same port and data."""
 
     def __init__(self, folder):
-        self.folder, self.port = folder, free_port()
+        self.folder = folder
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {
             "AWS_ACCESS_KEY_ID": KEY,

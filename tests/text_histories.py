@@ -1,7 +1,7 @@
-"""Random histories of an archive, its text and its OUT, beside a plain model of what must remain.
+"""Plays random histories of an archive and its text, and checks that no text is lost or misplaced.
 
-A history has edits to the archive, files that a person edits or adds in OUT, runs of `ocr` with
-and without options, exports, outages of scans, engines and the index, full disks, and kills.
+A history has edits to the archive, files that a person edits or adds in the output folder, runs of
+`ocr` with and without options, exports, outages, full disks, and kills.
 """
 
 import errno
@@ -22,20 +22,20 @@ from scriptid.errors import FatalError
 from scriptid.exports.folder.destination import DRAFT, Destination
 from scriptid.storage.store import Store
 from tests.here import files_in
+from tests.histories import Killed
 from tests.scribes import SCRIBES, Library, Scan, scribes
 
 BOOKS = ["a", "b", "a/c"]
+# Each edit is the method `_NAME`.
 EDITS = ["add", "insert", "rename", "swap", "rescan", "delete", "restore", "drop_book"]
 TROUBLES = ["kill", "kill", "kill", "full disk", "book away", "engine", "read-only"]
 FORMATS = [None, "txt", "txt,pdf", "alto", "txt,hocr,page"]
-WORD = re.compile(r"(press|quill|pen)-([0-9a-f]{8})")
-
-
-class Killed(BaseException):
-    """Stands for kill -9: nothing more is written once it has been raised."""
+WORD = re.compile(r"(press|quill|pen)-([0-9a-f]{8})")  # an engine's name, and a scan's
 
 
 class History:
+    """One library, with a record of the text and the files that it must have."""
+
     def __init__(self, folder, seed):
         self.library = Library(folder)
         self.chance = random.Random(seed)
@@ -74,6 +74,7 @@ class History:
 
     @contextmanager
     def _explained(self):
+        """Add the history so far to any error in the block."""
         try:
             yield
         except Exception as error:
@@ -81,9 +82,10 @@ class History:
             raise
 
     def _round(self):
+        """Perhaps edit a file and the archive, then run `ocr`, and perhaps export."""
         chance = self.chance
         if chance.random() < 0.6:
-            self._meddle()
+            self._edit_by_hand()
         if chance.random() < 0.8:
             for edit in chance.choices(EDITS, k=chance.randint(1, 3)):
                 getattr(self, f"_{edit}")(self.books.setdefault(chance.choice(BOOKS), []))
@@ -120,7 +122,8 @@ class History:
 
     def _rescan(self, book):
         if book:
-            self.deleted.append(book[number := self.chance.randrange(len(book))])
+            number = self.chance.randrange(len(book))
+            self.deleted.append(book[number])
             book[number] = self._scan()
 
     def _delete(self, book):
@@ -136,6 +139,7 @@ class History:
             book.append(self.deleted.pop())
 
     def _index(self, prune=False):
+        """Write the archive afresh from `books`, and index it."""
         library = self.library
         if not any(self.books.values()):
             self._add(self.books["a"])
@@ -153,7 +157,7 @@ class History:
             self.pruned.add(scan.name)
             self.read_by.pop(scan.name, None)
 
-    def _meddle(self):
+    def _edit_by_hand(self):
         """Edit a file, type a transcription, add a note, or delete a file of one's own."""
         out = self.library.out
         names = [*files_in(out), *(f"{stem}.txt" for stem in self.indexed), "a/notes.txt"]
@@ -163,11 +167,12 @@ class History:
             (out / name).unlink()
         else:
             before = (out / name).read_bytes() if (out / name).exists() else b""
-            same_size = self.chance.random() < 0.5 and before[:-1]
-            self.people[name] = (same_size or before + self.chance.randbytes(4)) + b"\1"
+            keeps_size = self.chance.random() < 0.5 and len(before) > 1
+            start = before[:-1] if keeps_size else before + self.chance.randbytes(4)
+            self.people[name] = start + b"\1"
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             (out / name).write_bytes(self.people[name])
-        self.log.append(("meddle", name, name in self.people))
+        self.log.append(("edit by hand", name, name in self.people))
 
     def _read(self, hands, **options):
         self.log.append(("ocr", hands, options))
@@ -179,6 +184,7 @@ class History:
             self._check_always()
 
     def _read_whole(self, hands):
+        """Run `ocr` to the end with random options, check the text, and return its formats."""
         if self.has_unsure_options:
             hands = hands or self.hands[None]
         document = None
@@ -195,6 +201,7 @@ class History:
         return formats
 
     def _read_in_trouble(self, trouble, hands):
+        """Run `ocr` in trouble, and check that no PDF has lost the text of a page."""
         self.log.append(trouble)
         self.has_unsure_options |= bool(hands)
         with ExitStack() as stack:
@@ -208,7 +215,7 @@ class History:
                 scribe = SCRIBES[self.chance.choice(["quill", "pen"])]
                 scribe.mood = self.chance.choice(["absent", "failing"])
                 stack.callback(setattr, scribe, "mood", "well")
-                stack.enter_context(_refusal("Nothing that is installed"))
+                stack.enter_context(_ignoring_error("Nothing that is installed"))
             else:
                 stack.enter_context(patch.object(Store, "replace", side_effect=FatalError("no")))
             before = self._pdf_pages()
@@ -218,16 +225,19 @@ class History:
 
     @contextmanager
     def _kill(self):
-        left = [self.chance.randint(0, 25)]
+        """Kill the run in the block after a random number of writes, leaving a draft behind."""
+        writes_left = self.chance.randint(0, 25)
 
         def dying(method):
             def call(place, name, *arguments, **options):
-                left[0] -= name != "lock.json"  # this process lives on, and must let go of that
-                if left[0] == -1 and method is Destination.write and "/" in name:
+                nonlocal writes_left
+                if name != "lock.json":  # this process lives on, and must let go of that
+                    writes_left -= 1
+                if writes_left == -1 and method is Destination.write and "/" in name:
                     with suppress(OSError):
                         folder = f"{place.url}/{name.rpartition('/')[0]}"
                         os.close(os.open(f"{folder}/{DRAFT}0", os.O_CREAT))
-                if left[0] < 0 and name != "lock.json":
+                if writes_left < 0 and name != "lock.json":
                     raise Killed
                 return method(place, name, *arguments, **options)
 
@@ -246,7 +256,10 @@ class History:
             if next(room, None) is None:
                 raise OSError(errno.ENOSPC, "No space left on device")
 
-        with patch("scriptid.exports.folder.destination.os.fsync", sync), _refusal("is full"):
+        with (
+            patch("scriptid.exports.folder.destination.os.fsync", sync),
+            _ignoring_error("is full"),
+        ):
             yield
 
     @contextmanager
@@ -257,7 +270,7 @@ class History:
         away.rename(self.library.archive / name)
 
     def _check_always(self):
-        """What must hold after any run, however it ended."""
+        """Check that people's files are untouched and no page was read twice, after any run."""
         out = self.library.out
         for name, data in self.people.items():
             assert (out / name).read_bytes() == data, name
@@ -269,7 +282,7 @@ class History:
             assert "print" not in kinds, again
 
     def _check_text(self, formats, done, only):
-        """What must hold after a whole run."""
+        """Check what must hold after a full run over the paths that start with `only`."""
         library = self.library
         files = {name: data for name, data in library.files().items() if name not in self.people}
         stored = library.stored_words()
@@ -277,41 +290,55 @@ class History:
             assert {f"{engine}-{scan.name}" for engine in self.read_by[scan.name]} <= stored, scan
             if not stem.startswith(only):
                 continue
-            hands = self.hands.get(stem.partition("/")[0], self.hands[None])
-            earlier = {e for e in ("quill", "pen") if f"{e}-{scan.name}" in stored}
-            by_hand = set() if scan.kind == "print" else earlier if hands == "nobody" else {hands}
+            by_hand = self._handwriting_engines(stem, scan, stored)
             self.read_by[scan.name] |= by_hand | ({"press"} if scan.kind != "hand" else set())
-            has_text = scan.kind != "hand" or by_hand
-            if has_text and (formats is None or "txt" in formats):
+            if scan.kind == "hand" and not by_hand:
+                continue  # it has no text
+            if formats is None or "txt" in formats:
                 assert f"{stem}.txt" in files or f"{stem}.txt" in done.left_alone, stem
-            for name in [name for name in files if name.startswith(f"{stem}.")] if has_text else ():
-                engines = {engine for engine, _ in _words(name, files[name])}
-                assert {page for _, page in _words(name, files[name])} == {scan.name}, name
-                assert ("press" in engines) == (scan.kind != "hand"), name
-                assert len(engines & by_hand) == bool(by_hand) == len(engines - {"press"}), name
+            for name, data in files.items():
+                if name.startswith(f"{stem}."):
+                    _check_page_file(name, data, scan, by_hand)
+        self._check_places(files, only)
 
+    def _handwriting_engines(self, stem, scan, stored):
+        """Return the engines of which one must have given the text of a page's handwriting."""
+        if scan.kind == "print":
+            return set()
+        hands = self.hands.get(stem.partition("/")[0], self.hands[None])
+        if hands != "nobody":
+            return {hands}
+        return {engine for engine in ("quill", "pen") if f"{engine}-{scan.name}" in stored}
+
+    def _check_places(self, files, only):
+        """Check that no text is under another page's name, of a pruned scan, or left waiting."""
         places = {scan.name: stem for stem, scan in self.indexed.items()}
         for name, data in files.items():
-            assert DRAFT not in name or name.rpartition("/")[0] not in self._live_books(only), name
+            book = name.rpartition("/")[0]
+            is_in_live_book = book in self._live_books(only)
+            assert not (DRAFT in name and is_in_live_book), name
             for _, page in _words(name, data):
                 assert page not in self.pruned, name
-                if name.endswith(".pdf") and name.rpartition("/")[0] in self._live_books(only):
-                    assert places[page].rpartition("/")[0] == name.rpartition("/")[0], name
+                if name.endswith(".pdf") and is_in_live_book:
+                    assert places[page].rpartition("/")[0] == book, name
                 elif page in places and not only and not name.endswith(".pdf"):
                     assert name.startswith(places[page]), name
-        for file in (library.out / ".scriptid%").glob("transcripts/*.parquet"):
+        for file in (self.library.out / ".scriptid%").glob("transcripts/*.parquet"):
             pending = {page for _, page in WORD.findall(str(pq.read_table(file).to_pylist()))}
             assert not pending & (self.pruned | places.keys())
 
     def _live_books(self, only):
+        """Return the books that have pages, of those whose path starts with `only`."""
         return {name for name, book in self.books.items() if book and f"{name}/".startswith(only)}
 
     def _pdf_pages(self):
+        """Return the words in each PDF that scriptid wrote, by the PDF's path."""
         files = self.library.files()
         pdfs = (name for name in files if name.endswith(".pdf") and name not in self.people)
         return {name: _words(name, files[name]) for name in pdfs}
 
     def _finish(self):
+        """Check that a second run changes nothing, and that the export equals a fresh one."""
         library = self.library
         formats = self._read_whole(None)
         before = library.files()
@@ -328,19 +355,31 @@ class History:
 
 
 class _WithoutSync:
-    """The `os` module, less the wait for the disk."""
+    """The `os` module with an `fsync` that does nothing, which saves waiting for the disk."""
 
     def __getattr__(self, name):
         return (lambda _: None) if name == "fsync" else getattr(os, name)
 
 
 @contextmanager
-def _refusal(message):
+def _ignoring_error(message):
+    """Ignore an error in the block if it has this in its message."""
     try:
         yield
     except Exception as error:
         if message not in str(error):
             raise
+
+
+def _check_page_file(name, data, scan, by_hand):
+    """Check that a file has only this scan's text, from `press` and one engine of `by_hand`."""
+    words = _words(name, data)
+    engines = {engine for engine, _ in words}
+    assert {page for _, page in words} == {scan.name}, name
+    assert ("press" in engines) == (scan.kind != "hand"), name
+    handwriting_engines = engines - {"press"}
+    assert handwriting_engines <= by_hand, name
+    assert len(handwriting_engines) == (1 if by_hand else 0), name
 
 
 def _words(name, data):
@@ -356,10 +395,15 @@ def _lost_pages(before, after, indexed):
     lost = {page for _, page in before} - {page for _, page in after}
     kept = {page for _, page in after}
     books = {stem.rpartition("/")[0] for stem, scan in indexed.items() if scan.name in kept}
-    return [s for stem, s in indexed.items() if s.name in lost and stem.rpartition("/")[0] in books]
+    return [
+        scan
+        for stem, scan in indexed.items()
+        if scan.name in lost and stem.rpartition("/")[0] in books
+    ]
 
 
 def play(folder, seed, rounds, endings=1):
+    """Play one history, with shards so small that there are several."""
     with (
         scribes(folder / "engines"),
         patch("scriptid.index.shards.SHARD_PAGES", 4),

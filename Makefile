@@ -14,8 +14,10 @@ demo: $(VENV)/installed
 	$(BIN)/scriptid index "$$ARCHIVE" "$(INDEX)" || test $$? = 3
 	$(BIN)/scriptid query "$(INDEX)" $(if $(filter samples/archive,$(ARCHIVE)),--script devanagari,--level document)
 
+# One file checks real library files that may not be redistributed, and is for those who have them.
+WITHOUT_REAL_FILES := $(if $(wildcard ../shared/formats),,--ignore tests/archive/test_samples.py)
 test: lint minio programs axe
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(WITHOUT_REAL_FILES)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -38,8 +40,10 @@ minio:
 	|| { test -n "$(CONDA)" && "$(CONDA)" create -y -q -p "$(CURDIR)/.tools" --override-channels -c conda-forge minio-server; } \
 	|| echo "MinIO was not installed: that takes micromamba, mamba or conda."
 
-# The tests that need one of these skip without it, except in CI.
-PROGRAMS := chromium djvulibre-bin poppler-utils tesseract-ocr tesseract-ocr-script-deva tesseract-ocr-script-latn
+# The tests that need one of these skip without it, except in CI, where they fail.
+# Debian's npm is left out where there is another, since it would replace that one's Node.js.
+PROGRAMS := chromium djvulibre-bin git openssl poppler-utils tesseract-ocr-all \
+	$(if $(shell command -v npm),,npm)
 programs:
 	@dpkg -s $(PROGRAMS) >/dev/null 2>&1 \
 	|| { test "$$(id -u)" = 0 && apt-get update -qq \
@@ -47,7 +51,7 @@ programs:
 	|| echo "Some tests will skip. On Debian: sudo apt install $(PROGRAMS)"
 
 # The accessibility checker, for the web page's tests.
-axe: | $(BIN)/python
+axe: programs | $(BIN)/python
 	@test -d $(VENV)/node_modules/axe-core \
 	|| npm install --silent --no-save --no-audit --no-fund --prefix $(VENV) axe-core@4 \
 	|| echo "axe-core was not installed: that takes npm."

@@ -152,3 +152,8 @@ def parse_scripts(names: str | Iterable[str]) -> tuple[str, ...]:
 def with_variants(code: str) -> tuple[str, ...]:
     """Return the codes that a search for `code` finds."""
     return (code, *VARIANTS.get(code, ()))
+
+
+def variants_of(codes: Iterable[str]) -> list[str]:
+    """Return the codes that a search for any of `codes` finds."""
+    return [variant for code in codes for variant in with_variants(code)]

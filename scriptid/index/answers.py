@@ -1,4 +1,4 @@
-"""What the models said of each page, before any correction: its place joined with its results."""
+"""SQL for what the models said of each page before any correction: `places` with `results`."""
 
 from collections.abc import Iterable
 
@@ -8,9 +8,10 @@ from scriptid.storage.store import Store
 
 
 def pages_sql(store: Store, shards: Iterable[int] | None = None) -> str:
-    """Return SQL for the place of each page that is shown, with its `shard`.
+    """Return SQL for the row of `places` of each page that is in the archive, with its `shard`.
 
-    `content` is the scan's digest as in the table `pages`, and so null for a failed page.
+    The added column `content` is the scan's digest as in the table `pages`. It is null for a failed
+    page, and for one from format 1 whose digest has not been read.
     """
     return f"""(
         SELECT *, if(status = 'ok' AND '{NO_DIGEST}' NOT IN scan, scan, NULL) AS content
@@ -30,12 +31,12 @@ def shown_answers_sql(store: Store, shards: Iterable[int] | None = None) -> str:
 
 
 def answers_sql(store: Store, shards: Iterable[int] | None = None) -> str:
-    """Return SQL with a row for each page that is shown and each model that has analysed its scan.
+    """Return SQL with a row for each page in the archive and each model that has analysed it.
 
     It has `shard`, `page_id`, `document`, `page`, `source`, `content`, `is_shown` and the columns
     of a result, such as `model`, `script`, `confidence`, `scripts`, `handwritten` and `regions`.
-    Where a model has answered under several settings, the answer that is shown is preferred.
-    Ask for `regions` only of a few shards at a time.
+    Where a model has answered under several settings, the answer that the page shows is preferred.
+    `regions` is large, so select it from only a few shards at a time.
     """
     shards = None if shards is None else [*shards]
     return f"""(

@@ -1,4 +1,4 @@
-"""Whether an index's files agree with each other."""
+"""Checks that an index's files agree with each other, for `scriptid verify`."""
 
 from collections.abc import Iterator
 
@@ -14,17 +14,10 @@ from scriptid.storage.store import Store
 
 
 def faults(store: Store) -> Iterator[str]:
-    """Describe each fault, and what mends it."""
+    """Yield a message for each fault in an index's files, which says how to mend it."""
     numbers = shards.all_shards(store)
-    old = shards.shards_in(store, old_formats.FOLDER)
-    for folder in SCHEMAS:
-        found = {f"{folder}/{name}" for name in store.names(folder) if not name.startswith(".")}
-        for name in sorted(found - {file_name(folder, shard) for shard in numbers}):
-            yield f"{name} belongs to no shard. Delete it."
-        if folder in STATE:
-            for shard in numbers:
-                if shard not in old and file_name(folder, shard) not in found:
-                    yield f"{file_name(folder, shard)} is missing. Run `scriptid index`."
+    not_upgraded = shards.shards_in(store, old_formats.FOLDER)
+    yield from _stray_and_missing_files(store, numbers, not_upgraded)
     corrections = log.load(store)
     is_readable = bool(numbers)
     for shard in numbers:
@@ -35,15 +28,33 @@ def faults(store: Store) -> Iterator[str]:
             yield str(error)
             continue
         for folder, expected in project(state, corrections).items():
-            if not _is_published(store, folder, shard, expected, is_old=shard in old):
+            if not _is_published(store, folder, shard, expected, is_old=shard in not_upgraded):
                 name = file_name(folder, shard)
                 yield f"{name} is missing, damaged or stale. Delete it, and run `scriptid index`."
     if is_readable:
-        yield from _repeats(store)
+        yield from _repeated_pages(store)
+
+
+def _stray_and_missing_files(
+    store: Store, numbers: list[int], not_upgraded: set[int]
+) -> Iterator[str]:
+    """Describe each file that belongs to none of these shards, and each state file they lack."""
+    for folder in SCHEMAS:
+        found = {f"{folder}/{name}" for name in store.names(folder) if not name.startswith(".")}
+        for name in sorted(found - {file_name(folder, shard) for shard in numbers}):
+            yield f"{name} belongs to no shard. Delete it."
+        if folder in STATE:
+            for shard in numbers:
+                if shard not in not_upgraded and file_name(folder, shard) not in found:
+                    yield f"{file_name(folder, shard)} is missing. Run `scriptid index`."
 
 
 def _is_published(store: Store, folder: str, shard: int, expected: pa.Table, is_old: bool) -> bool:
-    """A shard that has not been upgraded may lack `text`, and some columns of the other tables."""
+    """Say whether a shard's file of a public table holds the `expected` rows.
+
+    A shard that `is_old` has not been upgraded, so it may lack `text`, and some columns of the
+    other tables.
+    """
     if store.tag(file_name(folder, shard)) is None:
         return is_old and folder == "text" and not len(expected)
     try:
@@ -57,7 +68,8 @@ def _is_published(store: Store, folder: str, shard: int, expected: pa.Table, is_
     )
 
 
-def _repeats(store: Store) -> Iterator[str]:
+def _repeated_pages(store: Store) -> Iterator[str]:
+    """Describe each pair of shards that hold the same pages, as when a file has been copied."""
     with sql.connect(store) as database:
         rows = database.sql(f"""
             SELECT first, last, count(*) FROM (
@@ -68,5 +80,5 @@ def _repeats(store: Store) -> Iterator[str]:
     for first, last, count in rows:
         yield (
             f"{count:,} pages of {file_name('places', first)} are in {file_name('places', last)} "
-            "again. Delete that, and run `scriptid index`."
+            "again. Delete the second file, and run `scriptid index`."
         )

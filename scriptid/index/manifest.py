@@ -1,4 +1,4 @@
-"""What an index says of itself: its format, its archive, its settings and its models."""
+"""The manifest, `index.json`: an index's format, archive, settings and models."""
 
 import hashlib
 import json
@@ -10,10 +10,12 @@ from scriptid.index.old_formats import current_manifest
 from scriptid.index.schema import FORMAT
 from scriptid.storage.store import MANIFEST, Conflict, Location, Store, open_store
 
+SHORTEST_PREFIX = 6  # characters of a fingerprint that are enough to name a model
+
 
 @dataclass(frozen=True)
 class Settings:
-    """The choices that a later run keeps unless it is told otherwise."""
+    """The options that an index remembers, and that later runs use unless they are given others."""
 
     model: str | None = None
     expect: tuple[str, ...] = ()
@@ -25,25 +27,30 @@ class Settings:
 
     @property
     def analysis_key(self) -> str:
-        """The fingerprint of every setting that changes a page's result."""
+        """A hash of the settings that change a page's result. Results are stored under it."""
         described = json.dumps([self.model, self.expect, self.words])
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class Manifest:
-    format: int = FORMAT  # as it is stored. Saving a manifest stores today's
+    """The content of `index.json`. Its field names are stored."""
+
+    format: int = FORMAT  # as it was read. Saving always writes the current format
     archive: str | None = None  # None until a run has found pages
     base: str = ""  # the folder that sources are relative to
     settings: Settings = Settings()
-    # Counts the choices of settings for all pages. Each ends what --only-* and --screen had left.
+    # Rises when a run chooses a model or settings for all pages. Pages that --only-* or --screen
+    # left with another result keep it only until then.
     settings_version: int = 0
     is_screened: bool = False  # that choice was made with --screen, so later runs go on screening
-    models: dict[str, list[str]] = field(default_factory=dict)  # the files of each whole copy
+    # The names of the files of each model that is copied under `models/`, by its fingerprint.
+    models: dict[str, list[str]] = field(default_factory=dict)
     model_names: dict[str, str] = field(default_factory=dict)  # for people, by fingerprint
 
     @classmethod
     def find(cls, store: Store) -> Self | None:
+        """Return the manifest of the index in a store, or None if there is no index."""
         if MANIFEST not in store.names():
             return None
         try:
@@ -68,6 +75,7 @@ class Manifest:
 
     @classmethod
     def load(cls, store: Store) -> Self:
+        """Return the manifest of the index in a store, or raise if there is no index."""
         if manifest := cls.find(store):
             return manifest
         raise ScriptidError(f"There is no index at {store.url}. Make one with `scriptid index`.")
@@ -76,18 +84,21 @@ class Manifest:
         store.write(MANIFEST, self._encoded())
 
     def spelled_out(self, name: str) -> str:
-        """Return the fingerprint that starts with `name`, if one does and it is long enough."""
-        found = [known for known in self.models if len(name) >= 6 and known.startswith(name)]
+        """Expand the start of a fingerprint. Any other name, or an ambiguous one, is returned."""
+        if len(name) < SHORTEST_PREFIX:
+            return name
+        found = [fingerprint for fingerprint in self.models if fingerprint.startswith(name)]
         return found[0] if len(found) == 1 else name
 
     def with_model(self, store: Store, fingerprint: str, files: dict[str, bytes]) -> Self:
-        """Copy a model into the index, where it counts once the manifest returned is saved."""
+        """Copy a model's files into the index, and return an unsaved manifest that lists them."""
         for name, data in files.items():
             if store.read(path := f"models/{fingerprint}/{name}") != data:
                 store.write(path, data)
         return replace(self, models=self.models | {fingerprint: sorted(files)})
 
     def model_files(self, store: Store, fingerprint: str) -> dict[str, bytes]:
+        """Return the files of the index's copy of a model, by name."""
         files = {}
         for name in self.models[fingerprint]:
             if (data := store.read(f"models/{fingerprint}/{name}")) is None:
@@ -115,7 +126,11 @@ def require_vacant(store: Store) -> None:
 
 
 def create(store: Store) -> None:
-    """Start an index, unless a run has done so, on storage that can keep writers apart."""
+    """Write an empty manifest unless one exists, and check that writes can be conditional.
+
+    The file is written twice, each time on the condition that it does not exist. Storage that lets
+    both writes succeed could not keep two runs apart, and is refused.
+    """
     for _ in range(2):
         try:
             store.replace(MANIFEST, Manifest()._encoded(), None)

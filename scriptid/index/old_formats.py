@@ -1,11 +1,16 @@
-"""What the files of formats 1 and 2 say, in the terms of today's format. No storage here.
+"""Converts the files of formats 1 and 2 to the current format, in memory.
 
 Readers convert an old file each time that they read it, and `upgrade` stores the conversion. A
 column or nested field that an older file lacks reads as null, so an added one needs no code here.
 
-Both formats kept one file a shard, with a row for each result of each page. The row that was shown
-was `current`, and a failure that might pass was a row with `retry`. A scan that had lost its name
-lay under the id PAGE_ID~CONTENT. Format 1 had no `content`.
+Both formats kept one file for each shard in the folder `state`, with a row for each result of each
+page. These old names are used below:
+
+- `current` marked the row that was shown, and `retry` a temporary failure.
+- `content` was the scan's digest. Format 1 did not have it.
+- `recipe` is now `analysis_key`, `pin` is `override_version`, and `era` is `settings_version`.
+- `origin` is now `listed_path`, and `digest` is `place_hash`.
+- A scan that had moved or been replaced lay under the page id PAGE_ID~CONTENT.
 """
 
 from typing import Any
@@ -24,10 +29,11 @@ from scriptid.index.schema import (
     REMOVED,
     RESULTS,
     TEXT_LINE,
+    first_of_each,
     from_parquet,
     only,
 )
-from scriptid.index.state import PAGE_ORDER, distinct_results, first_of_each
+from scriptid.index.state import PAGE_ORDER, distinct_results
 from scriptid.index.text.rows import TRANSCRIPTS, merged
 
 FOLDER = "state"
@@ -65,7 +71,7 @@ def current_manifest(fields: dict[str, Any]) -> dict[str, Any]:
         return fields
     settings = dict(fields["settings"])
     if fields["format"] == 1:
-        settings["video"] = False  # it knew none, and must not start on them unasked
+        settings["video"] = False  # format 1 ignored videos, and an upgrade must not add them
     if fields["archive"] is None:
         settings["samples"] = None  # no run has chosen any setting yet
     kept = {name: value for name, value in fields.items() if name not in ("tables", "era")}
@@ -73,7 +79,7 @@ def current_manifest(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def current_listing(data: bytes) -> pa.Table:
-    """Convert `opened.parquet` or `skipped.parquet`."""
+    """Convert `opened.parquet` or `skipped.parquet`, whose columns had other names."""
     rows = pq.ParquetFile(pa.BufferReader(data)).read()
     return rows.rename_columns([_RENAMED_IN_LISTING.get(name, name) for name in rows.column_names])
 
@@ -83,13 +89,18 @@ def current_table(data: bytes, table: str, columns: pa.Schema) -> pa.Table:
     if table == "places":
         rows = _places(_read(data, _PLACE))
     elif table == "results":
-        rows = _results(_read(data, only(columns, RESULTS.names[2:])))
+        stored_names = set(RESULTS.names) - {"scan", "analysis_key"}  # `_read` adds these two
+        rows = _results(_read(data, only(columns, stored_names)))
     else:
         rows = _transcripts(_read(data, _TEXT))
     return rows.select(columns.names).cast(columns)
 
 
 def _read(data: bytes, columns: pa.Schema) -> pa.Table:
+    """Read some columns of an old state, and add `scan` and `analysis_key`.
+
+    A temporary failure gets no scan, and a scan without a digest is named PAGE_ID@VERSION.
+    """
     rows = from_parquet(data, pa.unify_schemas([_EVERY_ROW, columns]))
     by_place = pc.binary_join_element_wise(rows["page_id"], rows["version"], NO_DIGEST)
     scans = pc.if_else(rows["retry"], None, pc.coalesce(rows["content"], by_place))
@@ -97,6 +108,7 @@ def _read(data: bytes, columns: pa.Schema) -> pa.Table:
 
 
 def _places(rows: pa.Table) -> pa.Table:
+    """Return one row of `places` for each page id of an old state."""
     failures = rows.filter(rows["retry"])
     present = rows["page_id"].filter(rows["current"])
     # Of a page's rows, take the result that is shown, or else the one that was shown last.
@@ -117,10 +129,12 @@ def _places(rows: pa.Table) -> pa.Table:
 
 
 def _results(rows: pa.Table) -> pa.Table:
+    """Return the rows that are results, which are all but the temporary failures."""
     return distinct_results(rows.filter(pc.invert(rows["retry"])))
 
 
 def _transcripts(rows: pa.Table) -> pa.Table:
+    """Return a row of `transcripts` for each old row that has text."""
     rows = rows.filter(pc.and_(rows["text_key"].is_valid(), rows["scan"].is_valid()))
     columns = {name: pa.nulls(len(rows)) for name in TRANSCRIPTS.names} | {
         "scan": rows["scan"],

@@ -1,4 +1,4 @@
-"""The public tables that follow from a shard's state and the corrections."""
+"""Derives a shard's public tables from its stored state and the log of corrections."""
 
 import numpy as np
 import pyarrow as pa
@@ -7,76 +7,86 @@ import pyarrow.compute as pc
 from scriptid.index.amounts import text_amounts
 from scriptid.index.corrections.log import Log
 from scriptid.index.corrections.overlay import apply_corrections
-from scriptid.index.schema import BOX, OWNER, PAGES, REGION, REGIONS
+from scriptid.index.schema import BOX, PAGE_KEY, PAGES, REGION, REGIONS, with_column
 from scriptid.index.state import State, shown_results
 from scriptid.index.text.rows import shown
 from scriptid.index.text.table import with_folded
 from scriptid.index.text.validity import READ_AS_CORRECTED, still_valid
 
 _REGIONS = pa.list_(pa.struct([*REGION, REGIONS.field("corrected")]))
+# A row of `pages` with its regions, and the labels that the page had when OCR read it.
 _SHOWN = pa.schema([*PAGES, ("regions", _REGIONS), ("text_labels", pa.string())])
 
 
 def project(state: State, corrections: Log) -> dict[str, pa.Table]:
-    """Return the tables in the order to write them: `pages` is last, as it names the revision."""
-    current = shown_results(state.places, state.results.drop_columns("segmentation"))
+    """Return `regions`, `text` and `pages`, in the order in which they must be written.
+
+    `pages` is last because its `revision` says that a correction has been published.
+    """
+    answers = shown_results(state.places, state.results.drop_columns("segmentation"))
     transcripts = shown(state.transcripts)
-    transcripts = transcripts.take(pc.index_in(current["scan"], transcripts["scan"]))
+    transcripts = transcripts.take(pc.index_in(answers["scan"], transcripts["scan"]))
     for name in ("labels", "status", "confidence"):
-        current = current.append_column(f"text_{name}", transcripts[name])
-    pages = _corrected(current, corrections)
-    regions = _unnested(pages, pages["regions"], *OWNER, "model").select(REGIONS.names)
-    regions = _with(regions, "corrected", regions["corrected"].fill_null(False))
+        answers = answers.append_column(f"text_{name}", transcripts[name])
+    pages = _corrected(answers, corrections)
+    regions = _unnested(pages, pages["regions"], *PAGE_KEY, "model").select(REGIONS.names)
+    regions = with_column(regions, "corrected", regions["corrected"].fill_null(False))
     text = _text(pages, transcripts["lines"])
-    has_lines = pc.greater(pc.list_value_length(transcripts["lines"]), 0).fill_null(False)
-    is_withdrawn = pc.and_not(has_lines, pc.is_in(pages["page_id"], text["page_id"]))
+
+    # If corrections have made all of a page's text invalid, the page counts as not yet read.
+    had_lines = pc.greater(pc.list_value_length(transcripts["lines"]), 0).fill_null(False)
+    has_lost_text = pc.and_not(had_lines, pc.is_in(pages["page_id"], text["page_id"]))
     for name in ("text_status", "text_confidence"):
-        pages = _with(pages, name, pc.if_else(is_withdrawn, None, pages[name]))
-    pages = _with(pages, "text_amounts", text_amounts(pages, regions, text))
+        pages = with_column(pages, name, pc.if_else(has_lost_text, None, pages[name]))
+    pages = with_column(pages, "text_amounts", text_amounts(pages, regions, text))
     return {"regions": regions, "text": text, "pages": pages.select(PAGES.names)}
 
 
-def _corrected(current: pa.Table, corrections: Log) -> pa.Table:
-    """Only the pages with corrections pass through Python."""
-    columns = dict.fromkeys(_SHOWN.names, pa.nulls(len(current)))
-    columns |= dict.fromkeys(("corrected", "source_changed"), pa.repeat(False, len(current)))
-    columns |= {name: current[name] for name in columns if name in current.column_names}
+def _corrected(answers: pa.Table, corrections: Log) -> pa.Table:
+    """Return the pages with the columns of `_SHOWN`, and with their corrections applied.
+
+    Only the pages that have corrections are converted to Python objects in full, which is slow.
+    """
+    columns = dict.fromkeys(_SHOWN.names, pa.nulls(len(answers)))
+    columns |= dict.fromkeys(("corrected", "source_changed"), pa.repeat(False, len(answers)))
+    columns |= {name: answers[name] for name in columns if name in answers.column_names}
     pages = pa.table(columns).cast(_SHOWN)
     if not corrections.rows:
         return pages
-    keys = current.select(["page_id", "content", "replaces", "version", "status"]).to_pylist()
-    made = {number: rows for number, key in enumerate(keys) if (rows := corrections.on(key))}
-    numbers = np.fromiter(made, int)
-    rows = [
-        apply_corrections(page | keys[number], made[number])
-        for number, page in zip(made, pages.take(numbers).to_pylist(), strict=True)
+    keys = answers.select(["page_id", "content", "replaces", "version", "status"]).to_pylist()
+    in_effect = {
+        position: rows for position, key in enumerate(keys) if (rows := corrections.in_effect(key))
+    }
+    positions = np.fromiter(in_effect, int)
+    corrected = [
+        apply_corrections(page | keys[position], in_effect[position])
+        for position, page in zip(in_effect, pages.take(positions).to_pylist(), strict=True)
     ]
+    # Append the corrected rows, and then take each of them in the place of its original.
     order = np.arange(len(pages))
-    order[numbers] = len(pages) + np.arange(len(rows))
-    return pa.concat_tables([pages, pa.Table.from_pylist(rows, _SHOWN)]).take(order)
+    order[positions] = len(pages) + np.arange(len(corrected))
+    return pa.concat_tables([pages, pa.Table.from_pylist(corrected, _SHOWN)]).take(order)
 
 
-def _text(pages: pa.Table, transcripts: pa.ChunkedArray) -> pa.Table:
-    """Return the lines, less those that a correction or its undoing has made wrong."""
-    text = _unnested(pages, transcripts, *OWNER)
-    counts = pc.list_value_length(transcripts).fill_null(0).to_numpy()
-    firsts, is_valid = np.cumsum(counts) - counts, np.ones(len(text), bool)
+def _text(pages: pa.Table, lines_by_page: pa.ChunkedArray) -> pa.Table:
+    """Return the table `text`, less the lines that a correction or its undoing has made wrong."""
+    text = _unnested(pages, lines_by_page, *PAGE_KEY)
+    counts = pc.list_value_length(lines_by_page).fill_null(0).to_numpy()
+    starts = np.cumsum(counts) - counts  # of each page's rows in `text`
     was_corrected = pc.starts_with(pages["text_labels"], READ_AS_CORRECTED).fill_null(False)
-    numbers = np.flatnonzero(np.asarray(pc.or_(pages["corrected"], was_corrected)) & (counts > 0))
+    may_have_changed = np.asarray(pc.or_(pages["corrected"], was_corrected))
+    to_check = np.flatnonzero(may_have_changed & (counts > 0))
     lines = text.select(["order", "script", "engine", *BOX])
-    for number, page in zip(numbers, pages.take(numbers).to_pylist(), strict=True):
-        own = slice(firsts[number], firsts[number] + counts[number])
-        is_valid[own] = [*still_valid(page, lines[own].to_pylist())]
+    is_valid = np.ones(len(text), bool)
+    for position, page in zip(to_check, pages.take(to_check).to_pylist(), strict=True):
+        rows = slice(starts[position], starts[position] + counts[position])
+        is_valid[rows] = list(still_valid(page, lines[rows].to_pylist()))
     return with_folded(text if is_valid.all() else text.filter(is_valid))
 
 
 def _unnested(pages: pa.Table, lists: pa.ChunkedArray, *columns: str) -> pa.Table:
-    """Return a row for each item of the pages' lists, after these columns of its page."""
+    """Given a list for each page, return a row for each item, with these columns of its page."""
     nested = lists.combine_chunks()
     owners = pages.select(columns).take(pc.list_parent_indices(nested))
     items = pa.Table.from_struct_array(nested.flatten())
     return pa.table([*owners.columns, *items.columns], [*columns, *items.column_names])
-
-
-def _with(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
-    return table.set_column(table.schema.get_field_index(name), name, values)

@@ -1,4 +1,4 @@
-"""The models whose results an index holds, and letting go of old ones."""
+"""Lists the models whose results an index holds, and deletes the results of old ones."""
 
 import uuid
 from dataclasses import dataclass, replace
@@ -15,11 +15,13 @@ from scriptid.storage.store import Location
 
 @dataclass(frozen=True)
 class HeldModel:
+    """A model of which an index has results or a copy."""
+
     fingerprint: str
-    is_own: bool  # new pages get this one
-    pages: int  # that show its answer
-    share: float  # of the pages that have an answer
-    results: int  # that are kept, shown or not
+    is_own: bool  # whether it is the index's current model, which new pages get
+    pages: int  # how many pages show its answer
+    share: float  # those pages, as a fraction of all that have an answer
+    results: int  # how many of its results are stored, shown or not
 
 
 def list_models(index: Location) -> list[HeldModel]:
@@ -35,17 +37,24 @@ def list_models(index: Location) -> list[HeldModel]:
             JOIN {sql.sharded(store, "results")} AS results USING (shard, scan)
             WHERE model NOT NULL GROUP BY model
         """).fetchall()
-    counts = dict.fromkeys(manifest.models, (0, 0)) | {row[0]: row[1:] for row in rows}
+    counts = dict.fromkeys(manifest.models, (0, 0))
+    counts |= {model: (pages, results) for model, pages, results in rows}
     total = sum(pages for pages, _ in counts.values()) or 1
     held = (
-        HeldModel(name, name == manifest.settings.model, pages, round(pages / total, 4), results)
+        HeldModel(
+            fingerprint=name,
+            is_own=name == manifest.settings.model,
+            pages=pages,
+            share=round(pages / total, 4),
+            results=results,
+        )
         for name, (pages, results) in counts.items()
     )
     return sorted(held, key=lambda model: (-model.pages, model.fingerprint))
 
 
 def drop_model(index: Location, fingerprint: str) -> int:
-    """Delete the results and the copy of a model that no page shows. Returns how many results."""
+    """Delete the results and the copy of a model that no page shows, and count the results."""
     store, manifest = open_index(index)
     fingerprint = manifest.spelled_out(fingerprint)
     with writing(store, f"drop-{uuid.uuid4().hex}") as lease:

@@ -1,4 +1,7 @@
-"""Scraps of the scans, on which a new model can be tried. They only save work: any may be lost."""
+"""Stores samples: a few small pictures of each scan's lines, on which --screen tries a new model.
+
+They only save work, so a missing or damaged file is treated as empty.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,13 +18,16 @@ FOLDER = "samples"
 
 
 def read(store: Store, shard: int, contents: Iterable[str] | None = None) -> pa.Table:
-    """Return a shard's samples, or those of some scans."""
+    """Return a shard's samples, or only those of the scans with these digests."""
     samples = _parse(store.read(file_name(FOLDER, shard)))
     return samples if contents is None else samples.filter(_among(samples, contents))
 
 
 def update(store: Store, shard: int, new: pa.Table, only: Iterable[str] | None = None) -> None:
-    """Add samples to a shard, and keep of its old ones `only` those of some scans."""
+    """Add samples to a shard, replacing any of the same scans.
+
+    If `only` is given, the old samples of all scans that it does not name are deleted.
+    """
 
     def attempt() -> None:
         data, tag = store.read_tagged(name := file_name(FOLDER, shard))
@@ -40,6 +46,7 @@ def update(store: Store, shard: int, new: pa.Table, only: Iterable[str] | None =
 
 
 def _among(samples: pa.Table, contents: Iterable[str]) -> pa.ChunkedArray:
+    """Say of each sample whether its scan is one of these."""
     return pc.is_in(samples["content"], pa.array(contents, pa.string()))
 
 

@@ -1,7 +1,7 @@
-"""Which scan each page shows, and what has become of the scans that no page shows.
+"""Tells OCR and the exports which scan each page shows, and which scans have been removed.
 
-A scan is named by its content digest. One of format 1 may not have that yet, and is then named
-after its place and version.
+A scan is named by its content digest. One from format 1 may not have a digest yet, and is then
+named after its page id and version.
 """
 
 import pyarrow as pa
@@ -65,6 +65,9 @@ def pruned(store: Store) -> pa.Table:
 
 
 def note_pruned(store: Store, rows: pa.Table) -> None:
-    """Call this before the scans are deleted, so that their files are removed from every OUT."""
+    """Add scans to `pruned.parquet`, by which `ocr` and `export` later delete their files.
+
+    Call this before the scans are deleted from the index, so that a kill loses none of them.
+    """
     both = pa.concat_tables([pruned(store), rows.select(PRUNED.names).cast(PRUNED)])
     store.write(PRUNED_FILE, to_parquet(both.group_by(PRUNED.names).aggregate([])))

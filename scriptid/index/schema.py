@@ -1,126 +1,143 @@
-"""The columns of every table in an index. A change needs a new `FORMAT`: see `old_formats`."""
+"""The columns of every table in an index. A change needs a new `FORMAT`: see `old_formats`.
+
+`PAGES` and `REGIONS` are public. `PLACES` and `RESULTS` are the stored state that they are derived
+from. The two tables of text are in `text/`.
+"""
 
 from collections.abc import Iterable
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 FORMAT = 3
 
-_TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
+Row = dict[str, Any]  # one row of a table, by column name
+
+_STRING = pa.string()
+_INT = pa.int32()
+_FLOAT = pa.float64()
+_BOOL = pa.bool_()
 _HASH = pa.int64()
-_POINTS = pa.list_(pa.list_(_WHOLE))  # pairs of x and y
+_POINTS = pa.list_(pa.list_(_INT))  # pairs of x and y
 
 BOX = ("x", "y", "width", "height")
-_BOX = dict.fromkeys(BOX, _WHOLE)
-SHARE = pa.struct({"script": _TEXT, "share": _REAL})
+_BOX = dict.fromkeys(BOX, _INT)
+SHARE = pa.struct({"script": _STRING, "share": _FLOAT})
 REGION = pa.struct(
     {
-        "level": _TEXT,
+        "level": _STRING,
         **_BOX,
-        "angle": _REAL,
-        "script": _TEXT,
-        "confidence": _REAL,
-        "handwritten": _FLAG,
-        "direction": _TEXT,
-        "order": _WHOLE,
-        "parent": _WHOLE,
+        "angle": _FLOAT,
+        "script": _STRING,
+        "confidence": _FLOAT,
+        "handwritten": _BOOL,
+        "direction": _STRING,
+        "order": _INT,
+        "parent": _INT,
         "baseline": _POINTS,
         "polygon": _POINTS,
     }
 )
-_READ = {**_BOX, "script": _TEXT, "language": _TEXT, "text": _TEXT, "confidence": _REAL}
+_WORD = {**_BOX, "script": _STRING, "language": _STRING, "text": _STRING, "confidence": _FLOAT}
 TEXT_LINE = pa.struct(
     {
-        "order": _WHOLE,
-        **_READ,
-        "angle": _REAL,
-        "direction": _TEXT,
-        "engine": _TEXT,
-        "words": pa.list_(pa.struct(_READ)),
+        "order": _INT,
+        **_WORD,
+        "angle": _FLOAT,
+        "direction": _STRING,
+        "engine": _STRING,
+        "words": pa.list_(pa.struct(_WORD)),
     }
 )
 
+# The columns that say which page a row is about.
 _NAME = {
-    "page_id": _TEXT,
-    "document": _TEXT,
-    "page": _WHOLE,
-    "item": _TEXT,
-    "label": _TEXT,
-    "canvas": _TEXT,
-    "source": _TEXT,
-    "time": _REAL,
-    "until": _REAL,
+    "page_id": _STRING,
+    "document": _STRING,
+    "page": _INT,
+    "item": _STRING,
+    "label": _STRING,
+    "canvas": _STRING,
+    "source": _STRING,
+    "time": _FLOAT,
+    "until": _FLOAT,
 }
+# The columns that say what a model found on it.
 _ANSWER = {
-    "status": _TEXT,
-    "error": _TEXT,
-    "width": _WHOLE,
-    "height": _WHOLE,
-    "dpi": _REAL,
-    "rotation": _WHOLE,
-    "script": _TEXT,
-    "confidence": _REAL,
+    "status": _STRING,
+    "error": _STRING,
+    "width": _INT,
+    "height": _INT,
+    "dpi": _FLOAT,
+    "rotation": _INT,
+    "script": _STRING,
+    "confidence": _FLOAT,
     "scripts": pa.list_(SHARE),
-    "handwritten": _FLAG,
-    "handwritten_confidence": _REAL,
-    "model": _TEXT,
+    "handwritten": _BOOL,
+    "handwritten_confidence": _FLOAT,
+    "model": _STRING,
 }
 
 _MEASURES = ("confidence", "amount", "apart", "share", "position")
-_AMOUNT = pa.struct({"script": _TEXT, "language": _TEXT, **dict.fromkeys(_MEASURES, _REAL)})
+_AMOUNT = pa.struct({"script": _STRING, "language": _STRING, **dict.fromkeys(_MEASURES, _FLOAT)})
 PAGES = pa.schema(
     {
         **_NAME,
         **_ANSWER,
-        "corrected": _FLAG,
-        "source_changed": _FLAG,
-        "content": _TEXT,
-        "revision": _TEXT,  # names the corrections that are in effect
+        "corrected": _BOOL,
+        "source_changed": _BOOL,
+        "content": _STRING,
+        "revision": _STRING,  # names the corrections that are in effect
         "text_amounts": pa.list_(_AMOUNT),  # what the page adds to its document's scripts
-        "text_status": _TEXT,  # null until `ocr` has seen the page
-        "text_confidence": _REAL,
+        "text_status": _STRING,  # null until `ocr` has seen the page
+        "text_confidence": _FLOAT,
     }
 )
-OWNER = ("page_id", "document", "page")
-REGIONS = pa.schema([*map(PAGES.field, OWNER), *REGION, ("model", _TEXT), ("corrected", _FLAG)])
+PAGE_KEY = ("page_id", "document", "page")  # by which a region or a line of text names its page
+REGIONS = pa.schema(
+    [*map(PAGES.field, PAGE_KEY), *REGION, ("model", _STRING), ("corrected", _BOOL)]
+)
 
 # A listed path is a file or folder as the listing shows it, such as a ZIP or a folder of images.
-SKIPPED = pa.schema({"source": _TEXT, "reason": _TEXT, "listed_path": _TEXT})
+SKIPPED = pa.schema({"source": _STRING, "reason": _STRING, "listed_path": _STRING})
 SKIPPED_FILE = "skipped.parquet"
 
-# What opening each listed path gave. It is not opened again while its files are as they were and
-# the index has just these places for it.
+# What was found when each listed path was last opened. A run does not open it again as long as its
+# files have the same `files_hash`, and its places in the index have the same `places_hash`.
 OPENED = pa.schema(
     {
-        "listed_path": _TEXT,
+        "listed_path": _STRING,
         "files_hash": _HASH,
-        "documents": _WHOLE,
-        "pages": _WHOLE,
+        "documents": _INT,
+        "pages": _INT,
         "places_hash": _HASH,  # the exclusive or of each page's `place_hash`
     }
 )
 OPENED_FILE = "opened.parquet"
 
-# What a run has read of changed pages so far. A page that was away has an `error` and no `scan`.
-DIGESTS = pa.schema(dict.fromkeys(("page_id", "version", "scan", "error"), _TEXT))
+# The digests of changed pages that a run has read so far. A page that was unavailable has an
+# `error` and no `scan`.
+DIGESTS = pa.schema(dict.fromkeys(("page_id", "version", "scan", "error"), _STRING))
 DIGESTS_FOLDER = "digests"
-SAMPLES = pa.schema({"content": _TEXT, "sample": pa.binary()})  # empty for a page with no lines
+SAMPLES = pa.schema({"content": _STRING, "sample": pa.binary()})  # empty for a page with no lines
 
-# Where the archive has a page. All of it can change without a new analysis.
+# A place is where a page lies in the archive. All of it can change without a new analysis.
 PLACE = pa.schema(
     {
         **_NAME,
-        "frame": _WHOLE,
+        "frame": _INT,  # the page's number in a file of several pages, and otherwise 0 or less
         "size": pa.int64(),
-        "version": _TEXT,  # when this changes, the page is read again for its digest
-        "route": _TEXT,
-        "listed_path": _TEXT,
-        "unopened": _FLAG,  # the row stands in for the pages of a listed path that would not open
+        "version": _STRING,  # when this changes, the page is read again for its digest
+        "route": _STRING,  # how to reach the source through its containers, as `PageRef` has it
+        "listed_path": _STRING,
+        "unopened": _BOOL,  # the row stands in for the pages of a listed path that would not open
         "place_hash": _HASH,  # of all the above
     }
 )
 
+# The values of `presence`.
 PRESENT = "present"  # the page is in the archive, and the public tables show it
 REMOVED = "removed"  # the page has gone, and this was the last scan under its name
 FORMER = "former"  # the scan has moved to another name, or another scan has taken this one
@@ -131,27 +148,27 @@ FORMER = "former"  # the scan has moved to another name, or another scan has tak
 PLACES = pa.schema(
     [
         *PLACE,
-        ("presence", _TEXT),
-        ("scan", _TEXT),  # the digest of its content; null if the page could never be read
-        ("replaces", pa.list_(_TEXT)),  # the scans of which this is a rescan, the oldest first
-        ("analysis_key", _TEXT),
+        ("presence", _STRING),
+        ("scan", _STRING),  # the digest of its content; null if the page could never be read
+        ("replaces", pa.list_(_STRING)),  # the scans of which this is a rescan, the oldest first
+        ("analysis_key", _STRING),
         # Set by --only-* and --screen. While the index has this `settings_version`, the page keeps
         # its result although the index's own settings have another `analysis_key`.
-        ("override_version", _WHOLE),
-        ("status", _TEXT),  # of the result that is shown, so that planning need not look it up
-        ("last_error", _TEXT),  # a failure that may pass, so the next run tries again
+        ("override_version", _INT),
+        ("status", _STRING),  # of the result that is shown, so that planning need not look it up
+        ("last_error", _STRING),  # a temporary failure, so the next run tries again
     ]
 )
 
 # What a model said of a scan. It lies in the shard of each place that has or had the scan.
 RESULTS = pa.schema(
     {
-        "scan": _TEXT,
-        "analysis_key": _TEXT,  # the fingerprint of the model and the settings
+        "scan": _STRING,
+        "analysis_key": _STRING,  # a hash of the model and the settings
         **_ANSWER,
         "regions": pa.list_(REGION),
         "segmentation": pa.binary(),
-        "segmenter": _TEXT,  # the fingerprint of what made the segmentation
+        "segmenter": _STRING,  # the fingerprint of what made the segmentation
     }
 )
 
@@ -160,7 +177,7 @@ NO_DIGEST = "@"
 
 
 def same_version(old: str | None, new: str | None) -> bool:
-    """Compare versions by the part that format 1 stored, which ends at any bar."""
+    """Compare two versions of a file up to the first `|`, which is all that format 1 stored."""
     return (old or "").partition("|")[0] == (new or "").partition("|")[0]
 
 
@@ -171,7 +188,11 @@ def to_parquet(table: pa.Table) -> bytes:
 
 
 def from_parquet(data: bytes | None, schema: pa.Schema) -> pa.Table:
-    """Read the columns of `schema`. What an older file lacks is null, and no file has no rows."""
+    """Read the columns of `schema` from a file's bytes. None stands for a file with no rows.
+
+    A column that an older file lacks is null. A file that lacks the first column is not this table
+    at all, and raises `ValueError`.
+    """
     if data is None:
         return schema.empty_table()
     file = pq.ParquetFile(pa.BufferReader(data))
@@ -184,12 +205,18 @@ def from_parquet(data: bytes | None, schema: pa.Schema) -> pa.Table:
 
 
 def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
+    """Return a table with new values in one of its columns."""
     return table.set_column(table.schema.get_field_index(name), table.field(name), values)
 
 
 def only(schema: pa.Schema, names: Iterable[str] | None) -> pa.Schema:
-    """Return the part of a schema that has these names, or all of it."""
+    """Return the fields of a schema that have these names, or all of them for None."""
     if names is None:
         return schema
     wanted = set(names)
     return pa.schema(field for field in schema if field.name in wanted)
+
+
+def first_of_each(rows: pa.Table, keys: pa.ChunkedArray) -> pa.Table:
+    """Return the first row for each distinct key, in the order in which the keys appear."""
+    return rows.take(pc.index_in(pc.unique(keys), keys))

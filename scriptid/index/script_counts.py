@@ -1,7 +1,7 @@
-"""Each shard's pages by script, kept so that the commonest questions need not open every shard.
+"""A cache of how many pages of each script each shard has, so that common queries open few files.
 
-The file only saves work. A shard's counts hold while its file of `pages` has the version that they
-were taken from, and any other shard is read.
+A shard's counts are valid while its file of `pages` has the version that they were taken from. Any
+other shard is counted again, so the cache is safe to lose.
 """
 
 import json
@@ -21,6 +21,8 @@ FILE = "script_counts.json"
 
 @dataclass
 class Counts:
+    """The counts of one shard, or of a whole index. Its field names are stored."""
+
     # Pages by main script. A script that is only a second one is there with 0.
     scripts: dict[str, int] = field(default_factory=dict)
     failed: int = 0
@@ -38,7 +40,7 @@ def shards_with_any(store: Store, scripts: Collection[str]) -> list[int]:
 def totals(store: Store, save: bool = False) -> Counts:
     """Count the whole index, with the commonest main script first.
 
-    Only the holder of the index's lock may `save` what had to be counted.
+    With `save`, new counts are added to the cache. Only the holder of the index's lock may do that.
     """
     counted, uncounted = _load(store)
     if uncounted:
@@ -58,21 +60,28 @@ def totals(store: Store, save: bool = False) -> Counts:
 
 
 def _load(store: Store) -> tuple[dict[int, Counts], dict[int, str]]:
-    """Return the stored counts that still hold, and the version of each shard that has none."""
+    """Return the cached counts that are valid, and the file version of each other shard."""
     versions: dict[int, str] = {}
     with suppress(Missing):
-        files = entries(f"{store.url}/pages")
-        versions = {n: file.version for file in files if (n := number_of(file.name)) is not None}
-    stored: dict[int, Counts] = {}
-    with suppress(ValueError, TypeError, AttributeError):  # it is damaged
+        for file in entries(f"{store.url}/pages"):
+            if (shard := number_of(file.name)) is not None:
+                versions[shard] = file.version
+    cached: dict[int, Counts] = {}
+    with suppress(ValueError, TypeError, AttributeError):  # the cache is damaged
         fields = json.loads(store.read(FILE) or "{}")
-        stored = {int(shard): Counts(**counts) for shard, counts in fields.items()}
-    counted = {n: counts for n, counts in stored.items() if counts.version == versions.get(n)}
-    return counted, {n: version for n, version in versions.items() if n not in counted}
+        cached = {int(shard): Counts(**counts) for shard, counts in fields.items()}
+    valid = {
+        shard: counts for shard, counts in cached.items() if counts.version == versions.get(shard)
+    }
+    return valid, {shard: version for shard, version in versions.items() if shard not in valid}
 
 
 def _count(store: Store, versions: dict[int, str]) -> dict[int, Counts]:
-    """The versions were taken first, so a shard that changes meanwhile is counted again later."""
+    """Count the pages of the shards in `versions`, and mark the counts with those versions.
+
+    The versions were read before the pages, so a shard that changes meanwhile is counted again
+    later.
+    """
     with sql.connect(store) as database:
         kinds = database.sql(f"""
             SELECT shard, script, [s.script FOR s IN scripts], count(*),

@@ -1,7 +1,10 @@
-"""Commits. Replacing a shard's `places` is the commit, and its public files follow from that.
+"""Reads and commits shards. A shard has one Parquet file in the folder of each table.
 
-Results and transcripts belong to a scan wherever it lies, so they are written first, and count
-only once a place names their scan.
+A commit takes effect when it replaces the shard's `places`. Results and transcripts are written
+before that, and do no harm until a place names their scan. The public tables are written after it.
+
+Every file is replaced only if it still has the tag (a hash, or an ETag) that the writer saw before
+it read the state. If another writer came first, the whole commit starts again.
 """
 
 import re
@@ -23,13 +26,14 @@ from scriptid.storage.store import Store, retry_on_conflict
 
 # Five million pages then lie in a thousand files, which a query scans in a fraction of a second.
 SHARD_PAGES = 5_000
-# In the order in which a commit writes them.
+# The schema of each table, by its folder, in the order in which a commit writes them.
 STATE = {"transcripts": TRANSCRIPTS, "results": RESULTS, "places": PLACES}
 PUBLIC = {"regions": REGIONS, "text": TEXT, "pages": PAGES}
 SCHEMAS = STATE | PUBLIC
 _FILE = re.compile(r"(\d{5})\.parquet")
 
-Change = Callable[[State], State]  # making it twice must be the same as making it once
+# A change may be retried, so making it twice must give the same state as making it once.
+Change = Callable[[State], State]
 
 
 def file_name(folder: str, shard: int) -> str:
@@ -37,6 +41,7 @@ def file_name(folder: str, shard: int) -> str:
 
 
 def shards_in(store: Store, folder: str) -> set[int]:
+    """Return the numbers of the shards that have a file in a table's folder."""
     return {shard for name in store.names(folder) if (shard := number_of(name)) is not None}
 
 
@@ -46,6 +51,7 @@ def number_of(name: str) -> int | None:
 
 
 def all_shards(store: Store) -> list[int]:
+    """Return the numbers of the shards that have stored state, in any format."""
     folders = [*STATE, old_formats.FOLDER]
     return sorted({shard for folder in folders for shard in shards_in(store, folder)})
 
@@ -61,18 +67,18 @@ def commit(store: Store, run: str, shard: int, change: Change | None = None) -> 
         before = read_state(store, shard)
         require_holder(store, run)  # only after the tags are read: see `recover`
         after = tidied(change(before) if change else before)
-        changed = {
-            name: getattr(after, name)
-            for name in STATE
-            if not (change and tags[name] and getattr(after, name).equals(getattr(before, name)))
-        }
-        _replace(store, shard, changed | project(after, corrections.load(store)), tags)
+        to_write = {}
+        for name in STATE:
+            table = getattr(after, name)
+            if change is None or not tags[name] or not table.equals(getattr(before, name)):
+                to_write[name] = table
+        _replace(store, shard, to_write | project(after, corrections.load(store)), tags)
 
     retry_on_conflict(attempt)
 
 
 def commit_here(lease: Lease, shard: int, change: Change | None = None) -> None:
-    """Commit from the process that holds the lease."""
+    """Commit from the process that holds the lease, and list the shard in the lock meanwhile."""
     with lease.committing(shard):
         commit(lease.store, lease.run, shard, change)
 
@@ -90,26 +96,32 @@ def publish(store: Store, shard: int) -> None:
 def recover(lease: Lease) -> None:
     """Write again each shard that the last run may have been writing, or that lacks a file.
 
-    That gives its files new tags, and so fences off the last run's workers: one that checked the
-    lock before the takeover holds the old tags, and one that checks it later gives up.
+    This finishes a commit that was cut short. It also gives the shard's files new tags, which stops
+    any worker left over from the last run. If that worker checked the lock before this run took it,
+    its tags are now stale. If it checks the lock later, it gives up.
     """
     store = lease.store
     store.sweep()
     present = [shards_in(store, folder) for folder in SCHEMAS]
     # Shard 0 exists from the start, so that a glob finds the tables' columns.
-    partial = {0}.union(*present) - set.intersection(*present)
-    for shard in sorted(lease.writing | partial):
+    incomplete = {0}.union(*present) - set.intersection(*present)
+    for shard in sorted(lease.writing | incomplete):
         commit_here(lease, shard)
 
 
 def _tags(store: Store, shard: int, folders: Iterable[str]) -> dict[str, str | None]:
-    """Taken before the state and the corrections are read, so that a stale reader cannot write."""
+    """Return the tag of a shard's file in each folder, or None where it has no file.
+
+    Call this before reading the state and the corrections. A write that is based on outdated data
+    then fails.
+    """
     return {folder: store.tag(file_name(folder, shard)) for folder in folders}
 
 
 def _replace(
     store: Store, shard: int, tables: dict[str, pa.Table], tags: dict[str, str | None]
 ) -> None:
+    """Write a shard's tables in order. Raises `Conflict` if a file no longer has its tag."""
     stamp = {"scriptid.commit": uuid.uuid4().hex}  # gives even an unchanged table a new tag
     for folder, table in tables.items():
         encode = text_to_parquet if folder == "text" else to_parquet
@@ -118,12 +130,18 @@ def _replace(
 
 
 def read_state(store: Store, shard: int) -> State:
-    """`places` is read first, so that a commit meanwhile leaves no place without its result."""
+    """Read a shard's three stored tables, in the reverse of the order in which they are written.
+
+    Since `places` is read first, a commit meanwhile cannot leave a place without its result.
+    """
     return State(**{name: read(store, name, shard) for name in reversed(STATE)})
 
 
 def read(store: Store, folder: str, shard: int, columns: Iterable[str] | None = None) -> pa.Table:
-    """Return a shard's rows of a table, also if the shard has not been upgraded yet."""
+    """Return a shard's rows of a table. A shard in an older format is converted.
+
+    A missing file gives no rows, and a damaged one raises `ScriptidError`.
+    """
     schema = only(SCHEMAS[folder], columns)
     name = file_name(folder, shard)
     try:

@@ -1,4 +1,7 @@
-"""DuckDB over an index's Parquet files, offline and within bounded memory."""
+"""Queries an index's Parquet files with DuckDB, offline and within bounded memory.
+
+Open a database with `connect`, and put what `table` or `sharded` returns in a FROM clause.
+"""
 
 import glob
 from collections.abc import Iterable, Iterator
@@ -18,8 +21,9 @@ from scriptid.storage.scratch import scratch_folder
 from scriptid.storage.store import S3Store, Store
 
 Database = duckdb.DuckDBPyConnection
-FEW_DOCUMENTS = 100
-BATCH_ROWS = 10_000
+FEW_DOCUMENTS = 100  # up to this many names are written into a query, and more go in a table
+BATCH_ROWS = 10_000  # in each batch of a streamed result
+# DuckDB must download nothing, and must not cache files that commits replace.
 SETTINGS: dict[str, Any] = dict.fromkeys(
     ("autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"),
     False,
@@ -28,9 +32,10 @@ SETTINGS: dict[str, Any] = dict.fromkeys(
 
 @contextmanager
 def connect(store: Store, **settings: str | int) -> Iterator[Database]:
-    """Open a database that spills to a temporary folder.
+    """Open a database that can read the index's tables, and spills to a temporary folder.
 
-    With a `memory_limit`, its tables lie in a file there, which compresses them.
+    `settings` are DuckDB's. With a `memory_limit`, the database's own tables lie in a file in that
+    folder, which compresses them.
     """
     with (
         scratch_folder() as folder,
@@ -41,18 +46,7 @@ def connect(store: Store, **settings: str | int) -> Iterator[Database]:
     ):
         database.execute("SET enable_progress_bar = false")
         files = ShardFiles(store)
-        if isinstance(store, S3Store):
-            from scriptid.index.readers.s3 import ShardDataset
-
-            for name, schema in SCHEMAS.items():
-                database.register(f"index_{name}", ShardDataset(store, name, schema))
-        else:
-            database.register_filesystem(files)
-        if shards_in(store, old_formats.FOLDER):
-            from scriptid.index.readers.old import ConvertedDataset
-
-            for name, schema in STATE.items():
-                database.register(f"index_{name}", ConvertedDataset(store, name, schema))
+        _register_tables(database, store, files)
         try:
             yield database
         except duckdb.Error as error:
@@ -70,8 +64,27 @@ def connect(store: Store, **settings: str | int) -> Iterator[Database]:
             raise
 
 
+def _register_tables(database: Database, store: Store, files: ShardFiles) -> None:
+    """Give DuckDB the readers that the SQL of `sharded` refers to.
+
+    Arrow's datasets are slow to import, so only an index on S3 or in an older format loads them.
+    """
+    if isinstance(store, S3Store):
+        from scriptid.index.readers.s3 import ShardDataset
+
+        for name, schema in SCHEMAS.items():
+            database.register(f"index_{name}", ShardDataset(store, name, schema))
+    else:
+        database.register_filesystem(files)
+    if shards_in(store, old_formats.FOLDER):
+        from scriptid.index.readers.old import ConvertedDataset
+
+        for name, schema in STATE.items():
+            database.register(f"index_{name}", ConvertedDataset(store, name, schema))
+
+
 def parquet(folder: str, pattern: str) -> str:
-    """Return the SQL that reads the files of a pattern, which nothing may replace meanwhile."""
+    """Return SQL that reads the local files of a pattern. They must not be replaced meanwhile."""
     literal = f"{glob.escape(folder)}/{pattern}".replace("'", "''")
     return f"read_parquet('{literal}', hive_partitioning = false)"
 
@@ -83,18 +96,21 @@ def table(store: Store, name: str, shards: Iterable[int] | None = None) -> str:
 
 def sharded(store: Store, name: str, shards: Iterable[int] | None = None) -> str:
     """Return the SQL of `table`, with a `shard` column."""
-    chosen = "" if shards is None else ",".join(map(str, sorted({*shards}))) or "-1"
+    chosen = ""  # all of them
+    if shards is not None:
+        chosen = ",".join(map(str, sorted(set(shards)))) or "-1"  # no shard has the number -1
     if isinstance(store, S3Store) or (name in STATE and shards_in(store, old_formats.FOLDER)):
         return (
             f"(FROM index_{name} WHERE shard IN ({chosen}))" if chosen else f"(FROM index_{name})"
         )
-    options = f"hive_partitioning = false, schema = {_columns(name)}"
+    options = f"hive_partitioning = false, schema = {_schema_sql(name)}"
     files = f"read_parquet('index://{name}/{chosen}*', {options})"
     return f"(SELECT *, parse_filename(filename, true)::INTEGER AS shard FROM {files})"
 
 
 @cache
-def _columns(name: str) -> str:
+def _schema_sql(name: str) -> str:
+    """Return a table's `schema` for `read_parquet`, by which a missing column reads as null."""
     with duckdb.connect(config=SETTINGS) as database:
         empty = database.from_arrow(pa.Table.from_batches([], SCHEMAS[name]))
         columns = [
@@ -105,7 +121,10 @@ def _columns(name: str) -> str:
 
 
 def named(database: Database, rows: str, patterns: Iterable[str]) -> str:
-    """Return the condition that a row's document is one that the patterns mean."""
+    """Return a SQL condition for the rows whose `document` matches one of these shell patterns.
+
+    `rows` is the SQL of a table, whose documents are matched in Python.
+    """
     found = database.sql(f"SELECT DISTINCT document FROM {rows}").fetchall()
     wanted = [document for (document,) in found if matches(document, patterns)]
     if len(wanted) <= FEW_DOCUMENTS:
@@ -115,5 +134,8 @@ def named(database: Database, rows: str, patterns: Iterable[str]) -> str:
 
 
 def literals(texts: Iterable[str]) -> str:
-    """Return a list for IN. DuckDB skips files by constants, as it does not by a list's value."""
+    """Return quoted texts in brackets, for use after IN.
+
+    DuckDB can skip files by constants like these, but not by a list that is passed as a parameter.
+    """
     return f"({', '.join(str(duckdb.ConstantExpression(text)) for text in texts) or 'NULL'})"

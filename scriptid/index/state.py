@@ -1,8 +1,12 @@
-"""A shard's state, and the changes that a commit can make to it. No storage here."""
+"""A shard's stored state, and the changes that a commit can make to it, as pure functions.
+
+A scan is one image of a page, named by the digest of its content. `places` says which scan each
+page has, and whether the page is PRESENT, REMOVED or FORMER (see `schema`). `results` and
+`transcripts` belong to scans, and so do not change when a page is renamed.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,12 +17,12 @@ from scriptid.index.schema import (
     PLACES,
     PRESENT,
     RESULTS,
+    Row,
+    first_of_each,
     only,
     with_column,
 )
 from scriptid.index.text.rows import merged
-
-Row = dict[str, Any]
 
 PAGE_ORDER = [(name, "ascending") for name in ("document", "page", "page_id")]
 # What a page shows that has never been read.
@@ -40,13 +44,14 @@ def with_results(state: State, results: pa.Table) -> State:
 
 
 def with_transcripts(state: State, transcripts: pa.Table) -> State:
+    """Add transcripts, which replace older ones of the same scan and reader."""
     if not len(transcripts):
         return state
     return replace(state, transcripts=merged(transcripts, state.transcripts))
 
 
 def with_places(state: State, places: pa.Table) -> State:
-    """Put scans in places. The scans that had those names before become FORMER."""
+    """Add rows to `places`. Any older rows with the same page ids become FORMER."""
     is_taken = pc.is_in(state.places["page_id"], places["page_id"])
     presence = pc.if_else(is_taken, FORMER, state.places["presence"])
     earlier = with_column(state.places, "presence", presence)
@@ -54,7 +59,10 @@ def with_places(state: State, places: pa.Table) -> State:
 
 
 def with_departures(state: State, departures: pa.Table) -> State:
-    """Give each `page_id` that still has this `scan` its new `presence`."""
+    """Set the `presence` of the places that match a row of `departures` in `page_id` and `scan`.
+
+    A place that is already FORMER stays so.
+    """
     names = ["page_id", "scan"]
     found = pc.index_in(_key(state.places, names), _key(departures, names))
     old = state.places["presence"]
@@ -63,7 +71,7 @@ def with_departures(state: State, departures: pa.Table) -> State:
 
 
 def with_scans_renamed(state: State, names: Mapping[str, str]) -> State:
-    """Give scans their digests, which `names` has under the names that they had until now."""
+    """Give scans from format 1 their digests. `names` maps each old name to the digest."""
 
     def renamed(table: pa.Table) -> pa.Table:
         scans = [names.get(scan, scan) for scan in table["scan"].to_pylist()]
@@ -73,12 +81,16 @@ def with_scans_renamed(state: State, names: Mapping[str, str]) -> State:
     # `without_unplaced` deletes those afterwards.
     kept = [scan for scan in state.places["scan"].to_pylist() if scan]
     results = pa.concat_tables([renamed(state.results), _of_scans(state.results, kept)])
-    transcripts = renamed(state.transcripts), _of_scans(state.transcripts, kept)
-    return State(renamed(state.places), distinct_results(results), merged(*transcripts))
+    transcripts = merged(renamed(state.transcripts), _of_scans(state.transcripts, kept))
+    return State(renamed(state.places), distinct_results(results), transcripts)
 
 
 def without_inheritance(state: State, returned: Collection[str]) -> State:
-    """If a replaced scan has reappeared, its replacement stops inheriting its corrections."""
+    """Take scans that have `returned` to the archive out of every page's `replaces`.
+
+    A rescanned page inherits the corrections of the scans that it replaces. If one of those
+    reappears, its replacement stops inheriting its corrections, and those of any older scan.
+    """
 
     def still_replaced(scans: list[str] | None) -> list[str] | None:
         while scans and any(scan in returned for scan in scans):
@@ -91,12 +103,13 @@ def without_inheritance(state: State, returned: Collection[str]) -> State:
 
 
 def without_model(state: State, model: str) -> State:
+    """Delete a model's results. Failures name no model, and are kept."""
     is_other = pc.not_equal(state.results["model"], model).fill_null(True)
     return replace(state, results=state.results.filter(is_other))
 
 
 def pruned(state: State, spared: Collection[str] = ()) -> State:
-    """Delete everything of the scans that no page shows, unless they are `spared`."""
+    """Delete the places, results and text of scans that no page shows, unless they are `spared`."""
     is_present = pc.equal(state.places["presence"], PRESENT)
     is_spared = pc.is_in(state.places["scan"], pa.array(spared, pa.string()))
     places = state.places.filter(pc.or_(is_present, is_spared))
@@ -110,26 +123,32 @@ def without_unplaced(state: State) -> State:
 
 
 def of_scans(state: State, scans: Iterable[str]) -> State:
+    """Return the part of a state that is about these scans."""
     wanted = [*scans]
     tables = state.places, state.results, state.transcripts
     return State(*(_of_scans(table, wanted) for table in tables))
 
 
 def tidied(state: State) -> State:
-    """Restore what holds of every stored state. Each commit ends with this."""
+    """Bring a changed state into the form in which it is stored. Every commit ends with this.
+
+    Each place then points at a result that exists, needless FORMER places are gone, and the places
+    are sorted by document and page.
+    """
     places = _with_stored_results(state.places, state.results)
     is_former = pc.equal(places["presence"], FORMER)
-    held = places.filter(pc.invert(is_former))
+    current = places.filter(pc.invert(is_former))
     # A former place only says that its scan's results lie in this shard, so one is enough.
-    former = places.filter(pc.and_not(is_former, pc.is_in(places["scan"], held["scan"])))
-    places = pa.concat_tables([held, first_of_each(former, former["scan"])])
+    former = places.filter(pc.and_not(is_former, pc.is_in(places["scan"], current["scan"])))
+    places = pa.concat_tables([current, first_of_each(former, former["scan"])])
     return replace(state, places=places.sort_by(PAGE_ORDER))
 
 
 def _with_stored_results(places: pa.Table, results: pa.Table) -> pa.Table:
-    """Point each place at a result that exists, and drop those that have nothing to show or keep.
+    """Point each place at a stored result: its own, or else another one of its scan.
 
-    A result is missing if its model was dropped, or its file was damaged and deleted.
+    A result is missing if its model was dropped, or its file was damaged and deleted. A place whose
+    scan has no result is dropped, but a present page that could never be read is kept.
     """
     found = pc.coalesce(
         _find_results(places, results), pc.index_in(places["scan"], results["scan"])
@@ -161,14 +180,10 @@ def shown_results(places: pa.Table, results: pa.Table) -> pa.Table:
 
 
 def distinct_results(results: pa.Table) -> pa.Table:
-    """Keep one result for each scan and key: the first success, or else the first."""
+    """Keep one result for each scan and analysis key: the first success, or else the first."""
     order = pc.array_sort_indices(pc.not_equal(results["status"], "ok").combine_chunks())
     keys = _key(results, ["scan", "analysis_key"]).take(order)
     return results.take(order.take(pc.index_in(pc.unique(keys), keys)))
-
-
-def first_of_each(rows: pa.Table, keys: pa.ChunkedArray) -> pa.Table:
-    return rows.take(pc.index_in(pc.unique(keys), keys))
 
 
 def _find_results(places: pa.Table, results: pa.Table) -> pa.ChunkedArray:
@@ -178,6 +193,7 @@ def _find_results(places: pa.Table, results: pa.Table) -> pa.ChunkedArray:
 
 
 def _key(rows: pa.Table, names: list[str]) -> pa.ChunkedArray:
+    """Join some columns into one text for each row, since Arrow looks up only single values."""
     return pc.binary_join_element_wise(*rows.select(names).columns, " ", null_handling="replace")
 
 

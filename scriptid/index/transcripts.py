@@ -20,7 +20,7 @@ _committing = threading.Lock()  # the threads of one process need not queue at t
 
 
 def read(store: Store, shard: int) -> pa.Table:
-    """Return every transcript of the scans that a shard shows, in the order of `merged`."""
+    """Return the transcripts of the scans that a shard shows, with each scan's newest first."""
     places = shards.read(store, "places", shard, ["page_id", "presence", "scan"])
     present = places.filter(pc.equal(places["presence"], PRESENT))
     return _of_places(shards.read(store, "transcripts", shard), present)
@@ -36,9 +36,10 @@ def commit(store: Store, shard: int, rows: pa.Table) -> None:
 
 
 def _added(rows: pa.Table, state: State) -> State:
-    """The text of a scan that was pruned while it was being read must not come back."""
+    """Add transcripts to a state, except those of scans that were pruned while OCR read them."""
     return with_transcripts(state, _of_places(rows, state.places))
 
 
 def _of_places(transcripts: pa.Table, places: pa.Table) -> pa.Table:
+    """Return the transcripts whose scan lies in one of these places."""
     return transcripts.filter(pc.is_in(transcripts["scan"], places["scan"]))

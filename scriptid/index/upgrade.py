@@ -1,7 +1,7 @@
-"""The one step from formats 1 and 2 to today's. If it is killed, the next writer goes on with it.
+"""Upgrades an index from format 1 or 2. If that is killed, the next writer finishes it.
 
-Each shard is written in today's format before its old file is deleted, and readers take whichever
-of the two they find, so the index is whole at every moment.
+Each shard is written in the current format before its old file is deleted, and readers take
+whichever of the two they find, so the index is whole at every moment.
 """
 
 import logging
@@ -19,10 +19,12 @@ logger = logging.getLogger(__name__)
 
 
 def is_due(store: Store) -> bool:
+    """Say whether the manifest or any shard is still in an older format."""
     return Manifest.load(store).format < FORMAT or bool(shards.shards_in(store, old_formats.FOLDER))
 
 
 def upgrade(lease: Lease) -> None:
+    """Convert the manifest, the files of the last listing, and then each shard."""
     store = lease.store
     logger.info("Upgrading %s to format %d", store.url, FORMAT)
     Manifest.load(store).save(store)  # first, so that older releases leave the new files alone

@@ -1,4 +1,4 @@
-"""Takes an index for writing: locked, in today's format, and with no commit left half done."""
+"""Prepares an index for writing: takes its lock, upgrades it, and repairs unfinished commits."""
 
 import uuid
 from collections.abc import Iterator
@@ -11,7 +11,10 @@ from scriptid.storage.store import Store
 
 @contextmanager
 def writing(store: Store, run: str, is_brief: bool = True) -> Iterator[Lease]:
-    """Other writers wait for a brief holder, and are refused while any other has the index."""
+    """Hold the index's lock under the name `run`, with the index ready for commits.
+
+    If the hold `is_brief`, other writers wait for it to end. Otherwise they are refused.
+    """
     with Lease(store, run, is_brief) as lease:
         if upgrade.is_due(store):
             upgrade.upgrade(lease)
@@ -20,7 +23,7 @@ def writing(store: Store, run: str, is_brief: bool = True) -> Iterator[Lease]:
 
 
 def require_current(store: Store) -> None:
-    """Upgrade an older index, for a writer that takes no lock otherwise."""
+    """Upgrade an older index, for a writer that needs no lock otherwise, such as `correct`."""
     if upgrade.is_due(store):
         with writing(store, f"upgrade-{uuid.uuid4().hex}"):
             pass

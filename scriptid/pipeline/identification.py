@@ -23,11 +23,11 @@ from scriptid.scripts import parse_scripts
 from scriptid.storage import OutputFolder
 from scriptid.storage.web import RATE
 
-Location = str | os.PathLike[str]
+Location = str | os.PathLike[str]  # as in `storage.store`, which is slower to import
 Source = Location | np.ndarray | Image.Image
-_Labelled = tuple[Page, bytes | None]  # with its picture
+_Labelled = tuple[Page, bytes | None]  # a page's record, and its picture if one was asked for
 
-PAGES_A_PART = 4
+PAGES_PER_PART = 4  # of a file with many pages, that one worker takes at a time
 IN_MEMORY = "<image>"  # the `source` and `document` of an array or a Pillow image
 # Characters kept of a file's name: at four bytes each, a picture's name stays under 255 bytes.
 NAME_LENGTH = 56
@@ -50,7 +50,13 @@ def identify(
     """
     if workers < 1:
         raise UsageError("--workers must be more than 0.")
-    label = partial(_label, load_model(model), parse_scripts(expect), words, draw is not None)
+    label = partial(
+        _label_part,
+        model=load_model(model),
+        expect=parse_scripts(expect),
+        words=words,
+        with_picture=draw is not None,
+    )
     gallery = _Gallery(os.fspath(draw)) if draw is not None else None
 
     is_one = isinstance(files, str | bytes | np.ndarray) or not isinstance(files, Iterable)
@@ -67,8 +73,9 @@ def identify(
 
 
 def _parts(source: object, workers: int) -> Iterable[Part]:
+    """Cut a source into parts for the workers. A part is a function that opens some pages."""
     if isinstance(source, str | os.PathLike):
-        pages = PAGES_A_PART if workers > 1 else None
+        pages = PAGES_PER_PART if workers > 1 else None
         return parts_of(os.fspath(source), pages, RATE / workers)
     return [partial(_in_memory, _as_image(source))]
 
@@ -77,14 +84,15 @@ def _in_memory(image: Image.Image) -> Iterator[Opened]:
     yield PageRef(document=IN_MEMORY, page=1, source=IN_MEMORY), scan_of_image(image)
 
 
-def _label(
-    model: Model, expect: tuple[str, ...], words: bool, with_picture: bool, part: Part
+def _label_part(
+    part: Part, *, model: Model, expect: tuple[str, ...], words: bool, with_picture: bool
 ) -> Iterator[_Labelled]:
+    """Open and label the pages of one part. An error gives a failed record for its page."""
     analyse = partial(model.analyse, expect=expect, words=words)
     for ref, scan in part():
         try:
             page = label_page(ref, scan, analyse, model.fingerprint)[0]
-        except Exception as error:  # whatever one page provokes, it costs no other
+        except Exception as error:
             page = failed_page(ref, cause_of(error))
         if with_picture and page.status == "ok" and not isinstance(scan, Exception):
             from scriptid.vision.drawing import draw
@@ -95,6 +103,7 @@ def _label(
 
 
 def _as_image(source: object) -> Image.Image:
+    """Return an array or a Pillow image as an image, or say why it cannot be one."""
     if isinstance(source, Image.Image):
         return source
     if not isinstance(source, np.ndarray):
@@ -103,12 +112,14 @@ def _as_image(source: object) -> Image.Image:
             "Give a path, a URL, a NumPy array or a Pillow image."
         )
     array = source[..., 0] if source.shape[2:] == (1,) else source
-    if array.ndim < 2 or array.shape[2:] not in {(), (3,), (4,)} or not array.size:
+    is_gray = array.ndim == 2
+    is_colour = array.ndim == 3 and array.shape[2] in (3, 4)
+    if not (is_gray or is_colour) or not array.size:
         raise UsageError(
             f"The array has the shape {source.shape}. Give (height, width) for gray, "
             "or (height, width, 3) for RGB, or (height, width, 4) for RGBA."
         )
-    if array.dtype.name not in ({"uint8", "uint16", "bool"} if array.ndim == 2 else {"uint8"}):
+    if array.dtype.name not in ({"uint8", "uint16", "bool"} if is_gray else {"uint8"}):
         raise UsageError(
             f"The array has the dtype {array.dtype}. Give uint8, with 0 for black and 255 for "
             "white. A gray page may also be uint16 or bool."
@@ -117,7 +128,11 @@ def _as_image(source: object) -> Image.Image:
 
 
 class _Gallery:
-    """Writes pictures into one folder, under names that no source can steer or share."""
+    """Writes the pictures for --draw into one folder.
+
+    Each is named after its page's file, without folders or unsafe characters. Names that would
+    clash, even in letter case only, get a number.
+    """
 
     def __init__(self, folder: str) -> None:
         self.folder = OutputFolder(folder)

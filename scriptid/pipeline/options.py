@@ -61,8 +61,9 @@ class IndexOptions(JobOptions):
         if (self.only_below or 0) > 1:
             raise UsageError("--only-below takes a confidence, from 0 to 1.")
         remembered = self.include, self.exclude, self.video, self.samples
-        for_all = self.moved, self.prune, self.allow_removals, self.screen
-        if self.is_partial and (any(for_all) or any(given is not None for given in remembered)):
+        changes_index = any(given is not None for given in remembered)
+        is_for_all_pages = self.moved or self.prune or self.allow_removals or self.screen
+        if self.is_partial and (changes_index or is_for_all_pages):
             raise UsageError(
                 "A rerun of some pages changes nothing else, so --only-* cannot go with --moved, "
                 "--prune, --allow-removals, --screen, --include, --exclude, --video or --samples."

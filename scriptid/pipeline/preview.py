@@ -18,6 +18,8 @@ SAMPLE_PAGES = 24  # about a second's work, and good to within a quarter on most
 
 @dataclass(frozen=True)
 class Reason:
+    """Why some files are skipped, how many they are, and the name of one."""
+
     reason: str
     files: int
     example: str
@@ -25,6 +27,8 @@ class Reason:
 
 @dataclass(frozen=True)
 class Preview:
+    """What a run would find and do."""
+
     documents: int
     pages: int
     pages_to_process: int
@@ -47,7 +51,7 @@ def dry_run(options: IndexOptions) -> Preview:
                 SELECT reason, count(*) AS files, min(source) AS example
                 FROM {files_sql(listing.folder, SKIPPED_FILE)} GROUP BY 1 ORDER BY 2 DESC, 1
             """)
-        seconds = plan.pages_to_analyse * _seconds_a_page(run, plan)
+        seconds = plan.pages_to_analyse * _seconds_per_page(run, plan)
         workers = max(run.pool.size, 1)
     return Preview(
         documents=listing.documents,
@@ -61,7 +65,8 @@ def dry_run(options: IndexOptions) -> Preview:
     )
 
 
-def _seconds_a_page(run: Run, plan: Plan) -> float:
+def _seconds_per_page(run: Run, plan: Plan) -> float:
+    """Return the mean time to analyse a page, from a random sample whose results are discarded."""
     if not plan.pages_to_analyse:
         return 0
     context = plan.listing.context
@@ -71,6 +76,7 @@ def _seconds_a_page(run: Run, plan: Plan) -> float:
             FROM {files_sql(plan.shards[0].folder.parent, f"*/*.{WORK}")} WHERE needs_analysis
             ORDER BY page_id LIMIT {SAMPLE_PAGES}
         """)
+    # The model is sent along, since a dry run has not copied it into the index.
     spec = replace(AnalysisSpec.of(context, run.name), files=context.model.files)
     timed = run.map(
         partial(analyse_pages, spec),

@@ -36,12 +36,12 @@ def run_index(options: IndexOptions) -> IndexSummary:
 
 
 def discover(run: Run, options: IndexOptions) -> Listing:
-    """Take the index, list the archive, and open the documents that are new or have changed."""
+    """Lock the index, list the archive, and open the documents that are new or have changed."""
     context = RunContext.prepare(options)
     store = context.store
     if context.manifest.archive is None:
         create(store)
-    context = context.holding(run.hold(writing(store, run.name, is_brief=False)))
+    context = context.with_lease(run.hold(writing(store, run.name, is_brief=False)))
     run.record_in(store, settings=asdict(context.settings), model=context.model.fingerprint)
     with run.timed("discover"):
         listing = list_archive(run, context)
@@ -52,7 +52,7 @@ def discover(run: Run, options: IndexOptions) -> Listing:
 
 
 def make_plan(run: Run, listing: Listing) -> Plan:
-    """Work out what each shard has to do. Unless the run is refused, its settings now hold."""
+    """Work out what each shard has to do. Unless the run is refused, save its settings."""
     with run.timed("plan"):
         plan = plan_pages(run, listing)
         if plan.refusal:
@@ -62,7 +62,11 @@ def make_plan(run: Run, listing: Listing) -> Plan:
 
 
 def finish(run: Run, plan: Plan, results: Sequence[ShardResult]) -> IndexSummary:
-    """Settle which scans are rescans, prune if asked, and sum up."""
+    """Do what needs every shard to be done, and return the run's summary.
+
+    That is to hand corrections back to scans that have reappeared, to prune if asked, to publish
+    the corrections, and to delete the files that are no longer needed.
+    """
     context = plan.listing.context
     store = context.store
     run.progress.start("Finishing")
@@ -86,6 +90,7 @@ def _empty(store: Store, folder: str) -> None:
 
 
 def _summary(plan: Plan, results: Sequence[ShardResult]) -> IndexSummary:
+    """Add up the shards' results, and count the whole index by script."""
     listing = plan.listing
     context = listing.context
     pages = listing.pages_indexed if context.options.is_partial else listing.pages
@@ -93,7 +98,8 @@ def _summary(plan: Plan, results: Sequence[ShardResult]) -> IndexSummary:
     screened = sum(result.pages_screened for result in results)
     checked = sum(result.pages_checked for result in results)
     missed = sum(result.pages_missed for result in results)
-    unchecked = screened + missed - checked
+    # Checked pages count as screened unless they were missed.
+    unchecked = screened - (checked - missed)
     counts = retry_on_outage(partial(totals, context.store, save=True))
     return IndexSummary(
         model=context.model.fingerprint,

@@ -1,4 +1,7 @@
-"""The way back from an index's rows to the archive's files."""
+"""Leads from an index's rows back to the archive's files.
+
+An indexed page is always opened as `read(archive_of(manifest), [ref_of(place)])`.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,4 +16,5 @@ def archive_of(manifest: Manifest) -> Archive:
 
 
 def ref_of(place: Mapping[str, Any]) -> PageRef:
+    """Return the reference by which a page is opened, given its row of `places` with an `error`."""
     return PageRef(**{name: place[name] for name in PageRef.__slots__})

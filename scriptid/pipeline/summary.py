@@ -1,4 +1,4 @@
-"""What a run did."""
+"""The summary of an indexing run."""
 
 from dataclasses import dataclass, field
 
@@ -7,6 +7,8 @@ from scriptid.jobs.summary import JobSummary
 
 @dataclass(kw_only=True)
 class IndexSummary(JobSummary):
+    """What `index_archive` returns, and what `scriptid index --json` prints."""
+
     model: str
     pages_processed: int = 0  # analysed in this run, failures included
     pages_unchanged: int = 0

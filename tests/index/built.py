@@ -8,8 +8,8 @@ from scriptid.exports.pages import page_of
 from scriptid.index import shards
 from scriptid.index.manifest import create, open_index
 from scriptid.index.schema import BOX
-from scriptid.index.text import labels_of
 from scriptid.index.text.rows import to_rows
+from scriptid.index.text.validity import labels_of
 from scriptid.index.transcripts import commit
 from scriptid.index.writing import writing
 from scriptid.records import Region

@@ -83,7 +83,7 @@ def test_a_leftover_worker_cannot_write_after_a_takeover(store, monkeypatch, sta
         replace_file(name, data, tag)
 
     with Lease(store, "old") as old:
-        old.announce(7)
+        old.begin_commit(7)
         monkeypatch.setattr(store, "replace", stall)
         with pytest.raises(ScriptidError, match="lost its lock"):
             shards.commit(store, "old", 7, storing(result("a", "old")))
@@ -100,7 +100,7 @@ def test_a_commit_cut_short_is_published_by_the_next_run(store, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt), Lease(store, "old") as old:
         shards.recover(old)
-        old.announce(0)
+        old.begin_commit(0)
         monkeypatch.setattr(store, "replace", die)
         shards.commit(store, "old", 0, storing(result("a")))
     monkeypatch.undo()

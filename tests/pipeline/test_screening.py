@@ -52,13 +52,13 @@ def test_only_pages_that_change_are_reopened_and_plain_runs_leave_the_rest(
 def screened(monkeypatch):
     """The scans whose samples are tried."""
     scans = []
-    stands = screening._stands
+    stands = screening._passes
 
     def note(spec, old_model, stored):
         scans.append(stored["scan"])
         return stands(spec, old_model, stored)
 
-    monkeypatch.setattr(screening, "_stands", note)
+    monkeypatch.setattr(screening, "_passes", note)
     return scans
 
 

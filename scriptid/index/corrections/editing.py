@@ -1,4 +1,4 @@
-"""Adds a step to the log, provided that the pages are still as the person saw them."""
+"""Adds a step to the log of corrections, provided that the pages are as the person saw them."""
 
 import getpass
 import logging
@@ -13,15 +13,16 @@ from typing import Any
 from scriptid.errors import ScriptidError
 from scriptid.index import shards
 from scriptid.index.corrections import log
-from scriptid.index.corrections.log import Log, Row
+from scriptid.index.corrections.log import Log
 from scriptid.index.corrections.publishing import shards_showing
+from scriptid.index.schema import Row
 from scriptid.index.writing import require_current
 from scriptid.scripts import english_name
 from scriptid.storage.store import Store
 
 logger = logging.getLogger(__name__)
 
-Seen = Iterable[Mapping[str, Any]]
+Seen = Iterable[Mapping[str, Any]]  # rows of `pages`, as they were when the person looked at them
 
 
 class StaleCorrection(ScriptidError):
@@ -30,9 +31,11 @@ class StaleCorrection(ScriptidError):
 
 @dataclass(frozen=True)
 class Corrected:
-    revisions: dict[int, str | None]  # by its number, the new `revision` of each page that changed
+    """The outcome of a correction that has been stored."""
+
+    revisions: dict[int, str | None]  # the new `revision` of each page that changed, by page number
     left_out: dict[int, str]  # the other pages that were named, each with the reason
-    warning: str | None  # why the tables do not show it yet. It is stored, so the next run does
+    warning: str | None  # set if the tables will show the correction only after the next run
     step: str  # the step's name in the log, by which it can be undone
 
 
@@ -45,7 +48,11 @@ def add_step(
     author: str | None,
     step: str | None,
 ) -> Corrected:
-    """Log and publish the rows that `make_rows` derives from the log as it is now.
+    """Add one step to the log, and publish the shards that it changes.
+
+    `make_rows` is given the current log and returns the step's rows. It is called again if another
+    writer comes first. `StaleCorrection` is raised if the corrections of one of `pages` are not as
+    they were `seen`.
 
     A `step` that the log already has is not added again, so a caller whose reply was lost can
     repeat the call, and gets the same result.
@@ -57,6 +64,7 @@ def add_step(
     added: list[Row] = []
 
     def with_step(rows: list[Row]) -> list[Row]:
+        """Return the log's rows with this step, and note those `earlier` and those `added`."""
         nonlocal earlier, added
         earlier = Log(takewhile(lambda row: row["step"] != name, rows))
         added = [row for row in rows if row["step"] == name]
@@ -73,11 +81,11 @@ def add_step(
         require_current(store)
         log.amend(store, with_step)
     except StaleCorrection:
-        _publish(store, pages, [])  # the other writer may have died before it did
+        _publish(store, pages, [])  # the other writer may have died before publishing its step
         raise
     now = Log([*earlier.rows, *added])
-    changed = [page for page in pages if now.on(page) != earlier.on(page)]
-    revisions = {page["page"]: log.revision(now.on(page)) for page in changed}
+    changed = [page for page in pages if now.in_effect(page) != earlier.in_effect(page)]
+    revisions = {page["page"]: log.revision(now.in_effect(page)) for page in changed}
     is_undo = all(row["undoes"] for row in added)
     left_out = {
         page["page"]: "blank" if page["status"] == "ok" else "failed"
@@ -88,15 +96,20 @@ def add_step(
 
 
 def _knows_revision(seen: Mapping[str, Any]) -> bool:
-    """Tables of format 1 name no revision for their corrected pages."""
+    """Say whether a seen row's `revision` can be trusted. Format 1 has none for corrected pages."""
     return "revision" in seen and bool(seen["revision"] or not seen.get("corrected"))
 
 
 def refuse_other_scans(pages: list[Row], seen: Seen, names_line: bool) -> None:
+    """Raise `StaleCorrection` if a page that was `seen` now shows another scan.
+
+    A correction that `names_line` is also refused if another model has analysed the page since.
+    """
     by_number = {page["page"]: page for page in pages}
     for row in seen:
-        page, name = by_number.get(row["page"], {}), "content" if row.get("content") else "page_id"
-        if not page or page[name] != row.get(name, page[name]):
+        page = by_number.get(row["page"])
+        key = "content" if row.get("content") else "page_id"  # not every page has a digest
+        if not page or page[key] != row.get(key, page[key]):
             raise StaleCorrection(
                 f"Page {row['page']} is no longer the scan that you saw: the archive has changed. "
                 "Look at it again."
@@ -108,30 +121,41 @@ def refuse_other_scans(pages: list[Row], seen: Seen, names_line: bool) -> None:
             )
 
 
-def _refuse_conflict(page: Row, seen: str | None, corrections: Log) -> None:
-    if log.revision(corrections.on(page)) == (seen or None):
+def _refuse_conflict(page: Row, seen_revision: str | None, corrections: Log) -> None:
+    """Raise `StaleCorrection` if the page's corrections have changed since they were seen."""
+    if log.revision(corrections.in_effect(page)) == (seen_revision or None):
         return
-    last = corrections.history(page)
-    cause = _described(last[-1]) if last else "its corrections were removed"
+    history = corrections.history(page)
+    cause = _described(history[-1]) if history else "its corrections were removed"
     raise StaleCorrection(
         f"Page {page['page']} has changed since you saw it: {cause}. Look at it again."
     )
 
 
 def _described(row: Row) -> str:
-    labels = [english_name(row["script"])] if row["script"] else []
-    labels += {True: ["handwritten"], False: ["printed"], None: []}[row["handwritten"]]
-    labels += [] if row["rotation"] is None else [f"turned by {row['rotation']} degrees"]
-    action = f"marked {'it' if row['x'] is None else 'a part of it'} as {', '.join(labels)}"
-    when = f"{row['made'][:10]} {row['made'][11:16]} UTC"
-    return f"{row['author'] or 'someone'} {'undid a step' if row['undoes'] else action} at {when}"
+    """Put a row of the log in words, like "ann marked it as Latin at 2025-03-01 09:30 UTC"."""
+    labels = []
+    if row["script"]:
+        labels.append(english_name(row["script"]))
+    if row["handwritten"] is not None:
+        labels.append("handwritten" if row["handwritten"] else "printed")
+    if row["rotation"] is not None:
+        labels.append(f"turned by {row['rotation']} degrees")
+    target = "it" if log.is_whole_page(row) else "a part of it"
+    action = "undid a step" if row["undoes"] else f"marked {target} as {', '.join(labels)}"
+    when = datetime.fromisoformat(row["made"])
+    return f"{row['author'] or 'someone'} {action} at {when:%Y-%m-%d %H:%M} UTC"
 
 
 def _publish(store: Store, pages: list[Row], added: list[Row]) -> str | None:
-    """Once it is in the log a correction holds, so trouble here must not look like a refusal."""
+    """Publish the shards of `pages`, and any others that the `added` rows apply to.
+
+    A failure is returned as a warning and not raised, because the correction is already stored.
+    """
     try:
         require_current(store)
-        for shard in sorted(own := {page["shard"] for page in pages}):
+        own = {page["shard"] for page in pages}
+        for shard in sorted(own):
             shards.publish(store, shard)
         for shard in sorted(shards_showing(store, added) - own):  # the same scan, by another name
             shards.publish(store, shard)

@@ -1,20 +1,21 @@
 """The log of corrections. It needs no lock, so a person can add to it during a run.
 
-One command is one step, with a row for each scan. Undo adds rows too, and deletes none.
+One command is one step, with a row for each scan. Undoing a step adds rows too, and deletes none.
+
+A row names its scan by digest, so a correction follows the scan to any name. Rows from format 1
+have no digest at first, and go by the page's id until `bind` gives them one.
 """
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Set
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from scriptid.errors import ScriptidError
-from scriptid.index.schema import BOX, from_parquet, same_version, to_parquet
+from scriptid.index.schema import BOX, Row, from_parquet, same_version, to_parquet
 from scriptid.storage.store import Store, retry_on_conflict
-
-Row = dict[str, Any]
 
 FILE = "corrections.parquet"
 SCHEMA = pa.schema(
@@ -31,9 +32,9 @@ SCHEMA = pa.schema(
         "script": pa.string(),
         "handwritten": pa.bool_(),
         "rotation": pa.int32(),
-        "undoes": pa.string(),  # a step
+        "undoes": pa.string(),  # the step that this row takes back
         "step": pa.string(),
-        "made": pa.string(),
+        "made": pa.string(),  # the time in UTC, in ISO 8601
         "author": pa.string(),
         "rescan": pa.string(),  # the digest of the scan that has since replaced `content`
     }
@@ -42,57 +43,75 @@ LABELS = ("script", "handwritten", "rotation")
 
 
 class PageLabels(NamedTuple):
-    """What a model or a person says of a whole page. None is not said."""
+    """The labels that a model or a person has given a whole page. None means not given."""
 
     script: str | None = None
     handwritten: bool | None = None
 
 
 class Log:
-    """The rows in the order made, and which of them concern a page."""
+    """The log's rows in the order in which they were made, with look-ups by page and by scan.
+
+    A `page` below is a row with `page_id`, `content` (its scan's digest), `replaces` and `status`.
+    """
 
     def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self.rows = [*rows]
+        self.rows = list(rows)
         self._undone = {(row["undoes"], _scan(row)) for row in self.rows if row["undoes"]}
+        # Both give positions in `rows`.
         self._by_content: dict[str, list[int]] = {}
-        self._by_name: dict[str, list[int]] = {}
-        for number, row in enumerate(self.rows):
-            self._by_name.setdefault(row["page_id"], []).append(number)
+        self._by_page_id: dict[str, list[int]] = {}
+        for position, row in enumerate(self.rows):
+            self._by_page_id.setdefault(row["page_id"], []).append(position)
             for content in filter(None, (row["content"], row["rescan"])):
-                self._by_content.setdefault(content, []).append(number)
+                self._by_content.setdefault(content, []).append(position)
 
     def history(self, page: Row) -> list[Row]:
-        """Return all rows on the scan of a row of the state, or on one that it has replaced."""
+        """Return every row about a page's scan or the scans that it replaces, undone or not."""
         scans = (page["content"], *(page["replaces"] or ()))
-        numbers = {number for scan in scans for number in self._by_content.get(scan, ())}
-        named = self._by_name.get(page["page_id"], ())
-        numbers |= {n for n in named if not (page["content"] and self.rows[n]["content"])}
-        return [self.rows[number] for number in sorted(numbers)]
+        positions = {position for scan in scans for position in self._by_content.get(scan, ())}
+        for position in self._by_page_id.get(page["page_id"], ()):
+            can_compare_digests = page["content"] and self.rows[position]["content"]
+            if not can_compare_digests:
+                positions.add(position)
+        return [self.rows[position] for position in sorted(positions)]
 
-    def on(self, page: Row) -> list[Row]:
-        """Return the corrections that are in effect there."""
-        rows = self.history(page) if page["status"] == "ok" else []
-        return [r for r in rows if not r["undoes"] and (r["step"], _scan(r)) not in self._undone]
+    def in_effect(self, page: Row) -> list[Row]:
+        """Return the corrections of a page that have not been undone. A failed page has none."""
+        if page["status"] != "ok":
+            return []
+        return [row for row in self.history(page) if self._counts(row)]
 
     def labels_of(self, content: str, since: str = "") -> PageLabels:
-        """Return what people have last said of exactly this scan as a whole, after some time."""
-        said: Row = {}
-        for number in self._by_content.get(content, ()):
-            row = self.rows[number]
-            is_undone = row["undoes"] or (row["step"], content) in self._undone
-            if row["content"] == content and row["x"] is None and not is_undone:
-                names = PageLabels._fields if row["made"] > since else ()
-                said |= {name: row[name] for name in names if row[name] is not None}
-        return PageLabels(**said)
+        """Return the latest labels that people have given the whole scan with this digest.
+
+        Corrections that it inherits as a rescan do not count, nor do those up to the time `since`.
+        """
+        labels: Row = {}
+        for position in self._by_content.get(content, ()):
+            row = self.rows[position]
+            is_about_scan = row["content"] == content and is_whole_page(row)
+            if is_about_scan and self._counts(row) and row["made"] > since:
+                labels |= {name: row[name] for name in PageLabels._fields if row[name] is not None}
+        return PageLabels(**labels)
 
     def labelled_scans(self) -> dict[str, PageLabels]:
-        """Return `labels_of` each scan of which people have said something."""
-        said = {content: self.labels_of(content) for content in self._by_content}
-        return {content: labels for content, labels in said.items() if labels != PageLabels()}
+        """Return `labels_of` each scan that people have labelled, by its digest."""
+        found = {content: self.labels_of(content) for content in self._by_content}
+        return {content: labels for content, labels in found.items() if labels != PageLabels()}
+
+    def _counts(self, row: Row) -> bool:
+        """Say whether a row is a correction that has not been undone, and is no undo itself."""
+        return not row["undoes"] and (row["step"], _scan(row)) not in self._undone
+
+
+def is_whole_page(correction: Row) -> bool:
+    """Say whether a correction is about a whole page, and not about a line or a box."""
+    return correction["x"] is None
 
 
 def revision(corrections: Iterable[Row]) -> str | None:
-    """Return a name for a page's corrections, which changes whenever they do."""
+    """Return a hash of a page's corrections, which changes whenever they do, or None for none."""
     steps = " ".join(row["step"] for row in corrections)
     return hashlib.sha256(steps.encode()).hexdigest()[:16] if steps else None
 
@@ -120,20 +139,20 @@ def amend(store: Store, change: Callable[[list[Row]], list[Row]]) -> None:
     retry_on_conflict(attempt)
 
 
-def unbound(store: Store) -> set[str]:
-    """Return the ids of the pages whose corrections know them only by name."""
-    return {row["page_id"] for row in load(store).rows if not row["content"]}
-
-
 def scans(store: Store) -> pa.Table:
-    """Return the `page_id` and `content` of each scan that the log names."""
+    """Return the `page_id` and `content` of each scan that the log names, including rescans."""
     rows = load(store).rows
     rescans = [row | {"content": row["rescan"]} for row in rows if row["rescan"]]
     return pa.Table.from_pylist(rows + rescans, SCHEMA).select(["page_id", "content"])
 
 
 def bind(store: Store, pages: Mapping[str, tuple[str, str]]) -> None:
-    """Tie such corrections to scans, given the digest and the version for a page's id."""
+    """Give digests to the corrections that know their page only by its id.
+
+    `pages` maps a page id to the digest and the version that the page has now. If the version
+    differs from the corrected one, the page has been rescanned. The correction then gets a made-up
+    digest for the lost scan, and the new one as its `rescan`.
+    """
 
     def bound(row: Row) -> Row:
         if row["content"] or row["page_id"] not in pages:
@@ -147,21 +166,26 @@ def bind(store: Store, pages: Mapping[str, tuple[str, str]]) -> None:
 
 
 def prune(store: Store, contents: Set[str], page_ids: Set[str]) -> None:
-    """Delete the corrections of these scans, and the unbound ones of these pages."""
+    """Delete the corrections of these scans, and those without a digest of these pages.
+
+    A correction that a rescan has inherited goes only if both scans are among `contents`.
+    """
 
     def is_gone(row: Row) -> bool:
-        own = {row["content"], row["rescan"]} - {None}
-        return own <= contents if own else row["page_id"] in page_ids
+        digests = {row["content"], row["rescan"]} - {None}
+        return digests <= contents if digests else row["page_id"] in page_ids
 
     amend(store, lambda rows: [row for row in rows if not is_gone(row)])
 
 
 def _scan(row: Row) -> str:
+    """Return what a row knows its scan by: its digest, or else the page's id."""
     return row["content"] or row["page_id"]
 
 
 @lru_cache(1)  # every commit reads the log, which seldom changes
 def _parse(index: str, data: bytes | None) -> Log:
+    """Parse the log's file, if there is one. `index` is only for the error message."""
     try:
         rows = from_parquet(data, SCHEMA).to_pylist()
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -173,6 +197,10 @@ def _parse(index: str, data: bytes | None) -> Log:
 
 
 def _from_format_1(rows: list[Row]) -> list[Row]:
-    """There a row without a script was an undo under way, and pages came before boxes."""
+    """Convert the log of format 1, which had no steps, by making a step of each row's time.
+
+    A row without a script was an unfinished undo, and is dropped. Corrections of whole pages were
+    applied before those of boxes, so they come first.
+    """
     steps = [row | {"step": row["made"]} for row in rows if row["script"]]
-    return sorted(steps, key=lambda row: row["x"] is not None)
+    return sorted(steps, key=lambda row: not is_whole_page(row))

@@ -1,4 +1,4 @@
-"""Makes the tables show the log, whatever has happened to either."""
+"""Finds the pages that corrections apply to, and brings the public tables up to date with them."""
 
 import logging
 from collections.abc import Iterable
@@ -8,34 +8,51 @@ import pyarrow as pa
 from scriptid.index import shards, sql
 from scriptid.index.answers import pages_sql
 from scriptid.index.corrections import log
-from scriptid.index.corrections.log import Log, Row
+from scriptid.index.corrections.log import Log
+from scriptid.index.schema import Row
 from scriptid.storage.store import Store
 
 logger = logging.getLogger(__name__)
 
 
 def publish_corrections(store: Store) -> None:
-    """Catch up with a restored backup, or with a writer that died or met a commit."""
+    """Publish each shard whose `pages` do not show the corrections that the log has.
+
+    That happens when the log is restored from a backup, or a writer died before it published.
+    First the log is updated with the digests and rescans that the index now knows.
+    """
     with sql.connect(store) as database:
-        made = log.load(store)
-        if pages := pages_named(database, store, made.rows):
-            scans = {p["page_id"]: (p["content"], p["version"]) for p in pages if p["content"]}
+        before = log.load(store)
+        if pages := corrected_pages(database, store, before.rows):
+            scans = {
+                page["page_id"]: (page["content"], page["version"])
+                for page in pages
+                if page["content"]
+            }
             log.bind(store, scans)
-            log.amend(store, lambda rows: _following_rescans(rows, pages))
-        if (corrections := log.load(store)).rows != made.rows:
-            pages = pages_named(database, store, corrections.rows)
-        shown = database.sql(f"""
+            log.amend(store, lambda rows: _with_rescans(rows, pages))
+        corrections = log.load(store)
+        if corrections.rows != before.rows:
+            pages = corrected_pages(database, store, corrections.rows)
+        published = database.sql(f"""
             SELECT shard, page_id, revision FROM {sql.sharded(store, "pages")}
             WHERE revision NOT NULL
         """).fetchall()
-    due = {(p["shard"], p["page_id"], log.revision(corrections.on(p))) for p in pages}
-    for shard in sorted({shard for shard, _, revision in due ^ {*shown} if revision}):
+    expected = {
+        (page["shard"], page["page_id"], log.revision(corrections.in_effect(page)))
+        for page in pages
+    }
+    differences = expected.symmetric_difference(published)
+    for shard in sorted({shard for shard, _, revision in differences if revision}):
         logger.info("Shard %d does not show its corrections, so it is published again", shard)
         shards.publish(store, shard)
 
 
-def pages_named(database: sql.Database, store: Store, corrections: Iterable[Row]) -> list[Row]:
-    """Return the place of each page, in any shard, that has a corrected scan or its name."""
+def corrected_pages(database: sql.Database, store: Store, corrections: Iterable[Row]) -> list[Row]:
+    """Return the place of each page, in any shard, that these rows of the log may apply to.
+
+    Those are the pages whose id, scan or replaced scans the rows name.
+    """
     keys = {row[name] for row in corrections for name in ("page_id", "content", "rescan")}
     if not keys:
         return []
@@ -59,12 +76,15 @@ def shards_showing(store: Store, corrections: list[Row]) -> set[int]:
     """Return the shards with a page to which these rows of the log apply."""
     named = Log(corrections)
     with sql.connect(store) as database:
-        pages = pages_named(database, store, corrections)
+        pages = corrected_pages(database, store, corrections)
     return {page["shard"] for page in pages if named.history(page)}
 
 
-def _following_rescans(rows: list[Row], pages: list[Row]) -> list[Row]:
-    """Note each rescan in the log, since an index that is built anew cannot know of it."""
+def _with_rescans(rows: list[Row], pages: list[Row]) -> list[Row]:
+    """Set each row's `rescan` to the scan that has replaced the corrected one, if any has.
+
+    The log keeps this itself, so that it still applies if it is copied into a new index.
+    """
     present = {page["content"] for page in pages}
     rescans = {old: page["content"] for page in pages for old in _replaced(page)}
 
@@ -77,4 +97,5 @@ def _following_rescans(rows: list[Row], pages: list[Row]) -> list[Row]:
 
 
 def _replaced(page: Row) -> list[str]:
+    """Return the digests of the scans of which a page is a rescan."""
     return page["replaces"] or []

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from scriptid.index import shards, sql
 from scriptid.index.answers import answers_sql
+from scriptid.records import SAME_LINE
 from scriptid.storage.store import Store
 
-SAME_LINE = 0.5  # intersection over union
 SHARDS_AT_ONCE = 4  # since all the lines of an index do not fit in memory
 
 # The ways in which a page can change, each with its condition on a row of `pairs_sql`
@@ -20,7 +20,9 @@ CHANGES = {
     "second scripts": "old_script = new_script AND old_second_scripts != new_second_scripts",
     "handwriting": "old_handwritten != new_handwritten",
 }
-_LINES = f"""
+# Counts the lines of the table `pairs`. Each new line `b` is matched with the old line `a` that it
+# overlaps most, if their intersection over union makes them the same line.
+_LINE_COUNTS = f"""
     WITH intersections AS (
         SELECT page_id, a, b, a.width::DOUBLE * a.height + b.width::DOUBLE * b.height AS both_areas,
             greatest(least(a.x + a.width, b.x + b.width) - greatest(a.x, b.x), 0)::DOUBLE
@@ -42,16 +44,18 @@ _LINES = f"""
 
 @dataclass(frozen=True)
 class Changes:
+    """How the answers of the models with the fingerprints `old` and `new` differ."""
+
     old: str
     new: str
     pages: int  # that both models have analysed
     pages_changed: int  # in their main script
-    second_scripts_changed: int  # pages with the same main script, and others beside it
+    second_scripts_changed: int  # pages that kept their main script, but not their other ones
     handwriting_changed: int
     lines: int  # that both have found
     lines_changed: int
     lines_lost: int  # that only the old one found
-    lines_gained: int
+    lines_gained: int  # that only the new one found
     moves: pa.Table  # old_script, new_script and pages, the commonest first
     # The pages with any of the three changes. Those of the main script come first, and among them
     # those of which the new model is surest.
@@ -82,6 +86,7 @@ def pairs_sql(store: Store, old: str, new: str, some_shards: Iterable[int]) -> s
 
 
 def compare(store: Store, old: str, new: str) -> Changes:
+    """Compare two models, given by their fingerprints, on all pages that both have analysed."""
     every_shard = sorted(shards.shards_in(store, "pages") | {0})
     sums = Counter[str]()
     parts = []
@@ -89,7 +94,7 @@ def compare(store: Store, old: str, new: str) -> Changes:
         for start in range(0, len(every_shard), SHARDS_AT_ONCE):
             pairs = pairs_sql(store, old, new, every_shard[start : start + SHARDS_AT_ONCE])
             database.execute(f"CREATE OR REPLACE TEMP TABLE pairs AS FROM {pairs}")
-            sums.update(database.sql(_LINES).to_arrow_table().to_pylist()[0])
+            sums.update(database.sql(_LINE_COUNTS).to_arrow_table().to_pylist()[0])
             rows = database.sql("""
                 SELECT page_id, document, page, source, old_script, old_confidence, new_script,
                     new_confidence, changes, old_second_scripts, new_second_scripts,

@@ -1,21 +1,39 @@
-"""A document's scripts, languages and handwriting, from its pages' `text_amounts`."""
+"""SQL that works out each document's scripts, languages and handwriting from its pages.
+
+It reads only the column `text_amounts` (see `index/amounts.py`), in these steps:
+
+- `entries` has a row for each script of each page.
+- `sums` adds those up for each document and script.
+- `body` leaves out banners, stamps and shelfmarks.
+- `merged` folds plain Han into the document's own form of it, and leaves out digits.
+- `ranked` gives each script its share of the document, and its pages.
+- `listed` keeps the main script, and the second scripts that a catalogue should name.
+"""
 
 from scriptid.index.amounts import USUAL_AMOUNT
 from scriptid.scripts import NO_SCRIPT, UNKNOWN
 
-# A second script is listed if one of these holds, on the pages and lines that are sure enough.
-# An unclear hand is mostly taken for Latin, of which the model has seen the most.
+# Text counts as sure from this confidence. It is higher for handwritten Latin, since the model has
+# seen the most of that, and takes most unclear hands for it.
 _SURE_ENOUGH = "if(handwritten AND script = 'Latn', 0.9, 0.6)"
-LEAST_SHARE = 0.05  # of the document's text
-LEAST_PAGES, PART_OF_PAGE = 0.05, 0.2  # so many of its pages have so much of it
-LEAST_RUN = 3  # such pages in a row, as in a preface. A digitiser's notice takes one or two
-LARGE_SHARE = 0.25  # from here it is listed even if the model is unsure
+PART_OF_PAGE = 0.2  # a script's "sure pages" are those where it is sure, and has this share
+# A second script is listed if it reaches any one of these four.
+LEAST_SHARE = 0.05  # its sure text, as a share of the document's text
+LEAST_PAGES = 0.05  # its sure pages, as a share of the pages with text
+LEAST_RUN = 3  # sure pages in a row, as in a preface. A digitiser's notice takes one or two
+LARGE_SHARE = 0.25  # all its text, sure or not, as a share of the document's text
 
-# A few lines that repeat: on so many of the pages, with so little spread in position and amount.
-REPEATED, POSITION_SPREAD, AMOUNT_SPREAD = 0.5, 0.03, 0.2
-BESIDE_TEXT = 0.25  # of those pages have other text, or else these lines are the document
-LEAST_LANGUAGE = 0.1  # of a script's pages
-IN_RANGE = 0.05  # of a page's text
+# A few lines of a script are a stamp if they stand apart on this share of their pages, or if they
+# repeat and other text outweighs them on this share.
+BESIDE_TEXT = 0.25
+# They repeat if they are on enough pages, with nearly the same position and amount on each.
+REPEATED_SHARE = 0.5  # of the pages with text
+REPEATED_PAGES = 3
+POSITION_SPREAD = 0.03  # a standard deviation, in heights of the page
+AMOUNT_SPREAD = 0.2  # a standard deviation, as a fraction of the mean
+
+LEAST_LANGUAGE = 0.1  # a language is listed if it has this share of its script's pages
+IN_RANGE = 0.05  # a page belongs to a script's `ranges` if the script has this share of its text
 
 # Pages of format 1 have no amounts, and weigh the same.
 _ENTRIES = f"""
@@ -26,6 +44,9 @@ _ENTRIES = f"""
     ] ELSE text_amounts END) AS entry
 """
 # A row for each script of a document, and another for the pages that have only a few lines of it.
+# `net` is its amount without what stands apart, and `weight` is that times the confidence.
+# `numbers` lists the pages that have it. To keep that to one list, those that are not among its
+# sure pages are negative.
 _SUMS = f"""
     SELECT document, script, position NOT NULL AS is_few, count(*) AS pages,
         sum(amount - apart) AS net,
@@ -42,7 +63,7 @@ _SUMS = f"""
 """
 _IS_STAMP = f"""
     is_few AND (stands_apart >= {BESIDE_TEXT} OR is_steady AND is_minor >= {BESIDE_TEXT}
-        AND sums.pages >= greatest(3, {REPEATED} * text_pages))
+        AND sums.pages >= greatest({REPEATED_PAGES}, {REPEATED_SHARE} * text_pages))
 """
 # Han that shows no form of its own belongs to the script of the document that is written with Han.
 _MERGED = f"""
@@ -58,28 +79,32 @@ _MERGED = f"""
         FROM body
     ) WHERE script != '{NO_SCRIPT}' OR NOT has_letters GROUP BY ALL
 """
+# `sure_pages` and `all_pages` unpack `numbers` again.
 _RANKED = """
     SELECT *, weight / sum(weight) OVER whole AS share,
         sure_weight / sum(weight) OVER whole AS sure_share,
         sum(handwritten) OVER whole / sum(net) OVER whole AS handwritten_share,
         row_number() OVER (whole ORDER BY weight DESC, script) AS rank,
         list_sort([n FOR n IN numbers IF n > 0]) AS sure_pages,
-        list_sort(list_distinct([abs(n) FOR n IN numbers])) AS found
+        list_sort(list_distinct([abs(n) FOR n IN numbers])) AS all_pages
     FROM merged WINDOW whole AS (PARTITION BY document)
 """
-# Beside a known script, an unknown one is mostly its worst pages, and no catalogue could name it.
-_IS_REAL = f"""
+# Whether a second script is listed. An unknown one never is: beside a known script it is mostly
+# just the worst pages, and no catalogue could name it.
+_IS_LISTED = f"""
     script != '{UNKNOWN}' AND (sure_share >= {LEAST_SHARE} OR share >= {LARGE_SHARE}
     OR len(sure_pages) >= {LEAST_PAGES} * text_pages
     OR list_bool_or(list_transform(sure_pages,
         lambda n, i: sure_pages[i + {LEAST_RUN - 1}] = n + {LEAST_RUN - 1})))
 """
+# The runs of consecutive pages, made by pairing the pages that start one with those that end one.
 _RANGES = """
     [{'script': script, 'first': ends[1], 'last': ends[2]} FOR ends IN list_zip(
-        list_filter(found, lambda n, i: i = 1 OR found[i - 1] < n - 1),
-        list_filter(found, lambda n, i: i = len(found) OR found[i + 1] > n + 1)
+        list_filter(all_pages, lambda n, i: i = 1 OR all_pages[i - 1] < n - 1),
+        list_filter(all_pages, lambda n, i: i = len(all_pages) OR all_pages[i + 1] > n + 1)
     )]
 """
+# A script's languages, with the commonest first.
 _LANGUAGES = f"""
     [pair.key FOR pair IN list_reverse_sort([{{'value': p.value, 'key': p.key}} FOR p IN languages])
         IF pair.value >= {LEAST_LANGUAGE} * list_sum([p.value FOR p IN languages])]
@@ -87,9 +112,10 @@ _LANGUAGES = f"""
 
 
 def script_totals(pages: str) -> str:
-    """Return the SQL of a row for each script of each document.
+    """Return SQL with a row for each script of each document, given the SQL of some `pages`.
 
-    It has the script's pages, its amount of text, its confidence, and the handwritten amount.
+    Its columns are the document, the script, its number of pages, its amount of text, its mean
+    confidence, and its handwritten amount.
     """
     return f"""(
         SELECT document, script, count(*), sum(amount), weighted_avg(confidence, amount),
@@ -100,11 +126,11 @@ def script_totals(pages: str) -> str:
 
 
 def documents(pages: str, min_share: float | None = None) -> str:
-    """Return the SQL of a row for each document of `pages`, which is the SQL of such a table.
+    """Return SQL with a row for each document, given the SQL of some `pages`.
 
     With `min_share`, that alone decides whether a second script is listed.
     """
-    is_listed = _IS_REAL if min_share is None else f"round(share, 4) >= {float(min_share)}"
+    is_listed = _IS_LISTED if min_share is None else f"round(share, 4) >= {float(min_share)}"
     return f"""(
         WITH counted AS (
             SELECT document, min(item) AS item, count(*) AS pages,

@@ -1,4 +1,4 @@
-"""Questions to an index, answered as Arrow data."""
+"""Lists and counts an index's documents, pages and regions, as Arrow data."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,46 +11,44 @@ from scriptid.errors import UsageError
 from scriptid.index import shards, sql
 from scriptid.index.manifest import open_index
 from scriptid.index.queries.documents import documents
-from scriptid.index.queries.filters import Filters, Level, conditions
+from scriptid.index.queries.filters import Filters, RowLevel, conditions, has_any
 from scriptid.index.schema import SKIPPED, SKIPPED_FILE, from_parquet
 from scriptid.index.script_counts import shards_with_any, totals
-from scriptid.scripts import parse_scripts, with_variants
+from scriptid.scripts import parse_scripts, variants_of
 from scriptid.storage.store import Location, Store
 
-_ORDERS = {"document": "document", "page": "document, page, page_id"}
+_SORT_ORDERS = {"document": "document", "page": "document, page, page_id"}
+_READING_ORDER = 'document, page, page_id, "order"'  # for regions
 _QUERY_STARTS = (b"pivot", b"select", b"from", b"with", b"(")
-_READING_ORDER = 'document, page, page_id, "order"'
 
 
 @contextmanager
 def stream(
-    index: Location, *, level: Level = "page", **filters: Unpack[Filters]
+    index: Location, *, level: RowLevel = "page", **filters: Unpack[Filters]
 ) -> Iterator[pa.RecordBatchReader]:
     """Give the rows that match, in batches, so that a large result need not fit in memory."""
     store = open_index(index)[0]
     with sql.connect(store) as database:
         rows = select(database, store, level, filters)
         yield database.sql(
-            f"FROM {rows} ORDER BY {_ORDERS.get(level, _READING_ORDER)}"
+            f"FROM {rows} ORDER BY {_SORT_ORDERS.get(level, _READING_ORDER)}"
         ).to_arrow_reader(sql.BATCH_ROWS)
 
 
-def query(index: Location, *, level: Level = "page", **filters: Unpack[Filters]) -> pa.Table:
+def query(index: Location, *, level: RowLevel = "page", **filters: Unpack[Filters]) -> pa.Table:
     """Return the rows of `stream` as one table."""
     with stream(index, level=level, **filters) as batches:
         return batches.read_all()
 
 
 def count(
-    index: Location, *, level: Level = "page", by: str | None = None, **filters: Unpack[Filters]
+    index: Location, *, level: RowLevel = "page", by: str | None = None, **filters: Unpack[Filters]
 ) -> pa.Table:
     """Count the rows that match: all together, or for each value of the column `by`."""
     store = open_index(index)[0]
-    is_filtered = filters.get("handwritten") is not None or any(
-        value is not None and value is not False for value in filters.values()
-    )
+
     with sql.connect(store) as database:
-        if (level, by) == ("page", "script") and not is_filtered:
+        if level == "page" and by == "script" and not has_any(filters):
             return _count_by_script(database, store)
         rows = select(database, store, level, filters)
         if by is not None and by not in (columns := database.sql(f"FROM {rows}").columns):
@@ -61,7 +59,11 @@ def count(
 
 
 def _count_by_script(database: sql.Database, store: Store) -> pa.Table:
-    """DuckDB makes the table, since Arrow's first array imports pandas, where that is installed."""
+    """Count all pages by main script, from the cached counts. Failed pages have no script.
+
+    DuckDB makes the table, because making an array with Arrow imports pandas if it is installed,
+    which takes longer than the count.
+    """
     counts = totals(store)
     rows = [f"({sql.literals([script])}, {pages:d})" for script, pages in counts.scripts.items()]
     return database.sql(f"""
@@ -88,8 +90,11 @@ def stream_sql(index: Location, statement: str) -> Iterator[pa.RecordBatchReader
 
 
 def _is_one_query(database: sql.Database, statement: str) -> bool:
-    """DuckDB makes a group of statements of anything with a PIVOT, so its first word must tell."""
-    kinds = [found.type.name for found in database.extract_statements(statement)]
+    """Say whether a text is a single statement that only reads.
+
+    DuckDB gives any statement with a PIVOT the type MULTI, so there its first word has to decide.
+    """
+    kinds = [parsed.type.name for parsed in database.extract_statements(statement)]
     if kinds != ["MULTI"]:
         return kinds == ["SELECT"]
     start = next(at for at, kind in duckdb.tokenize(statement) if kind.name != "comment")
@@ -109,23 +114,25 @@ def _with_distinct_names(batches: pa.RecordBatchReader) -> pa.RecordBatchReader:
     return batches if names == given else pa.RecordBatchReader.from_batches(schema, renamed)
 
 
-def select(database: sql.Database, store: Store, level: Level, filters: Filters) -> str:
-    """Return the SQL of the rows that match."""
-    if level not in get_args(Level):
-        raise UsageError(f"There is no level {level!r}. Use one of: {', '.join(get_args(Level))}.")
+def select(database: sql.Database, store: Store, level: RowLevel, filters: Filters) -> str:
+    """Return SQL for the rows of a level that pass the filters, in no particular order."""
+    if level not in get_args(RowLevel):
+        raise UsageError(
+            f"There is no level {level!r}. Use one of: {', '.join(get_args(RowLevel))}."
+        )
     pages = sql.table(store, "pages")
-    found = conditions(level, filters, pages)
+    wanted = conditions(level, filters, pages)
     if level == "page" and (codes := parse_scripts(filters.get("script") or ())):
-        variants = [variant for code in codes for variant in with_variants(code)]
-        pages = sql.table(store, "pages", shards_with_any(store, variants))
+        pages = sql.table(store, "pages", shards_with_any(store, variants_of(codes)))
     if (patterns := filters.get("document")) is not None:
         named = sql.named(database, pages, [patterns] if isinstance(patterns, str) else [*patterns])
-        found, pages = [*found, named], f"(FROM {pages} WHERE {named})"
+        wanted.append(named)
+        pages = f"(FROM {pages} WHERE {named})"
     if level == "document":
         rows = documents(pages, filters.get("min_share"))
     else:
         rows = pages if level == "page" else sql.table(store, "regions")
-    return f"(FROM {rows} WHERE {' AND '.join(found) or 'true'})"
+    return f"(FROM {rows} WHERE {' AND '.join(wanted) or 'true'})"
 
 
 def skipped(index: Location) -> pa.Table:

@@ -16,6 +16,7 @@ from scriptid.storage.store import Location
 
 
 def page_condition(filters: Filters) -> str:
+    """Return the SQL condition on a row of `pages` for some of `query`'s filters."""
     return " AND ".join(conditions("page", filters, "")) or "true"
 
 
@@ -42,6 +43,8 @@ class MainScript:
 
 @dataclass(frozen=True)
 class ScriptCount:
+    """How many of an index's pages and documents are in one script."""
+
     script: str
     pages: int  # with this as their main script
     pages_with: int  # with this script anywhere
@@ -54,6 +57,8 @@ class ScriptCount:
 
 @dataclass(frozen=True)
 class Stats:
+    """The counts of a whole index, as `stats` returns them."""
+
     archive: str | None
     settings: Settings
     documents: int
@@ -70,7 +75,11 @@ class Stats:
 
 
 def main_scripts(database: sql.Database, pages: str, weight: str = "1") -> list[MainScript]:
-    """Count a table in which a row stands for `weight` pages. The commonest script is first."""
+    """Count pages by main script, with the commonest first.
+
+    `pages` is the SQL of a table. If its rows are groups of pages, `weight` is the SQL for their
+    sizes.
+    """
     kinds = ", ".join(f"sum(if({condition}, {weight}, 0))" for condition in KINDS.values())
     rows = database.sql(f"""
         SELECT script, sum({weight}) AS pages,
@@ -121,6 +130,8 @@ def stats(index: Location) -> Stats:
 def _script_counts(
     database: sql.Database, pages: str, main: list[MainScript]
 ) -> tuple[ScriptCount, ...]:
+    """Return the counts of each script. `stats` must have made the table `answers` of documents."""
+
     def count_by_script(rows: str) -> dict[str, int]:
         return dict(database.sql(f"SELECT script, count(*) FROM {rows} GROUP BY 1").fetchall())
 

@@ -1,7 +1,8 @@
-"""On a disk, an open file outlives its replacement.
+"""A file system through which DuckDB reads an index on a disk.
 
-But DuckDB opens a file once for its footer and again for its columns. Here both share one
-descriptor, which closes with the last of them, so a thousand shards need only a few.
+DuckDB opens a file once for its footer and again for its columns, and a commit may replace the file
+in between. Here both share one descriptor, which goes on reading the old file. It closes with its
+last user, so a thousand shards need only a few descriptors.
 """
 
 import os
@@ -20,7 +21,9 @@ from scriptid.index.shards import file_name, shards_in
 from scriptid.storage.store import Store
 
 
-class _Version:
+class _OpenFile:
+    """A descriptor that is closed when nothing refers to this object any more."""
+
     def __init__(self, path: str) -> None:
         self.descriptor = os.open(path, os.O_RDONLY)
         weakref.finalize(self, os.close, self.descriptor)
@@ -29,62 +32,70 @@ class _Version:
 
 @dataclass
 class _Handle:
-    version: _Version
+    """What DuckDB gets for an open file: a position of its own on a shared descriptor."""
+
+    file: _OpenFile
     position: int = 0
 
     def seek(self, position: int) -> None:
         self.position = position
 
     def read(self, size: int) -> bytes:
-        data = os.pread(self.version.descriptor, size, self.position)
+        data = os.pread(self.file.descriptor, size, self.position)
         self.position += len(data)
         return data
 
     def close(self) -> None:
-        del self.version
+        del self.file
 
 
 class ShardFiles(AbstractFileSystem):
-    """Expands `index://TABLE/*` to `index://SCAN/TABLE/FILE`, so that each scan starts afresh.
+    """The file system `index://`, which DuckDB reads as `index://TABLE/*` or `index://TABLE/1,5*`.
 
-    Shards' numbers may stand before the star.
+    The numbers choose shards. Each such pattern expands to paths `index://READ/TABLE/FILE` with a
+    new number for READ, so that descriptors are shared within one read of a table, and the next
+    read sees the newest files.
     """
 
-    protocol, cachable = "index", False
+    protocol = "index"
+    cachable = False  # or fsspec would reuse an instance
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.failure: OSError | None = None  # DuckDB would report it only as a traceback
         self._store = store
-        self._scans = count()
-        self._versions = weakref.WeakValueDictionary[str, _Version]()
+        self._reads = count()
+        self._open_files = weakref.WeakValueDictionary[str, _OpenFile]()
 
     @cached_property
     def _no_rows(self) -> bytes:
-        """Made late, since Arrow's first array imports pandas, where that is installed."""
+        """An empty Parquet file. It is made on demand, since Arrow's first array imports pandas."""
         return to_parquet(pa.table({"page_id": pa.array([], pa.string())}))
 
     def glob(self, path: str, **_: Any) -> list[str]:
-        (table, chosen), scan = path.removesuffix("*").split("/")[2:], next(self._scans)
-        present = shards_in(self._store, table)
-        shards = sorted(present & {*map(int, chosen.split(","))} if chosen else present)
+        table, chosen = path.removeprefix("index://").removesuffix("*").split("/")
+        shards = shards_in(self._store, table)
+        if chosen:
+            shards &= set(map(int, chosen.split(",")))
+        read = next(self._reads)
         # DuckDB takes a table's columns from its files, so one without any gets an empty file.
-        return [f"{scan}/{file_name(table, shard)}" for shard in shards] or ["empty"]
+        return [f"{read}/{file_name(table, shard)}" for shard in sorted(shards)] or ["empty"]
 
     def open(self, path: str, *_: Any, **__: Any) -> _Handle | pa.BufferReader:
         if path == "index://empty":
             return pa.BufferReader(self._no_rows)
-        if not (version := self._versions.get(path)):
+        if not (file := self._open_files.get(path)):
+            name = path.removeprefix("index://").partition("/")[2]  # without READ
             try:
-                version = self._versions[path] = _Version(self._store.path(path.split("/", 3)[3]))
+                file = self._open_files[path] = _OpenFile(self._store.path(name))
             except OSError as error:
                 self.failure = error
                 raise
-        return _Handle(version)
+        return _Handle(file)
 
     def size(self, path: str) -> int:
-        return len(self._no_rows) if path == "index://empty" else self._versions[path].size
+        return len(self._no_rows) if path == "index://empty" else self._open_files[path].size
 
     def modified(self, path: str) -> datetime:
-        """Only DuckDB's file cache asks, and that is off."""
+        """Return the present time. Only DuckDB's file cache uses this, and that is switched off."""
         return datetime.now(UTC)

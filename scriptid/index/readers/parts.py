@@ -1,4 +1,4 @@
-"""Reads some columns or rows of shards' files with Arrow, each from one version."""
+"""Reads a table's files with Arrow in a few threads, taking each from a single version."""
 
 import os
 from collections import deque
@@ -20,7 +20,10 @@ SMALL = 500_000  # bytes. Up to here, one request for the whole file beats sever
 
 
 def read_each(store: Store, table: str, read: Callable[[int, Any], T]) -> Iterator[T]:
-    """Yield what `read` makes of each shard's number and open file. It may be called twice."""
+    """Call `read` with each shard's number and open file, and yield the results in shard order.
+
+    On S3, `read` is called again for a shard whose file is replaced while it is being read.
+    """
     sizes = store.sizes(table) if isinstance(store, S3Store) else {}
 
     def read_shard(shard: int) -> T:
@@ -44,7 +47,7 @@ def read_each(store: Store, table: str, read: Callable[[int, Any], T]) -> Iterat
 
 
 def _in_threads(work: Callable[[int], T], shards: Iterable[int], threads: int) -> Iterator[T]:
-    """`Executor.map` would hold every result that is not yet taken."""
+    """Like `Executor.map`, but work only a few shards ahead, so that results do not pile up."""
     with ThreadPoolExecutor(threads) as pool:
         started = deque[Future[T]]()
         for shard in shards:

@@ -1,6 +1,7 @@
-"""On S3, a replaced object is gone at once, so a read that meets a commit has to start again.
+"""Lets DuckDB read an index on S3.
 
-DuckDB cannot do that for one file. It says which columns and rows it wants, and Arrow reads them.
+A replaced object is gone at once, so a read that meets a commit has to start that file again.
+DuckDB cannot do that, so it only says which columns and rows it wants, and Arrow reads them.
 """
 
 from typing import Any
@@ -13,10 +14,11 @@ from scriptid.storage.store import Store
 
 
 class ShardDataset(ds.Dataset):
-    """A table with a `shard` column. DuckDB calls `scanner` for each scan of it."""
+    """One of an index's tables as an Arrow dataset, with an added `shard` column."""
 
     def __init__(self, store: Store, table: str, schema: pa.Schema) -> None:
-        self._store, self._table = store, table
+        self._store = store
+        self._table = table
         self._schema = schema.append(pa.field("shard", pa.int32()))
 
     @property
@@ -24,6 +26,7 @@ class ShardDataset(ds.Dataset):
         return self._schema
 
     def scanner(self, columns: list[str] | None = None, filter: Any = None) -> ds.Scanner:
+        """Return these columns of the rows that pass a filter. DuckDB calls this for each read."""
         wanted = pa.schema(map(self.schema.field, columns or self.schema.names))
 
         def rows(shard: int, file: Any) -> pa.Table:

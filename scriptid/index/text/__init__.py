@@ -1,5 +1,1 @@
-"""The table of recognised text: which lines it shows, and the form in which they are searched."""
-
-from scriptid.index.text.validity import labels_of
-
-__all__ = ["labels_of"]
+"""The text that OCR has read: how it is stored, which of it is shown, and how it is searched."""

@@ -1,6 +1,6 @@
-"""The form in which text is compared: words with a space after each, and no case or accents.
+"""Folds text into the form in which it is searched: without case, accents or punctuation.
 
-It is stored, so a change here needs a new format.
+Folded text is stored in the index, so a change here needs a new format.
 """
 
 import re
@@ -17,29 +17,47 @@ _OPTIONAL = re.compile(
     "\u0951-\u0954\u1cd0-\u1ce8\ua8e0-\ua8f1"  # Vedic tones
     "\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]"  # variation selectors
 )
-# Here spaces do not part words, or not from their endings, so each letter counts as a word.
+# In these scripts spaces do not separate words, or not from their endings, so each letter counts
+# as a word: Thai, Lao, Myanmar, Khmer, the Tai scripts, Balinese, Javanese, CJK and Yi.
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\u1b00-\u1b7f\ua980-\ua9ff"
     "\uaa60-\uaadf\u3005-\u3007\u3040-\u31ff\u3400-\u9fff\ua000-\ua4cf\uac00-\ud7a3"
     "\U00020000-\U0003ffff]"
 )
 # Letters that Unicode does not decompose, or that keyboards type in two ways.
-_PLAINER = dict(
-    zip("øłđħŧ\u0131\u06cc\u0649\u06a9\u0671", "oldhti\u064a\u064a\u0643\u0627", strict=True)
-) | {
+_PLAINER = {
+    "ø": "o",
+    "ł": "l",
+    "đ": "d",
+    "ħ": "h",
+    "ŧ": "t",
     "æ": "ae",
     "œ": "oe",
-    "\u09ce": "\u09a4\u09cd",  # Bengali khanda ta, and the Malayalam chillus
-    **{chr(0x0D7A + n): f"{c}\u0d4d" for n, c in enumerate("\u0d23\u0d28\u0d30\u0d32\u0d33\u0d15")},
+    "\N{LATIN SMALL LETTER DOTLESS I}": "i",
+    "\N{ARABIC LETTER FARSI YEH}": "\N{ARABIC LETTER YEH}",
+    "\N{ARABIC LETTER ALEF MAKSURA}": "\N{ARABIC LETTER YEH}",
+    "\N{ARABIC LETTER KEHEH}": "\N{ARABIC LETTER KAF}",
+    "\N{ARABIC LETTER ALEF WASLA}": "\N{ARABIC LETTER ALEF}",
+    # Bengali khanda ta and the six Malayalam chillus become their consonant with a virama.
+    "\u09ce": "\u09a4\u09cd",
+    "\u0d7a": "\u0d23\u0d4d",
+    "\u0d7b": "\u0d28\u0d4d",
+    "\u0d7c": "\u0d30\u0d4d",
+    "\u0d7d": "\u0d32\u0d4d",
+    "\u0d7e": "\u0d33\u0d4d",
+    "\u0d7f": "\u0d15\u0d4d",
 }
 _SIGNS = "%&#@*_§\\"  # Unicode calls these punctuation, but they carry meaning as $ and + do
 _BREAKS = "\u200b\u02b9\u02bb\u02bc\u02be\u02bf¬"  # a space without width, and apostrophes
 _HYPHENATED = re.compile("[^\\s\\d][-\u00ad\u00ac\u2010\u2011\u2e17\u058a\u05be]\\s*$")
-_JOIN = "\b"  # stands before a mark, until the space before that is taken out
+_LINE_END = 8  # characters in which a hyphen is looked for
+# Put before a combining mark in an unspaced script. `fold` removes it with the space before it, so
+# that the mark stays on its letter.
+_JOIN = "\b"
 
 
 class _Characters(dict[int, str]):
-    """The table for `str.translate`, which is filled as characters turn up."""
+    """A table for `str.translate`, which folds each character when it is first looked up."""
 
     def __missing__(self, code: int) -> str:
         self[code] = folded = "".join(map(self._spaced, self._plain(chr(code))))
@@ -47,6 +65,7 @@ class _Characters(dict[int, str]):
 
     @staticmethod
     def _plain(character: str) -> str:
+        """Return a character decomposed, in lower case, and without its optional marks."""
         if "\uac00" <= character <= "\ud7a3":  # a Korean syllable stays whole
             return character
         if unicodedata.category(character) == "Sk":  # an accent on its own is used as a quote
@@ -56,13 +75,14 @@ class _Characters(dict[int, str]):
 
     @staticmethod
     def _spaced(character: str) -> str:
+        """Return a plain character with the spaces that end words around it, or in its place."""
         kind = unicodedata.category(character)
         if character in _BREAKS:
             return " "
-        if kind[0] == "S" or character in _SIGNS:
+        if kind[0] == "S" or character in _SIGNS:  # a symbol is a word of its own
             return f" {character} "
-        if kind[0] in "PZC":
-            return "" if kind == "Cf" else " "
+        if kind[0] in "PZC":  # punctuation, separators and control characters
+            return "" if kind == "Cf" else " "  # a format character, such as a joiner, ends no word
         if _UNSPACED.match(character):
             return f"{_JOIN if kind[0] == 'M' else ' '}{character} "
         return _PLAINER.get(character, character)
@@ -72,12 +92,16 @@ _CHARACTERS = _Characters()
 
 
 def fold(text: str) -> str:
-    """Return the words of a text, such that the lines of a page can be laid end to end."""
+    """Return the folded words of a text, each followed by a space: "Café, 12" gives "cafe 12 ".
+
+    With that last space, the folded lines of a page can be laid end to end and searched as one
+    text.
+    """
     spaced = unicodedata.normalize("NFC", text).translate(_CHARACTERS)
     words = spaced.replace(f" {_JOIN}", "").replace(_JOIN, "").split()
     return " ".join([*words, ""])
 
 
 def is_hyphenated(line: str) -> bool:
-    """Say whether a line's last word may go on in the next."""
-    return bool(_HYPHENATED.search(line[-8:]))
+    """Say whether a line ends in a hyphen, so that its last word may go on in the next line."""
+    return bool(_HYPHENATED.search(line[-_LINE_END:]))

@@ -1,4 +1,7 @@
-"""Transcripts as rows of a table, and the rule for which of them a scan keeps and shows."""
+"""Converts transcripts to and from table rows, and decides which of them a scan keeps and shows.
+
+A transcript is one reading of a scan by OCR. `scriptid/transcripts.py` explains its fields.
+"""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -8,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.index.schema import TEXT_LINE
+from scriptid.index.schema import TEXT_LINE, first_of_each
 from scriptid.records import fields_of
 from scriptid.transcripts import Attempt, TextLine, TextWord, Transcript
 
@@ -54,22 +57,32 @@ def _line_row(line: TextLine) -> dict[str, Any]:
 
 
 def from_rows(rows: pa.Table) -> list[Transcript]:
+    """Return the transcript in each row."""
     names = ["key", "labels", "reader", "generation", "status", "gate", "attempts"]
-    columns = rows.select(names).to_pylist(), lines_of(rows["lines"]), lines_of(rows["withheld"])
     transcripts = []
-    for fields, lines, withheld in zip(*columns, strict=True):
+    for fields, lines, withheld in zip(
+        rows.select(names).to_pylist(),
+        lines_of(rows["lines"]),
+        lines_of(rows["withheld"]),
+        strict=True,
+    ):
         fields["attempts"] = tuple(Attempt(**each) for each in fields["attempts"] or ())
         transcripts.append(Transcript(**fields, lines=lines, withheld=withheld))
     return transcripts
 
 
 def lines_of(column: pa.ChunkedArray) -> list[tuple[TextLine, ...]]:
-    """Convert whole columns, which is many times faster than converting each word's struct."""
+    """Return the lines in each row of the column `lines` or `withheld`.
+
+    Each field of all words is converted at once, which is many times faster than converting one
+    word after another.
+    """
     pages = column.combine_chunks()
     lines = pages.flatten()
     words = lines.field("words").flatten()
     word_fields = zip(*_columns(words, TextWord._fields), strict=True)
-    all_words = [*map(tuple.__new__, repeat(TextWord), word_fields)]  # `_make`, less its checks
+    # This is `TextWord._make` without its call and its check, since an export makes millions.
+    all_words = list(map(tuple.__new__, repeat(TextWord), word_fields))
     names = [name for name in TEXT_LINE.names if name != "words"]
     line_fields = zip(*_columns(lines, names), strict=True)
     all_lines = [
@@ -80,6 +93,7 @@ def lines_of(column: pa.ChunkedArray) -> list[tuple[TextLine, ...]]:
 
 
 def _columns(structs: pa.StructArray, names: Iterable[str]) -> list[list[Any]]:
+    """Return a list of the values of each named field."""
     return [structs.field(name).to_pylist() for name in names]
 
 
@@ -90,11 +104,11 @@ def grouped(items: list[Any], lists: pa.ListArray) -> Iterator[tuple[Any, ...]]:
 
 
 def merged(*tables: pa.Table) -> pa.Table:
-    """Return the rows to keep, each scan's together and with the one that is shown first.
+    """Merge tables of transcripts. They come back sorted by scan, with each scan's newest first.
 
-    A row gives way only to a later one of its scan with the same reader or the same key, which was
-    sent on to the same routes. So what another engine has read is never lost. Of equal generations,
-    the earlier table's is the later.
+    A transcript is dropped only if its scan has a newer one with the same `reader` or the same
+    `key`, and with the same `attempts`. So what another engine has read is never lost. The newer
+    one has the higher `generation`, or else comes from the earlier table.
     """
     rows = pa.concat_tables(tables)
     order = pc.sort_indices(rows, [("scan", "ascending"), ("generation", "descending")])
@@ -111,5 +125,5 @@ def merged(*tables: pa.Table) -> pa.Table:
 
 
 def shown(rows: pa.Table) -> pa.Table:
-    """Return the first row of each scan, from what `merged` has given."""
-    return rows.take(pc.index_in(pc.unique(rows["scan"]), rows["scan"].combine_chunks()))
+    """Return the transcript that each scan shows: its first, in the order that `merged` gives."""
+    return first_of_each(rows, rows["scan"])

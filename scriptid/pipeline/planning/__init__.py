@@ -1,8 +1,9 @@
-"""Compares an archive with its index, and says what a run has to do.
+"""Compares an archive with its index, and works out what a run has to do.
 
-`listing` finds what the archive holds, and `identity` says which scan each page is: read that one
-first. `plan` says what each page still needs, and cuts that work into shards.
+`listing` finds the archive's pages. `identity` decides whether each is new, unchanged, moved or
+rescanned, and is the file to read first. `plan` decides what each page still needs, and cuts that
+work into shards.
 
-The tables may have millions of rows, so they are DuckDB's (`workspace`), and a step hands them to
-the next as Parquet files in the run's scratch folder.
+The tables may have millions of rows, so they are kept in DuckDB (`workspace`), and one step hands
+them to the next as Parquet files in the run's scratch folder.
 """

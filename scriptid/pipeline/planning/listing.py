@@ -1,4 +1,8 @@
-"""What the archive holds. A listed path whose files and places are as they were is not opened."""
+"""Lists an archive's pages, and opens only the parts of it that have changed.
+
+A listed path is what the walk of the archive gives: a PDF, a ZIP or a folder of images, say. It is
+not opened if its files are as they were in the last run, and the index has finished all its pages.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,41 +22,51 @@ from scriptid.storage.store import Store
 
 # A listing's files. The next run starts from its OPENED_FILE and SKIPPED_FILE.
 PAGES_FILE = "pages.parquet"  # each page of the listed paths that were opened
-UNVISITED_FILE = "unvisited.parquet"  # the other listed paths, whose pages stay as they are
+UNVISITED_FILE = "unvisited.parquet"  # listed paths that are unchanged or would not open
+
+_ONLY_UNCHANGED = "SEMI JOIN (FROM unvisited WHERE is_unchanged) USING (listed_path)"
 
 
 @dataclass(frozen=True)
 class Listing:
+    """What a listing found. Its rows lie in `folder`, in the four files that are named above."""
+
     context: RunContext
     folder: Path
     documents: int
-    pages: int
+    pages: int  # in the whole archive, opened or not
     pages_indexed: int  # before this run
-    has_news: bool  # some listed path is new, changed, unfinished or gone
+    has_changes: bool  # some listed path is new, changed, unfinished or gone
     files_skipped: int
-    documents_unopened: int  # with the folders that could not be looked into
+    documents_unopened: int  # including folders that could not be read
 
 
 def list_archive(run: Run, context: RunContext, is_thorough: bool = False) -> Listing:
-    """A thorough listing opens every document, changed or not. It writes nothing to the index."""
+    """List the archive into a scratch folder. Nothing is written to the index.
+
+    If `is_thorough`, every document is opened, whether or not it has changed.
+    """
     folder = run.hold(scratch_folder())
     with open_workspace(context) as workspace:
-        opened, skipped = _last_listing(context.store, is_thorough)
+        opened, skipped = _last_listing(context.store, is_ignored=is_thorough)
         workspace.load("opened_before", opened)
         workspace.load("skipped_before", skipped)
-        _summarise_index(workspace, context)
+        _find_finished_paths(workspace, context)
         finished = workspace.arrow(
             "SELECT files_hash FROM listed_paths WHERE is_finished ORDER BY 1"
         )
-        given_up = _given_up(workspace, context)
-        met = walk(run, context, folder, finished["files_hash"].to_numpy(), given_up)
-        workspace.load("met", met)
+        damaged = _damaged_documents(workspace, context)
+        met = walk(run, context, folder, finished["files_hash"].to_numpy(), damaged)
+        workspace.load("met", met)  # the finished paths that are still as they were
         _save_listing(workspace, context, folder)
-        return _counted(workspace, context, folder)
+        return _count_listing(workspace, context, folder)
 
 
 def _last_listing(store: Store, is_ignored: bool) -> tuple[pa.Table, pa.Table]:
-    """Both files only save work, so if either is missing or damaged every document is opened."""
+    """Return the tables of opened paths and skipped files that the last run saved.
+
+    They only save work. If either is missing or damaged, both are empty and everything is opened.
+    """
     opened = store.read(OPENED_FILE)
     skipped = store.read(SKIPPED_FILE)
     if opened and skipped and not is_ignored:
@@ -61,8 +75,12 @@ def _last_listing(store: Store, is_ignored: bool) -> tuple[pa.Table, pa.Table]:
     return OPENED.empty_table(), SKIPPED.empty_table()
 
 
-def _summarise_index(workspace: Workspace, context: RunContext) -> None:
-    """Make `listed_paths`. One `is_finished` if the index has its pages, each with its result."""
+def _find_finished_paths(workspace: Workspace, context: RunContext) -> None:
+    """Make `listed_paths`, with a row for each path that the last listing or the index knows.
+
+    A path `is_finished` if the index has exactly the pages that were listed in it, each has the
+    result that is wanted, and an --only-* rerun has chosen none of them.
+    """
     is_unchosen = "true"
     if context.options.is_partial:
         choose(workspace, context)
@@ -85,7 +103,7 @@ def _summarise_index(workspace: Workspace, context: RunContext) -> None:
     )
 
 
-def _given_up(workspace: Workspace, context: RunContext) -> dict[tuple[str, str], str]:
+def _damaged_documents(workspace: Workspace, context: RunContext) -> dict[tuple[str, str], str]:
     """Return the cause for each document, by path and version, that is too damaged to open."""
     if context.options.retry_failed or not workspace.count("listed_paths WHERE unopened"):
         return {}
@@ -98,8 +116,19 @@ def _given_up(workspace: Workspace, context: RunContext) -> dict[tuple[str, str]
 
 
 def _save_listing(workspace: Workspace, context: RunContext, folder: Path) -> None:
+    """Combine the files that the walk has written in `folder` into the listing's four files."""
     workspace.table("found", f"FROM {files_sql(folder, '*.pages')}")
-    # A document that would not open this time keeps the pages that the index has of it.
+    _save_unvisited(workspace, folder)
+    _save_pages(workspace, context, folder)
+    _save_opened(workspace, folder)
+    _save_skipped(workspace, folder)
+
+
+def _save_unvisited(workspace: Workspace, folder: Path) -> None:
+    """Save the paths whose pages stay as they are: the unchanged ones, and some that failed.
+
+    A document that would not open this time keeps the pages that the index has of it.
+    """
     workspace.table(
         "unvisited",
         """SELECT listed_path, true AS is_unchanged, NULL::VARCHAR AS error
@@ -109,24 +138,34 @@ def _save_listing(workspace: Workspace, context: RunContext, folder: Path) -> No
         WHERE found.unopened AND listed_paths.pages > 0 AND NOT listed_paths.unopened""",
     )
     workspace.save("FROM unvisited", folder / UNVISITED_FILE)
-    unchanged = "SEMI JOIN (FROM unvisited WHERE is_unchanged) USING (listed_path)"
+
+
+def _save_pages(workspace: Workspace, context: RunContext, folder: Path) -> None:
+    """Save the pages that were found, or for an --only-* rerun the chosen ones among them.
+
+    A page that two listed paths lead to is saved once, and not at all if one path is unchanged.
+    """
+    if not workspace.count("found"):  # a run with nothing to do need not read `places` again
+        workspace.save("FROM found", folder / PAGES_FILE)
+        return
     chosen = "SEMI JOIN chosen USING (page_id)" if context.options.is_partial else ""
-    # A page to which two listed paths lead is listed once, and stays with one that is unchanged.
     workspace.save(
         f"""FROM found {chosen}
         ANTI JOIN (FROM unvisited WHERE NOT is_unchanged) USING (listed_path)
         WHERE found.rowid IN (SELECT min(rowid) FROM found GROUP BY page_id)
             AND page_id NOT IN (
-                SELECT page_id FROM places {unchanged} SEMI JOIN found USING (page_id)
+                SELECT page_id FROM places {_ONLY_UNCHANGED} SEMI JOIN found USING (page_id)
                 WHERE presence = '{PRESENT}')
-        """
-        if workspace.count("found")
-        else "FROM found",
+        """,
         folder / PAGES_FILE,
     )
+
+
+def _save_opened(workspace: Workspace, folder: Path) -> None:
+    """Save the hashes by which the next run skips a path. One that occurs twice gets none."""
     workspace.save(
         f"""FROM (
-            SELECT {", ".join(OPENED.names)} FROM listed_paths {unchanged}
+            SELECT {", ".join(OPENED.names)} FROM listed_paths {_ONLY_UNCHANGED}
             UNION ALL
             SELECT listed_path, files_hash, coalesce(documents, 0), coalesce(pages, 0),
                 coalesce(places_hash, 0)
@@ -138,10 +177,14 @@ def _save_listing(workspace: Workspace, context: RunContext, folder: Path) -> No
         ) QUALIFY count(*) OVER (PARTITION BY listed_path) = 1 ORDER BY ALL""",
         folder / OPENED_FILE,
     )
+
+
+def _save_skipped(workspace: Workspace, folder: Path) -> None:
+    """Save the files skipped now, those skipped before in unchanged paths, and failed documents."""
     workspace.save(
         f"""FROM {files_sql(folder, "*.skipped")}
         UNION ALL
-        SELECT *, NULL FROM skipped_before {unchanged}
+        SELECT *, NULL FROM skipped_before {_ONLY_UNCHANGED}
         UNION ALL
         SELECT listed_path, 'would not open, and keeps its old pages: ' || error, NULL, NULL
         FROM unvisited WHERE NOT is_unchanged ORDER BY ALL""",
@@ -149,7 +192,8 @@ def _save_listing(workspace: Workspace, context: RunContext, folder: Path) -> No
     )
 
 
-def _counted(workspace: Workspace, context: RunContext, folder: Path) -> Listing:
+def _count_listing(workspace: Workspace, context: RunContext, folder: Path) -> Listing:
+    """Add up the pages that were just listed and those of the unchanged paths."""
     skipped = files_sql(folder, SKIPPED_FILE)
     listed = files_sql(folder, PAGES_FILE)
     unchanged = "listed_paths JOIN unvisited USING (listed_path) WHERE is_unchanged"
@@ -167,7 +211,7 @@ def _counted(workspace: Workspace, context: RunContext, folder: Path) -> Listing
         documents=documents_listed + workspace.sum("documents", unchanged),
         pages=pages_listed + pages_unchanged,
         pages_indexed=pages_indexed,
-        has_news=pages_listed > 0 or pages_unchanged != pages_indexed,
+        has_changes=pages_listed > 0 or pages_unchanged != pages_indexed,
         files_skipped=workspace.count(skipped),
         documents_unopened=workspace.count(unopened),
     )

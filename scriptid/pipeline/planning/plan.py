@@ -1,4 +1,4 @@
-"""What each page still needs, once it is known which scan it is, and that work cut into shards."""
+"""Decides what each page needs, once `identity` has said which scan it is, and plans the shards."""
 
 import time
 from collections.abc import Iterator
@@ -17,28 +17,29 @@ from scriptid.pipeline.planning.workspace import Workspace, files_sql, open_work
 from scriptid.pipeline.stages import digests, old_scans
 from scriptid.storage.scratch import scratch_folder
 
-# Losing more than this share of an index of some size looks like a lost mount or a wrong prefix.
+# A run that would remove more than this share of an index is refused, since that looks like a lost
+# mount or a wrong prefix. A small index may lose any share.
 SUSPICIOUS_LOSS = 0.1
-SOME_SIZE = 100
-# Of the pages that are screened, some are analysed in full, to estimate the misses.
+FEWEST_PAGES_GUARDED = 100
+# This share of the pages that pass --screen is analysed in full, to estimate what it misses.
 CHECKED_SHARE = 0.01
 MOST_CHECKED = 400
 
-# The endings of a shard's files.
+# The extensions of the two kinds of file in a shard's folder.
 WORK = "work"
 DEPARTURES = "departures"
 
 
 @dataclass(frozen=True)
-class Shard:
+class ShardPlan:
     """One shard's work. Its rows lie in files, since a plan may have a thousand shards."""
 
     context: RunContext = field(repr=False)
     number: int
     folder: Path
-    pages: int  # to analyse, or that are away
+    pages: int  # those to analyse, and those that cannot be read just now
     checks: int  # the most pages that are analysed in full although they pass the screen
-    planned_at: float
+    planned_at: float  # by `time.monotonic`
 
     @property
     def name(self) -> str:
@@ -47,45 +48,57 @@ class Shard:
 
 @dataclass(frozen=True)
 class Plan:
+    """All that a run has to do: its shards, in the order in which to start them, and counts."""
+
     listing: Listing
     refusal: str | None  # why the run must not go ahead
-    shards: tuple[Shard, ...] = ()
+    shards: tuple[ShardPlan, ...] = ()
     pages_to_analyse: int = 0
-    pages_away: int = 0
+    pages_away: int = 0  # that cannot be read just now
     pages_moved: int = 0
     pages_stale: int = 0  # that need no analysis, but show an old name, number, label or result
     pages_removed: int = 0
 
 
 def plan_pages(run: Run, listing: Listing) -> Plan:
-    """Compare a listing with the index. This reads the digests of the pages that need it."""
-    if not listing.has_news:
+    """Compare a listing with the index, and return the plan.
+
+    On the way, workers read the digests of changed pages, and scans from format 1 are given theirs.
+    """
+    if not listing.has_changes:
         return Plan(listing, _refusal(listing, lost=0))
     context = listing.context
     with open_workspace(context) as workspace:
         _load(workspace, listing)
         digests.load_saved(workspace, context.store)
         old_scans.find_digests(run, workspace, context)
-        identity.find_places_in_question(workspace)
+        identity.find_old_places(workspace)
         digests.read_digests(run, workspace, context, identity.pages_to_read())
         run.progress.start("Planning")
         identity.compare_with_own_places(workspace, context)
-        identity.find_vacated_places(workspace, listing)
+        identity.find_left_places(workspace, listing)
         identity.find_moves(workspace)
         identity.find_departures(workspace)
         identity.name_changes(workspace)
         _decide(workspace, context)
         _list_work(workspace)
-        return _sharded(workspace, listing, run.hold(scratch_folder()))
+        return _write_plan(workspace, listing, run.hold(scratch_folder()))
 
 
 def _load(workspace: Workspace, listing: Listing) -> None:
+    """Make the listing's files known as `listed` and `unvisited`."""
     workspace.view("listed", f"FROM {files_sql(listing.folder, PAGES_FILE)}")
     workspace.view("unvisited", f"FROM {files_sql(listing.folder, UNVISITED_FILE)}")
 
 
 def _decide(workspace: Workspace, context: RunContext) -> None:
-    """Say which result each page is to show, and whether that is stored or has to be made."""
+    """Make `decided`, which adds to `matched` the result that each page is to show.
+
+    - `is_confirmed`: the page is known to hold the scan of its `earlier` record.
+    - `keeps_override`: it has a result from --only-* or --screen, which this run leaves alone.
+    - `is_stored`: its scan already has a result under this run's settings.
+    - `needs_analysis`: it can be read, but its scan is unconfirmed or has no result to show.
+    """
     key = context.settings.analysis_key
     others = "SELECT DISTINCT earlier.shard FROM matched WHERE earlier.analysis_key != $key"
     results = sql.sharded(context.store, "results", workspace.column(others, key=key))
@@ -110,9 +123,14 @@ def _decide(workspace: Workspace, context: RunContext) -> None:
 
 
 def _list_work(workspace: Workspace) -> None:
-    """Make `work`: rows of `places` to store at once, with what an analysis needs to complete them.
+    """Make `work`, with a row for each page that `needs_analysis` or `needs_storing`.
 
-    A row `is_stale` if the public tables will differ, and not only what the index knows of it.
+    Each has the columns of `places`, ready to be stored before any analysis. Until then, a page
+    whose scan is unconfirmed keeps its old version and size. The new ones wait in the `listed_`
+    columns.
+
+    A row `is_stale` if storing it changes the public tables. It also `needs_storing` if only the
+    index's own record changes, as when a file was touched.
     """
     workspace.table(
         "work",
@@ -144,23 +162,25 @@ def _list_work(workspace: Workspace) -> None:
     )
 
 
+# The places whose presence changes.
 _DEPARTURES = """
     SELECT shard, page_id, scan, new_presence AS presence FROM departures
     WHERE new_presence != departures.presence ORDER BY shard"""
 
 
-def _sharded(workspace: Workspace, listing: Listing, folder: Path) -> Plan:
+def _write_plan(workspace: Workspace, listing: Listing, folder: Path) -> Plan:
+    """Write each shard's work and departures below `folder`, and return the plan."""
     context = listing.context
     sizes = _shard_sizes(workspace, context)
     work = workspace.batches("FROM work ORDER BY shard, listed_path, document, page")
     write_by_shard(work, folder, WORK, sizes)
     write_by_shard(workspace.batches(_DEPARTURES), folder, DEPARTURES, sizes)
-    counts = _counts(workspace, folder)
+    counts = _count_work(workspace, folder)
     lost = "departures WHERE is_lost AND status = 'ok' AND NOT (is_excluded OR is_elsewhere)"
     return Plan(
         listing=listing,
         refusal=_refusal(listing, workspace.count(lost)),
-        shards=tuple(_shards_of(counts, context, folder)),
+        shards=tuple(_shard_plans(counts, context, folder)),
         pages_to_analyse=sum(row["to_analyse"] for row in counts),
         pages_away=sum(row["away"] for row in counts),
         pages_moved=sum(row["moved"] for row in counts),
@@ -169,14 +189,20 @@ def _sharded(workspace: Workspace, listing: Listing, folder: Path) -> Plan:
     )
 
 
-def _shards_of(counts: list[dict[str, int]], context: RunContext, folder: Path) -> Iterator[Shard]:
-    """The checks of a screening are spread over the shards in proportion to their pages."""
+def _shard_plans(
+    counts: list[dict[str, int]], context: RunContext, folder: Path
+) -> Iterator[ShardPlan]:
+    """Yield a plan for each row of counts.
+
+    The full analyses that check a screening are spread over the shards in proportion to their
+    pages. The running total is rounded, so that the shards' numbers add up to the whole.
+    """
     to_screen = sum(row["to_screen"] for row in counts)
     checked_share = min(CHECKED_SHARE, MOST_CHECKED / max(to_screen, 1))
     screened_before = 0
     for row in counts:
         screened = screened_before + row["to_screen"]
-        yield Shard(
+        yield ShardPlan(
             context=context,
             number=row["shard"],
             folder=folder / str(row["shard"]),
@@ -188,6 +214,7 @@ def _shards_of(counts: list[dict[str, int]], context: RunContext, folder: Path) 
 
 
 def _shard_sizes(workspace: Workspace, context: RunContext) -> dict[int, int]:
+    """Return how many places each shard has. They are counted only if new pages need a shard."""
     sizes = dict.fromkeys(shards.all_shards(context.store), 0)
     if workspace.count("work WHERE shard IS NULL"):
         counted = workspace.arrow("SELECT shard, count(*) AS size FROM places GROUP BY shard")
@@ -195,7 +222,7 @@ def _shard_sizes(workspace: Workspace, context: RunContext) -> dict[int, int]:
     return sizes
 
 
-def _counts(workspace: Workspace, folder: Path) -> list[dict[str, int]]:
+def _count_work(workspace: Workspace, folder: Path) -> list[dict[str, int]]:
     """Count each shard's work, in the order in which to do it.
 
     Renumberings and removals come first, so that the tables are soon right about what is where.
@@ -218,19 +245,19 @@ def _counts(workspace: Workspace, folder: Path) -> list[dict[str, int]]:
 
 
 def _refusal(listing: Listing, lost: int) -> str | None:
-    """Object if the archive has no pages, or has lost more than its keeper would remove."""
+    """Return why the run must stop, if the archive has no pages or has `lost` suspiciously many."""
     context = listing.context
     url = context.archive.url
-    held = listing.pages_indexed
-    if context.options.is_partial or (held and context.options.allow_removals):
+    indexed = listing.pages_indexed
+    if context.options.is_partial or (indexed and context.options.allow_removals):
         return None
     advice = "Nothing was removed. If the pages are meant to go, pass --allow-removals."
-    if not listing.pages and not (held and listing.documents_unopened):
-        advice = advice if held else "--dry-run says why each was skipped."
+    if not listing.pages and not (indexed and listing.documents_unopened):
+        advice = advice if indexed else "--dry-run says why each was skipped."
         return f"{url} has no pages, and {listing.files_skipped:,} other files or folders. {advice}"
-    if held >= SOME_SIZE and lost > SUSPICIOUS_LOSS * held:
+    if indexed >= FEWEST_PAGES_GUARDED and lost > SUSPICIOUS_LOSS * indexed:
         return (
-            f"{lost:,} of the index's {held:,} pages are no longer in {url}. "
+            f"{lost:,} of the index's {indexed:,} pages are no longer in {url}. "
             f"Is all of it mounted? {advice}"
         )
     return None

@@ -1,4 +1,4 @@
-"""The pages that a rerun of part of the index is for."""
+"""Chooses the pages for a rerun with --only-* options."""
 
 from scriptid.index import sql
 from scriptid.index.answers import shown_answers_sql
@@ -6,11 +6,11 @@ from scriptid.index.corrections import log
 from scriptid.jobs.options import listed
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.workspace import Workspace
-from scriptid.scripts import parse_scripts, with_variants
+from scriptid.scripts import parse_scripts, variants_of
 
 
 def choose(workspace: Workspace, context: RunContext) -> None:
-    """Make the table `chosen`. It goes by the models' answers, and not by people's corrections."""
+    """Make the table `chosen`. Scripts and confidences are the models', before any correction."""
     options = context.options
     conditions = ["status = 'ok'"]
     values: dict[str, object] = {}
@@ -20,7 +20,7 @@ def choose(workspace: Workspace, context: RunContext) -> None:
     if options.only_script is not None:
         conditions.append("list_has_any($codes, list_append([s.script FOR s IN scripts], script))")
         named = parse_scripts(",".join(listed(options.only_script)))
-        values["codes"] = [variant for code in named for variant in with_variants(code)]
+        values["codes"] = variants_of(named)
     if options.only_document is not None:
         conditions.append(sql.named(workspace.database, "places", listed(options.only_document)))
     if options.only_checked:

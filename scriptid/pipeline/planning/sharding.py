@@ -1,4 +1,4 @@
-"""Cuts a plan's rows into files, by shard, and gives new pages theirs."""
+"""Writes a plan's rows into a folder for each shard, and assigns new pages to shards."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count
@@ -15,7 +15,7 @@ from scriptid.index.schema import with_column
 def write_by_shard(
     batches: Iterable[pa.RecordBatch], folder: Path, name: str, sizes: Mapping[int, int]
 ) -> None:
-    """Write rows to `SHARD/NUMBER.name`. Those without a `shard` go where there is room.
+    """Write rows to files `SHARD/NUMBER.name`. Those without a `shard` go where there is room.
 
     `sizes` says how many places each shard has.
     """
@@ -34,6 +34,7 @@ def read_shard(folder: Path, name: str) -> pa.Table | None:
 def _by_shard(
     batches: Iterable[pa.RecordBatch], sizes: Mapping[int, int]
 ) -> Iterator[tuple[int, pa.Table]]:
+    """Yield pairs of a shard and some of its rows. Rows without a `shard` are given one."""
     openings = room_in_shards(sizes)
     open_shard = room = 0
     for batch in batches:

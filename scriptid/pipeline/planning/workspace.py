@@ -1,4 +1,4 @@
-"""A database for one step of a run. It keeps its tables on disk, and so stays small in memory."""
+"""A DuckDB database for one step of a run, which keeps its tables on disk to save memory."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,8 +11,6 @@ import pyarrow as pa
 from scriptid.index import sql
 from scriptid.pipeline.context import RunContext
 
-Row = dict[str, Any]
-
 # With these the driver stays under 1 GB at five million pages.
 MEMORY = "400MB"
 THREADS = 2
@@ -21,10 +19,19 @@ FETCH_ROWS = 5_000
 
 @dataclass(frozen=True)
 class Workspace:
+    """Shorthands for the few kinds of statement that planning uses.
+
+    Keyword `parameters` fill the `$name` placeholders of a query.
+    """
+
     database: sql.Database
 
     def table(self, name: str, query: str, **parameters: object) -> None:
-        """Keep a query to one large join or sort: DuckDB cannot spill several within its limit."""
+        """Store a query's rows as a table.
+
+        Keep each query to one large join or sort, since DuckDB cannot spill several within its
+        limit.
+        """
         self.database.execute(f"CREATE TABLE {name} AS {query}", parameters)
 
     def view(self, name: str, query: str) -> None:
@@ -35,10 +42,11 @@ class Workspace:
         self.database.register(name, rows)
 
     def define(self, name: str, test: Callable[[str], bool]) -> None:
-        """Give SQL a function that tests a text."""
+        """Let SQL call a Python function from a text to a boolean."""
         self.database.create_function(name, lambda text: test(text), ["VARCHAR"], "BOOLEAN")
 
     def value(self, query: str, **parameters: object) -> Any:
+        """Return the first value of a query's first row."""
         return self.database.execute(query, parameters).fetchall()[0][0]
 
     def count(self, rows: str) -> int:
@@ -49,6 +57,7 @@ class Workspace:
         return self.value(f"SELECT coalesce(sum({column}), 0) FROM {rows}")
 
     def column(self, query: str, **parameters: object) -> list[Any]:
+        """Return the values of a query that has one column."""
         return [value for (value,) in self.database.execute(query, parameters).fetchall()]
 
     def arrow(self, query: str, **parameters: object) -> pa.Table:
@@ -60,12 +69,17 @@ class Workspace:
             yield from cursor.sql(query).to_arrow_reader(FETCH_ROWS)
 
     def save(self, query: str, file: Path) -> None:
+        """Write a query's rows to a Parquet file."""
         self.database.sql(query).write_parquet(str(file), compression="zstd")
 
 
 @contextmanager
 def open_workspace(context: RunContext) -> Iterator[Workspace]:
-    """Open a workspace with the index's `places`, as this run's options see them."""
+    """Open a workspace that has the index's `places` as a view, adjusted to this run.
+
+    An `override_version` that has expired reads as null. The added column `is_retried` marks the
+    failed pages if the run has --retry-failed.
+    """
     with sql.connect(context.store, memory_limit=MEMORY, threads=THREADS) as database:
         workspace = Workspace(database)
         workspace.view(
@@ -80,4 +94,5 @@ def open_workspace(context: RunContext) -> Iterator[Workspace]:
 
 
 def files_sql(folder: Path, pattern: str) -> str:
+    """Return SQL that reads the Parquet files of a pattern in a scratch folder."""
     return sql.parquet(str(folder), pattern)

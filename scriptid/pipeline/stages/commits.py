@@ -1,4 +1,8 @@
-"""Has the workers commit to shards, since a commit reads and writes a whole one."""
+"""The commits of an indexing run, and the functions that send them to the workers.
+
+A commit reads and writes a whole shard, which would overload the driver. So the driver only lists
+the shard in its lock, and a worker does the rest.
+"""
 
 import time
 from collections.abc import Collection, Iterable, Iterator
@@ -9,7 +13,7 @@ import pyarrow.compute as pc
 
 from scriptid.index import samples, shards
 from scriptid.index.lease import require_holder
-from scriptid.index.schema import PLACES, RESULTS, SAMPLES
+from scriptid.index.schema import PLACES, RESULTS, SAMPLES, Row
 from scriptid.index.shards import Change
 from scriptid.index.state import (
     State,
@@ -23,29 +27,30 @@ from scriptid.index.state import (
 from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.identity import replaced_scans
-from scriptid.pipeline.planning.workspace import Row
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.store import Store, open_store
 
-# A commit rewrites its shard, so results wait a while. With a batch's own time, a kill then loses
-# under a minute. They wait less early in a run, so that the first ones show at once.
+# A commit rewrites its shard, so results are collected for this many seconds first. Together with a
+# batch's own time, a kill then loses under a minute of work.
 LONGEST_WAIT = 20.0
+# They wait no longer than this share of the run so far, so that the first ones show at once.
 SHARE_OF_RUN = 0.25
 
-worker_store = lru_cache(maxsize=1)(open_store)
+worker_store = lru_cache(maxsize=1)(open_store)  # opens the index once for each worker process
 
-# Commits to a shard, given the store, the name of the run that holds it, and the shard's number.
+# A function that makes one commit. It takes the store, the run's name and the shard's number.
 Commit = partial[None]
 
 
 def is_due(waiting_since: float, run_started: float) -> bool:
+    """Say whether results have waited long enough to be committed. The times are monotonic."""
     now = time.monotonic()
     return now >= waiting_since + min(LONGEST_WAIT, SHARE_OF_RUN * (now - run_started))
 
 
 def commit_on_worker(run: Run, context: RunContext, shard: int, commit: Commit) -> float:
-    """Return the seconds that it took."""
-    with context.held.committing(shard):
+    """Have a worker make one commit, and return the seconds that it took."""
+    with context.held_lease.committing(shard):
         return run.call(partial(make_commit, commit, context.store.url, run.name, shard))[1]
 
 
@@ -56,19 +61,22 @@ def commit_each(run: Run, context: RunContext, changes: Iterable[tuple[int, Chan
 
 
 def commit_all(run: Run, context: RunContext, commits: Iterable[tuple[int, Commit]]) -> float:
+    """Have the workers make many commits at once, and return the seconds that they took in all."""
+
     def calls() -> Iterator[partial[tuple[int, float]]]:
         for shard, commit in commits:
-            context.held.announce(shard)
+            context.held_lease.begin_commit(shard)
             yield partial(make_commit, commit, context.store.url, run.name, shard)
 
     total = 0.0
     for shard, seconds in run.call_each(calls()):
-        context.held.settle(shard)
+        context.held_lease.end_commit(shard)
         total += seconds
     return total
 
 
 def make_commit(commit: Commit, index: str, run: str, shard: int) -> tuple[int, float]:
+    """Make a commit on a worker, and return its shard with the seconds that it took."""
     started = time.monotonic()
     commit(worker_store(index), run, shard)
     return shard, time.monotonic() - started
@@ -77,17 +85,15 @@ def make_commit(commit: Commit, index: str, run: str, shard: int) -> tuple[int, 
 def rearrange(
     store: Store, run: str, shard: int, *, pages: pa.Table | None, departures: pa.Table | None
 ) -> None:
-    """Commit what needs no analysis. A scan that comes from another shard brings what it has."""
-    brought: list[State] = []
-    for other in sorted(set(pages["from_shard"].to_pylist()) - {shard, None}) if pages else ():
-        assert pages
-        scans = pages.filter(pc.equal(pages["from_shard"], other))["scan"].to_pylist()
-        brought.append(of_scans(retry_on_outage(partial(shards.read_state, store, other)), scans))
-        _add_samples(store, run, shard, retry_on_outage(partial(samples.read, store, other, scans)))
+    """Commit the changes that need no analysis: new rows of `places`, and departures.
+
+    A scan that comes from another shard brings its results, text and sample along.
+    """
+    brought = _fetch_from_other_shards(store, run, shard, pages) if pages else []
 
     def change(state: State) -> State:
-        for scans in brought:
-            state = with_transcripts(with_results(state, scans.results), scans.transcripts)
+        for other in brought:
+            state = with_transcripts(with_results(state, other.results), other.transcripts)
         if departures:
             state = with_departures(state, departures)
         if pages:
@@ -95,6 +101,16 @@ def rearrange(
         return state
 
     shards.commit(store, run, shard, change)
+
+
+def _fetch_from_other_shards(store: Store, run: str, shard: int, pages: pa.Table) -> list[State]:
+    """Return what each other shard has on these pages' scans, and copy their samples here."""
+    states = []
+    for other in sorted(set(pages["from_shard"].to_pylist()) - {shard, None}):
+        scans = pages.filter(pc.equal(pages["from_shard"], other))["scan"].to_pylist()
+        states.append(of_scans(retry_on_outage(partial(shards.read_state, store, other)), scans))
+        _add_samples(store, run, shard, retry_on_outage(partial(samples.read, store, other, scans)))
+    return states
 
 
 def store_analyses(
@@ -106,10 +122,13 @@ def store_analyses(
     results: pa.Table,
     override_version: int | None,
 ) -> None:
-    """Commit a result for each of some planned rows. One without a scan is a passing failure."""
+    """Commit analysed pages. `pages` are rows of the plan, and `results` has one row for each.
+
+    A result without a `scan` is a temporary failure, of which only the error is kept.
+    """
     outcomes = results.select(["scan", "analysis_key", "error"]).to_pylist()
     rows = [
-        _analysed(page, outcome, override_version)
+        _place_after_analysis(page, outcome, override_version)
         for page, outcome in zip(pages.to_pylist(), outcomes, strict=True)
     ]
     places = pa.Table.from_pylist(rows, PLACES)
@@ -122,7 +141,8 @@ def store_analyses(
     shards.commit(store, run, shard, change)
 
 
-def _analysed(page: Row, result: Row, override_version: int | None) -> Row:
+def _place_after_analysis(page: Row, result: Row, override_version: int | None) -> Row:
+    """Return a planned page's row of `places`. After a temporary failure it keeps its old scan."""
     if result["scan"] is None:
         return page | {"last_error": result["error"]}
     return page | {
@@ -138,7 +158,10 @@ def _analysed(page: Row, result: Row, override_version: int | None) -> Row:
 
 
 def prune(store: Store, run: str, shard: int, *, spared: Collection[str]) -> None:
-    """The samples go first: once the places have gone, no run would know to look for them."""
+    """Delete all that a shard has on scans that no page shows, unless they are `spared`.
+
+    The samples go first, because once the places have gone no later run would look for them.
+    """
     kept = pruned(retry_on_outage(partial(shards.read_state, store, shard)), spared)
     retry_on_outage(partial(require_holder, store, run))
     samples.update(store, shard, SAMPLES.empty_table(), only=kept.places["scan"].to_pylist())
@@ -146,6 +169,7 @@ def prune(store: Store, run: str, shard: int, *, spared: Collection[str]) -> Non
 
 
 def _add_samples(store: Store, run: str, shard: int, new: pa.Table) -> None:
+    """Store rows of a scan and its sample, provided that the run still holds the lock."""
     if len(new):
         retry_on_outage(partial(require_holder, store, run))
         samples.update(store, shard, new.rename_columns(SAMPLES.names))

@@ -1,6 +1,7 @@
-"""Reads the digests of pages, without decoding them, into a workspace's table `digests`.
+"""Reads the content digests of pages, without decoding them, into a workspace's table `digests`.
 
-A run that holds the index also saves them there until it has finished, in case it is stopped.
+A run that holds the lock also saves them in the index until it has finished, so that a stopped run
+need not read them again.
 """
 
 import time
@@ -15,10 +16,10 @@ from scriptid.archive import Archive, PageRef, Raster, read
 from scriptid.archive.references import digest
 from scriptid.errors import ScriptidError, is_lasting
 from scriptid.execution import Done
-from scriptid.index.schema import DIGESTS, DIGESTS_FOLDER, from_parquet, to_parquet
+from scriptid.index.schema import DIGESTS, DIGESTS_FOLDER, Row, from_parquet, to_parquet
 from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.workspace import Row, Workspace
+from scriptid.pipeline.planning.workspace import Workspace
 from scriptid.pipeline.sources import ref_of
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.store import Store
@@ -28,7 +29,7 @@ MOST_UNSAVED = 100_000  # pages
 
 
 def load_saved(workspace: Workspace, store: Store) -> None:
-    """Start the table with what a run that was stopped had read."""
+    """Make the table `digests`, with any rows that a stopped run has saved in the index."""
     workspace.database.from_arrow(DIGESTS.empty_table()).create("digests")
     for name in store.names(DIGESTS_FOLDER):
         with suppress(pa.ArrowException, OSError, ValueError):  # its pages are read again
@@ -37,7 +38,7 @@ def load_saved(workspace: Workspace, store: Store) -> None:
 
 
 def read_digests(run: Run, workspace: Workspace, context: RunContext, pages: str) -> None:
-    """Add the digests of those listed pages that a query gives, unless they are there already."""
+    """Add to `digests` the listed pages that the SQL `pages` gives, unless they are there."""
     workspace.database.execute(f"""
         CREATE OR REPLACE TABLE to_read AS
         SELECT page_id, {", ".join(PageRef.__slots__)} FROM ({pages})
@@ -56,12 +57,13 @@ def read_digests(run: Run, workspace: Workspace, context: RunContext, pages: str
             (row for batch in workspace.batches("FROM to_read") for row in batch.to_pylist()),
             total=total,
             timeout=context.options.timeout,
-            failed_before=lambda _: True,  # however many are away, the others are to be planned
+            failed_before=lambda _: True,  # however many cannot be read, go on with the rest
         ):
             unsaved += _rows_of(done)
             run.progress.advance(len(done.items) + len(done.failures))
             if time.monotonic() > saved_at + SAVING_INTERVAL or len(unsaved) > MOST_UNSAVED:
-                rows, unsaved = unsaved, []
+                rows = unsaved
+                unsaved = []  # first, so that `finally` does not add them again after an error
                 _save(workspace, context, rows)
                 saved_at = time.monotonic()
     finally:
@@ -69,17 +71,19 @@ def read_digests(run: Run, workspace: Workspace, context: RunContext, pages: str
 
 
 def _rows_of(done: Done[Row]) -> Iterator[Row]:
+    """Yield a row of `digests` for each page. A temporary failure has an `error` and no `scan`."""
     for page, scan in zip(done.items, done.results or (), strict=True):
         yield {"page_id": page["page_id"], "version": page["version"], "scan": scan}
     for page, failure in done.failures:
         row = {"page_id": page["page_id"], "version": page["version"]}
         if failure.is_lasting:
-            yield row | {"scan": unreadable(ref_of(page), failure.cause)}
+            yield row | {"scan": stand_in_digest(ref_of(page), failure.cause)}
         else:
             yield row | {"error": failure.cause}
 
 
 def _save(workspace: Workspace, context: RunContext, rows: list[Row]) -> None:
+    """Add rows to the workspace's table, and to the index if the run may write to it."""
     table = pa.Table.from_pylist(rows, DIGESTS)
     _insert(workspace, table)
     if rows and context.lease:
@@ -92,22 +96,26 @@ def _insert(workspace: Workspace, rows: pa.Table) -> None:
 
 
 def digest_pages(archive: Archive, rows: Sequence[Row]) -> Generator[str | Exception, None, None]:
+    """Yield each page's digest, or the temporary error that prevents reading it."""
     with closing(read(archive, map(ref_of, rows))) as opened:
         for ref, scan in opened:
-            yield content_of(ref, scan)
+            yield digest_of(ref, scan)
 
 
-def content_of(ref: PageRef, scan: Raster | ScriptidError) -> str | ScriptidError:
-    """Return what a page is known by, or the passing failure that hides it."""
+def digest_of(ref: PageRef, scan: Raster | ScriptidError) -> str | ScriptidError:
+    """Return an opened page's digest, or a stand-in if it is damaged, or else a temporary error."""
     try:
         if isinstance(scan, ScriptidError):
             raise scan
         return scan.digest
     except ScriptidError as error:
-        return unreadable(ref, str(error)) if is_lasting(error) else error
+        return stand_in_digest(ref, str(error)) if is_lasting(error) else error
 
 
-def unreadable(ref: PageRef, cause: str) -> str:
-    """Return a digest for a page that has none, which lasts while only its folder changes."""
+def stand_in_digest(ref: PageRef, cause: str) -> str:
+    """Make up a digest for a damaged page, so that its failure can be stored like a result.
+
+    It depends on the file's name but not on its folder, so moving the folder does not change it.
+    """
     name = ref.source.rpartition("/")[2]
     return digest((name, ref.version.partition("|")[0], ref.frame, cause))

@@ -1,4 +1,4 @@
-"""Opens documents on a worker, and lists their pages as Parquet, which keeps the driver small."""
+"""Opens documents on a worker, and lists their pages as Parquet to save the driver's memory."""
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,32 +10,35 @@ import pyarrow as pa
 
 from scriptid.archive import Archive, Document, PageRef, Skipped, expand
 from scriptid.execution import allow
-from scriptid.index.schema import OPENED, PLACE, SKIPPED, to_parquet
-from scriptid.pipeline.planning.workspace import Row
+from scriptid.index.schema import OPENED, PLACE, SKIPPED, Row, to_parquet
 from scriptid.records import fields_of
 
+# The three tables of a listing.
 SCHEMAS = {
-    # A place, with the failure that is known before the page is read.
+    # A place, with any error that is known before the page is read, and whether that is temporary.
     "pages": pa.schema([*PLACE, ("error", pa.string()), ("is_away", pa.bool_())]),
+    # A file that gives no page. If it could not be read, `hides` names the documents inside it.
     "skipped": pa.schema([*SKIPPED, ("hides", pa.string())]),
+    # A listed path that was read completely, and need not be opened again until its hash changes.
     "opened": pa.schema(map(OPENED.field, ("listed_path", "files_hash"))),
 }
 CHUNK_ROWS = 20_000  # the most that are held as Python objects
 # A TAR has no table of contents, so a time limit grows with size, at this many bytes a second.
 SLOWEST_READING = 1_000_000
 
-Part = dict[str, pa.RecordBatch]  # by the names of SCHEMAS
+Batches = dict[str, pa.RecordBatch]  # by the names of SCHEMAS
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """A part of the listing."""
+    """A part of the listing, encoded for the way from a worker to the driver's scratch folder."""
 
     files: dict[str, bytes]  # Parquet, by the names of SCHEMAS
     page_count: int
 
     @classmethod
-    def of(cls, documents: Sequence[Sequence[Part]]) -> Self:
+    def of(cls, documents: Sequence[Sequence[Batches]]) -> Self:
+        """Encode what `expand_documents` has yielded for some documents."""
         parts = [part for document in documents for part in document]
         tables = {
             name: pa.Table.from_batches((part[name] for part in parts if name in part), schema)
@@ -46,44 +49,58 @@ class Chunk:
 
 def expand_documents(
     timeout: float, archive: Archive, documents: Sequence[Document]
-) -> Generator[list[Part], None, None]:
-    """List the pages of documents, each whole or not at all."""
+) -> Generator[list[Batches], None, None]:
+    """Yield for each document all its rows of the listing. An error gives none of its rows."""
     for document in documents:
-        parts, entries = [], _entries(archive, document, timeout + document.size / SLOWEST_READING)
-        is_whole = document.is_versioned
+        seconds = timeout + document.size / SLOWEST_READING
+        entries = _entries_in_time(archive, document, seconds)
+        batches = []
+        can_skip_next_time = document.is_versioned
         while some := list(islice(entries, CHUNK_ROWS)):
-            pages = [_row(found, document) for found in some if isinstance(found, PageRef)]
+            pages = [_page_row(found, document) for found in some if isinstance(found, PageRef)]
             skipped = [found for found in some if isinstance(found, Skipped)]
-            parts.append(_part(pages=pages, skipped=_skipped_rows(skipped, document.path)))
-            is_whole &= all(found.hides is None for found in skipped)
-        if is_whole:
-            parts.append(
-                _part(opened=[{"listed_path": document.path, "files_hash": files_hash(document)}])
-            )
-        yield parts
+            batches.append(_batches(pages=pages, skipped=_skipped_rows(skipped, document.path)))
+            if any(found.hides is not None for found in skipped):
+                can_skip_next_time = False
+        if can_skip_next_time:
+            opened = {"listed_path": document.path, "files_hash": files_hash(document)}
+            batches.append(_batches(opened=[opened]))
+        yield batches
 
 
-def unopened(document: Document, error: str, is_away: bool) -> Chunk:
-    """Return the one row that speaks for a document whose pages could not be listed."""
-    path, version = document.path, document.version
+def unopened_chunk(document: Document, error: str, is_away: bool) -> Chunk:
+    """Return one failed page in place of a document that would not open.
+
+    `is_away` says that the failure is temporary.
+    """
     ref = PageRef(
-        document=path, page=1, item=document.item, source=path, version=version, error=error
+        document=document.path,
+        page=1,
+        item=document.item,
+        source=document.path,
+        version=document.version,
+        error=error,
     )
-    return Chunk.of([[_part(pages=[_row(ref, document, unopened=True) | {"is_away": is_away}])]])
+    row = _page_row(ref, document, unopened=True) | {"is_away": is_away}
+    return Chunk.of([[_batches(pages=[row])]])
 
 
-def left_out(skipped: Sequence[Skipped]) -> Chunk:
-    return Chunk.of([[_part(skipped=_skipped_rows(skipped, None))]])
+def skipped_chunk(skipped: Sequence[Skipped]) -> Chunk:
+    """Return the rows for files that the walk itself has skipped, outside any document."""
+    return Chunk.of([[_batches(skipped=_skipped_rows(skipped, None))]])
 
 
-def _entries(archive: Archive, document: Document, seconds: float) -> Iterator[PageRef | Skipped]:
+def _entries_in_time(
+    archive: Archive, document: Document, seconds: float
+) -> Iterator[PageRef | Skipped]:
+    """Yield a document's pages and skipped files, with a time limit of `seconds` for each."""
     allow(seconds)
     for found in expand(archive, document):
         allow(seconds)
         yield found
 
 
-def _part(**tables: list[Row]) -> Part:
+def _batches(**tables: list[Row]) -> Batches:
     return {name: pa.RecordBatch.from_pylist(rows, SCHEMAS[name]) for name, rows in tables.items()}
 
 
@@ -91,7 +108,12 @@ def _skipped_rows(skipped: Sequence[Skipped], listed_path: str | None) -> list[R
     return [fields_of(file) | {"listed_path": listed_path} for file in skipped]
 
 
-def _row(ref: PageRef, document: Document, unopened: bool = False) -> Row:
+def _page_row(ref: PageRef, document: Document, unopened: bool = False) -> Row:
+    """Return a page's row of the listing.
+
+    `place_hash` is stored, so changing the fields of `place` or their order makes every page look
+    changed.
+    """
     place = fields_of(ref) | {
         "page_id": ref.key,
         "listed_path": document.path,
@@ -107,4 +129,5 @@ def files_hash(document: Document) -> int:
 
 
 def _hash_of(values: tuple[object, ...]) -> int:
+    """Return a signed 64-bit hash that is the same in every process, unlike Python's own."""
     return int.from_bytes(blake2b(ascii(values).encode(), digest_size=8).digest(), signed=True)

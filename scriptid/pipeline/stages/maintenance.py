@@ -1,19 +1,22 @@
-"""What can be settled only when every shard has its pages: inheritance, and pruning."""
+"""The steps that need every shard to be up to date: ending inherited corrections, and pruning."""
 
 from functools import partial
 
+import pyarrow as pa
+
 from scriptid.index import scans, sql
 from scriptid.index.corrections import log
-from scriptid.index.schema import PRESENT
+from scriptid.index.schema import PRESENT, Row
 from scriptid.index.state import without_inheritance
 from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.workspace import open_workspace
 from scriptid.pipeline.stages import commits
+from scriptid.storage.store import Store
 
 
 def end_inheritance(run: Run, context: RunContext) -> None:
-    """If a replaced scan has reappeared, its replacement stops inheriting its corrections."""
+    """If a replaced scan has reappeared, stop its replacement from inheriting its corrections."""
     with open_workspace(context) as workspace:
         workspace.table(
             "replaced", "SELECT shard, unnest(replaces) AS scan FROM places WHERE replaces NOT NULL"
@@ -42,6 +45,7 @@ def prune(run: Run, context: RunContext, is_all_seen: bool) -> None:
     corrections = log.scans(store)
     with open_workspace(context) as workspace:
         workspace.load("corrections", corrections)
+        # A row for each place and each corrected scan that it has or replaces.
         corrected = workspace.arrow("""
             SELECT page_id, presence, scan, content FROM (
                 SELECT page_id, presence, scan, unnest(list_append(replaces, scan)) AS content
@@ -55,7 +59,7 @@ def prune(run: Run, context: RunContext, is_all_seen: bool) -> None:
             WHERE presence != '{PRESENT}' AND scan NOT IN (SELECT unnest($spared::VARCHAR[]))""",
             spared=[*spared],
         )
-        # A commit that was cut short may have left these without a place.
+        # A commit that was cut short may have left results or text without a place.
         unplaced = workspace.column(f"""
             SELECT DISTINCT shard FROM (
                 SELECT shard, scan FROM {sql.sharded(store, "results")}
@@ -63,12 +67,17 @@ def prune(run: Run, context: RunContext, is_all_seen: bool) -> None:
             ) ANTI JOIN places USING (shard, scan)
         """)
     if is_all_seen:
-        present = [row for row in corrected if row["presence"] == PRESENT]
-        contents = set(corrections["content"].to_pylist()) - {row["content"] for row in present}
-        page_ids = set(corrections["page_id"].to_pylist()) - {row["page_id"] for row in present}
-        log.prune(store, contents - {None}, page_ids)
+        _prune_corrections(store, corrections, corrected)
     if len(gone):
         scans.note_pruned(store, gone)
     touched = sorted({*gone["shard"].unique().to_pylist(), *unplaced})
     pruning = partial(commits.prune, spared=spared)
     commits.commit_all(run, context, ((shard, pruning) for shard in touched))
+
+
+def _prune_corrections(store: Store, corrections: pa.Table, corrected_places: list[Row]) -> None:
+    """Delete the corrections whose scan or page id belongs to no place that is present."""
+    present = [place for place in corrected_places if place["presence"] == PRESENT]
+    contents = set(corrections["content"].to_pylist()) - {place["content"] for place in present}
+    page_ids = set(corrections["page_id"].to_pylist()) - {place["page_id"] for place in present}
+    log.prune(store, contents - {None}, page_ids)

@@ -1,7 +1,8 @@
-"""The part of the upgrade that needs the archive: format 1 stored its scans without digests.
+"""Gives digests to the scans of an index from format 1, which stored none.
 
-This finds such scans by their versions, and reads their digests, before anything is planned. The
-planner then meets them as it meets any other scan.
+This part of the upgrade needs the archive, so it runs before planning. It recognises such scans by
+their files' versions, reads their digests, and renames them in the index. The planner then treats
+them like any other scan.
 """
 
 from collections.abc import Mapping
@@ -9,11 +10,11 @@ from functools import partial
 from itertools import groupby
 
 from scriptid.index.corrections import log
-from scriptid.index.schema import FORMER, NO_DIGEST
+from scriptid.index.schema import FORMER, NO_DIGEST, Row
 from scriptid.index.state import with_scans_renamed, without_unplaced
 from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning.workspace import Row, Workspace
+from scriptid.pipeline.planning.workspace import Workspace
 from scriptid.pipeline.stages.commits import commit_each
 from scriptid.pipeline.stages.digests import read_digests
 
@@ -22,6 +23,11 @@ _STAMP = "split_part(version, '|', 1)"
 
 
 def find_digests(run: Run, workspace: Workspace, context: RunContext) -> None:
+    """Rename each scan from format 1 that is still in the archive to its digest.
+
+    A run without the lock changes nothing. It enters the scans' old names in `digests`, so that the
+    planner takes their pages for unchanged.
+    """
     workspace.table(
         "old_scans",
         f"""SELECT page_id, shard, scan, size, frame, version, {_STAMP} AS stamp FROM places
@@ -54,7 +60,11 @@ def find_digests(run: Run, workspace: Workspace, context: RunContext) -> None:
 
 
 def _recognise(workspace: Workspace, context: RunContext) -> None:
-    """Make `recognised`: each listed page whose version shows it to be an `old` scan."""
+    """Make `recognised`: each listed page that holds a scan from format 1, with that as `old`.
+
+    Either the page has kept its name and its stamp, or it has a new name and a stamp that no other
+    file has.
+    """
     stamped = f"(SELECT *, {_STAMP} AS stamp FROM listed WHERE NOT is_away)"
     # A copy keeps the size of a file, and the checksum that is a ZIP member's version.
     is_copied = f"""{context.options.moved} AND old.size = listed.size AND old.size > 0
@@ -77,7 +87,11 @@ def _recognise(workspace: Workspace, context: RunContext) -> None:
 
 
 def _bind_corrections(workspace: Workspace, context: RunContext, read: str) -> None:
-    """Corrections of format 1 go by their page's id. Tie them to its scan before that can move."""
+    """Give digests to the corrections from format 1, which know their page only by its id.
+
+    That must happen before the scans are renamed or moved. `read` is the SQL of the old scans whose
+    digests have been read.
+    """
     corrected = [*{row["page_id"] for row in log.load(context.store).rows}]
     if not corrected:
         return
@@ -97,4 +111,5 @@ def _bind_corrections(workspace: Workspace, context: RunContext, read: str) -> N
 
 
 def _renamed(digests: Mapping[str, str], rows: list[Row]) -> list[Row]:
+    """Return the log's rows, with each scan's old name replaced by its digest."""
     return [row | {"content": digests.get(row["content"], row["content"])} for row in rows]

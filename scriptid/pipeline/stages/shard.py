@@ -11,11 +11,10 @@ import pyarrow.compute as pc
 
 from scriptid.errors import FatalError, ScriptidError
 from scriptid.index import shards
-from scriptid.index.schema import PRESENT, with_column
+from scriptid.index.schema import PRESENT, Row, with_column
 from scriptid.jobs import Failure, Run
-from scriptid.pipeline.planning.plan import DEPARTURES, WORK, Shard
+from scriptid.pipeline.planning.plan import DEPARTURES, WORK, ShardPlan
 from scriptid.pipeline.planning.sharding import read_shard
-from scriptid.pipeline.planning.workspace import Row
 from scriptid.pipeline.stages import commits
 from scriptid.pipeline.stages.analysis import (
     AnalysisSpec,
@@ -31,7 +30,9 @@ from scriptid.storage.retries import retry_on_outage
 
 @dataclass
 class ShardResult:
-    pages_processed: int = 0  # analysed or away
+    """The counts of one shard's work, which `finish` adds up."""
+
+    pages_processed: int = 0  # analysed, or counted as failed because they cannot be read now
     pages_failed: int = 0
     pages_screened: int = 0  # that keep their result
     pages_checked: int = 0  # that passed the screen, and were analysed all the same
@@ -40,8 +41,8 @@ class ShardResult:
     committing_seconds: float = 0.0
 
 
-def index_shard(run: Run, shard: Shard) -> ShardResult:
-    """Do a shard's work on the cluster, and commit it. Called again, this goes on where it was."""
+def index_shard(run: Run, shard: ShardPlan) -> ShardResult:
+    """Do a shard's work on the cluster, and commit it. A retry skips the pages that are done."""
     result = ShardResult()
     pages = read_shard(shard.folder, WORK)
     if pages:
@@ -51,14 +52,14 @@ def index_shard(run: Run, shard: Shard) -> ShardResult:
     _rearrange(run, shard, pages, result)
     if pages:
         pages = pages.filter(pages["needs_analysis"])
-    if pages and shard.context.screens:
+    if pages and shard.context.is_screening:
         pages = _screen(run, shard, pages, result)
     if pages:
         _analyse(run, shard, pages.sort_by("failed_before"), result)
     return result
 
 
-def _without_finished(shard: Shard, pages: pa.Table) -> pa.Table:
+def _without_finished(shard: ShardPlan, pages: pa.Table) -> pa.Table:
     """Leave out the pages that an earlier try of this shard has analysed."""
     columns = "presence", "place_hash", "analysis_key", "status", "last_error"
     read = partial(shards.read, shard.context.store, "places", shard.number, columns)
@@ -74,7 +75,11 @@ def _without_finished(shard: Shard, pages: pa.Table) -> pa.Table:
     return pages.filter(pc.invert(is_finished))
 
 
-def _rearrange(run: Run, shard: Shard, pages: pa.Table | None, result: ShardResult) -> None:
+def _rearrange(run: Run, shard: ShardPlan, pages: pa.Table | None, result: ShardResult) -> None:
+    """Commit the moves, removals and other changes that need no analysis.
+
+    Pages that cannot be read just now are counted as failed here.
+    """
     to_store = pages.filter(pages["needs_storing"]) if pages else None
     departures = read_shard(shard.folder, DEPARTURES)
     if to_store or departures:
@@ -85,8 +90,11 @@ def _rearrange(run: Run, shard: Shard, pages: pa.Table | None, result: ShardResu
         _count(run, result, len(away), _failures(away, away["error"]))
 
 
-def _screen(run: Run, shard: Shard, pages: pa.Table, result: ShardResult) -> pa.Table:
-    """Commit the pages that keep their result, so that no run screens them again."""
+def _screen(run: Run, shard: ShardPlan, pages: pa.Table, result: ShardResult) -> pa.Table:
+    """Screen pages, and return those that still need analysing.
+
+    Those that pass are committed with an override, so that no later run screens them again.
+    """
     screening = screen(run, shard, pages)
     result.pages_checked = screening.checked
     result.pages_missed = screening.missed
@@ -102,10 +110,11 @@ def _screen(run: Run, shard: Shard, pages: pa.Table, result: ShardResult) -> pa.
     return pages.filter(pc.invert(is_passed))
 
 
-def _analyse(run: Run, shard: Shard, pages: pa.Table, result: ShardResult) -> None:
+def _analyse(run: Run, shard: ShardPlan, pages: pa.Table, result: ShardResult) -> None:
+    """Analyse pages on the cluster, and commit their results every so often and at the end."""
     context = shard.context
-    positions: list[int] = []
-    waiting: list[pa.Table] = []
+    positions: list[int] = []  # in `pages`, of the results that are waiting
+    waiting: list[pa.Table] = []  # results that are not committed yet
     waiting_since = 0.0
 
     def commit_of_waiting() -> commits.Commit:
@@ -124,7 +133,8 @@ def _analyse(run: Run, shard: Shard, pages: pa.Table, result: ShardResult) -> No
 
     try:
         for tasks, results in _analyses(run, shard, pages, result):
-            waiting_since = waiting_since if waiting else time.monotonic()
+            if not waiting:
+                waiting_since = time.monotonic()
             positions += [task["position"] for task in tasks]
             waiting.append(results)
             if commits.is_due(waiting_since, shard.planned_at):
@@ -132,7 +142,7 @@ def _analyse(run: Run, shard: Shard, pages: pa.Table, result: ShardResult) -> No
     except FatalError:
         # The cluster may be what has failed, so the driver commits what is waiting.
         if waiting:
-            with suppress(ScriptidError), context.held.committing(shard.number):
+            with suppress(ScriptidError), context.held_lease.committing(shard.number):
                 commit_of_waiting()(context.store, run.name, shard.number)
         raise
     if waiting:
@@ -140,9 +150,9 @@ def _analyse(run: Run, shard: Shard, pages: pa.Table, result: ShardResult) -> No
 
 
 def _analyses(
-    run: Run, shard: Shard, pages: pa.Table, result: ShardResult
+    run: Run, shard: ShardPlan, pages: pa.Table, result: ShardResult
 ) -> Iterator[tuple[list[Row], pa.Table]]:
-    """Yield tasks as they end, with a result for each, and count them."""
+    """Yield each batch of finished tasks with a table of their results, and count them."""
     context = shard.context
     spec = AnalysisSpec.of(context, run.name)
     for done in run.map(
@@ -168,11 +178,13 @@ def _analyses(
 
 
 def _failures(pages: pa.Table, errors: pa.ChunkedArray) -> list[Failure]:
+    """Return a `Failure` for each page whose error is not null."""
     rows = pages.select(["source", "page"]).append_column("error", errors)
     return [Failure(**row) for row in rows.filter(errors.is_valid()).to_pylist()]
 
 
 def _count(run: Run, result: ShardResult, pages: int, failures: list[Failure]) -> None:
+    """Add pages, with the failed ones among them, to the shard's result and the run's progress."""
     result.pages_processed += pages
     result.pages_failed += len(failures)
     if pages:

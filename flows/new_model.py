@@ -21,7 +21,10 @@ ROWS_SHOWN = 1_000
 def new_model(
     archive: str, index: str, model: str, scheduler: str | None = None
 ) -> JobSummary | State:
-    """Ends in the failed state `Rejected`, with the reason, if the index keeps its old model."""
+    """Compare `model` with the index's own on the checked pages, and switch unless it is worse.
+
+    If the index keeps its old model, the flow ends in the failed state `Rejected`, with the reason.
+    """
     cluster = scheduler or None  # a setting that was left empty arrives as ""
     run_index = partial(scriptid.index_archive, archive, index, scheduler=cluster)
     old = str(scriptid.stats(index).settings.model)
@@ -41,6 +44,7 @@ def new_model(
 
 @task(task_run_name="judge {new} against {old}", persist_result=False)
 def judge(index: str, old: str, new: str) -> Verdict:
+    """Compare two models on the checked pages, and show the verdict and its pages in Prefect."""
     verdict = scriptid.verdict_on(index, old, new)
     description = " ".join(verdict_in_words(verdict))
     get_run_logger().info(description)

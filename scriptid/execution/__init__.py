@@ -4,10 +4,11 @@
         for done in Executor(pool, archive, items, work):
             ...
 
-The driver cuts the items into batches (`executor`) and submits them (`dask_pool`). Each thread of a
-Dask worker hands its batch to a process of its own and watches it (`supervisor`, `heartbeat`). That
-process runs the function (`child`, `batch`), so a crash or a hang costs neither worker nor driver.
-Several threads may each have an executor on one cluster (`slots`).
+The driver, which is the process that the user started, cuts the items into batches (`executor`) and
+submits them (`pool`, `dask_pool`). Each thread of a Dask worker hands its batch to a child process
+and watches it (`supervisor`, `heartbeat`). The child runs the function (`child`, `batch`), so a
+crash or a hang harms neither the worker nor the driver. Several threads of the driver may each have
+an executor on the same cluster (`slots`).
 """
 
 import lazy_loader

@@ -3,7 +3,6 @@ from .executor import Done as Done
 from .executor import Executor as Executor
 from .executor import Pace as Pace
 from .heartbeat import allow as allow
-from .pool import Death as Death
-from .pool import InProcessPool as InProcessPool
+from .in_process import InProcessPool as InProcessPool
+from .opening import open_pool as open_pool
 from .pool import Pool as Pool
-from .pool import open_pool as open_pool

@@ -1,4 +1,4 @@
-"""The process that makes a worker thread's calls, one at a time, until its supervisor leaves."""
+"""The child process that makes a worker thread's calls, one at a time."""
 
 import ctypes
 import logging
@@ -7,35 +7,33 @@ import pickle
 import signal
 import sys
 import traceback
-from dataclasses import dataclass, field
 from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from typing import Any
 
 from scriptid.errors import ScriptidError
 from scriptid.execution import heartbeat
+from scriptid.execution.messages import Reply
 from scriptid.storage import waiting
 
-PR_SET_PDEATHSIG = 1
-
-
-@dataclass
-class Reply:
-    result: Any = None
-    error: Exception | None = None
-    logs: list[logging.LogRecord] = field(default_factory=list)
+PR_SET_PDEATHSIG = 1  # from Linux's prctl.h: send this process a signal when its parent dies
 
 
 def main(channel: int, shared_file: int) -> None:
+    """Answer each request on the socket `channel`, and keep the heartbeat in `shared_file`.
+
+    Both are file descriptors that the supervisor has passed on.
+    """
     if sys.platform == "linux":  # end with the supervisor, even while hung
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    os.set_inheritable(channel, False)  # or a program that a call starts would hide a crash
+    # If a program that a call starts kept the socket open, the supervisor would not notice a crash.
+    os.set_inheritable(channel, False)
     beat = heartbeat.share(shared_file)
     waiting.observe(beat.note_wait, beat.restart_clock)
     logs: SimpleQueue[logging.LogRecord] = SimpleQueue()
-    logger, connection = logging.getLogger("scriptid"), Connection(channel)
+    logger = logging.getLogger("scriptid")
     logger.addHandler(QueueHandler(logs))
+    connection = Connection(channel)
     while True:
         try:
             request = connection.recv_bytes()
@@ -44,10 +42,11 @@ def main(channel: int, shared_file: int) -> None:
         reply = _answer(request, logger)
         reply.logs = [logs.get() for _ in range(logs.qsize())]
         connection.send_bytes(pickle.dumps(reply))
-        del request, reply
+        del request, reply  # free their memory while waiting for the next
 
 
 def _answer(request: bytes, logger: logging.Logger) -> Reply:
+    """Make the call in a request, which is a pickled pair of a log level and a function."""
     try:
         level, call = pickle.loads(request)
         logger.setLevel(level)
@@ -60,6 +59,4 @@ def _answer(request: bytes, logger: logging.Logger) -> Reply:
 
 
 if __name__ == "__main__":
-    from scriptid.execution import child  # under its own name, which a pickled `Reply` carries
-
-    child.main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:]))

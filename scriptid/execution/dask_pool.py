@@ -1,4 +1,4 @@
-"""A pool of plain Dask futures. It asks nothing of the scheduler but to be Dask's."""
+"""A pool that makes its calls as plain Dask futures. The scheduler needs no scriptid installed."""
 
 import logging
 import operator
@@ -22,15 +22,16 @@ from distributed import Client, Future, KilledWorker
 from scriptid.errors import FatalError
 from scriptid.execution import supervisor
 from scriptid.execution.keys import KEYS
-from scriptid.execution.pool import POLL, Death, Pool, name_of
+from scriptid.execution.messages import Death
+from scriptid.execution.pool import POLL, Pool, name_of
 from scriptid.execution.slots import Slots
 
 logger = logging.getLogger(__name__)
 
 # A scheduler keeps each worker's last thousand tasks, so large ones travel as data, which it drops.
 LARGEST_TASK = 100_000  # bytes
-FIRST_NOTICE = 30.0  # seconds without a worker
-NOTICE_INTERVAL = 600.0
+FIRST_NOTICE = 30.0  # seconds without any worker, after which the user is warned
+NOTICE_INTERVAL = 600.0  # seconds between further warnings
 MOST_PREPARING = 4  # shards that read their rows at the same time
 
 _submitting = threading.Lock()  # the filters of warnings are shared by all threads
@@ -55,6 +56,8 @@ def connect(scheduler: str) -> Iterator[Client]:
 
 
 class DaskPool(Pool):
+    """A pool on a Dask cluster. If the cluster `may_grow`, it is given more calls than threads."""
+
     def __init__(
         self, client: Client, tracebacks: list[str] | None = None, may_grow: bool = True
     ) -> None:
@@ -69,7 +72,8 @@ class DaskPool(Pool):
 
     def _start(self, call: partial[Any], is_urgent: bool) -> Future:
         request = cloudpickle.dumps((logger.getEffectiveLevel(), call))
-        # The scheduler unpickles a task, so this one names our function for the worker to import.
+        # The scheduler unpickles each task, and may not have scriptid. So the task gives only the
+        # name of `supervisor.run`, which the worker imports.
         run = Task(None, pkgutil.resolve_name, f"{supervisor.__name__}:run")
         key = f"{name_of(call)}-{uuid.uuid4().hex}"
         with _submitting, warnings.catch_warnings():
@@ -82,6 +86,7 @@ class DaskPool(Pool):
         return future
 
     def _send(self, request: bytes) -> bytes | Future:
+        """Return a small request as it is. Put a large one on a worker, and return its future."""
         if len(request) > LARGEST_TASK and self._threads.count:
             with suppress(OSError):  # the worker has just left
                 return self._client.scatter(request, hash=False, direct=False)
@@ -133,6 +138,7 @@ class _ThreadCount:
             self.refresh()
 
     def refresh(self) -> None:
+        """Ask the scheduler for its threads, resize the slots, and warn if it has long had none."""
         self._counted = time.monotonic()
         try:
             self.count = sum(self._client.nthreads().values())

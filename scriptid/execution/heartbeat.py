@@ -4,28 +4,39 @@ import ctypes
 import math
 import mmap
 
+NO_ITEM = -1  # the position between batches
+
 
 class Heartbeat(ctypes.Structure):
+    """The child writes these fields, and the supervisor times how long they stay the same."""
+
     _fields_ = (
-        ("position", ctypes.c_int64),  # of the item under way in its batch, or -1
+        ("position", ctypes.c_int64),  # of the item under way in its batch, or NO_ITEM
         ("steps", ctypes.c_int64),  # how often the clock was restarted
-        ("allowance", ctypes.c_double),  # seconds for this step
+        ("allowance", ctypes.c_double),  # seconds that may pass before the next restart
         ("waits", ctypes.c_int64),  # how often it began to wait for storage
-        ("depth", ctypes.c_int64),  # the waits that it is inside
+        ("depth", ctypes.c_int64),  # how many nested waits are under way now
     )
 
     def reset(self) -> None:
-        self.position, self.allowance, self.depth = -1, math.inf, 0
+        """Prepare for a new call, which has no time limit until it begins an item."""
+        self.position = NO_ITEM
+        self.allowance = math.inf
+        self.depth = 0
 
     def restart_clock(self) -> None:
         self.steps += 1
 
     def note_wait(self, begins: bool) -> None:
-        self.waits += begins
-        self.depth += 1 if begins else -1
+        """Note that a wait for storage begins or ends."""
+        if begins:
+            self.waits += 1
+            self.depth += 1
+        else:
+            self.depth -= 1
 
 
-_current = Heartbeat()  # nobody reads it, unless it is shared
+_current = Heartbeat()  # outside a child process, this is written and never read
 
 
 def in_file(descriptor: int) -> Heartbeat:
@@ -41,11 +52,12 @@ def share(descriptor: int) -> Heartbeat:
 
 
 def begin_item(position: int, seconds: float) -> None:
+    """Note that work begins on the item at this position in its batch, with a time limit."""
     _current.position = position
     allow(seconds)
 
 
 def allow(seconds: float) -> None:
-    """Restart the clock of the item under way. Time spent waiting for storage does not count."""
+    """Give the item under way `seconds` from now. Time spent waiting for storage does not count."""
     _current.restart_clock()
     _current.allowance = seconds

@@ -19,8 +19,10 @@ from scriptid.execution import companion
 from scriptid.execution.keys import KEYS
 
 GIB = 2**30
-# Book pages need well under 1 GiB a process, but there must be room for the rare wall map.
-USUAL_MEMORY, MOST_MEMORY = 1 * GIB, 4 * GIB
+USUAL_MEMORY = 1 * GIB  # planned for each process. Book pages need well under this
+LARGE_PAGE_MEMORY = 4 * GIB  # one process may always use this much, for the rare wall map
+# Seconds of silence after which the scheduler drops its worker: a year, since a laptop may sleep.
+WORKER_TTL = 365 * 86_400
 
 SETTINGS = {
     # Dask would keep each connection's last thousand messages, with all the pages in them.
@@ -38,12 +40,15 @@ SETTINGS = {
 
 @contextmanager
 def local_cluster(workers: int | None) -> Iterator[str]:
-    """Give the address of a cluster that runs so many calls at once: by default, one a core."""
+    """Start a cluster for the length of the block, and give its address.
+
+    It makes `workers` calls at once. The default is one for each core, as far as memory allows.
+    """
     with companion.start(
         "scriptid.execution.local_cluster",
         str(workers or 0),
         environment=os.environ,
-        complaint="The local Dask cluster did not start.",
+        failure_message="The local Dask cluster did not start.",
     ) as cluster:
         from distributed import Security  # slow to import, so this waits beside the cluster
 
@@ -61,6 +66,11 @@ def local_cluster(workers: int | None) -> Iterator[str]:
 
 
 async def _serve(workers: int, scratch: str) -> None:
+    """Run a scheduler and one worker, and print the address and the keys as a line of JSON.
+
+    This is the main program of the cluster's process. The worker has `workers` threads, or the
+    default number for 0.
+    """
     import dask
     from dask.system import CPU_COUNT
     from distributed import Scheduler, Security, Worker
@@ -68,7 +78,7 @@ async def _serve(workers: int, scratch: str) -> None:
 
     dask.config.set({**SETTINGS, "temporary-directory": scratch})
     count = workers or max(1, min(CPU_COUNT, MEMORY_LIMIT // USUAL_MEMORY))
-    memory = min(MEMORY_LIMIT, max(MEMORY_LIMIT // count, MOST_MEMORY))
+    memory = min(MEMORY_LIMIT, max(MEMORY_LIMIT // count, LARGE_PAGE_MEMORY))
     security = Security.temporary()
     loopback: dict[str, Any] = {
         "host": "127.0.0.1",
@@ -78,7 +88,7 @@ async def _serve(workers: int, scratch: str) -> None:
         "dashboard_address": "127.0.0.1:0",
     }
     async with (
-        Scheduler(port=0, worker_ttl=365 * 86_400, **loopback) as scheduler,  # a laptop may sleep
+        Scheduler(port=0, worker_ttl=WORKER_TTL, **loopback) as scheduler,
         Worker(scheduler.address, nthreads=count, memory_limit=memory, **loopback) as worker,
     ):
         scheduler.http_server.stop()  # Dask has no setting that keeps these from listening

@@ -1,21 +1,17 @@
-"""A pool makes calls, elsewhere or in this process, and reports on each in the caller's thread."""
+"""The base of pools. A pool makes calls on workers, and runs callbacks in the caller's thread."""
 
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from scriptid.errors import FatalError
-from scriptid.execution.keys import address_of
+from scriptid.execution.messages import Death
 from scriptid.execution.slots import Inbox, Slots
-
-if TYPE_CHECKING:
-    from distributed.deploy import Cluster
 
 R = TypeVar("R")
 
@@ -23,21 +19,17 @@ POLL = 0.5  # seconds that a pool waits for a result before it looks for more to
 MOST_DEATHS = 10  # of workers that were making the same call
 
 
-@dataclass(frozen=True)
-class Death:
-    """The end of the process that was making a call."""
-
-    cause: str
-    position: int | None = None  # of the item under way, if the call had got to one
-    is_stall: bool = False  # it was waiting for storage
-
-
 class Pool(ABC):
-    """One thread uses a pool. `share` gives another thread its own, on the same workers."""
+    """Submits calls and collects their outcomes. A subclass says where the calls are made.
+
+    A pool is for one thread. `share` gives another thread a pool of its own on the same workers,
+    and `slots` divides the workers among them.
+    """
 
     def __init__(self, slots: Slots, tracebacks: list[str] | None) -> None:
         self.slots = slots
         self.tracebacks = [] if tracebacks is None else tracebacks  # of unexpected errors
+        # The callbacks for a result and for a death, by the handle of each call under way.
         self._running: dict[Any, tuple[Callable[[Any], None], Callable[[Death], None]]] = {}
         self._ended: Inbox = SimpleQueue()
 
@@ -48,7 +40,7 @@ class Pool(ABC):
 
     @contextmanager
     def share(self) -> Iterator[Self]:
-        """Give a pool for calls of its own. Those that have not ended with it are dropped."""
+        """Give a new pool on the same workers. Its unfinished calls are dropped after the block."""
         own = copy(self)
         own._running = {}
         own._ended = SimpleQueue()
@@ -67,15 +59,16 @@ class Pool(ABC):
         on_death: Callable[[Death], None],
         is_urgent: bool = False,
     ) -> None:
-        """Start a call. Whatever it raises, `turns` raises."""
+        """Start a call. A later step of `turns` runs one of its callbacks, or raises its error."""
         self.slots.require_running()
         self._running[self._start(call, is_urgent)] = on_result, on_death
         self.slots.take()
 
     def turns(self, feed: Callable[[], bool], is_finished: Callable[[], bool]) -> Iterator[None]:
-        """Keep the pool busy until all is done, and yield whenever a call may have ended.
+        """Keep the pool busy until `is_finished` and no call is left, yielding after each turn.
 
-        `feed` submits one call, and says whether it had one.
+        In a turn, `feed` is called while slots are free. It submits one call, and says whether it
+        had one. Then the pool waits a moment for a call to end, and runs its callback.
         """
         while True:
             while self.slots.has_room(self._ended) and feed():
@@ -90,7 +83,7 @@ class Pool(ABC):
         """Make one call that is safe to repeat, ahead of those that wait, and return its result."""
         results: list[R] = []
         with self.share() as own:
-            own.insist(call, results.append)
+            own.submit_until_done(call, results.append)
             while not results:
                 own._take_turn()
         return results[0]
@@ -105,7 +98,7 @@ class Pool(ABC):
             nonlocal upcoming
             if upcoming is None:
                 return False
-            own.insist(upcoming, results.append)
+            own.submit_until_done(upcoming, results.append)
             upcoming = next(remaining, None)
             return True
 
@@ -114,21 +107,22 @@ class Pool(ABC):
                 while results:
                     yield results.popleft()
 
-    def insist(self, call: partial[R], on_result: Callable[[R], None], deaths: int = 0) -> None:
+    def submit_until_done(
+        self, call: partial[R], on_result: Callable[[R], None], deaths: int = 0
+    ) -> None:
         """Submit a call ahead of those that wait, and again whenever its worker dies."""
 
         def on_death(death: Death) -> None:
             if deaths + 1 >= MOST_DEATHS:
                 raise FatalError(
-                    f"Workers keep dying in `{name_of(call)}` ({death.cause}). "
-                    "Give them more memory."
+                    f"Workers keep dying at the same step ({death.cause}). Give them more memory."
                 )
-            self.insist(call, on_result, deaths + 1)
+            self.submit_until_done(call, on_result, deaths + 1)
 
         self.submit(call, on_result, on_death, is_urgent=True)
 
     def _take_turn(self) -> None:
-        """Wait a moment for a call to end, and report on it."""
+        """Wait a moment for a call to end, and run its callback if one does."""
         self.slots.require_running()
         handle = self._wait()
         if handle is None:
@@ -144,6 +138,7 @@ class Pool(ABC):
             on_result(answer)
 
     def _next_ended(self, seconds: float) -> Any:
+        """Return the handle of a call that ends within `seconds`, or None."""
         try:
             return self._ended.get(timeout=seconds)
         except Empty:
@@ -165,47 +160,8 @@ class Pool(ABC):
         """Give up a call whose result is no longer wanted."""
 
 
-class InProcessPool(Pool):
-    """Starts nothing, and so has no time limit and survives no crash. Shards run one by one."""
-
-    def __init__(self, tracebacks: list[str] | None = None) -> None:
-        super().__init__(Slots(capacity=1, most_preparing=1), tracebacks)
-
-    @property
-    def size(self) -> int:
-        return 1
-
-    def _start(self, call: partial[Any], is_urgent: bool) -> partial[Any]:
-        handle = partial(call)  # a copy, since the same call may be submitted twice
-        self._ended.put(handle)
-        return handle
-
-    def _wait(self) -> partial[Any] | None:
-        return self._next_ended(POLL / 10)
-
-    def _collect(self, handle: partial[Any]) -> Any:
-        return handle()
-
-
-@contextmanager
-def open_pool(
-    workers: int | None = None,
-    scheduler: "str | Cluster | None" = None,
-    tracebacks: list[str] | None = None,
-) -> Iterator[Pool]:
-    """Give a pool on the user's Dask cluster, or on a local one that lives as long as the pool."""
-    from scriptid.execution.local_cluster import local_cluster
-
-    with ExitStack() as stack:
-        address = address_of(scheduler or stack.enter_context(local_cluster(workers)))
-        from scriptid.execution.dask_pool import DaskPool, connect
-
-        client = stack.enter_context(connect(address))
-        yield DaskPool(client, tracebacks, may_grow=bool(scheduler))
-
-
 def name_of(call: Callable[..., Any]) -> str:
-    """Return the name of the function that does a call's work."""
+    """Return the name of the function behind a `partial`. For a batch, that is its `work`."""
     while isinstance(call, partial):
         call = call.keywords.get("work", call.func)
     return getattr(call, "__name__", "call")

@@ -1,4 +1,4 @@
-"""How far a run has come, told to whoever listens, and no more often than they care to hear."""
+"""Tracks how far a run has come, and tells listeners such as the terminal and Prefect."""
 
 import sys
 import threading
@@ -17,6 +17,8 @@ LOG_INTERVAL = 15.0  # seconds between lines, where there is no terminal to redr
 
 @dataclass(frozen=True)
 class Status:
+    """How far one stage of a run has come. `total` is None while its pages are not yet known."""
+
     stage: str
     total: int | None = None
     done: int = 0
@@ -27,10 +29,12 @@ class Status:
 
     @property
     def is_complete(self) -> bool:
+        """Whether all shards have ended, or in a stage without shards all pages."""
         return self.shards_done == self.shards if self.shards else self.done == self.total
 
     @property
     def rate(self) -> float:
+        """Pages a second, since the stage started."""
         return self.done / max(time.monotonic() - self.started, 1e-3)
 
     @property
@@ -54,7 +58,7 @@ Listener = Callable[[Status], None]
 
 
 class Progress:
-    """Any thread may advance it."""
+    """Holds a run's current `Status`, and tells its listeners of each change, from any thread."""
 
     def __init__(self, *listeners: Listener) -> None:
         self.listeners = listeners
@@ -62,6 +66,7 @@ class Progress:
         self._lock = threading.Lock()
 
     def start(self, stage: str, total: int | None = None, shards: int = 0) -> None:
+        """Begin a new stage, with its counts at 0."""
         with self._lock:
             self._tell(Status(stage, total, shards=shards))
 
@@ -81,7 +86,7 @@ class Progress:
 
 
 def throttle(listener: Listener, interval: float) -> Listener:
-    """Pass on the start and end of each stage, and between them one status an interval."""
+    """Wrap a listener, so that it hears a stage's start and end, and otherwise once an interval."""
     last_time = 0.0
     last_started = None  # of the stage that was passed on last
 

@@ -1,4 +1,4 @@
-"""Shares a cluster's room for calls among the threads that drive it."""
+"""Divides a cluster among the driver's threads, each of which sends the batches of one shard."""
 
 import threading
 from queue import SimpleQueue
@@ -6,20 +6,24 @@ from typing import Any
 
 from scriptid.errors import FatalError
 
-Inbox = SimpleQueue[Any]  # where a thread waits for its calls to end; None only wakes it
+# The queue on which a thread waits for its calls to end. None is put on it just to wake the thread.
+Inbox = SimpleQueue[Any]
 
 
 class Slots:
-    """A thread keeps the slots that it has for as long as it has calls to put in them.
+    """Counts the calls under way on a cluster. A slot is room for one call.
 
-    A slot that it leaves empty goes to the thread that has waited longest. If none is waiting,
-    `admit` lets a new thread start. So shards end roughly in order, and no more of them are under
-    way than it takes to fill the cluster.
+    A thread keeps the slots that it has for as long as it has calls to put in them. A slot that it
+    leaves empty goes to the thread that has waited longest. If none is waiting, `admit` lets a new
+    thread start. So shards end roughly in order, and no more of them are under way than it takes to
+    fill the cluster.
+
+    At most `most_preparing` threads may have been admitted without submitting anything yet.
     """
 
     def __init__(self, capacity: int, most_preparing: int) -> None:
         self._capacity = capacity
-        self._most_preparing = most_preparing  # threads that are yet to submit a call
+        self._most_preparing = most_preparing
         self._used = 0
         self._admitted = 0
         self._prepared: set[int] = set()  # those admitted threads that have begun to submit
@@ -32,7 +36,7 @@ class Slots:
             self._capacity = capacity
 
     def has_room(self, inbox: Inbox) -> bool:
-        """Say whether a slot is free. If not, the inbox is woken when one is."""
+        """Say whether a slot is free. If not, queue the inbox to be woken when one is."""
         with self._changed:
             if self._used < self._capacity:
                 self._queue.pop(inbox, None)
@@ -49,6 +53,7 @@ class Slots:
             self._used -= count
 
     def withdraw(self, inbox: Inbox) -> None:
+        """Take a thread that has finished out of the queue, and offer any free slot to the next."""
         with self._changed:
             self._queue.pop(inbox, None)
             self._offer()
@@ -61,11 +66,13 @@ class Slots:
             self._offer()
 
     def admit(self) -> bool:
-        """Wait until the cluster needs another thread to drive it. False means that it stopped."""
+        """Wait until the cluster needs another thread's work. Returns False if the run stops."""
         with self._changed:
             self._changed.wait_for(lambda: self._is_stopped or self._needs_thread())
-            self._admitted += not self._is_stopped
-            return not self._is_stopped
+            if self._is_stopped:
+                return False
+            self._admitted += 1
+            return True
 
     def leave(self) -> None:
         """Note the end of a thread that was admitted."""
@@ -75,6 +82,7 @@ class Slots:
             self._offer()
 
     def stop(self) -> None:
+        """Admit no more threads, and make `require_running` raise in those under way."""
         with self._changed:
             self._is_stopped = True
             self._changed.notify_all()
@@ -84,13 +92,15 @@ class Slots:
             raise FatalError("The run is stopping.")
 
     def _needs_thread(self) -> bool:
+        """Say whether a slot is idle that no running thread wants, and another thread may start."""
         has_idle_slot = self._used < self._capacity and not self._queue
         preparing = self._admitted - len(self._prepared)
-        # While storage is away, every thread waits and leaves its slots empty.
+        # During an outage every thread leaves its slots empty, which must not start all shards.
         is_crowded = self._admitted >= self._capacity + self._most_preparing
         return has_idle_slot and preparing < self._most_preparing and not is_crowded
 
     def _offer(self) -> None:
+        """If a slot is free, wake the first thread in the queue, or else the caller of `admit`."""
         if self._used >= self._capacity:
             return
         if self._queue:

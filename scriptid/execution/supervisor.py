@@ -1,6 +1,7 @@
-"""What runs on a Dask worker: hands a call to a child process, and ends one that is stuck.
+"""Runs on a Dask worker: hands each call to a child process, and kills one that is stuck.
 
-Nothing gentler gets a thread out of native code, and PDFium cannot be used from two threads.
+A process is needed because a thread cannot be stopped inside native code, and because PDFium cannot
+be used from two threads.
 """
 
 import ctypes
@@ -24,10 +25,11 @@ from distributed import get_worker
 from scriptid.errors import FatalError
 from scriptid.execution import heartbeat
 from scriptid.execution.companion import import_path
-from scriptid.execution.pool import Death
+from scriptid.execution.messages import Death
 
 POLL = 0.2  # seconds between looks at a busy child
 LONGEST_STALL = 600.0  # seconds for one read; the clients of S3 and the web give up sooner
+KILL_WAIT = 10.0  # seconds for a killed child to end. One that waits on a dead mount may never end
 # There is a child for each core, so more threads would only spin.
 ONE_THREAD = dict.fromkeys(
     (
@@ -37,7 +39,7 @@ ONE_THREAD = dict.fromkeys(
     "1",
 )
 
-_idle: LifoQueue["Child"] = LifoQueue()  # the one that was used last has its models loaded
+_idle: LifoQueue["Child"] = LifoQueue()  # last in, first out: that one has its models loaded
 
 
 @cache
@@ -46,7 +48,10 @@ def release() -> str:
 
 
 def run(request: bytes, drivers_release: str) -> bytes:
-    """Return a pickled `Reply` or `Death`. As bytes, they need no scriptid on the scheduler."""
+    """Make a pickled call in a child, and return a pickled `Reply` or `Death`.
+
+    Both ways it is bytes, so that the scheduler can pass them on without scriptid.
+    """
     worker = get_worker()
     if release() != drivers_release:
         raise FatalError(
@@ -62,14 +67,18 @@ def run(request: bytes, drivers_release: str) -> bytes:
 
 
 def _take_child() -> "Child":
+    """Return an idle child that is still alive, or else start a new one."""
     with suppress(Empty):
-        while (child := _idle.get_nowait()).process.poll() is not None:
-            pass
-        return child
+        while True:
+            child = _idle.get_nowait()
+            if child.process.poll() is None:
+                return child
     return Child()
 
 
 class Child:
+    """A child process, with the socket to it and the heartbeat that it shares."""
+
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
         with theirs, tempfile.TemporaryFile() as shared:
@@ -87,6 +96,11 @@ class Child:
         self.connection = Connection(ours.detach())
 
     def ask(self, request: bytes, memory_limit: int | None) -> bytes | Death:
+        """Send a request, and return the pickled reply.
+
+        If the child crashes or goes over a limit, it is killed with all that it started, and a
+        `Death` is returned.
+        """
         self.heartbeat.reset()
         try:
             self.connection.send_bytes(request)
@@ -96,21 +110,36 @@ class Child:
             cause = "crashed its worker, or ran it out of memory"
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
-        with suppress(subprocess.TimeoutExpired):  # a dead mount may not let it go
-            self.process.wait(10)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(KILL_WAIT)
         position = self.heartbeat.position
-        return Death(cause, position if position >= 0 else None, cause.startswith("stalled"))
+        return Death(
+            cause,
+            position=None if position == heartbeat.NO_ITEM else position,
+            is_stall=cause.startswith("stalled"),
+        )
 
     def _watch(self, memory_limit: int | None) -> str | None:
-        """Wait for the child's answer, or return why it must be ended."""
-        beat, process = self.heartbeat, psutil.Process(self.process.pid)
-        steps, waits, busy, stalled, then = -1, -1, 0.0, 0.0, time.monotonic()
+        """Return None once the child's reply is ready, or else why the child must be killed."""
+        beat = self.heartbeat
+        process = psutil.Process(self.process.pid)
+        busy = 0.0  # seconds of work since the child last restarted its clock
+        stalled = 0.0  # seconds in the same wait for storage
+        last_steps = last_waits = -1
+        last_look = time.monotonic()
         while not self.connection.poll(POLL):
             now = time.monotonic()
-            elapsed = min(now - then, 5 * POLL)  # the job may have been suspended
-            busy = 0 if beat.steps != steps else busy + elapsed * (not beat.depth)
-            stalled = stalled + elapsed if beat.depth and beat.waits == waits else 0
-            steps, waits, then = beat.steps, beat.waits, now
+            elapsed = min(now - last_look, 5 * POLL)  # time while the job is suspended is left out
+            is_waiting = beat.depth > 0
+            if beat.steps != last_steps:
+                busy = 0
+            elif not is_waiting:
+                busy += elapsed
+            is_same_wait = is_waiting and beat.waits == last_waits
+            stalled = stalled + elapsed if is_same_wait else 0
+            last_steps = beat.steps
+            last_waits = beat.waits
+            last_look = now
             if busy > beat.allowance:
                 return f"timed out: not done in {beat.allowance:g} seconds"
             if stalled > LONGEST_STALL:

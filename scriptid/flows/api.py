@@ -1,4 +1,4 @@
-"""Gives flows a Prefect server, and leaves the host's environment and logging as they were."""
+"""Gives flows a Prefect server, without lasting changes to the caller's environment or logging."""
 
 import logging
 import os
@@ -34,6 +34,7 @@ def prefect_api() -> Iterator[None]:
 
 
 def _require_answer() -> None:
+    """Raise a clear error if the configured server cannot be reached."""
     from prefect.client.orchestration import get_client
 
     with get_client(sync_client=True) as client:
@@ -45,13 +46,18 @@ def _require_answer() -> None:
 
 
 def _without_proxy_for_loopback() -> AbstractContextManager[None]:
+    """If a web proxy is configured, make requests to the embedded server bypass it."""
     proxies = getproxies()
     direct = ",".join(filter(None, [proxies.pop("no", ""), "127.0.0.1"]))
     return _environment(no_proxy=direct) if proxies else nullcontext()
 
 
 def _import_prefect() -> None:
-    """Left to itself, Prefect's first import closes every log handler and takes the root logger."""
+    """Import Prefect with logging settings that leave the calling program's logging alone.
+
+    By default its first import closes every log handler and takes over the root logger. A user's
+    own PREFECT_LOGGING_ settings are respected.
+    """
     if "prefect" in sys.modules or any(name.startswith("PREFECT_LOGGING_") for name in os.environ):
         return
     with _environment(PREFECT_LOGGING_SETTINGS_PATH=str(Path(__file__).with_name("logging.yml"))):
@@ -65,7 +71,7 @@ def _import_prefect() -> None:
 
 @contextmanager
 def _environment(**values: str) -> Iterator[None]:
-    """Set for a while what Prefect reads from the environment alone."""
+    """Set environment variables for the length of the block, and then restore them."""
     before = {name: os.environ[name] for name in values if name in os.environ}
     os.environ.update(values)
     try:

@@ -1,14 +1,15 @@
 """The public function of each long job. It starts the job's flow, or else runs without Prefect.
 
-Each imports its job only when it is called, and Prefect only if it is wanted. `ocr`, `export`
-and `audit` are often run on a few pages, so they start no server that nobody would look at.
+Each imports its job only when it is called, and Prefect only if it is wanted. `ocr`, `export` and
+`audit` are often run on a few pages, so they use Prefect only if the user may have a server. Before
+Prefect starts, which takes seconds, each checks its arguments or that the index exists.
 """
 
 from typing import TYPE_CHECKING
 
 from scriptid.exports.options import Exported, ExportOptions
 from scriptid.flows.api import prefect_api
-from scriptid.flows.watching import may_have_server
+from scriptid.flows.settings import may_have_server
 from scriptid.index.manifest import open_index
 from scriptid.jobs.options import taking
 from scriptid.pipeline.options import IndexOptions
@@ -44,9 +45,9 @@ def ocr(options: OcrOptions) -> OcrSummary:
     """Read the pages that lack text, into the index and into `DOCUMENT/PAGE.txt` below `out`.
 
     `format` is any of txt, hocr, alto, page and pdf. `languages`, or else a `catalogue`'s for each
-    document, overrule those that would be found. They, `routes` and `min_confidence` are
-    remembered for later runs. `redo` keeps to the pages that `audit` lists. With `dry_run`, nothing
-    is changed, and the summary has a `forecast`.
+    document, overrule those that would be found. They, `routes` and `min_confidence` are remembered
+    for later runs. `redo` reads only the pages that `audit` lists. With `dry_run`, nothing is
+    changed, and the summary has a `forecast`.
     """
     from scriptid.recognition.run import run_ocr
 

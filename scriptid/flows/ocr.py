@@ -22,8 +22,12 @@ def ocr_flow(options: OcrOptions) -> OcrSummary:
         work = partial(reading.ocr_shard, Allowance())
         results = map_shard_tasks(run, work, plan.shards, stage="Reading")
         summary = finish(run, plan, results)
-    lists = summary.about_hard_pages(), summary.about_files()
-    notes = summary.not_stored, advice(summary.missing), *map("\n".join, lists)
+    notes = (
+        summary.not_stored,
+        advice(summary.missing),
+        "\n".join(summary.about_hard_pages()),
+        "\n".join(summary.about_files()),
+    )
     for note in filter(None, notes):
         get_run_logger().warning(note)
     rows = [{"language": language, "pages": pages} for language, pages in summary.languages.items()]

@@ -51,7 +51,11 @@ def open_flow_run(job: str, options: JobOptions) -> Iterator[Run]:
 
 
 def final_state(summary: S, *others: JobSummary) -> S:
-    """Return this from a flow. Its state then tells the outcome, and its caller gets `summary`."""
+    """Return the Prefect state that a flow ends in: `Completed`, or `PagesFailed` if any did.
+
+    Its message has all the summaries. When a flow returns this state, Prefect gives its caller
+    `summary`, which is why that is the declared type.
+    """
     summaries: list[JobSummary] = [summary, *others]
     message = ". ".join(map(str, summaries))
     _log(message)
@@ -60,11 +64,13 @@ def final_state(summary: S, *others: JobSummary) -> S:
 
 
 def report_table(rows: list[dict[str, Any]], key: str, description: str) -> None:
+    """Show rows in Prefect as a table artifact, unless there are none."""
     if rows:
         _in_background(lambda: create_table_artifact(rows, key, description)).join(LAST_REPORT)
 
 
 def _report_failures(run: Run) -> None:
+    """Show the run's first failed pages as a table, with their causes."""
     failures = run.tally.failures
     description = f"Pages that failed: {run.tally.failed:,}"
     if len(failures) < run.tally.failed:
@@ -80,6 +86,7 @@ def _log(message: str) -> None:
 
 @contextmanager
 def _warnings_in_run_log() -> Iterator[None]:
+    """Copy scriptid's warnings into the log of the current flow run, during the block."""
     flow_run = FlowRunContext.get()
 
     class Forwarder(logging.Handler):
@@ -98,6 +105,7 @@ def _warnings_in_run_log() -> Iterator[None]:
 
 @contextmanager
 def _reported_progress(key: str) -> Iterator[Listener]:
+    """Give a listener that logs the run's progress, and shows it in the artifact named `key`."""
     statuses: SimpleQueue[Status | None] = SimpleQueue()
     flow_log = get_run_logger()
 
@@ -115,15 +123,17 @@ def _reported_progress(key: str) -> Iterator[Listener]:
 
 
 def _send_progress(statuses: SimpleQueue[Status | None], key: str) -> None:
+    """Show each status from the queue in one progress artifact, until None ends the queue."""
     artifact: Any = None
     while status := statuses.get():
-        if statuses.qsize() > 1:  # one that follows may be the end, but two hold a newer status
+        # Skip a status if a newer one is waiting. A single waiting item may be the final None.
+        if statuses.qsize() > 1:
             continue
         percent = min(100 * status.done / status.total, 100) if status.total else 100
         # An artifact's card shows only the start of its description.
         left = f", {status.time_left} left" if status.time_left else ""
         description = f"{percent:.0f}%{left}. {status}"
-        with _server_may_be_away():
+        with _ignoring_errors():
             if artifact is None:
                 artifact = create_progress_artifact(percent, key, description)
             else:
@@ -131,10 +141,10 @@ def _send_progress(statuses: SimpleQueue[Status | None], key: str) -> None:
 
 
 def _in_background(report: Callable[[], object]) -> threading.Thread:
-    """Prefect's client tries an absent server for a minute, and the work must not wait for it."""
+    """Send a report from a thread, since Prefect's client tries an absent server for a minute."""
 
     def send() -> None:
-        with _server_may_be_away():
+        with _ignoring_errors():
             report()
 
     thread = threading.Thread(target=copy_context().run, args=(send,), daemon=True)
@@ -143,8 +153,9 @@ def _in_background(report: Callable[[], object]) -> threading.Thread:
 
 
 @contextmanager
-def _server_may_be_away() -> Iterator[None]:
+def _ignoring_errors() -> Iterator[None]:
+    """Log any error in the block and go on, so that a failed report cannot end hours of work."""
     try:
         yield
-    except Exception as error:  # hours of work must not end for the sake of a report
+    except Exception as error:
         logger.info("Prefect's server did not take a report: %s", error)

@@ -29,6 +29,8 @@ SETTINGS = {
 
 @dataclass(frozen=True)
 class EmbeddedServer:
+    """A server that is starting or has started, and the `user:password` that it requires."""
+
     process: companion.Companion
     login: str
 
@@ -50,12 +52,16 @@ def embedded_server() -> Iterator[EmbeddedServer]:
     with companion.start(
         __name__,
         environment=inherited | SETTINGS | {"PREFECT_SERVER_API_AUTH_STRING": login},
-        complaint="The embedded Prefect server did not start. --no-prefect runs without it.",
+        failure_message="The embedded Prefect server did not start. --no-prefect runs without it.",
     ) as process:
         yield EmbeddedServer(process, login)
 
 
 def _serve(home: str) -> None:
+    """Run Prefect's API on a free port of loopback, and print its URL once it is ready.
+
+    This is the main program of the server's process. `home` is its scratch folder.
+    """
     os.chdir(home)  # away from any .env or prefect.toml, which may name a real database
     os.environ["PREFECT_HOME"] = home
     import prefect
@@ -82,6 +88,7 @@ def _serve(home: str) -> None:
 
 
 def _keep_copy(place: Path) -> None:
+    """Save the freshly migrated database at `place`, which gets the whole file or nothing."""
     place.parent.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(dir=place.parent) as scratch,

@@ -14,7 +14,7 @@ from prefect.states import Completed, State
 
 from scriptid.flows.reporting import PAGES_FAILED
 from scriptid.jobs import Run, Shard, map_shards, shards
-from scriptid.jobs.shards import Outcome
+from scriptid.jobs.shards import ShardOutcome
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -22,7 +22,11 @@ S = TypeVar("S", bound=Shard)
 
 
 def as_task(function: Callable[P, R], **settings: Any) -> Task[P, R]:
-    # The index is the only record of what is done, so Prefect must not remember a result.
+    """Make a task that is named after its function, with any more of Prefect's `settings`.
+
+    It is never cached, since the index is the only record of what has been done.
+    """
+
     settings = {"name": function.__name__, "task_run_name": function.__name__} | settings
     return task(cache_policy=NO_CACHE, persist_result=False, **settings)(function)
 
@@ -37,7 +41,7 @@ def map_shard_tasks(
     """
     named = function.func if isinstance(function, partial) else function
     shard_task = as_task(
-        _shard,
+        _run_shard,
         name=named.__name__,
         description=named.__doc__,
         task_run_name=f"{stage} shard {{name}}",
@@ -46,14 +50,15 @@ def map_shard_tasks(
         retry_condition_fn=lambda _task, _task_run, state: shards.is_worth_retrying(state.data),
     )
 
-    def run_task(shard: Shard, attempt: Callable[[], Outcome[R]]) -> Outcome[R]:
+    def run_task(shard: Shard, attempt: Callable[[], ShardOutcome[R]]) -> ShardOutcome[R]:
         state = shard_task(shard.name, attempt, return_state=True)
         return state.result()  # type: ignore[return-value]
 
     return map_shards(run, function, job_shards, stage=stage, retrying=run_task)
 
 
-def _shard(name: str, attempt: Callable[[], Outcome[R]]) -> State[Outcome[R]]:
+def _run_shard(name: str, attempt: Callable[[], ShardOutcome[R]]) -> State[ShardOutcome[R]]:
+    """Try a shard once, and return its state. Prefect uses `name` to name the task run."""
     outcome = attempt()
     state_name = PAGES_FAILED if outcome.pages_failed else "Completed"
     return Completed(name=state_name, message=str(outcome), data=outcome)

@@ -1,4 +1,8 @@
-"""A job declares its options once. Its command, its function and its flow take them from there."""
+"""Declares a job's options once, for its command, its Python function and its flow.
+
+The options are the fields of a dataclass. Prefect stores a flow's parameters, so paths, loaded
+models and Dask clusters are turned into plain strings when the options are made.
+"""
 
 # ruff: noqa: RUF009
 
@@ -31,21 +35,23 @@ P = ParamSpec("P")
 R = TypeVar("R")
 Options = TypeVar("Options", bound="JobOptions")
 
-# The models that callers have passed loaded, by the fingerprint that stands for each in options.
+# The loaded models that callers have passed. The options hold only the fingerprint.
 LOADED_MODELS: "WeakValueDictionary[str, Model]" = WeakValueDictionary()
 
 
 def option(help: str, metavar: str | None = None, *, default: Any = None) -> Any:
+    """Declare a keyword field that is also an option on the command line, with this help."""
     return field(default=default, kw_only=True, metadata={"help": help, "metavar": metavar})
 
 
 def flag(help: str) -> Any:
+    """Declare an option that takes no value on the command line, and is off by default."""
     return option(help, default=False)
 
 
 @dataclass(frozen=True)
 class JobOptions:
-    """How a job runs. A field without `option` or `flag` is a path or URL that must be given."""
+    """The options that every job has. A job's positional fields are required paths or URLs."""
 
     _: KW_ONLY
     workers: int | None = option("Work in N processes. The default is one for each core.", "N")
@@ -69,6 +75,7 @@ class JobOptions:
         self.require_positive("workers", "rate")
 
     def require_positive(self, *names: str) -> None:
+        """Raise `UsageError` if one of these fields is given, and is not above 0."""
         for name in names:
             value = getattr(self, name)
             if value is not None and not value > 0:
@@ -76,17 +83,22 @@ class JobOptions:
 
 
 def listed(names: Names | None) -> tuple[str, ...]:
+    """Return one name, several names or None as a tuple."""
     return (names,) if isinstance(names, str) else tuple(names or ())
 
 
 def taking(options: Callable[P, Options]) -> Callable[[Callable[[Options], R]], Callable[P, R]]:
-    """Turn a function of the options into one that takes each of them as an argument."""
+    """Return a decorator that turns `f(options)` into a function of the options' own fields.
+
+    With `@taking(IndexOptions)`, the call `f("scans", "index", workers=2)` builds the options and
+    passes them on. A keyword that is None gets its default.
+    """
 
     def decorate(function: Callable[[Options], R]) -> Callable[P, R]:
         @wraps(function)
-        def call(*places: Any, **given: Any) -> R:
+        def call(*locations: Any, **given: Any) -> R:
             chosen = {name: value for name, value in given.items() if value is not None}
-            return function(options(*places, **chosen))
+            return function(options(*locations, **chosen))
 
         result = inspect.signature(function).return_annotation
         call.__signature__ = inspect.signature(options).replace(return_annotation=result)  # type: ignore[attr-defined]
@@ -96,6 +108,11 @@ def taking(options: Callable[P, Options]) -> Callable[[Callable[[Options], R]], 
 
 
 def _plain(value: Any, kind: object) -> Any:
+    """Convert what a caller has passed for a field of this type into plain data.
+
+    A loaded model becomes its fingerprint and a cluster its address, and both are remembered under
+    those.
+    """
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     elif hasattr(value, "fingerprint"):

@@ -18,9 +18,10 @@ logger = logging.getLogger(__name__)
 def recorded(
     store: Store, run: str, describe: Callable[[], dict[str, Any]], tracebacks: list[str]
 ) -> Iterator[None]:
-    """Write the record at the start, where it stays if the run is killed, and at the end.
+    """Write a run's record before the block, with the outcome "unfinished", and again after it.
 
-    `tracebacks` are those of unexpected errors, which the run's pool adds to meanwhile.
+    The first record stays if the run is killed. `describe` gives the job's own fields. `tracebacks`
+    are those of unexpected errors, which the run's pool adds to meanwhile.
     """
     started = _now()
 

@@ -1,4 +1,4 @@
-"""What a job's steps run with: a cluster, progress and a record. It holds none of their results."""
+"""The `Run` that a job's steps share: its cluster, its progress, its timings and its record."""
 
 import logging
 import threading
@@ -27,7 +27,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 S = TypeVar("S", bound=JobSummary)
 
-Log = Callable[[str], None]  # takes a line for the operator
+WriteLog = Callable[[str], None]  # takes a line for the operator
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ FAILURES_KEPT = 1_000  # for Prefect's table and log
 
 @dataclass
 class Tally:
-    """The pages that a run, or one try of a shard, has reported."""
+    """Counts the pages that a run, or one try of a shard, has reported."""
 
     done: int = 0
     failed: int = 0
@@ -49,10 +49,14 @@ class Tally:
 
 
 class Run:
-    """One run of a job. Make it with `open_run`. Each shard's function gets a view of its own."""
+    """One run of a job, made by `open_run`.
+
+    It holds what the steps use, and none of their results, which they pass to each other as values.
+    Each shard's function gets a copy from `for_shard`.
+    """
 
     def __init__(
-        self, job: str, options: JobOptions, progress: Progress, stack: ExitStack, log: Log
+        self, job: str, options: JobOptions, progress: Progress, stack: ExitStack, log: WriteLog
     ) -> None:
         self.job = job
         self.name = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}"
@@ -63,8 +67,8 @@ class Run:
         self._stack = stack
         self._pool: Pool | None = None
         self._executor: Executor[Any] | None = None  # of the `map` that is under way
-        self._paces: dict[str, Pace] = {}
-        self._pages_later = 0
+        self._paces: dict[str, Pace] = {}  # by the name of the work, and shared by all shards
+        self._pages_later = 0  # in the shards that start after this one
         self._tracebacks: list[str] = []
         self._seconds: dict[str, float] = {}
         self._summary: JobSummary | None = None
@@ -94,7 +98,10 @@ class Run:
         failed_before: Callable[[T], bool] = lambda _: False,
         one_by_one: bool = False,
     ) -> Iterator[Done[T]]:
-        """Do `work` on the cluster, and yield the items as they end, each exactly once."""
+        """Do `work` on the cluster, and yield each item once, when it has succeeded or failed.
+
+        `Executor` explains the keywords. With no items, the cluster is not started.
+        """
         if isinstance(items, Sized):
             total = len(items)
         if total == 0:
@@ -120,7 +127,7 @@ class Run:
                 self._executor = outer
 
     def call(self, call: partial[R]) -> R:
-        """Make one call on a worker, and again if that dies. A `map` goes on meanwhile."""
+        """Make one call on a worker, again if the worker dies. Any `map` goes on meanwhile."""
         return (self._executor or self.pool).call(call)
 
     def call_each(self, calls: Iterable[partial[R]]) -> Iterator[R]:
@@ -130,7 +137,7 @@ class Run:
             yield from self.pool.call_each(chain([first], calls))
 
     def report(self, done: int, failures: Sequence[Failure] = ()) -> None:
-        """Count pages as done. The failed ones are among them."""
+        """Count pages as done, and log their `failures`, which are included in that number."""
         for failure in failures[: FAILURES_KEPT - len(self.tally.failures)]:
             self.log(f"Failed: {failure}")
         self.tally.add(done, len(failures), failures)
@@ -138,6 +145,7 @@ class Run:
 
     @contextmanager
     def timed(self, step: str) -> Iterator[None]:
+        """Add the block's time on the clock to the summary's `seconds` for this step."""
         started = time.monotonic()
         yield
         seconds = self._seconds.get(step, 0) + time.monotonic() - started
@@ -166,7 +174,11 @@ class Run:
 
     @contextmanager
     def for_shard(self, pages_later: int) -> Iterator[Self]:
-        """Give a view for one try of a shard. What it reports counts only if the try succeeds."""
+        """Give a copy of the run with a tally of its own, for one try of a shard.
+
+        If the try succeeds, its tally is added to the run's. If it fails, its progress is taken
+        back. `pages_later` is the number of pages in the shards that start after this one.
+        """
         view = copy(self)
         view.tally = tally = Tally()
         view._pages_later = pages_later
@@ -182,7 +194,11 @@ class Run:
 
 @contextmanager
 def open_run(
-    job: str, options: JobOptions, *listeners: Listener, log: Log = logger.info
+    job: str, options: JobOptions, *listeners: Listener, log: WriteLog = logger.info
 ) -> Iterator[Run]:
+    """Start a run of the named job, and close all that it holds at the end.
+
+    Its progress goes to the `listeners`, and to the terminal if the options ask for that.
+    """
     with on_console(options.progress) as console, ExitStack() as stack:
         yield Run(job, options, Progress(console, *listeners), stack, log)

@@ -16,11 +16,11 @@ logger = logging.getLogger(__name__)
 
 RETRIES = 2  # of a shard whose function raised
 RETRY_PAUSE = 2.0  # seconds
-MOST_FAILED_SHARDS = 5  # so many are not the shards' own fault
+MOST_FAILED_SHARDS = 5  # then the cause is probably common to all, and the run stops
 
 
 class Shard(Protocol):
-    """A part of a job. The value also holds all else that the job's function needs."""
+    """What `map_shards` needs to know of a part of a job. Each job adds its own fields."""
 
     @property
     def name(self) -> str: ...
@@ -34,7 +34,7 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[R]):
+class ShardOutcome(Generic[R]):
     """What a shard's function returned, and the pages that it reported."""
 
     result: R
@@ -46,15 +46,18 @@ class Outcome(Generic[R]):
         return f"{self.pages_done:,} pages in {self.seconds:.1f} s, {self.pages_failed:,} failed"
 
 
-# Takes a shard, and the function that tries it once. It tries again as it sees fit.
-Retrying = Callable[[Shard, Callable[[], Outcome[R]]], Outcome[R]]
+# Takes a shard and a function that tries it once, and calls that until it succeeds or gives up.
+# Under Prefect this is a task with retries, and otherwise it is `with_retries`.
+Retrying = Callable[[Shard, Callable[[], ShardOutcome[R]]], ShardOutcome[R]]
 
 
 def is_worth_retrying(error: BaseException) -> bool:
+    """Say whether a shard may succeed on another try. After Ctrl-C or a `FatalError` it cannot."""
     return isinstance(error, Exception) and not isinstance(error, FatalError)
 
 
 def with_retries(shard: Shard, attempt: Callable[[], R]) -> R:
+    """Try a shard up to `RETRIES` more times after an error, with a pause before each."""
     for _ in range(RETRIES):
         try:
             return attempt()
@@ -74,9 +77,11 @@ def map_shards(
     stage: str,
     retrying: Retrying[R] = with_retries,
 ) -> list[R]:
-    """Return each shard's result, in order. The function must be safe to call again.
+    """Call `function` for each shard, and return the results in order.
 
-    A shard that keeps failing costs no other, and its error is raised when they have ended.
+    Each shard gets a thread, which starts when the cluster has room for its work. The function must
+    be safe to call again, since it is retried. A shard that keeps failing does not stop the others,
+    and its error is raised when they have ended. `stage` names the work in the progress.
     """
     pages_later = sum(shard.pages for shard in shards)
     run.progress.start(stage, pages_later, len(shards))
@@ -103,26 +108,31 @@ def map_shards(
             if not slots.admit():
                 break
             pages_later -= shard.pages
-            # Prefect knows a task's flow by the context.
+            # The thread gets a copy of the context, from which Prefect knows a task's flow.
             arguments = drive, position, shard, pages_later
             thread = threading.Thread(target=copy_context().run, args=arguments, daemon=True)
             thread.start()
             threads.append(thread)
         _join(threads)
-    except BaseException:  # Ctrl-C, which only this thread hears
+    except BaseException:  # Ctrl-C, which is raised only in this thread
         slots.stop()
         _join(threads)
         raise
     if errors:
-        raise _explained(errors)
+        raise _final_error(errors)
     return [results[position] for position in range(len(shards))]
 
 
-def _try_once(run: Run, function: Callable[[Run, S], R], shard: S, pages_later: int) -> Outcome[R]:
+def _try_once(
+    run: Run, function: Callable[[Run, S], R], shard: S, pages_later: int
+) -> ShardOutcome[R]:
+    """Call a shard's function with its own copy of the run, and log how it went."""
     started = time.monotonic()
     with run.for_shard(pages_later) as view:
         result = function(view, shard)
-        outcome = Outcome(result, view.tally.done, view.tally.failed, time.monotonic() - started)
+        outcome = ShardOutcome(
+            result, view.tally.done, view.tally.failed, time.monotonic() - started
+        )
         run.log(f"Shard {shard.name}: {outcome}")
     return outcome
 
@@ -132,7 +142,7 @@ def _join(threads: list[threading.Thread]) -> None:
         thread.join()
 
 
-def _explained(errors: list[tuple[Shard, BaseException]]) -> BaseException:
+def _final_error(errors: list[tuple[Shard, BaseException]]) -> BaseException:
     """Return the error to end the run with. Those after the first may only be its effects."""
     shard, first = errors[0]
     if not is_worth_retrying(first):

@@ -1,12 +1,14 @@
-"""What every job says of its run."""
+"""The fields that the summaries of all jobs share."""
 
 from dataclasses import dataclass, field
 
-FAILURES_SHOWN = 10
+FAILURES_SHOWN = 10  # in a summary's `first_failures`
 
 
 @dataclass(frozen=True)
 class Failure:
+    """A page that failed, and why."""
+
     source: str
     page: int
     error: str
@@ -17,7 +19,7 @@ class Failure:
 
 @dataclass(kw_only=True)
 class JobSummary:
-    """A job adds its own counts, and a `__str__` that gives them in one line."""
+    """The base of each job's summary, which adds its own counts and a one-line `__str__`."""
 
     run: str = ""
     pages_failed: int = 0

@@ -1,4 +1,4 @@
-"""Whether a flow's run could be seen by anyone, which is told without importing Prefect."""
+"""Guesses whether the user has a Prefect server, without importing Prefect, which is slow."""
 
 import os
 import sys

@@ -71,6 +71,7 @@ class DaskPool(Pool):
         return max(self._threads.count, 1)
 
     def _start(self, call: partial[Any], is_urgent: bool) -> Future:
+        """Submit a call as a task that hands it to `supervisor.run`. Its future is the handle."""
         request = cloudpickle.dumps((logger.getEffectiveLevel(), call))
         # The scheduler unpickles each task, and may not have scriptid. So the task gives only the
         # name of `supervisor.run`, which the worker imports.
@@ -98,6 +99,7 @@ class DaskPool(Pool):
         return self._next_ended(POLL)
 
     def _collect(self, handle: Future) -> Any:
+        """Unpack a finished future, and log on the driver what the call has logged on the worker."""
         try:
             answer = pickle.loads(handle.result())
         except (KilledWorker, CancelledError):  # cancelled: a worker left with the scattered data

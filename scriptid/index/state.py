@@ -31,6 +31,8 @@ _NO_RESULT: Row = {"status": "failed", "scripts": [], "regions": []}
 
 @dataclass(frozen=True)
 class State:
+    """One shard's three stored tables."""
+
     places: pa.Table
     results: pa.Table
     transcripts: pa.Table

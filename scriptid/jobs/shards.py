@@ -92,6 +92,7 @@ def map_shards(
     errors: list[tuple[Shard, BaseException]] = []
 
     def drive(position: int, shard: S, pages_later: int) -> None:
+        """Run one shard in its thread, keep its result or error, and stop the run if need be."""
         try:
             attempt = partial(_try_once, run, function, shard, pages_later)
             results[position] = retrying(shard, attempt).result

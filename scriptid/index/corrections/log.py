@@ -155,6 +155,7 @@ def bind(store: Store, pages: Mapping[str, tuple[str, str]]) -> None:
     """
 
     def bound(row: Row) -> Row:
+        """Return a row with a digest, if it lacks one and its page is among `pages`."""
         if row["content"] or row["page_id"] not in pages:
             return row
         content, version = pages[row["page_id"]]

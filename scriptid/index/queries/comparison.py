@@ -67,6 +67,7 @@ def pairs_sql(store: Store, old: str, new: str, some_shards: Iterable[int]) -> s
     answers = answers_sql(store, [*some_shards])
 
     def side(name: str, model: str) -> str:
+        """Return SQL for one model's answers, in columns that start with `name`."""
         return f"""(
             SELECT shard, page_id, document, page, source, script AS {name}_script,
                 confidence AS {name}_confidence,

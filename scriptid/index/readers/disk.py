@@ -73,6 +73,7 @@ class ShardFiles(AbstractFileSystem):
         return to_parquet(pa.table({"page_id": pa.array([], pa.string())}))
 
     def glob(self, path: str, **_: Any) -> list[str]:
+        """Expand a pattern to the files of the chosen shards, under a new number for READ."""
         table, chosen = path.removeprefix("index://").removesuffix("*").split("/")
         shards = shards_in(self._store, table)
         if chosen:
@@ -82,6 +83,7 @@ class ShardFiles(AbstractFileSystem):
         return [f"{read}/{file_name(table, shard)}" for shard in sorted(shards)] or ["empty"]
 
     def open(self, path: str, *_: Any, **__: Any) -> _Handle | pa.BufferReader:
+        """Return a handle on a file, with the same descriptor as any other handle on this path."""
         if path == "index://empty":
             return pa.BufferReader(self._no_rows)
         if not (file := self._open_files.get(path)):

@@ -40,6 +40,7 @@ def to_rows(transcripts: Iterable[tuple[str, Transcript]]) -> pa.Table:
 
 
 def _row(scan: str, transcript: Transcript) -> dict[str, Any]:
+    """Return a transcript's row, with a `digest` of its labels, status and published lines."""
     lines = [*map(_line_row, transcript.lines)]
     content = ascii([transcript.labels, transcript.status, lines])
     return fields_of(transcript) | {

@@ -32,6 +32,7 @@ def walk(
     is_met = np.zeros(len(finished), bool)
 
     def to_open() -> Iterator[Document]:
+        """Yield the documents that must be opened, and deal with all else on the way."""
         skipped = []
         for found in discover(context.archive):
             if isinstance(found, Skipped):

@@ -99,7 +99,7 @@ class DaskPool(Pool):
         return self._next_ended(POLL)
 
     def _collect(self, handle: Future) -> Any:
-        """Unpack a finished future, and log on the driver what the call has logged on the worker."""
+        """Unpack a finished future, and pass what the call has logged to the driver's loggers."""
         try:
             answer = pickle.loads(handle.result())
         except (KilledWorker, CancelledError):  # cancelled: a worker left with the scattered data

@@ -18,28 +18,36 @@ from scriptid.storage.listing import look_up
 from scriptid.storage.waiting import waiting
 
 
-def reconsidered(archive: Archive, file: File, error: ScriptidError) -> ScriptidError:
-    """Return the error that a reader met, or the passing one that explains it."""
-    url = archive.url_of(file.steps[0])
+def diagnose(archive: Archive, file: File, error: ScriptidError) -> ScriptidError:
+    """Return the error to report for a file: the one that was met, or a temporary cause behind it.
+
+    A missing file may mean a lost mount. A damaged one may have changed while it was read, or be a
+    web server's error message.
+    """
     if isinstance(error, Missing):
-        return _lost_mount(archive) or error
+        if _is_unmounted(archive):
+            return StorageDown(f"{archive.base} is gone or empty: is it still mounted?")
+        return error
     if file.error or not is_lasting(error):
         return error
-    if urls.is_web(url):  # a server in trouble may answer 200, with a message
+    url = archive.url_of(file.stored_path)
+    if urls.is_web(url):
+        # A server in trouble may answer 200, and send a message in place of the file.
         if isinstance(error, UnknownFormat) and len(file.steps) == 1:
             return Unavailable(f"cannot read {url}: the server sent something else ({error})")
         return error
+    _, listed_version = file.stored
     try:
-        is_same = look_up(url, archive.rate).version == file.stored[1]
-    except Unavailable as trouble:
-        return trouble
-    return error if is_same else Unavailable(CHANGED)
+        current_version = look_up(url, archive.rate).version
+    except Unavailable as look_up_error:
+        return look_up_error
+    return error if current_version == listed_version else Unavailable(CHANGED)
 
 
-def _lost_mount(archive: Archive) -> StorageDown | None:
+def _is_unmounted(archive: Archive) -> bool:
+    """Say whether the archive is on a disk, and its folder is now empty or cannot be listed."""
     if urls.protocol_of(archive.base):
-        return None
-    with waiting(), suppress(OSError), os.scandir(archive.base or "/") as found:
-        if any(found):
-            return None
-    return StorageDown(f"{archive.base} is gone or empty: is it still mounted?")
+        return False
+    with waiting(), suppress(OSError), os.scandir(archive.base or "/") as children:
+        return not any(children)
+    return True

@@ -7,24 +7,37 @@ from typing import Any, TypeVar
 
 Row = TypeVar("Row", bound=tuple)
 
-BLOCK = 4096  # rows that are unpacked at a time
+BLOCK_ROWS = 4096  # that are compressed together, and so unpacked at a time
 
 
 class Packed(Sequence[Row]):
+    """A read-only sequence of tuples. `make` turns a plain tuple back into a row's own type."""
+
     def __init__(self, rows: Sequence[Row], make: Callable[[Iterable[Any]], Row]) -> None:
-        self._length, self._make = len(rows), make
-        blocks = ([*map(tuple, rows[at : at + BLOCK])] for at in range(0, len(rows), BLOCK))
-        self._blocks = [zlib.compress(pickle.dumps(block), 1) for block in blocks]
+        self._length = len(rows)
+        self._make = make
+        self._blocks = [
+            _compress(rows[start : start + BLOCK_ROWS]) for start in range(0, len(rows), BLOCK_ROWS)
+        ]
 
     def __len__(self) -> int:
         return self._length
 
     def __iter__(self) -> Iterator[Row]:
         for block in self._blocks:
-            yield from map(self._make, pickle.loads(zlib.decompress(block)))
+            yield from map(self._make, _decompress(block))
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return tuple(self)[index]
-        block, place = divmod(range(self._length)[index], BLOCK)
-        return self._make(pickle.loads(zlib.decompress(self._blocks[block]))[place])
+        position = range(self._length)[index]  # resolves a negative index, or raises IndexError
+        block, row = divmod(position, BLOCK_ROWS)
+        return self._make(_decompress(self._blocks[block])[row])
+
+
+def _compress(rows: Sequence[tuple]) -> bytes:
+    return zlib.compress(pickle.dumps([tuple(row) for row in rows]), zlib.Z_BEST_SPEED)
+
+
+def _decompress(block: bytes) -> list[tuple]:
+    return pickle.loads(zlib.decompress(block))

@@ -106,14 +106,14 @@ def shade_of(scan):
 class Survey:
     """All that the three steps find in an archive."""
 
-    def __init__(self, place, ask_servers=True, **options):
+    def __init__(self, place, **options):
         self.archive = Archive.at(place, **options)
         found = list(discover(self.archive))
         self.documents = [each for each in found if isinstance(each, Document)]
         self.away = {}
         for document in self.documents:
             try:
-                found += expand(self.archive, document, ask_servers)
+                found += expand(self.archive, document)
             except Unavailable as error:
                 self.away[document.path] = error
         self.pages = [each for each in found if isinstance(each, PageRef)]

@@ -11,7 +11,7 @@ from scriptid.archive.references import File
 @given(st.lists(st.tuples(st.integers()), min_size=1), st.integers(), st.slices(20))
 def test_packed_rows_read_as_a_tuple_does(rows, index, part):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(packed, "BLOCK", 3)
+        patch.setattr(packed, "BLOCK_ROWS", 3)
         held, index = packed.Packed(rows, tuple), index % (2 * len(rows)) - len(rows)
         assert (list(held), held[index], held[part]) == (rows, rows[index], tuple(rows[part]))
 

@@ -33,4 +33,5 @@ def test_a_real_file_gives_its_pages(name):
 @pytest.mark.parametrize("name", named(".json") + [name for name in PAGES if "mets" in name])
 def test_a_real_catalogue_lists_its_pages(name, monkeypatch):
     monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("listing fetched"))
-    assert len(Survey(FOLDER / name, ask_servers=False).pages) == PAGES[name]
+    monkeypatch.setattr("scriptid.storage.web.validator", lambda url, rate: "")
+    assert len(Survey(FOLDER / name).pages) == PAGES[name]

@@ -1,10 +1,9 @@
-"""Follows a file's steps through its containers, and keeps the latest of them open."""
+"""Opens a file through the containers that it lies in, and keeps the latest of those open."""
 
 import threading
-from collections import OrderedDict
-from collections.abc import Callable
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from scriptid import limits
 from scriptid.archive.containers.tar import Tar
@@ -14,53 +13,66 @@ from scriptid.archive.references import Archive, File
 from scriptid.storage.blobs import Blob, blob_at
 from scriptid.storage.names import suffix_of
 
-KEPT = limits.NESTING + 1  # a PDF, and the containers that it lies in
+T = TypeVar("T")
+
+CACHE_SIZE = limits.NESTING + 1  # a PDF, and the containers that it lies in
 
 
 class Opener:
+    """Gives access to the bytes of an archive's files. Several threads may share one."""
+
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
-        self._kept: OrderedDict[object, Callable[[], Any]] = OrderedDict()
+        self._slot_for = lru_cache(CACHE_SIZE)(lambda _key: _Slot())
         self._lock = threading.Lock()
 
     def blob(self, file: File) -> Blob:
+        """Open a file, or raise the error that the listing found for it."""
         if file.failure:
             raise file.failure
         return self._follow(file.steps, file.stored)
 
     def members(self, file: File, blob: Blob | None = None) -> list[File]:
-        """List a ZIP or TAR, which is told by its content."""
+        """List the files in a ZIP or a TAR. Pass its `blob` if that is open already."""
         limits.check(len(file.steps), limits.NESTING, "containers inside each other")
         blob = blob or self.blob(file)
         kind = kind_of(blob.head()) or suffix_of(file.path)
-        container = Zip if kind in {"zip", "cbz"} else Tar
-        key = container, file.steps, file.stored
-        members: list[File] = self.kept(key, lambda: container(blob)).files(file)
-        return members
+        reader = Zip if kind in {"zip", "cbz"} else Tar
+        container = self.cached((reader, file.steps, file.stored), lambda: reader(blob))
+        return container.files(file)
 
-    def kept(self, key: object, make: Callable[[], Any]) -> Any:
-        """Return what `make` made for this key lately, or call it, in one thread only."""
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Return what `make` returned for this key, if that is among the latest, or else call it.
+
+        Threads that want the same key wait for one call. Those that want another do not wait.
+        """
         with self._lock:
-            self._kept[key] = made = self._kept.pop(key, None) or _once(make)
-            if len(self._kept) > KEPT:
-                self._kept.popitem(last=False)
-        return made()
+            slot = self._slot_for(key)
+        with slot.lock:
+            if slot.value is None:
+                slot.value = make()
+            return slot.value
 
     def _follow(self, steps: tuple[Any, ...], stored: tuple[int, str]) -> Blob:
-        outer, last = steps[:-1], steps[-1]
-        if not outer:
-            return blob_at(self.archive.url_of(last), self.archive.rate, stored[0])
-        kind = Zip if isinstance(last, str) else Tar
-        container = self.kept((kind, outer, stored), lambda: kind(self._follow(outer, stored)))
-        blob: Blob = container.open(last)
-        return blob
+        """Open the file at the end of `File.steps`.
+
+        `stored` is the size and version of the outermost file. It is part of the cache's keys, so
+        that a container which has changed is opened again.
+        """
+        outer_steps, last_step = steps[:-1], steps[-1]
+        if not outer_steps:
+            size, _ = stored
+            return blob_at(self.archive.url_of(last_step), self.archive.rate, size)
+        reader = Zip if isinstance(last_step, str) else Tar  # a step into a TAR is a pair
+        container: Any = self.cached(
+            (reader, outer_steps, stored), lambda: reader(self._follow(outer_steps, stored))
+        )
+        return container.open(last_step)
 
 
-def _once(make: Callable[[], Any]) -> Callable[[], Any]:
-    lock, result = threading.Lock(), cache(make)
+class _Slot:
+    """A place in the cache, which is filled under its own lock."""
 
-    def made() -> Any:
-        with lock:
-            return result()
-
-    return made
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.value: Any = None

@@ -3,11 +3,11 @@
 import bz2
 import gzip
 import lzma
+import posixpath
 import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from posixpath import dirname, join, normpath
 from typing import Any
 
 from scriptid import limits
@@ -16,7 +16,7 @@ from scriptid.errors import CHANGED, Unavailable, parsing
 from scriptid.storage.blobs import CHUNK_BYTES, Blob, SliceBlob, StreamedBlob
 from scriptid.storage.prefetch import with_read_ahead
 
-_COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
+_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {  # by the file's first bytes
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
@@ -24,64 +24,81 @@ _COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
 
 
 class Tar:
-    """A step into a TAR is the header's offset and the name, so that no reader walks it again."""
+    """An open TAR. A compressed one is unpacked to a temporary file when it is first read.
+
+    A member's step in `File.steps` is its header's offset and its name, so that opening it needs no
+    walk through the TAR.
+    """
 
     def __init__(self, blob: Blob) -> None:
-        head = blob.head()
-        opens = next((how for mark, how in _COMPRESSIONS.items() if head.startswith(mark)), None)
-        self._blob = StreamedBlob(partial(_decompressed, opens, blob)) if opens else blob
+        self._blob = blob
+        for signature, decompressor in _DECOMPRESSORS.items():
+            if blob.head().startswith(signature):
+                self._blob = StreamedBlob(partial(_decompressed, decompressor, blob))
 
     def files(self, container: File) -> list[File]:
-        places: dict[str, tuple[int, str, object]] = {}
-        links: dict[str, str] = {}
+        """List the members of `container`, which is this TAR. A link stands for its target."""
+        members: dict[str, tarfile.TarInfo] = {}  # by name, the header of the bytes that it means
+        links: dict[str, str] = {}  # by name, the target
         with parsing("TAR"):
-            for count, info in enumerate(self._from(0), 1):
+            for count, info in enumerate(self._open_at(0), 1):
                 limits.check(count, limits.MEMBERS, "members")
                 if info.isreg():
-                    # With no checksum, a member may have changed whenever its container has.
-                    stamp = f"{int(info.mtime)}|{container.version}"
-                    places[info.name] = info.size, stamp, (info.offset, info.name)
-                elif info.islnk() and info.linkname in places:  # a second name for the same bytes
-                    places[info.name] = places[info.linkname]
+                    members[info.name] = info
+                elif info.islnk() and info.linkname in members:  # a hard link
+                    members[info.name] = members[info.linkname]
                 elif info.issym() or info.islnk():
-                    links[info.name] = normpath(join(dirname(info.name), info.linkname))
-        targets = {normpath(name): place for name, place in places.items()}
-        places |= {name: targets[target] for name, target in links.items() if target in targets}
-        lost = (container.member(name, 0, "link", 0) for name in links if name not in places)
-        files = [container.member(name, *place) for name, place in places.items()]
-        return files + [
-            file._replace(error="the link leads to no file in the TAR") for file in lost
-        ]
+                    target = posixpath.join(posixpath.dirname(info.name), info.linkname)
+                    links[info.name] = posixpath.normpath(target)
+            by_normal_name = {posixpath.normpath(name): info for name, info in members.items()}
+            for name, target in links.items():
+                if target in by_normal_name:
+                    members[name] = by_normal_name[target]
+            files = [_member(container, name, info) for name, info in members.items()]
+        return files + [_broken_link(container, name) for name in links if name not in members]
 
     def open(self, step: tuple[int, str]) -> Blob:
+        """Open a member, or raise `Unavailable` if it is no longer where it was listed."""
         offset, name = step
         with suppress(tarfile.TarError):
-            info = self._from(offset).next()
+            info = self._open_at(offset).next()
             if info and info.name == name:
                 return SliceBlob(self._blob, info.offset_data, info.size)
         raise Unavailable(CHANGED)
 
-    def _from(self, offset: int) -> tarfile.TarFile:
+    def _open_at(self, offset: int) -> tarfile.TarFile:
         stream = self._blob.stream()
         stream.seek(offset)
-        return tarfile.TarFile(fileobj=stream, tarinfo=_Header)
+        return tarfile.TarFile(fileobj=stream, tarinfo=_StrictHeader)
 
 
-def _decompressed(opens: Callable[[Any], Any], blob: Blob, limit: int) -> Iterator[bytes]:
-    with parsing("TAR"), opens(with_read_ahead(blob).stream(CHUNK_BYTES)) as stream:
+def _member(container: File, name: str, info: tarfile.TarInfo) -> File:
+    # A TAR has no checksums of its members, so any may have changed whenever the TAR has.
+    stamp = f"{int(info.mtime)}|{container.version}"
+    return container.member(name, size=info.size, stamp=stamp, step=(info.offset, info.name))
+
+
+def _broken_link(container: File, name: str) -> File:
+    link = container.member(name, size=0, stamp="link", step=0)
+    return link._replace(error="the link leads to no file in the TAR")
+
+
+def _decompressed(decompressor: Callable[[Any], Any], blob: Blob, limit: int) -> Iterator[bytes]:
+    """Yield a compressed file's content in chunks, and raise once it passes `limit` bytes."""
+    with parsing("TAR"), decompressor(with_read_ahead(blob).stream(CHUNK_BYTES)) as stream:
         while chunk := stream.read(CHUNK_BYTES):
             limits.check(stream.tell(), limit, "bytes once it is decompressed")
             yield chunk
 
 
-class _Header(tarfile.TarInfo):
-    """Reports a broken or missing header, which `tarfile` takes for the end of the archive."""
+class _StrictHeader(tarfile.TarInfo):
+    """Raises on a broken or missing header, which `tarfile` would take for the end of the TAR."""
 
     @classmethod
     def fromtarfile(cls, tar: tarfile.TarFile) -> Any:
         try:
             return super().fromtarfile(tar)
         except tarfile.EOFHeaderError:  # type: ignore[attr-defined]
-            raise
+            raise  # the proper end
         except tarfile.HeaderError as error:
             raise tarfile.ReadError(str(error)) from error

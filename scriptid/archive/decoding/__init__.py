@@ -1,1 +1,1 @@
-"""What the formats share: the scan that they return, and the way to gray pixels."""
+"""What the formats share: `Raster`, the opened page that they return, and pixel conversions."""

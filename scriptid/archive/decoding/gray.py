@@ -1,4 +1,4 @@
-"""Brings pixels of any depth and colour to eight bits of gray on white paper."""
+"""Converts pixels of any depth and colour to eight bits of gray, on white paper."""
 
 from typing import Any
 
@@ -9,31 +9,46 @@ from PIL import Image
 Gray = NDArray[np.uint8]
 
 BAND_PIXELS = 2**24  # converted at a time, so that a large page is not copied whole
-_WIDEST_CELL = 15  # the count of a square of bits must fit in a byte
+_LARGEST_BITONAL_DIVISOR = 15  # the sum of a square of 15 by 15 bits still fits in a byte
 
 
-def reduction(scale: float, most: int) -> int:
-    """Return the largest whole divisor that leaves a page at `scale` or above."""
+def divisor_for(scale: float, most: int) -> int:
+    """Return the largest whole divisor, up to `most`, that leaves a page at `scale` or above."""
     return max(1, min(int(1 / scale), most))
 
 
+def halvings_for(scale: float, most: int) -> int:
+    """Return how often, up to `most` times, a page can be halved and stay at `scale` or above."""
+    return divisor_for(scale, 2**most).bit_length() - 1  # the logarithm to base 2, rounded down
+
+
+def is_deep(image: Image.Image) -> bool:
+    """Say whether an image is gray with over eight bits a pixel, as integers or floats."""
+    return image.mode.startswith(("I", "F"))
+
+
 def from_image(image: Image.Image) -> Gray:
-    if image.mode.startswith(("I", "F")):
+    """Convert a Pillow image of any mode. Transparent parts become white."""
+    if is_deep(image):
         return from_deep(np.asarray(image))
-    if image.height <= (rows := max(BAND_PIXELS // image.width, 1)):
-        return _from_band(image)
-    gray = np.empty(image.size[::-1], np.uint8)
-    for top in range(0, image.height, rows):
-        box = 0, top, image.width, min(top + rows, image.height)
-        band = image.resize((image.width, box[3] - top), Image.Resampling.NEAREST, box)
-        gray[top : top + rows] = _from_band(band)
+    band_height = max(BAND_PIXELS // image.width, 1)
+    if image.height <= band_height:
+        return _convert(image)
+    gray = np.empty((image.height, image.width), np.uint8)
+    for top in range(0, image.height, band_height):
+        bottom = min(top + band_height, image.height)
+        # `resize` cuts the band out, since `crop` would apply Pillow's own limit on pixels.
+        box = (0, top, image.width, bottom)
+        band = image.resize((image.width, bottom - top), Image.Resampling.NEAREST, box)
+        gray[top:bottom] = _convert(band)
     return gray
 
 
-def _from_band(image: Image.Image) -> Gray:
+def _convert(image: Image.Image) -> Gray:
+    """Convert an image of up to eight bits a channel, all at once."""
     if image.mode == "LAB":
         return np.asarray(image.getchannel("L"))
-    if image.mode == "La":  # it converts to nothing else
+    if image.mode == "La":  # Pillow converts this mode to no other
         image = image.convert("LA")
     if image.has_transparency_data:
         ink = image.convert("RGBA")
@@ -44,31 +59,42 @@ def _from_band(image: Image.Image) -> Gray:
 
 
 def from_deep(samples: NDArray[Any]) -> Gray:
-    """Keep the top eight bits in use, since scanners put 10 or 12 bits in a sample of 16."""
+    """Convert floats, or integers of over eight bits, by the range that they use.
+
+    Integers keep the top eight bits in use, since scanners put 10 or 12 bits in a sample of 16.
+    """
     if samples.dtype.kind == "f":
         samples = np.nan_to_num(samples, posinf=0).clip(0)
         return (samples * (255 / max(samples.max(), 1))).astype(np.uint8)
     if samples.dtype.kind == "i" and (darkest := samples.min()) < 0:
         samples = samples.astype(np.int64) - darkest
-    shift = max(int(samples.max()).bit_length() - 8, 0)
-    return np.right_shift(samples, shift, out=np.empty(samples.shape, np.uint8), casting="unsafe")
+    surplus_bits = max(int(samples.max()).bit_length() - 8, 0)
+    gray = np.empty(samples.shape, np.uint8)
+    return np.right_shift(samples, surplus_bits, out=gray, casting="unsafe")
 
 
-def from_bits(bits: Gray, scale: float, set_is_black: bool) -> Gray:
-    """Reduce zeros and ones by the mean of each square, which keeps the thinnest stroke."""
-    import cv2  # no other format needs it
+def from_bits(bits: Gray, scale: float, one_is_black: bool) -> Gray:
+    """Shrink an image of zeros and ones to `scale` or above.
 
-    cell = reduction(scale, _WIDEST_CELL)
-    counts = cv2.transpose(_sum_rows(cv2.transpose(_sum_rows(bits, cell)), cell))
-    return np.asarray(cv2.convertScaleAbs(counts, None, 255 / cell**2, -255 * set_is_black))
+    Each gray pixel is the mean of a square of bits, so that even the thinnest stroke shows.
+    """
+    import cv2  # slow to import, and most formats do without
+
+    side = divisor_for(scale, _LARGEST_BITONAL_DIVISOR)
+    row_sums = _sum_rows(bits, side)
+    square_sums = cv2.transpose(_sum_rows(cv2.transpose(row_sums), side))
+    # OpenCV takes the absolute value, so subtracting 255 inverts the image.
+    offset = -255 if one_is_black else 0
+    return np.asarray(cv2.convertScaleAbs(square_sums, alpha=255 / side**2, beta=offset))
 
 
-def _sum_rows(counts: NDArray[Any], cell: int) -> Gray:
-    whole, short = divmod(len(counts), cell)
-    sums = np.empty((whole + bool(short), counts.shape[1]), np.uint8)
-    np.einsum(
-        "ijk->ik", counts[: whole * cell].reshape(whole, cell, sums.shape[1]), out=sums[:whole]
-    )
-    if short:  # the last row fills a cell that the page leaves short
-        sums[-1] = counts[-short:].sum(axis=0) + (cell - short) * counts[-1]
+def _sum_rows(counts: NDArray[Any], group: int) -> Gray:
+    """Add up each `group` of rows. A short last group is filled up with copies of the last row."""
+    height, width = counts.shape
+    full_groups, rest = divmod(height, group)
+    sums = np.empty((full_groups + 1 if rest else full_groups, width), np.uint8)
+    grouped = counts[: full_groups * group].reshape(full_groups, group, width)
+    np.einsum("ijk->ik", grouped, out=sums[:full_groups])  # the sum over each group's rows
+    if rest:
+        sums[-1] = counts[-rest:].sum(axis=0) + (group - rest) * counts[-1]
     return sums

@@ -1,6 +1,7 @@
-"""Makes scans of the images whose header Pillow reads."""
+"""Opens the image formats whose header Pillow reads, and images that are in memory."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,52 +14,69 @@ from scriptid.archive.decoding.raster import Original, Raster
 from scriptid.errors import parsing
 
 
-def opener(
-    name: str,
-    plugin: str,
-    decode: Callable[[bytes, float], Gray] | None = None,
-    picture: Callable[[bytes, float], Image.Image] | None = None,
-) -> Callable[..., Raster]:
-    """Return a function that opens files with this Pillow plug-in, and perhaps faster decoders."""
+@dataclass(frozen=True)
+class ImageCodec:
+    """Opens the files of one image format.
 
-    def open_scan(data: bytes, orientation: int | None = None) -> Raster:
-        with parsing(name):
-            image = pillow.header(data, plugin)
-            # PNG's own method would decode the pixels, to look behind them.
-            turn = orientation or Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+    Pillow reads the header. It also decodes the pixels, unless the format has faster decoders of
+    its own. Each of those takes the file's bytes and a scale, as `Raster` describes.
+    """
+
+    name: str  # for errors
+    plugin: str  # Pillow's, such as "Jpeg" for `JpegImagePlugin`
+    decode_gray: Callable[[bytes, float], Gray] | None = None
+    decode_colour: Callable[[bytes, float], Image.Image] | None = None
+
+    def open(self, data: bytes, orientation: int | None = None) -> Raster:
+        """Open a file without decoding it. An `orientation` overrides the one in its EXIF."""
+        with parsing(self.name):
+            image = pillow.open_image(data, self.plugin)
+            # PNG's own `getexif` would decode the pixels, to look for EXIF behind them.
+            orientation = orientation or Image.Image.getexif(image).get(ExifTags.Base.Orientation)
             return Raster(
-                name,
-                partial(decode or partial(_decode, plugin), data),
+                self.name,
+                partial(self.decode_gray or self._gray_by_pillow, data),
                 image.size,
-                image.info.get("dpi"),
-                turn,
-                picture=partial(picture, data)
-                if picture
-                else lambda _: pillow.header(data, plugin),
+                dpi=image.info.get("dpi"),
+                orientation=orientation,
+                decode_colour=partial(self.decode_colour or self._colour_by_pillow, data),
                 original=partial(Original, image.format, data=data),
             )
 
-    return open_scan
-
-
-def _decode(plugin: str, data: bytes, scale: float) -> Gray:
-    pillow.header(data, plugin).verify()  # the checksums of a PNG, which decoding passes over
-    image = pillow.header(data, plugin)
-    is_large = image.width * image.height > limits.LARGE_PAGE_PIXELS
-    if not is_large or image.mode != "RGB" or image.has_transparency_data:
+    def _gray_by_pillow(self, data: bytes, scale: float) -> Gray:
+        """Decode at full size, whatever the scale. A very large RGB page goes to OpenCV."""
+        pillow.open_image(data, self.plugin).verify()  # decoding skips the checksums of a PNG
+        image = pillow.open_image(data, self.plugin)
+        is_large = image.width * image.height > limits.LARGE_PAGE_PIXELS
+        if is_large and image.mode == "RGB" and not image.has_transparency_data:
+            return _gray_by_opencv(data)
         return gray.from_image(image)
-    import cv2  # it turns each row to gray as it goes, where Pillow holds four bytes a pixel
+
+    def _colour_by_pillow(self, data: bytes, scale: float) -> Image.Image:
+        return pillow.open_image(data, self.plugin)
+
+
+def _gray_by_opencv(data: bytes) -> Gray:
+    """Decode in little memory. OpenCV converts row by row, where Pillow holds 4 bytes a pixel."""
+    import cv2
 
     flags = cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
-    if (pixels := cv2.imdecode(np.frombuffer(data, np.uint8), flags)) is None:
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if pixels is None:
         raise ValueError("its pixels cannot be decoded")
     return np.asarray(pixels, np.uint8)
 
 
 def scan_of_image(image: Image.Image) -> Raster:
-    """Wrap a caller's image of any mode, turned as its EXIF says."""
+    """Wrap a caller's Pillow image of any mode as a page, turned as its EXIF says."""
     with parsing("image"):
-        image.load()  # Pillow turns a TIFF now, and drops its orientation
-        dpi, turn = image.info.get("dpi"), image.getexif().get(ExifTags.Base.Orientation)
+        image.load()  # Pillow turns a TIFF as it loads it, and then drops its orientation
         pixels = gray.from_image(image)
-        return Raster("image", lambda _: pixels, image.size, dpi, turn, picture=lambda _: image)
+        return Raster(
+            "image",
+            lambda _scale: pixels,
+            image.size,
+            dpi=image.info.get("dpi"),
+            orientation=image.getexif().get(ExifTags.Base.Orientation),
+            decode_colour=lambda _scale: image,
+        )

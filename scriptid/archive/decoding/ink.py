@@ -1,135 +1,201 @@
 """Draws pen strokes as a page, at a size that suits their writing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
 from scriptid import limits
-from scriptid.archive.decoding.raster import Gray, Raster
+from scriptid.archive.decoding.gray import Gray
+from scriptid.archive.decoding.raster import Raster
 from scriptid.errors import UnreadablePage
 
-Stroke = np.ndarray  # points by x and y, with y growing downwards
+Stroke = np.ndarray  # a row of x and y for each point, with y growing downwards
+Group = Sequence[Stroke]  # a word, a line or another part, as the file marks it
 
 MOST_POINTS = 2_000_000  # over four hours of writing, at a tablet's 120 points a second
-LINE_HEIGHT, PEN_WIDTH, MARGIN = 64, 3, 32  # pixels
+
+# The drawing, in pixels.
+LINE_HEIGHT = 64
+PEN_THICKNESS = 2  # as OpenCV takes it; the line comes out about 3 pixels wide
+MARGIN = 32
 LONGEST_SIDE = 8_000
-ROW_LENGTH = 24  # heights, of the rows in which groups that share one place are laid out
 SUBPIXEL_BITS = 3
-STRAY_DISTANCE = 5  # times as far from the middle as nine points in ten are
-STRAY_SHARE = 0.005  # of the points, above which those far away are writing too
+
+# A stray point is `STRAY_DISTANCE` times as far from the middle as `MAIN_SHARE` of the points are.
+STRAY_DISTANCE = 5
+MAIN_SHARE = 0.9
+# Far points are taken for writing if they are more than this share, and more than this number.
+STRAY_SHARE = 0.005
+STRAY_COUNT = 2
+FEWEST_POINTS = 20  # in a file in which strays can be told
+
 # The shares by which the pen must go up more than down, for writing to count as upside down.
 OVERALL_MARGIN = 0.05
 UPRIGHT_MARGIN = 0.1
-CHANCE_MARGIN = 0.5  # more for a single stroke, and less with each further one
+CHANCE_MARGIN = 0.5  # is added for a single stroke, half of it for two, and so on
+
+ROW_LENGTH = 24  # group heights, at the least, where stacked groups are laid out in rows
+CHARACTER_STROKES = 40  # a single character has fewer
+WIDEST_CHARACTER = 12  # line heights; a flat character, such as a dash, is drawn no wider
 
 
 class Drawing(Raster):
-    """A page of ink. `strokes` are in its pixels, in the order written."""
+    """A page of ink. `strokes` are in its pixels, in the order written.
+
+    If the format does not say which way y grows, `may_be_upside_down` has that worked out from how
+    the pen moves.
+    """
 
     medium = "ink"
 
-    def __init__(
-        self, groups: Sequence[Sequence[Stroke]], may_be_upside_down: bool = False
-    ) -> None:
-        """`groups` are the file's words, lines or other parts."""
-        groups = [kept for group in groups if (kept := [s for s in group if len(s)])]
+    def __init__(self, groups: Sequence[Group], may_be_upside_down: bool = False) -> None:
         self.strokes: list[Stroke] = []
-        size = np.full(2, 2 * MARGIN)
-        if groups:
-            if not all(np.isfinite(stroke).all() for group in groups for stroke in group):
-                raise UnreadablePage("damaged ink: a coordinate is not a finite number")
-            groups = _without_strays(groups)
-            if may_be_upside_down and _is_upside_down([s for group in groups for s in group]):
-                groups = [[stroke * (1, -1) for stroke in group] for group in groups]
-            strokes = _unstacked(groups)
-            low, high = _box(strokes)
-            zoom = LINE_HEIGHT / (_line_height(strokes) or 1)
-            zoom = min(zoom, LONGEST_SIDE / ((high - low).max() or 1))
-            self.strokes = [(stroke - low) * zoom + MARGIN for stroke in strokes]
-            size += np.ceil((high - low) * zoom).astype(int)
-        super().__init__("ink", self._draw, (int(size[0]), int(size[1])))
+        width = height = 0
+        if groups := _without_empty(groups):
+            strokes = _arranged(groups, may_be_upside_down)
+            top_left, bottom_right = _corners(strokes)
+            extent = bottom_right - top_left
+            zoom = min(
+                LINE_HEIGHT / (_line_height(strokes) or 1), LONGEST_SIDE / (extent.max() or 1)
+            )
+            self.strokes = [(stroke - top_left) * zoom + MARGIN for stroke in strokes]
+            width, height = np.ceil(extent * zoom).astype(int).tolist()
+        super().__init__("ink", self._draw, (width + 2 * MARGIN, height + 2 * MARGIN))
 
     def _draw(self, scale: float) -> Gray:
+        """Draw at full size, whatever the scale."""
         page = np.full((self.height, self.width), 255, np.uint8)
-        # The first point twice, so that a dot is drawn too
-        paths = [
-            np.rint(s[[0, *range(len(s))]] * 2**SUBPIXEL_BITS).astype("i4") for s in self.strokes
-        ]
-        cv2.polylines(page, paths, False, [0], PEN_WIDTH - 1, cv2.LINE_AA, SUBPIXEL_BITS)
+        paths = []
+        for stroke in self.strokes:
+            points = np.concatenate([stroke[:1], stroke])  # the first twice, so a dot is drawn too
+            paths.append(np.rint(points * 2**SUBPIXEL_BITS).astype(np.int32))
+        cv2.polylines(
+            page,
+            paths,
+            isClosed=False,
+            color=[0],
+            thickness=PEN_THICKNESS,
+            lineType=cv2.LINE_AA,
+            shift=SUBPIXEL_BITS,
+        )
         return page
 
 
-def check_points(count: int) -> None:
+def check_point_count(count: int) -> None:
     limits.check(count, MOST_POINTS, "points of ink")
 
 
-def _box(strokes: Sequence[Stroke]) -> np.ndarray:
+def _arranged(groups: list[Group], may_be_upside_down: bool) -> list[Stroke]:
+    """Return all the strokes without stray points, upright, and with no group over another."""
+    if not all(np.isfinite(stroke).all() for stroke in _strokes_of(groups)):
+        raise UnreadablePage("damaged ink: a coordinate is not a finite number")
+    groups = _without_strays(groups)
+    if may_be_upside_down and _is_upside_down(_strokes_of(groups)):
+        groups = [[stroke * (1, -1) for stroke in group] for group in groups]
+    corners = np.array([_corners(group) for group in groups])
+    return _in_rows(groups, corners) if _are_stacked(corners) else _strokes_of(groups)
+
+
+def _strokes_of(groups: Iterable[Group]) -> list[Stroke]:
+    return [stroke for group in groups for stroke in group]
+
+
+def _without_empty(groups: Iterable[Group]) -> list[Group]:
+    """Drop the strokes that have no points, and then the groups that have no strokes."""
+    filtered = ([stroke for stroke in group if len(stroke)] for group in groups)
+    return [group for group in filtered if group]
+
+
+def _corners(strokes: Sequence[Stroke]) -> np.ndarray:
+    """Return the top left and the bottom right corner of some strokes, as two rows of x and y."""
     points = np.concatenate(strokes)
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def _without_strays(groups: Sequence[Sequence[Stroke]]) -> Sequence[Sequence[Stroke]]:
+def _without_strays(groups: list[Group]) -> list[Group]:
     """Drop the few points that a tablet has put far from the writing, often at its origin."""
-    points = np.concatenate([stroke for group in groups for stroke in group])
+    points = np.concatenate(_strokes_of(groups))
     middle = np.median(points, axis=0)
 
     def distances(stroke: Stroke) -> np.ndarray:
         return abs(stroke - middle).max(axis=1)
 
-    reach = STRAY_DISTANCE * np.quantile(distances(points), 0.9, method="lower")
-    strays = (distances(points) > reach).sum()
-    if len(points) < 20 or not 0 < strays <= max(2, STRAY_SHARE * len(points)):
+    reach = STRAY_DISTANCE * np.quantile(distances(points), MAIN_SHARE, method="lower")
+    far_points = (distances(points) > reach).sum()
+    most_strays = max(STRAY_COUNT, STRAY_SHARE * len(points))
+    if len(points) < FEWEST_POINTS or not 0 < far_points <= most_strays:
         return groups
-    near = ([stroke[distances(stroke) <= reach] for stroke in group] for group in groups)
-    return [kept for group in near if (kept := [stroke for stroke in group if len(stroke)])]
+    return _without_empty(
+        [stroke[distances(stroke) <= reach] for stroke in group] for group in groups
+    )
 
 
 def _is_upside_down(strokes: Sequence[Stroke]) -> bool:
-    """The pen usually moves down more than up, above all in the upright parts of letters."""
+    """Say whether the pen clearly moves up more than down.
+
+    In upright writing it moves down more, above all in the steep parts of letters.
+    """
     steps = np.concatenate([np.diff(stroke, axis=0) for stroke in strokes])
     steps = steps[steps[:, 1] != 0]
     descents = steps[:, 1]
-    steepness = (descents**2 / (steps**2).sum(axis=1)) ** 2
-    upright = descents * steepness
-    margin = UPRIGHT_MARGIN + CHANCE_MARGIN / len(strokes)
+    steepness = (descents**2 / (steps**2).sum(axis=1)) ** 2  # 1 if vertical, and 0 if level
+    steep_descents = descents * steepness
+    steep_margin = UPRIGHT_MARGIN + CHANCE_MARGIN / len(strokes)
     goes_up = descents.sum() < -OVERALL_MARGIN * abs(descents).sum()
-    uprights_go_up = upright.sum() < -margin * abs(upright).sum()
-    return bool(goes_up and uprights_go_up)
+    steep_parts_go_up = steep_descents.sum() < -steep_margin * abs(steep_descents).sum()
+    return bool(goes_up and steep_parts_go_up)
 
 
-def _unstacked(groups: Sequence[Sequence[Stroke]]) -> list[Stroke]:
-    """Lay groups out in rows if each was written in the same place, as in a collection of words."""
-    boxes = np.array([*map(_box, groups)])
-    sizes, steps = boxes[:, 1] - boxes[:, 0], abs(np.diff(boxes.mean(axis=1), axis=0))
-    covers_previous = (steps < np.maximum(sizes[1:], sizes[:-1]) / 2).all(axis=1)
-    if covers_previous.sum() <= len(groups) / 2:
-        return [stroke for group in groups for stroke in group]
-    height, tallest = np.median(sizes[:, 1]), np.quantile(sizes[:, 1], 0.95)
-    row = max(ROW_LENGTH * height, (sizes[:, 0].sum() * 2 * tallest) ** 0.5)
-    strokes, x, y = [], 0.0, 0.0
-    for group, (low, high) in zip(groups, boxes, strict=True):
-        if x > row:
-            x, y = 0, y + tallest + height / 2
-        strokes += [stroke + (x - low[0], y - (low[1] + high[1]) / 2) for stroke in group]
-        x += high[0] - low[0] + height / 2
+def _are_stacked(corners: np.ndarray) -> bool:
+    """Say whether most groups were written over the one before, as in a collection of words."""
+    sizes = corners[:, 1] - corners[:, 0]
+    moves = abs(np.diff(corners.mean(axis=1), axis=0))  # from one group's centre to the next's
+    covers_previous = (moves < np.maximum(sizes[1:], sizes[:-1]) / 2).all(axis=1)
+    return bool(covers_previous.sum() > len(corners) / 2)
+
+
+def _in_rows(groups: Sequence[Group], corners: np.ndarray) -> list[Stroke]:
+    """Move groups so that they follow each other in rows, like the words of a page."""
+    widths, heights = (corners[:, 1] - corners[:, 0]).T
+    usual_height = np.median(heights)
+    row_height = np.quantile(heights, 0.95)
+    gap = usual_height / 2
+    side_of_square_page = (widths.sum() * 2 * row_height) ** 0.5
+    row_length = max(ROW_LENGTH * usual_height, side_of_square_page)
+    strokes = []
+    x = y = 0.0  # where the middle of the next group's left side goes
+    for group, ((left, top), (right, bottom)) in zip(groups, corners, strict=True):
+        if x > row_length:
+            x = 0
+            y = y + row_height + gap
+        move = np.array([x - left, y - (top + bottom) / 2])
+        strokes += [stroke + move for stroke in group]
+        x += right - left + gap
     return strokes
 
 
 def _line_height(strokes: Sequence[Stroke]) -> float:
-    """Return the height of the band of ink that the median point is in, or of a few strokes.
+    """Estimate the height of a line of writing, since files give no scale that can be trusted."""
+    corners = np.array([_corners([stroke]) for stroke in strokes])
+    sizes = corners[:, 1] - corners[:, 0]
+    width, height = corners[:, 1].max(axis=0) - corners[:, 0].min(axis=0)
+    # A single character is one line, however its strokes are spaced.
+    if max(width, height) <= 2 * sizes.max() and len(strokes) < CHARACTER_STROKES:
+        return float(max(height, width / WIDEST_CHARACTER))
+    band_height = _median_band_height(tops=corners[:, 0, 1], bottoms=corners[:, 1, 1])
+    # Lines that touch make one band, so a line is taken to be at most twice a tall stroke. The
+    # second term keeps a few large scribbles from counting as tall strokes.
+    tall_stroke = min(np.quantile(sizes[:, 1], 0.9), 3 * np.median(sizes.max(axis=1)))
+    return float(min(band_height, 2 * tall_stroke) or sizes.max())
 
-    Files give no scale that can be trusted. Lines that touch make one band, so the tall strokes
-    bound it, and a single character is one line however its strokes are spaced.
-    """
-    boxes = np.array([_box([stroke]) for stroke in strokes])
-    whole, sizes = boxes[:, 1].max(axis=0) - boxes[:, 0].min(axis=0), boxes[:, 1] - boxes[:, 0]
-    if whole.max() <= 2 * sizes.max() and len(strokes) < 40:
-        return float(max(whole[1], whole[0] / 12))
-    tops, bottoms = boxes[np.argsort(boxes[:, 0, 1])][:, :, 1].T
-    reached = np.maximum.accumulate(bottoms)
-    starts = np.flatnonzero(np.r_[True, tops[1:] > reached[:-1]])
-    bands = np.maximum.reduceat(bottoms, starts) - tops[starts]
-    band = np.median(np.repeat(bands, np.diff(starts, append=len(tops))))
-    tall = min(np.quantile(sizes[:, 1], 0.9), 3 * np.median(sizes.max(axis=1)))  # not a scribble
-    return float(min(band, 2 * tall) or sizes.max())
+
+def _median_band_height(tops: np.ndarray, bottoms: np.ndarray) -> float:
+    """Merge strokes that overlap vertically into bands, and return the median stroke's band."""
+    order = np.argsort(tops)
+    tops, bottoms = tops[order], bottoms[order]
+    lowest_so_far = np.maximum.accumulate(bottoms)
+    band_starts = np.flatnonzero(np.append(True, tops[1:] > lowest_so_far[:-1]))
+    band_heights = np.maximum.reduceat(bottoms, band_starts) - tops[band_starts]
+    strokes_a_band = np.diff(band_starts, append=len(tops))
+    return float(np.median(np.repeat(band_heights, strokes_a_band)))

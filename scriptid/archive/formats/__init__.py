@@ -14,7 +14,7 @@ from scriptid.storage.blobs import Blob
 
 
 class Frame(NamedTuple):
-    """A page of a file, before it is opened."""
+    """One page of a file, before it is opened."""
 
     label: str | None = None
     position: tuple[Any, ...] = ()  # numbers or strings by which `scan` finds it again
@@ -23,39 +23,54 @@ class Frame(NamedTuple):
 
 
 class PagedFile(Protocol):
+    """An open file of some format."""
+
     def frames(self) -> Iterable[Frame]:
-        """Yield the pages. If a document's listing raises, a failed page follows those so far."""
+        """Yield the pages in order. A document that raises midway keeps the pages so far."""
 
     def scan(self, index: int, position: tuple[Any, ...]) -> Raster:
-        """Open a page, counted from 0. Any process may, without having called `frames`."""
+        """Open a page by its index from 0 and its `Frame.position`.
+
+        This is called in other processes, which have not called `frames`.
+        """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Format:
-    name: str
+    """How to recognise a file format, and how to open it."""
+
+    name: str  # for messages
     suffixes: set[str]  # in lower case, without the dot
     signature: bytes  # a regular expression that matches from the start of the first 2 KB
     open: Callable[[Blob], PagedFile]
-    # A file is a page of its folder, unless it holds several or is always a document.
+    # "one page": a file is a page of its folder. "pages": the same, unless it proves to hold
+    # several. "a document": a file is always a document of its own.
     holds: Literal["one page", "pages", "a document"] = "one page"
-    # Of an XML format: a pattern that is looked for further in, where the signature does not match.
+    # For an XML format, a pattern that is searched for further in, if the signature does not match.
     element: bytes | None = None
-    # Names what else decides a file's pages, apart from its bytes.
-    finder: Callable[[], str] = str
+    # Returns the version of whatever else, apart from a file's bytes, decides what its pages are.
+    paging_version: Callable[[], str] | None = None
+
+    @property
+    def is_document(self) -> bool:
+        return self.holds == "a document"
 
 
 @cache
 def known() -> dict[str, Format]:
+    """Return every format, by the name of its module."""
     return dict(Registry(__name__, "FORMAT"))
 
 
 def one_page(open_scan: Callable[[bytes], Raster]) -> Callable[[Blob], PagedFile]:
-    """Make a format's `open` from a function of a whole file's bytes."""
-    return partial(_OnePage, open_scan)
+    """Make a format's `open` from a function that takes a whole file's bytes."""
+    return partial(_OnePageFile, open_scan)
 
 
 @dataclass(frozen=True)
-class _OnePage:
+class _OnePageFile:
+    """A file that is one page, whose digest is that of its bytes."""
+
     open_scan: Callable[[bytes], Raster]
     blob: Blob
 
@@ -63,6 +78,7 @@ class _OnePage:
         return [Frame()]
 
     def scan(self, index: int, position: tuple[Any, ...]) -> Raster:
-        scan = self.open_scan(data := self.blob.whole())
-        scan.content = lambda: [data]
+        data = self.blob.whole()
+        scan = self.open_scan(data)
+        scan.digest_parts = lambda: [data]
         return scan

@@ -1,5 +1,11 @@
-from scriptid.archive.decoding.images import opener
+"""Windows bitmaps, which Pillow decodes."""
+
+from scriptid.archive.decoding.images import ImageCodec
 from scriptid.archive.formats import Format, one_page
 
-SIGNATURE = rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0"
-FORMAT = Format("BMP", {"bmp"}, SIGNATURE, one_page(opener("BMP", "Bmp")))
+FORMAT = Format(
+    name="BMP",
+    suffixes={"bmp"},
+    signature=rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",  # ends in a known header size
+    open=one_page(ImageCodec("BMP", plugin="Bmp").open),
+)

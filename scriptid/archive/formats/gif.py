@@ -1,5 +1,11 @@
-from scriptid.archive.decoding.images import opener
+"""GIF images, which Pillow decodes. Of an animation, only the first frame is read."""
+
+from scriptid.archive.decoding.images import ImageCodec
 from scriptid.archive.formats import Format, one_page
 
-SIGNATURE = rb"GIF8[79]a"
-FORMAT = Format("GIF", {"gif"}, SIGNATURE, one_page(opener("GIF", "Gif")))
+FORMAT = Format(
+    name="GIF",
+    suffixes={"gif"},
+    signature=rb"GIF8[79]a",
+    open=one_page(ImageCodec("GIF", plugin="Gif").open),
+)

@@ -1,5 +1,11 @@
-from scriptid.archive.decoding.images import opener
+"""PNG images, which Pillow decodes."""
+
+from scriptid.archive.decoding.images import ImageCodec
 from scriptid.archive.formats import Format, one_page
 
-SIGNATURE = rb"\x89PNG"
-FORMAT = Format("PNG", {"png"}, SIGNATURE, one_page(opener("PNG", "Png")))
+FORMAT = Format(
+    name="PNG",
+    suffixes={"png"},
+    signature=rb"\x89PNG",
+    open=one_page(ImageCodec("PNG", plugin="Png").open),
+)

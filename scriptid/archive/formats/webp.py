@@ -1,5 +1,11 @@
-from scriptid.archive.decoding.images import opener
+"""WebP images, which Pillow decodes."""
+
+from scriptid.archive.decoding.images import ImageCodec
 from scriptid.archive.formats import Format, one_page
 
-SIGNATURE = rb"RIFF....WEBP"
-FORMAT = Format("WebP", {"webp"}, SIGNATURE, one_page(opener("WebP", "WebP")))
+FORMAT = Format(
+    name="WebP",
+    suffixes={"webp"},
+    signature=rb"RIFF....WEBP",
+    open=one_page(ImageCodec("WebP", plugin="WebP").open),
+)

@@ -1,11 +1,11 @@
 """The ways in which libraries lay out their scans.
 
-A layout's `claim` takes the files that it recognises from a folder, judging by their names. Its
-`resolve`, if it has one, runs later on a worker, and opens containers and metadata to choose and
-order the pages.
+A layout's `claim` removes the files that it recognises from a folder, mostly judging by their
+names, and returns them as documents. Its `resolve`, if it has one, runs later on a worker. That
+opens containers and metadata, to choose and order the pages.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from scriptid.archive.containers.opener import Opener
 from scriptid.archive.layouts import (
@@ -18,9 +18,10 @@ from scriptid.archive.layouts import (
     plain,
 )
 from scriptid.archive.layouts.trees import Folder, Tree
-from scriptid.archive.references import Document, Found
+from scriptid.archive.references import Discovered, Document
 
-CLAIMS: tuple[Callable[[Folder, Tree], Iterator[Document]], ...] = (
+# Each folder passes through these in order, so a later one sees only what the earlier ones left.
+CLAIMS: tuple[Callable[[Folder, Tree], Iterable[Document]], ...] = (
     bagit.claim_tags,
     internet_archive.claim,
     hathitrust.claim,
@@ -30,7 +31,8 @@ CLAIMS: tuple[Callable[[Folder, Tree], Iterator[Document]], ...] = (
     bagit.claim_copies,
     plain.claim,
 )
-RESOLVERS: dict[str, Callable[[Document, Opener], Iterator[Found]]] = {
+# By `Document.layout`.
+RESOLVERS: dict[str, Callable[[Document, Opener], Iterator[Discovered]]] = {
     "internet archive": internet_archive.resolve,
     "hathitrust": hathitrust.resolve,
     "chronicling america": chronicling_america.resolve,

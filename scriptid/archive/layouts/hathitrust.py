@@ -1,4 +1,4 @@
-"""A volume is `NS/pairtree_root/39/01/.../ID/ID.zip`, ordered by `ID.mets.xml`."""
+"""HathiTrust: a volume is `NS/pairtree_root/39/01/.../ID/ID.zip`, ordered by `ID.mets.xml`."""
 
 import re
 from collections.abc import Iterator
@@ -6,34 +6,45 @@ from collections.abc import Iterator
 from scriptid.archive.containers.opener import Opener
 from scriptid.archive.layouts.mets_order import in_mets_order
 from scriptid.archive.layouts.trees import Folder, Tree
-from scriptid.archive.references import Document, Found
+from scriptid.archive.references import Discovered, Document
 from scriptid.storage.names import name_of
 
-_PAIRTREE = re.compile(r"([^/]*)/pairtree_root/")
-_ESCAPES = str.maketrans("=+,", "/:.")  # of the Pairtree specification
+_PAIRTREE = re.compile(r"(?P<namespace>[^/]*)/pairtree_root/")
+# The two ways in which the Pairtree specification makes an identifier safe for a file's name.
+_SUBSTITUTES = str.maketrans("=+,", "/:.")
+_HEX_ESCAPE = re.compile(r"\^([0-9a-f]{2})")
 
 
 def claim(folder: Folder, tree: Tree) -> Iterator[Document]:
+    """Take each ZIP that has its METS beside it, or that is named as its folder in a pairtree."""
     pairtree = _PAIRTREE.search(folder.url)
-    files = {name_of(f.path): f for f in folder.files if f.path.endswith((".zip", ".mets.xml"))}
+    by_name = {
+        name_of(file.path): file
+        for file in folder.files
+        if file.path.endswith((".zip", ".mets.xml"))
+    }
     taken = set()
-    for volume in sorted(name.removesuffix(".zip") for name in files if name.endswith(".zip")):
-        names = [name for name in (f"{volume}.zip", f"{volume}.mets.xml") if name in files]
-        if len(names) == 2 or (pairtree and volume == folder.name):
-            taken.update(names)
-            identifier = re.sub(r"\^([0-9a-f]{2})", _unescape, volume.translate(_ESCAPES))
-            item = f"{pairtree[1]}.{identifier}" if pairtree else volume
-            yield Document(
-                files[names[0]].path, "hathitrust", tuple(map(files.__getitem__, names)), item
-            )
+    for volume in sorted(name.removesuffix(".zip") for name in by_name if name.endswith(".zip")):
+        names = [f"{volume}.zip"]
+        if f"{volume}.mets.xml" in by_name:
+            names.append(f"{volume}.mets.xml")
+        elif not (pairtree and volume == folder.name):
+            continue
+        taken.update(names)
+        files = tuple(by_name[name] for name in names)
+        item = f"{pairtree['namespace']}.{_unescaped(volume)}" if pairtree else volume
+        yield Document(files[0].path, "hathitrust", files, item)
     if taken:
-        folder.take(taken.__contains__)
+        folder.take(lambda name: name in taken)
 
 
-def resolve(document: Document, opener: Opener) -> Iterator[Found]:
-    pack, *metadata = document.files
-    return in_mets_order(document, opener, opener.members(pack), metadata, pdfs=False)
+def resolve(document: Document, opener: Opener) -> Iterator[Discovered]:
+    """Order the images in a volume's ZIP by its METS, if it has one."""
+    zip_file, *mets_files = document.files
+    members = opener.members(zip_file)
+    return in_mets_order(document, opener, members, mets_files, pdfs_are_pages=False)
 
 
-def _unescape(code: re.Match[str]) -> str:
-    return chr(int(code[1], 16))
+def _unescaped(name: str) -> str:
+    """Return the identifier that a name in a pairtree stands for."""
+    return _HEX_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), name.translate(_SUBSTITUTES))

@@ -1,28 +1,39 @@
 """Orders an item whose METS names its images, but not where they lie."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from scriptid.archive.containers.opener import Opener
 from scriptid.archive.layouts.copies import best_copies, best_link
-from scriptid.archive.layouts.ordering import Leaf, ordered
+from scriptid.archive.layouts.ordering import Leaf, in_metadata_order
 from scriptid.archive.manifests import mets
-from scriptid.archive.references import Document, File, Found, Skipped
+from scriptid.archive.references import Discovered, Document, File
 from scriptid.storage.names import name_of, stem_of, typed
 
 
 def in_mets_order(
-    document: Document, opener: Opener, files: Iterable[File], metadata: list[File], pdfs: bool
-) -> Iterator[Found]:
-    def leaves_in(file: File) -> list[Leaf]:
-        return [
-            Leaf(name_of(best_link(page.copies).href), page.label, not page.is_target)
-            for record in mets.read(opener.blob(file))
-            for page in record.pages
-        ]
-
-    skipped: list[Skipped] = []
-    images = best_copies(files, skipped, pdfs)
+    document: Document,
+    opener: Opener,
+    files: Iterable[File],
+    mets_files: list[File],
+    *,
+    pdfs_are_pages: bool,
+) -> Iterator[Discovered]:
+    """Yield a document of the best copies among `files`, matched to the METS by their stems."""
+    images, skipped = best_copies(files, pdfs_are_pages)
     yield from skipped
-    yield from ordered(
-        document.path, document.item, images, metadata, leaves_in, lambda path: stem_of(typed(path))
+    yield from in_metadata_order(
+        document,
+        images,
+        metadata=mets_files,
+        read_leaves=partial(_read_leaves, opener),
+        match_key=lambda path: stem_of(typed(path)),
     )
+
+
+def _read_leaves(opener: Opener, mets_file: File) -> list[Leaf]:
+    return [
+        Leaf(name_of(best_link(page.copies).href), page.label, is_page=not page.is_colour_card)
+        for record in mets.read(opener.blob(mets_file))
+        for page in record.pages
+    ]

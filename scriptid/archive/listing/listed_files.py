@@ -1,64 +1,110 @@
-"""Makes documents of the rows of a list."""
+"""Makes documents of the rows of a list of paths and URLs."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from scriptid.archive import kinds
+from scriptid.archive import kinds, reasons
 from scriptid.archive.containers.opener import Opener
-from scriptid.archive.layouts.plain import NOT_A_PAGE
-from scriptid.archive.layouts.trees import EXCLUDED, StoredTree
-from scriptid.archive.listing.named_file import contents
+from scriptid.archive.layouts.trees import StoredTree
+from scriptid.archive.listing.named_file import contents_of
 from scriptid.archive.listing.walking import walk
-from scriptid.archive.manifests import links, lists
-from scriptid.archive.references import AWAY, Archive, Document, File, Found, Skipped
+from scriptid.archive.manifests import links
+from scriptid.archive.manifests.lists import ListRow
+from scriptid.archive.references import (
+    EVERY_DOCUMENT,
+    UNAVAILABLE_VERSION,
+    Archive,
+    Discovered,
+    Document,
+    File,
+    Skipped,
+)
 from scriptid.errors import StorageDown, Unavailable, UnreadablePage, is_lasting
 from scriptid.patterns import matches
 from scriptid.storage import names, urls
 from scriptid.storage.names import parent_of, suffix_of
 from scriptid.storage.prefetch import in_threads
 
-_NOT_LISTED = kinds.NOT_PAGES - {"json", "xml"}
+_SKIPPED_SUFFIXES = kinds.NON_PAGE_SUFFIXES - kinds.MANIFEST_SUFFIXES
 
 
-def listed(opener: Opener, rows: list[lists.Row]) -> Iterator[Found]:
-    """Images go by item, or else by folder, in the list's order. A repeat counts once."""
-    archive = opener.archive
-    files: dict[str, tuple[File, str | None]] = {}
-    for row, file in in_threads(lambda row: _listed_file(archive, row.place), rows):
-        files.setdefault(file.path, (file._replace(label=row.label), row.item))
-    folders = {path for path, (file, _) in files.items() if file.version == links.FOLDER}
-    images: dict[str, tuple[list[File], str | None]] = {}
-    documents = set()
-    for path, (file, item) in files.items():
-        parts = path.split("/")
-        if folders and any("/".join(parts[:end]) in folders for end in range(len(parts)) if path):
+class _ImageGroup(NamedTuple):
+    """The listed images that make one document."""
+
+    item: str | None
+    images: list[File]
+
+
+def documents_of_rows(opener: Opener, rows: list[ListRow]) -> Iterator[Discovered]:
+    """Yield the documents that a list's rows stand for.
+
+    Images make one document for each folder and item, in the list's order. A file counts once, even
+    if it is listed again, or lies in a folder that is listed.
+    """
+    entries: dict[str, tuple[File, str | None]] = {}  # by path, each file with its item
+    for row, file in in_threads(lambda row: _look_up(opener.archive, row.location), rows):
+        entries.setdefault(file.path, (file._replace(label=row.label), row.item))
+    folders = {file.path for file, _ in entries.values() if file.version == links.FOLDER_VERSION}
+
+    groups: dict[str, _ImageGroup] = {}  # by the document's path
+    yielded_paths = set()
+    for file, item in entries.values():
+        if folders and _lies_in_any(file.path, folders):
             continue
-        for found in _listed_entry(opener, file):
+        for found in _contents_of_entry(opener, file):
             if isinstance(found, File):
-                name = names.join(parent_of(path), item) if item else parent_of(path)
-                images.setdefault(name, ([], item))[0].append(found)
+                folder = parent_of(file.path)
+                path = names.join(folder, item) if item else folder
+                groups.setdefault(path, _ImageGroup(item, [])).images.append(found)
             elif isinstance(found, Skipped):
                 yield found
-            elif found.path not in documents:  # two collections may share a manifest
-                documents.add(found.path)
+            elif found.path not in yielded_paths:  # two collections may share a manifest
+                yielded_paths.add(found.path)
                 yield replace(found, item=item or found.item)
-    for name, (pages, item) in images.items():
-        yield Document(name, "images", tuple(pages), item)
+    for path, group in groups.items():
+        yield Document(path, "images", tuple(group.images), group.item)
 
 
-def _listed_entry(opener: Opener, file: File) -> Iterator[Found | File]:
+def _look_up(archive: Archive, location: str) -> File:
+    """Return the file or folder that a row names. A path is relative to the list."""
+    if refused := links.refusal_of_credentials(location):
+        return refused
+    if urls.is_web(archive.url):
+        return links.follow(archive, archive.url, location)
+    location = urls.without_file_protocol(location)
+    if urls.protocol_of(location):
+        url = urls.absolute(location)
+    else:
+        protocol, separator, base = archive.base.rpartition("://")
+        path = posixpath.expanduser(names.real(location).replace("\\", "/"))
+        url = protocol + separator + posixpath.normpath(posixpath.join(base or "/", path))
+    return links.file_at(archive, archive.path_of(url))
+
+
+def _lies_in_any(path: str, folders: Collection[str]) -> bool:
+    """Say whether a path lies below any of these folders, at any depth."""
+    while path:
+        path = parent_of(path)
+        if path in folders:
+            return True
+    return False
+
+
+def _contents_of_entry(opener: Opener, file: File) -> Iterator[Discovered | File]:
+    """Yield what one row stands for. Its errors cost no other row, unless all storage is down."""
     try:
         if matches(file.path, opener.archive.exclude):
-            yield Skipped(file.path, EXCLUDED)
-        elif file.version == links.FOLDER:
-            yield from walk(StoredTree(opener, file.path), file.path)
-        elif suffix_of(file.path) in _NOT_LISTED and not kinds.format_named(file.path):
-            yield Skipped(file.path, NOT_A_PAGE)
+            yield Skipped(file.path, reasons.EXCLUDED)
+        elif file.version == links.FOLDER_VERSION:
+            yield from walk(StoredTree(opener, file.path))
+        elif suffix_of(file.path) in _SKIPPED_SUFFIXES and not kinds.format_by_name(file.path):
+            yield Skipped(file.path, reasons.NOT_A_PAGE)
         else:
-            yield from contents(opener, file)
-            is_named = kinds.format_named(file.path) or kinds.is_pack(file.path)
-            if file.version == AWAY and urls.is_web(file.path) and not is_named:
+            yield from contents_of(opener, file)
+            may_be_manifest = urls.is_web(file.path) and not kinds.has_readable_suffix(file.path)
+            if may_be_manifest and file.version == UNAVAILABLE_VERSION:
                 yield _unseen(file, file.error)
     except (UnreadablePage, Unavailable) as error:
         if isinstance(error, StorageDown) and not urls.is_web(file.path):
@@ -69,23 +115,9 @@ def _listed_entry(opener: Opener, file: File) -> Iterator[Found | File]:
 
 
 def _unseen(file: File, cause: object) -> Skipped:
-    """An entry may have been a folder, or a collection whose documents have any name."""
-    is_manifest = urls.is_web(file.path) or suffix_of(file.path) in {"json", "xml"}
-    return Skipped.unseen(file.path, cause, "" if is_manifest else None)
+    """Report a row that cannot be read now, so that the index keeps what it had from there.
 
-
-def _listed_file(archive: Archive, place: str) -> File:
-    if refused := links.refusal(place):
-        return refused
-    if urls.is_web(archive.url):
-        return links.follow(archive, archive.url, place)
-    place = urls.without_file_protocol(place)
-    if urls.protocol_of(place):
-        url = urls.absolute(place)
-    else:
-        protocol, mark, base = archive.base.rpartition("://")
-        path = posixpath.join(
-            base or "/", posixpath.expanduser(names.real(place).replace("\\", "/"))
-        )
-        url = protocol + mark + posixpath.normpath(path)
-    return links.file_at(archive, archive.path_of(url))
+    A folder's documents lie below its path, but those of a collection may have any path.
+    """
+    may_be_manifest = urls.is_web(file.path) or suffix_of(file.path) in kinds.MANIFEST_SUFFIXES
+    return Skipped.unseen(file.path, cause, hides=EVERY_DOCUMENT if may_be_manifest else file.path)

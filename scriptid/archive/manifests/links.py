@@ -2,67 +2,91 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from urllib.parse import unquote, urljoin
 
-from scriptid.archive.manifests.image_api import at_width
-from scriptid.archive.references import ASK, AWAY, Archive, File, digest
+from scriptid.archive.manifests import image_api
+from scriptid.archive.references import VERSION_BAR, Archive, File, digest
 from scriptid.errors import Missing, StorageDown, Unavailable, UsageError
 from scriptid.storage import urls, web
 from scriptid.storage.listing import look_up, stored_spelling
 from scriptid.storage.names import join, parent_of
 
-OUTSIDE = "the link leads outside the archive, and is not followed"
-FOLDER = "folder"  # in place of a version
-_ASKED_IN_VAIN, _ASKED_WIDTH = 5, 200
+FOLDER_VERSION = "folder"  # the version of a `File` that has proved to be a folder
+
+_REFUSED_VERSION = "refused"
+_OUTSIDE = "the link leads outside the archive, and is not followed"
+_MOST_UNANSWERED = 5  # requests in a row that bring no version, after which no more are sent
+_SMALL_WIDTH = 200  # pixels
 
 
 def follow(archive: Archive, origin: str, href: str) -> File:
-    """Return the file that `href` means in the file `origin`, or one that says why not."""
+    """Return the file that `href` means in the file at `origin`, or one whose error says why not.
+
+    This sends no request to a web server. `with_web_versions` does that later, on a worker.
+    """
     if urls.is_web(origin) and not urls.protocol_of(href):
         href = urljoin(origin, href)
     if urls.is_web(href):
-        return refusal(href) or File(href, 0, digest([href]) + ASK)
+        unfinished_version = digest([href]) + VERSION_BAR
+        return refusal_of_credentials(href) or File(href, size=0, version=unfinished_version)
     path = posixpath.normpath(unquote(href).replace("\\", "/"))
     if urls.protocol_of(href) or path.startswith("/") or path.split("/")[0] == "..":
-        return File(urls.redacted(href), 0, "refused", error=OUTSIDE)
+        return File(urls.redacted(href), size=0, version=_REFUSED_VERSION, error=_OUTSIDE)
     return file_at(archive, join(parent_of(origin), path))
 
 
-def refusal(url: str) -> File | None:
+def refusal_of_credentials(url: str) -> File | None:
+    """Return a failed file under the redacted URL if this one holds credentials, or else None."""
     redacted = urls.redacted(url)
-    return None if redacted == url else File(redacted, 0, "refused", error=urls.CREDENTIALS)
+    if redacted == url:
+        return None
+    return File(redacted, size=0, version=_REFUSED_VERSION, error=urls.CREDENTIALS)
 
 
 def file_at(archive: Archive, path: str) -> File:
-    """Look up a file. One that is away keeps its place, as an error."""
+    """Look up a file or folder. One that cannot be reached is returned with its `error`.
+
+    This raises only if a disk or an object store is down as a whole.
+    """
     url = archive.url_of(path)
     try:
-        if (stored := stored_spelling(url)) != url:
-            path = archive.path_of(stored)
-        _, kind, size, version = look_up(stored, archive.rate)
+        stored_url = stored_spelling(url)
+        if stored_url != url:
+            path = archive.path_of(stored_url)
+        entry = look_up(stored_url, archive.rate)
     except UsageError as error:  # a protocol that is unknown, or whose package is not installed
-        return File(path, 0, AWAY, error=str(error))
+        return File.unavailable(path, str(error))
     except Unavailable as error:
-        if isinstance(error, StorageDown) and not urls.is_web(url):
+        if urls.is_web(url):
+            return File.unavailable(path, str(error))
+        if isinstance(error, StorageDown):
             raise
-        is_gone = isinstance(error, Missing) and not urls.is_web(url)
-        return File(path, 0, AWAY, error="no such file" if is_gone else str(error))
-    if kind == "device":
-        return File(path, 0, kind, error="not a regular file")
-    return File(path, size, FOLDER if kind == "folder" else version)
+        return File.unavailable(path, "no such file" if isinstance(error, Missing) else str(error))
+    if entry.kind == "device":
+        return File(path, size=0, version="device", error="not a regular file")
+    return File(path, entry.size, FOLDER_VERSION if entry.kind == "folder" else entry.version)
 
 
-def with_versions(archive: Archive, files: Iterable[File]) -> Iterator[File]:
-    """Ask web servers for their files' versions, unless they tell none several times in a row."""
-    in_vain = 0
+def with_web_versions(archive: Archive, files: Iterable[File]) -> Iterator[File]:
+    """Yield the files, with what its web server says added to each linked file's version."""
+    unanswered = 0
     for file in files:
-        stamp = ""
-        if file.version.endswith(ASK) and in_vain < _ASKED_IN_VAIN and not file.error:
-            # An image server may render what it is asked about, so that is small.
-            is_service = file.detail[:1] == ("iiif",) and file.detail[1] > _ASKED_WIDTH
-            with suppress(Unavailable):
-                url = at_width(file.path, _ASKED_WIDTH) if is_service else file.path
-                stamp = web.validator(url, archive.rate)
-            in_vain = 0 if stamp else in_vain + 1
-        yield file._replace(version=file.version + stamp) if stamp else file
+        needs_asking = file.version.endswith(VERSION_BAR) and not file.error
+        if needs_asking and unanswered < _MOST_UNANSWERED:
+            validator = _ask_validator(file, archive.rate)
+            unanswered = 0 if validator else unanswered + 1
+            file = file._replace(version=file.version + validator)
+        yield file
+
+
+def _ask_validator(file: File, rate: float) -> str:
+    """Return a linked file's ETag or the like, or "" if the server gives none."""
+    url = file.path
+    # An image server may render the image that it is asked about, so a small one is named.
+    is_scaled = file.detail_kind == image_api.SCALING_SERVICE
+    if is_scaled and image_api.Image(*file.detail_values).width > _SMALL_WIDTH:
+        url = image_api.at_width(url, _SMALL_WIDTH)
+    try:
+        return web.validator(url, rate)
+    except Unavailable:
+        return ""

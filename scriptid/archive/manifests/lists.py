@@ -8,33 +8,43 @@ from typing import NamedTuple
 from scriptid import tables
 from scriptid.errors import UnreadablePage
 
-TEXTS, TABLES = frozenset({"txt", "lst", "list"}), frozenset({"csv", "tsv"})
-PLACE_COLUMNS = ("file", "path", "url", "source", "filename", "filepath", "manifest", "image")
-_LOOKS_LIKE_PLACE = re.compile(r"[/\\]|\.[a-z]\w{1,3}$", re.IGNORECASE)
+TEXT_SUFFIXES = frozenset({"txt", "lst", "list"})
+TABLE_SUFFIXES = frozenset({"csv", "tsv"})
+# The first of these that a row fills gives its location.
+LOCATION_COLUMNS = ("file", "path", "url", "source", "filename", "filepath", "manifest", "image")
+_LOOKS_LIKE_LOCATION = re.compile(r"[/\\]|\.[a-z]\w{1,3}$", re.IGNORECASE)  # a slash or a suffix
 
 
-class Row(NamedTuple):
-    place: str
+class ListRow(NamedTuple):
+    location: str  # a path or a URL; empty if a table's row has none
     item: str | None = None
     label: str | None = None
-    line: int = 0  # in a table with a header
+    line: int = 0  # its number in a table that has a header
 
 
-def rows(data: bytes, is_table: bool) -> Iterator[Row]:
+def rows(data: bytes, is_table: bool) -> Iterator[ListRow]:
+    """Return a list's rows. In a text file, blank lines and comments are left out."""
     text = tables.text_of(data)
     if is_table:
-        return _table(text)
+        return _table_rows(text)
     lines = (line.strip() for line in io.StringIO(text, newline=None))
-    return (Row(line.strip('"')) for line in lines if line and not line.startswith("# "))
+    return (ListRow(line.strip('"')) for line in lines if line and not line.startswith("# "))
 
 
-def _table(text: str) -> Iterator[Row]:
-    if table := tables.under_header(text, lambda names: names & {*PLACE_COLUMNS}):
+def _table_rows(text: str) -> Iterator[ListRow]:
+    """Yield the rows of a table that has a header, or of one that has only a column of paths."""
+    if table := tables.under_header(text, lambda names: names & set(LOCATION_COLUMNS)):
         for line, cells in table:
-            place = next(filter(None, map(cells.get, PLACE_COLUMNS)), "")
-            yield Row(place, cells.get("item") or None, cells.get("label") or None, line)
+            yield ListRow(
+                location=next((cells[name] for name in LOCATION_COLUMNS if cells.get(name)), ""),
+                item=cells.get("item") or None,
+                label=cells.get("label") or None,
+                line=line,
+            )
         return
-    places = [[cell for cell in row if cell] for _, row in tables.cells(text, ",")]
-    if not all(len(row) == 1 and _LOOKS_LIKE_PLACE.search(row[0]) for row in places if row):
-        raise UnreadablePage("the table needs a header with a column named file, path or url")
-    yield from (Row(row[0]) for row in places if row)
+    for _, row in tables.cells(text, ","):
+        filled = [cell for cell in row if cell]
+        if len(filled) == 1 and _LOOKS_LIKE_LOCATION.search(filled[0]):
+            yield ListRow(filled[0])
+        elif filled:
+            raise UnreadablePage("the table needs a header with a column named file, path or url")

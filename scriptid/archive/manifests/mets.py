@@ -1,4 +1,8 @@
-"""Reads what a METS file says of an item's pages."""
+"""Reads what a METS file says of an item's pages.
+
+Its `fileSec` lists files in groups, one for each use. A `structMap` is a tree of divisions (`div`),
+which point at those files by their IDs. The pages are among the divisions.
+"""
 
 import re
 from collections import Counter
@@ -6,156 +10,222 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from scriptid.archive import kinds
-from scriptid.archive.manifests.xml import parse
+from scriptid.archive.manifests import xml
 from scriptid.errors import UnreadablePage
-from scriptid.storage import names
 from scriptid.storage.blobs import Blob
+from scriptid.storage.names import suffix_of
 
 _XLINK = "{http://www.w3.org/1999/xlink}"
-_ROOT = re.compile(rb"<(\w+:)?mets[\s>]|metadataPrefix=.mets")
-_TARGET = re.compile(r"colou?r[ _-]?(checker|card|chart|target)|farb(keil|karte)", re.IGNORECASE)
+_METS_OR_OAI_REPLY = re.compile(rb"<(\w+:)?mets[\s>]|metadataPrefix=.mets")
+_COLOUR_CARD = re.compile(
+    r"colou?r[ _-]?(checker|card|chart|target)|farb(keil|karte)", re.IGNORECASE
+)
 
 
 class Link(NamedTuple):
+    """Where one copy of a page lies."""
+
     href: str
-    use: str
+    use: str  # what the copy is for, such as MASTER or THUMBS
 
 
-class Page(NamedTuple):
+class MetsPage(NamedTuple):
     copies: list[Link]
     label: str | None
-    is_target: bool  # a colour card
+    is_colour_card: bool
 
 
-class Record(NamedTuple):
+class MetsRecord(NamedTuple):
+    """What one `mets` element says."""
+
     identifier: str | None
-    pages: list[Page]
-    other_files: list[str]  # images and PDFs that are listed, but on no page
-    volumes: list[str]  # the METS files of its parts, if it has no pages of its own
-    remarks: list[str]  # on pages that it has, and that cannot be read
+    pages: list[MetsPage]
+    other_files: list[str]  # the links to images and PDFs that are listed, but on no page
+    volumes: list[str]  # the links to the METS files of its parts, if it has no pages of its own
+    remarks: list[str]  # for the user, on what cannot be read
+
+
+class _PageDivision(NamedTuple):
+    element: Element
+    copies: list[Link]
 
 
 def is_mets(head: bytes) -> bool:
-    return bool(_ROOT.search(head))
+    """Say whether an XML file's first bytes are those of METS, or of an OAI-PMH reply with METS."""
+    return bool(_METS_OR_OAI_REPLY.search(head))
 
 
-def read(blob: Blob) -> list[Record]:
+def read(blob: Blob) -> list[MetsRecord]:
     """Return the file's record, or each of those in an OAI-PMH reply."""
-    root = parse(blob)
-    is_mets = root.tag.rpartition("}")[2] == "mets"
-    records = [_record(each) for each in ([root] if is_mets else root.iterfind(".//{*}mets"))]
-    if not records:
+    root = xml.parse(blob)
+    root_is_mets = root.tag.rpartition("}")[2] == "mets"
+    elements = [root] if root_is_mets else root.findall(".//{*}mets")
+    if not elements:
         raise UnreadablePage(root.findtext("{*}error") or "the XML holds no METS record")
+    records = [_record(element) for element in elements]
     if root.findtext("{*}ListRecords/{*}resumptionToken", "").strip():
         records[-1].remarks.append("the reply has further parts, which are not fetched")
     return records
 
 
-def paths(records: list[Record], path: str) -> list[str]:
-    """Name the documents of one file's records."""
+def document_paths(records: list[MetsRecord], path: str) -> list[str]:
+    """Return a document's path for each record of the file at `path`.
+
+    Several records get their identifiers added to that path, or else their numbers.
+    """
+    if len(records) == 1:
+        return [path]
     identifiers = [record.identifier for record in records]
-    are_distinct = len({*identifiers} - {None}) == len(records)
-    parts = identifiers if are_distinct else range(1, len(records) + 1)
-    return [f"{path}/{part}" for part in parts] if len(records) > 1 else [path]
+    if None not in identifiers and len(set(identifiers)) == len(records):
+        return [f"{path}/{identifier}" for identifier in identifiers]
+    return [f"{path}/{number}" for number in range(1, len(records) + 1)]
 
 
-def _record(root: Element) -> Record:
-    links = _links(root)
-    maps = [(chart, _divisions(chart, links)) for chart in root.iterfind("{*}structMap")]
-    chart, divisions = max(maps, key=_preference, default=(None, []))
-    # A PDF that several pages point into is the whole book.
-    uses = Counter(link for _, copies in divisions for link in set(copies))
-    targets, numbers = _targets(root), _page_numbers(root)
-    pages = [
-        Page(own, _label(division, numbers), division in targets)
-        for division, copies in divisions
-        if (own := [link for link in copies if uses[link] == 1 or not _is_pdf(link)])
-    ]
-    shown = {link for page in pages for link in page.copies}
-    others = [link.href for each in links.values() for link in each if link not in shown]
-    # A volume points at its whole work in the same way.
-    pointers = () if pages else root.iterfind("{*}structMap//{*}mptr")
-    volumes = [href for each in pointers if (href := each.get(f"{_XLINK}href", "").strip())]
-    listed = () if chart is None else chart.iterfind(".//{*}div")
-    bare = sum(each.get("TYPE", "").lower() == "page" for each in listed) - len(pages)
-    remarks = [f"{bare} of its pages name no image"] if pages and bare > 0 else []
-    if not pages and not volumes:
+def _record(root: Element) -> MetsRecord:
+    links_by_id = _links_by_id(root)
+    struct_map, divisions = _best_struct_map(root, links_by_id)
+    pages = _pages(root, divisions)
+    on_pages = {link for page in pages for link in page.copies}
+    all_links = (link for links in links_by_id.values() for link in links)
+    # Only a record without pages has volumes, since a volume points at its whole work likewise.
+    volumes = [] if pages else _hrefs(root, "{*}structMap//{*}mptr")
+
+    remarks = []
+    if pages and struct_map is not None:
+        types = [division.get("TYPE", "").lower() for division in struct_map.iterfind(".//{*}div")]
+        without_image = types.count("page") - len(pages)
+        if without_image > 0:
+            remarks.append(f"{without_image} of its pages name no image")
+    elif not volumes:
         remarks.append("lists no page images")
-    return Record(_identifier(root), pages, others, volumes, remarks)
+    return MetsRecord(
+        identifier=_identifier(root),
+        pages=pages,
+        other_files=[link.href for link in all_links if link not in on_pages],
+        volumes=volumes,
+        remarks=remarks,
+    )
 
 
-def _links(root: Element) -> dict[str, list[Link]]:
+def _hrefs(parent: Element, path: str) -> list[str]:
+    """Return the links of the elements that an ElementTree path finds, apart from empty ones."""
+    hrefs = (element.get(f"{_XLINK}href", "").strip() for element in parent.iterfind(path))
+    return [href for href in hrefs if href]
+
+
+def _links_by_id(root: Element) -> dict[str, list[Link]]:
     """Return where each image or PDF lies, by its ID."""
     links = {}
     for group in root.iterfind("{*}fileSec//{*}fileGrp"):
         for file in group.iterfind("{*}file"):
-            hrefs = (place.get(f"{_XLINK}href", "").strip() for place in file.iterfind("{*}FLocat"))
-            is_image = file.get("MIMETYPE", "").startswith("image/")
+            has_image_type = file.get("MIMETYPE", "").startswith("image/")
             links[file.get("ID", "")] = [
-                Link(href, file.get("USE") or group.get("USE", ""))
-                for href in hrefs
-                if href and (is_image or kinds.is_image(href) or names.suffix_of(href) == "pdf")
+                Link(href, use=file.get("USE") or group.get("USE", ""))
+                for href in _hrefs(file, "{*}FLocat")
+                if has_image_type or kinds.is_image(href) or _is_pdf(href)
             ]
     return links
 
 
-def _divisions(chart: Element, links: dict[str, list[Link]]) -> list[tuple[Element, list[Link]]]:
+def _best_struct_map(
+    root: Element, links_by_id: dict[str, list[Link]]
+) -> tuple[Element | None, list[_PageDivision]]:
+    """Return the physical map with its pages if it has any, or else the map with the most pages."""
+
+    def merit(candidate: tuple[Element, list[_PageDivision]]) -> tuple[bool, int]:
+        struct_map, divisions = candidate
+        is_physical = struct_map.get("TYPE", "").lower() == "physical"
+        return is_physical and bool(divisions), len(divisions)
+
+    candidates = [
+        (struct_map, _page_divisions(struct_map, links_by_id))
+        for struct_map in root.iterfind("{*}structMap")
+    ]
+    return max(candidates, key=merit) if candidates else (None, [])
+
+
+def _page_divisions(struct_map: Element, links_by_id: dict[str, list[Link]]) -> list[_PageDivision]:
     """Return the divisions that are pages, in order, each with its copies."""
-    found, waiting = [], [chart]
+    pages = []
+    waiting = [struct_map]
     while waiting:
         division = waiting.pop()
-        inner = division.findall("{*}div")
-        if all(each.get("ORDER", "").strip().isdecimal() for each in inner):
-            inner.sort(key=lambda each: int(each.attrib["ORDER"]))
-        pointers = (each for pointer in division.iterfind("{*}fptr") for each in pointer.iter())
-        copies = [link for each in pointers for link in links.get(each.get("FILEID", ""), ())]
+        children = division.findall("{*}div")
+        if all(child.get("ORDER", "").strip().isdecimal() for child in children):
+            children.sort(key=lambda child: int(child.attrib["ORDER"]))
+        # The ID stands in the pointer itself, or in an `area` inside it.
+        file_ids = [
+            element.get("FILEID", "")
+            for pointer in division.iterfind("{*}fptr")
+            for element in pointer.iter()
+        ]
+        copies = [link for file_id in file_ids for link in links_by_id.get(file_id, ())]
         # A volume may point at a cover or a download of its own, and a page may hold articles.
-        if copies and (not inner or "page" in division.get("TYPE", "").lower()):
-            found.append((division, copies))
+        if copies and (not children or "page" in division.get("TYPE", "").lower()):
+            pages.append(_PageDivision(division, copies))
         else:
-            waiting += reversed(inner)
-    return found
+            waiting += reversed(children)
+    return pages
 
 
-def _preference(candidate: tuple[Element, list[tuple[Element, list[Link]]]]) -> tuple[bool, int]:
-    chart, divisions = candidate
-    return bool(divisions) and chart.get("TYPE", "").lower() == "physical", len(divisions)
+def _pages(root: Element, divisions: list[_PageDivision]) -> list[MetsPage]:
+    """Give each division its label, and drop any PDF that several share: that is the whole book."""
+    pages_by_link = Counter(link for division in divisions for link in set(division.copies))
+    colour_cards = _colour_cards(root)
+    printed_numbers = _printed_numbers(root)
+    pages = []
+    for element, links in divisions:
+        copies = [link for link in links if pages_by_link[link] == 1 or not _is_pdf(link.href)]
+        if copies:
+            label = _label(element, printed_numbers)
+            pages.append(MetsPage(copies, label, is_colour_card=element in colour_cards))
+    return pages
 
 
-def _is_pdf(link: Link) -> bool:
-    return names.suffix_of(link.href) == "pdf"
+def _is_pdf(href: str) -> bool:
+    return suffix_of(href) == "pdf"
 
 
-def _targets(root: Element) -> set[Element]:
-    """Return the divisions that are called a colour card, or linked to one that is."""
+def _colour_cards(root: Element) -> set[Element]:
+    """Return the divisions that are called a colour card, or are linked from one of that type."""
     divisions = root.findall("{*}structMap//{*}div")
-    types = {each.get("ID") for each in divisions if _TARGET.fullmatch(each.get("TYPE", ""))} - {
-        None
+    card_ids = {
+        division.attrib["ID"]
+        for division in divisions
+        if "ID" in division.attrib and _COLOUR_CARD.fullmatch(division.get("TYPE", ""))
     }
-    links = root.iterfind("{*}structLink/{*}smLink")
-    linked = {link.get(f"{_XLINK}to", "") for link in links if link.get(f"{_XLINK}from") in types}
-    return {
-        each
-        for each in divisions
-        if each.get("ID") in linked
-        or any(_TARGET.search(each.get(name, "")) for name in ("TYPE", "LABEL", "ORDERLABEL"))
+    linked_ids = {
+        link.get(f"{_XLINK}to", "")
+        for link in root.iterfind("{*}structLink/{*}smLink")
+        if link.get(f"{_XLINK}from") in card_ids
     }
 
+    def is_called_a_card(division: Element) -> bool:
+        texts = (division.get(name, "") for name in ("TYPE", "LABEL", "ORDERLABEL"))
+        return any(map(_COLOUR_CARD.search, texts))
 
-def _page_numbers(root: Element) -> dict[str, str]:
-    """Newspapers keep a page's printed number in a MODS record of its own."""
-    number = ".//{*}detail[@type='page number']/{*}number"
-    return {each.get("ID", ""): each.findtext(number, "") for each in root.iterfind("{*}dmdSec")}
+    return {each for each in divisions if each.get("ID") in linked_ids or is_called_a_card(each)}
 
 
-def _label(division: Element, numbers: dict[str, str]) -> str | None:
-    label = division.get("ORDERLABEL") or numbers.get(division.get("DMDID", ""))
-    # Beside a page's number, HathiTrust's LABEL holds tags such as "IMAGE_ON_PAGE".
-    named = division.get("LABEL", "")
-    return (label or ("" if "_" in named and named.isupper() else named)).strip() or None
+def _printed_numbers(root: Element) -> dict[str, str]:
+    """Return the page numbers that newspapers keep in MODS records, by each record's ID."""
+    path = ".//{*}detail[@type='page number']/{*}number"
+    return {each.get("ID", ""): each.findtext(path, "") for each in root.iterfind("{*}dmdSec")}
+
+
+def _label(division: Element, printed_numbers: dict[str, str]) -> str | None:
+    """Return a page's ORDERLABEL, or else its printed number, or else its LABEL."""
+    label = division.get("LABEL", "")
+    if "_" in label and label.isupper():  # HathiTrust puts tags there, such as IMAGE_ON_PAGE
+        label = ""
+    printed_number = printed_numbers.get(division.get("DMDID", ""))
+    return (division.get("ORDERLABEL") or printed_number or label).strip() or None
 
 
 def _identifier(root: Element) -> str | None:
-    places = (".//{*}mods/{*}recordInfo/{*}recordIdentifier", ".//{*}mods/{*}identifier")
-    found = (root.get("OBJID", ""), *(root.findtext(place, "") for place in places))
-    return next((each.strip() for each in found if each.strip()), None)
+    candidates = (
+        root.get("OBJID", ""),
+        root.findtext(".//{*}mods/{*}recordInfo/{*}recordIdentifier", ""),
+        root.findtext(".//{*}mods/{*}identifier", ""),
+    )
+    return next((text.strip() for text in candidates if text.strip()), None)

@@ -1,35 +1,74 @@
-"""Reads a manifest and those that it names: a collection's members, or a work's volumes."""
+"""Reads a manifest and those that it links to: a collection's members, or a work's volumes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from scriptid.archive.containers.opener import Opener
-from scriptid.archive.references import Archive, Document, File, Found, Skipped
-from scriptid.errors import Unavailable, UnreadablePage, is_lasting
+from scriptid.archive.references import EVERY_DOCUMENT, Archive, Discovered, Document, File, Skipped
+from scriptid.errors import ScriptidError, Unavailable, UnreadablePage, is_lasting
 from scriptid.storage.blobs import Blob
 from scriptid.storage.urls import is_web
 
-Part = tuple[File, bool]  # a manifest, and whether it may name further ones
-Reader = Callable[[Archive, File, Blob], tuple[list[Found], list[Part]]]
+
+class LinkedManifest(NamedTuple):
+    """A manifest that another names."""
+
+    file: File
+    may_link_further: bool  # false if it is known to be one document, and not a collection
 
 
-def documents(opener: Opener, file: File, blob: Blob, read: Reader) -> Iterator[Found]:
-    """Trouble with a part costs no other part. An error in `file` itself raises."""
-    seen, waiting = {file.path}, [(file, True)]
-    while waiting:
-        each, may_name_more = waiting.pop()
-        try:
-            found, parts = read(opener.archive, each, blob if each is file else opener.blob(each))
-        except (UnreadablePage, Unavailable) as error:
-            trouble = error
-            if is_lasting(error) and is_web(each.path) and not each.error:
-                # A server in trouble may answer 200, with a message.
-                trouble = Unavailable(f"cannot read {each.path}: {error}")
-            if each is file:
-                raise trouble from error.__cause__
-            found, parts = [Document.failed(each, trouble)], []
-            if may_name_more and not is_lasting(trouble):
-                found.append(Skipped.unseen(each.path, trouble, hides=""))
-        yield from found
-        fresh = {part[0].path: part for part in parts if part[0].path not in seen}
-        seen |= fresh.keys()
-        waiting += reversed(fresh.values())
+class ManifestContents(NamedTuple):
+    """What one manifest holds itself, and the manifests that it names."""
+
+    found: Sequence[Discovered]
+    linked: Sequence[LinkedManifest] = ()
+
+
+ManifestReader = Callable[[Archive, File, Blob], ManifestContents]
+
+
+def documents(opener: Opener, file: File, blob: Blob, read: ManifestReader) -> Iterator[Discovered]:
+    """Yield the documents of a manifest and of all that it links to, depth first and each once.
+
+    An error in `file` itself raises. One in a linked manifest costs only that manifest.
+    """
+    try:
+        contents = read(opener.archive, file, blob)
+    except (UnreadablePage, Unavailable) as error:
+        raise _blaming_the_server(file, error) from error.__cause__
+    seen = {file.path}
+    waiting: list[LinkedManifest] = []
+    while True:
+        yield from contents.found
+        new = {each.file.path: each for each in contents.linked if each.file.path not in seen}
+        seen |= new.keys()
+        waiting += reversed(new.values())
+        if not waiting:
+            return
+        contents = _read_linked(opener, waiting.pop(), read)
+
+
+def _read_linked(
+    opener: Opener, manifest: LinkedManifest, read: ManifestReader
+) -> ManifestContents:
+    """Read a linked manifest. If that fails, its contents are a failed document."""
+    file = manifest.file
+    try:
+        return read(opener.archive, file, opener.blob(file))
+    except (UnreadablePage, Unavailable) as error:
+        cause = _blaming_the_server(file, error)
+        found: list[Discovered] = [Document.failed(file, cause)]
+        if manifest.may_link_further and not is_lasting(cause):
+            # A collection's documents may have any path, so none may be taken for removed.
+            found.append(Skipped.unseen(file.path, cause, hides=EVERY_DOCUMENT))
+        return ManifestContents(found)
+
+
+def _blaming_the_server(file: File, error: ScriptidError) -> ScriptidError:
+    """Make an error temporary if the file came from the web, and return any other as it is.
+
+    A server in trouble may answer 200, and send a message in place of the manifest.
+    """
+    if is_lasting(error) and is_web(file.path) and not file.error:
+        return Unavailable(f"cannot read {file.path}: {error}")
+    return error

@@ -8,6 +8,7 @@ from scriptid.storage.blobs import Blob
 
 
 def parse(blob: Blob) -> Element:
+    """Return the root element, or raise `UnreadablePage`."""
     from defusedxml import DefusedXmlException, ElementTree
 
     with parsing("XML"):

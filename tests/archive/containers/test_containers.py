@@ -4,8 +4,7 @@ from functools import partial
 
 import pytest
 
-from scriptid.archive import Unavailable
-from scriptid.errors import UnreadablePage
+from scriptid.errors import Unavailable, UnreadablePage
 from tests.archive.builders import Survey, page, pages, tarred, write, zipped
 
 PACKS = {

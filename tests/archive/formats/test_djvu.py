@@ -2,7 +2,8 @@ import subprocess
 
 import pytest
 
-from scriptid.archive import Unavailable, read_file
+from scriptid.archive import read_file
+from scriptid.errors import Unavailable
 from tests.archive.builders import Survey, assert_shows, corner, needs_djvulibre, write, zipped
 
 

@@ -119,7 +119,7 @@ def test_every_kind_of_image_shows_the_same_page(name):
 def test_a_large_page_shows_the_same_in_its_thriftier_decoder(name, monkeypatch):
     monkeypatch.setattr("scriptid.limits.LARGE_PAGE_PIXELS", 100)
     monkeypatch.setattr(gray, "BAND_PIXELS", 1000)
-    monkeypatch.setattr("scriptid.archive.formats.tiff.samples.BAND_PIXELS", 4000)
+    monkeypatch.setattr("scriptid.archive.formats.tiff.segments.BAND_PIXELS", 4000)
     assert_shows(scan_of(FILES[name]), corner(), 0.5)
 
 
@@ -201,7 +201,7 @@ def test_a_reduced_jpeg_2000_drops_only_faint_detail_and_a_full_one_none(lossy, 
     data = saved(Image.fromarray(page), "JPEG2000", irreversible=lossy)
     assert abs(scan_of(data).pixels(1) - page.astype(int)).max() <= 2 * lossy
     coarse = scan_of(data).pixels(0.5).astype(int)
-    monkeypatch.setattr("scriptid.archive.formats.jpeg_2000._COARSE_EXPONENT", 31)
+    monkeypatch.setattr("scriptid.archive.formats.jpeg_2000.codestream._COARSE_EXPONENT", 31)
     error = np.std(coarse - scan_of(data).pixels(0.5))
     assert 0.5 < error < 4 if lossy else error == 0
 
@@ -254,5 +254,5 @@ def test_a_reduced_jpeg_2000_keeps_its_strokes(contrast, most, monkeypatch):
     page = Image.fromarray((220 - contrast * (1 - strokes)).astype(np.uint8))
     data = saved(page, "JPEG2000", irreversible=True)
     coarse = scan_of(data).pixels(0.38).astype(int)
-    monkeypatch.setattr("scriptid.archive.formats.jpeg_2000._COARSE_EXPONENT", 31)
+    monkeypatch.setattr("scriptid.archive.formats.jpeg_2000.codestream._COARSE_EXPONENT", 31)
     assert 0 < np.std(coarse - scan_of(data).pixels(0.38)) < most * contrast

@@ -24,7 +24,9 @@ REEL = """
             shade = self.blob.whole()[position[0]]
             return Raster("reel", lambda scale: np.full((9, 9), shade, np.uint8), (9, 9))
 
-    FORMAT = Format("reel", {"reel", "wav"}, b"REEL", Reel, "a document")
+    FORMAT = Format(
+        name="reel", suffixes={"reel", "wav"}, signature=b"REEL", open=Reel, holds="a document"
+    )
 """
 
 

@@ -166,7 +166,7 @@ def test_joined_streams_play_on_where_their_clock_jumps(suffix, codec, second_st
     assert first < second
     video = decoder.Decoder(LocalBlob(str(path)))
     expected = {time: video.pixels(frame) for time, frame in video.frames()}
-    entries = {time: video.entry_before(time) for time in expected}
+    entries = {time: video.seek_point_before(time) for time in expected}
     for time in np.random.default_rng(0).choice([*expected], 8):
         frame = decoder.Decoder(LocalBlob(str(path))).frame_at(time, entries[time])
         assert np.array_equal(video.pixels(frame), expected[time])
@@ -254,11 +254,13 @@ def test_an_oversize_frame_is_refused_by_its_size(suffix, codec, tmp_path, monke
 
 def test_versions_follow_the_detector_and_the_frames_that_it_chose(clip, monkeypatch):
     document = Document(clip.name, "container", (File(clip.name, 1, "1"),))
-    segmenter = scriptid.load_model().segmenter
-    monkeypatch.setattr("scriptid.archive.formats.video.pages.UNNAMED_DETECTOR", segmenter)
-    assert document.version == "352523bd9e18e606580e9357ad99d7af"  # as 0.2.0 has it
-    monkeypatch.setattr("scriptid.archive.formats.video.pages.UNNAMED_DETECTOR", "another")
-    assert document.version != "352523bd9e18e606580e9357ad99d7af"
+    with_shipped_detector = document.version
+    fingerprint = "scriptid.archive.formats.video.pages.detector_fingerprint"
+    monkeypatch.setattr(fingerprint, lambda: "a detector")
+    assert (
+        document.version == "a4215a96bb5a20da0df3322028d5fcbf"
+    )  # indexes store it, so it must stay
+    assert with_shipped_detector != document.version
 
     first, second = (ref.version.rpartition("|") for ref, _ in read_file(clip))
     assert first[0] == second[0] and first[2] != second[2]

@@ -10,14 +10,19 @@ import pytest
 from scriptid.archive import (
     Archive,
     PageRef,
-    StorageDown,
-    Unavailable,
     discover,
     expand,
     read,
     read_file,
 )
-from scriptid.errors import Missing, ScriptidError, UnknownFormat, UsageError
+from scriptid.errors import (
+    Missing,
+    ScriptidError,
+    StorageDown,
+    Unavailable,
+    UnknownFormat,
+    UsageError,
+)
 from scriptid.records import fields_of
 from tests.archive.builders import Survey, page, pages, shade_of, tarred, write, zipped
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from scriptid.archive import StorageDown, Unavailable, read
-from scriptid.errors import ScriptidError, is_lasting
+from scriptid.archive import read
+from scriptid.errors import ScriptidError, StorageDown, Unavailable, is_lasting
 from scriptid.storage import web
 from tests.archive.builders import Survey, assert_shows, corner, page, saved, write
 

@@ -5,9 +5,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from scriptid.archive import StorageDown, Unavailable, discover, read
+from scriptid.archive import discover, read
 from scriptid.archive.reading import pages as reading
-from scriptid.errors import ScriptidError
+from scriptid.errors import ScriptidError, StorageDown, Unavailable
 from scriptid.storage.blobs import RemoteBlob
 from tests.archive.builders import Survey, noise, page, pages, saved, tarred, write, zipped
 from tests.servers import Minio

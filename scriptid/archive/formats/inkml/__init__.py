@@ -1,9 +1,7 @@
+"""Pen strokes in the W3C's InkML."""
+
 from scriptid.archive.decoding.raster import Raster
 from scriptid.archive.formats import Format, one_page
-
-# An optional byte-order mark, declarations and comments, and then the root element
-SIGNATURE = rb"(\xef\xbb\xbf)?(\s|<[?!][^>]*>)*<(\w+:|!DOCTYPE\s+)?ink[\s>/]"
-ELEMENT = rb"<(\w+:)?ink[\s>]"
 
 
 def _open(data: bytes) -> Raster:
@@ -12,4 +10,11 @@ def _open(data: bytes) -> Raster:
     return open_inkml(data)
 
 
-FORMAT = Format("InkML", {"inkml", "ink"}, SIGNATURE, one_page(_open), element=ELEMENT)
+FORMAT = Format(
+    name="InkML",
+    suffixes={"inkml", "ink"},
+    # An optional byte-order mark, declarations and comments, and then the root element.
+    signature=rb"(\xef\xbb\xbf)?(\s|<[?!][^>]*>)*<(\w+:|!DOCTYPE\s+)?ink[\s>/]",
+    element=rb"<(\w+:)?ink[\s>]",
+    open=one_page(_open),
+)

@@ -6,20 +6,23 @@ import numpy as np
 
 from scriptid.errors import UnreadablePage
 
-Affine = tuple[tuple[float, ...], ...]  # for each of X and Y, the factors of X and Y, and a shift
+# A row for the new X and one for the new Y. Each has the factors of the old X and Y, and a shift.
+Affine = tuple[tuple[float, ...], ...]
 
 IDENTITY: Affine = ((1, 0, 0), (0, 1, 0))
 
 
 def affine_of(transform: Element) -> Affine:
-    """Return the first mapping. A second one is its inverse."""
+    """Return what a transform's first mapping does to X and Y. A second one is only its inverse."""
+    outermost = transform.find("mapping")
+    if outermost is None:
+        return IDENTITY
     rows = dict(zip("XY", IDENTITY, strict=True))
-    first = transform.find("mapping")
-    for mapping in () if first is None else first.iter("mapping"):
+    for mapping in outermost.iter("mapping"):  # itself, and any that it is made of
         kind = mapping.get("type", "unknown")
-        targets = _bound(mapping, "target")
+        targets = _bound_channels(mapping, "target")
         if kind == "affine":
-            rows |= _rows(mapping, targets)
+            rows |= _affine_rows(mapping, targets)
         elif kind in {"table", "mathml"} and {"X", "Y"} & targets.keys():
             raise UnreadablePage(
                 f"the InkML maps its points by a {kind} mapping, which is not read"
@@ -28,28 +31,34 @@ def affine_of(transform: Element) -> Affine:
 
 
 def transformed(points: np.ndarray, transform: Affine) -> np.ndarray:
+    """Apply a transform to rows of x and y."""
     if transform == IDENTITY:
         return points
     matrix = np.array(transform)
     return points @ matrix[:, :2].T + matrix[:, 2]
 
 
-def _rows(mapping: Element, targets: dict[str, int]) -> dict[str, tuple[float, ...]]:
+def _affine_rows(mapping: Element, targets: dict[str, int]) -> dict[str, tuple[float, ...]]:
+    """Return the row of an `Affine` for each of X and Y that an affine mapping produces."""
     text = mapping.findtext("affine") or ""
-    matrix = [[*map(float, row.split())] for row in text.split(",") if row.strip()]
-    sources = _bound(mapping, "source")
+    matrix = [[float(cell) for cell in row.split()] for row in text.split(",") if row.strip()]
+    sources = _bound_channels(mapping, "source")
     rows = {}
-    for name in {"X", "Y"} & targets.keys():
-        *factors, shift = matrix[targets[name]]
-        rows[name] = (*(factors[sources[s]] if s in sources else 0 for s in "XY"), shift)
+    for target in {"X", "Y"} & targets.keys():
+        *factors, shift = matrix[targets[target]]
+        of_x_and_y = (factors[sources[name]] if name in sources else 0 for name in "XY")
+        rows[target] = (*of_x_and_y, shift)
     return rows
 
 
-def _bound(mapping: Element, side: str) -> dict[str, int]:
-    """Return the places of the channels on one side of a mapping. Unbound, X and Y come first."""
+def _bound_channels(mapping: Element, side: str) -> dict[str, int]:
+    """Return each channel's index from 0 on the "source" or the "target" side of a mapping.
+
+    If the mapping binds no channel on that side, X and Y come first.
+    """
     binds = [bind for bind in mapping.findall("bind") if bind.get(side)]
-    places = {
+    indexes = {
         bind.attrib[side].upper(): int(bind.get("column", number)) - 1
         for number, bind in enumerate(binds, 1)
     }
-    return places or {"X": 0, "Y": 1}
+    return indexes or {"X": 0, "Y": 1}

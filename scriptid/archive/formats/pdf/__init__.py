@@ -1,3 +1,5 @@
+"""PDF files. PDFium draws their pages, and pikepdf reads what PDFium does not tell."""
+
 from scriptid.archive.formats import Format, PagedFile
 from scriptid.storage.blobs import Blob
 
@@ -8,5 +10,10 @@ def _open(blob: Blob) -> PagedFile:
     return Pdf(blob)
 
 
-# Readers allow junk before the header.
-FORMAT = Format("PDF", {"pdf"}, rb".{0,1024}?%PDF-", _open, "a document")
+FORMAT = Format(
+    name="PDF",
+    suffixes={"pdf"},
+    signature=rb".{0,1024}?%PDF-",  # readers allow junk before the header
+    open=_open,
+    holds="a document",
+)

@@ -1,114 +1,95 @@
-"""Decodes a page of a TIFF, from the smallest of its copies that is large enough."""
+"""Decodes a page of a TIFF, from the smallest of its copies that is large enough.
 
-import logging
-import re
-import threading
-from collections.abc import Callable
-from functools import cache, partial
+Bitonal images go to imagecodecs, unusual or very large ones to tifffile, and the rest to Pillow.
+"""
 
-import numpy as np
+from collections.abc import Sequence
+from functools import cache
+
 from PIL import Image
 
-from scriptid.archive.decoding import gray
+from scriptid.archive.decoding import gray, pillow
 from scriptid.archive.decoding.gray import Gray
-from scriptid.archive.decoding.pillow import allocated, header
 from scriptid.archive.decoding.raster import Original, Raster
 from scriptid.archive.formats import Format, Frame
-from scriptid.archive.formats.tiff import directories as tags
-from scriptid.archive.formats.tiff import samples
+from scriptid.archive.formats.tiff import segments, tags
+from scriptid.archive.formats.tiff.bitonal import decode_bits, is_bitonal
 from scriptid.archive.formats.tiff.directories import Directory
+from scriptid.archive.formats.tiff.pages import LOST, find_pages
 from scriptid.storage.blobs import Blob
 
 _BROKEN = "damaged or truncated TIFF: the directory of a page is missing"
-_GROUP_4, _WHITE_IS_ZERO = 4, 0
-# Group 4 never finds its place again after an error, though some writers botch the last line.
-# A fax does, and commonly has a few bad lines from the telephone.
-_BAD_LINES_IN_GROUP_4, _BAD_SHARE_IN_FAX = 2, 0.05
 
 
 class Tiff:
-    """A page's position is the offsets of its directories."""
+    """An open TIFF. A page's position is the offsets of its copies' directories."""
 
     def __init__(self, blob: Blob) -> None:
         self._blob = blob
 
     def frames(self) -> list[Frame]:
-        return [Frame(None, at, None if at else _BROKEN) for at in tags.pages(self._blob)]
+        return [
+            Frame(error=_BROKEN) if offsets == LOST else Frame(position=offsets)
+            for offsets in find_pages(self._blob)
+        ]
 
     def scan(self, index: int, position: tuple[int, ...]) -> Raster:
         copies = [Directory(self._blob, offset) for offset in position]
         full = copies[0]
-        # Bits are decoded at full size whatever the scale, so a second look need not do it again.
-        bits_of = cache(_bits)
+        decoder = _PageDecoder(copies)
         return Raster(
             "TIFF",
-            partial(_decode, copies, bits_of),
+            decoder.decode_gray,
             full.size,
-            full.dpi,
-            full.number(tags.ORIENTATION),
-            picture=partial(_picture, copies, bits_of),
-            content=full.content,
-            original=lambda orientation: Original("TIFF", orientation, full.alone()),
+            dpi=full.dpi,
+            orientation=full.number(tags.ORIENTATION),
+            decode_colour=decoder.decode_colour,
+            digest_parts=full.digest_parts,
+            original=lambda orientation: Original("TIFF", orientation, full.as_own_file()),
         )
 
 
-def _decode(copies: list[Directory], bits_of: Callable[[Directory], Gray], scale: float) -> Gray:
-    copy = _smallest(copies, scale)
-    inverted = copy.number(tags.PHOTOMETRIC) == _WHITE_IS_ZERO
-    if _is_bitonal(copy):
-        return gray.from_bits(bits_of(copy), copies[0].size[0] * scale / copy.size[0], inverted)
-    if samples.is_needed(copy):
-        return samples.decode(copy, in_colour=False)
-    image = allocated(header(copy.alone(), "Tiff"))
-    pixels = gray.from_image(image)
-    return ~pixels if inverted and image.mode.startswith("I") else pixels  # Pillow inverts the rest
+class _PageDecoder:
+    """Decodes one page from its copies: the full image first, and then any reduced ones."""
+
+    def __init__(self, copies: Sequence[Directory]) -> None:
+        self._copies = copies
+        # Bits are decoded at full size whatever the scale, so they are kept for a second look.
+        self._bits_of = cache(decode_bits)
+
+    def decode_gray(self, scale: float) -> Gray:
+        copy = self._smallest_copy(scale)
+        is_inverted = copy.number(tags.PHOTOMETRIC) == tags.WHITE_IS_ZERO
+        if is_bitonal(copy):
+            scale_of_copy = self._copies[0].width * scale / copy.width
+            return gray.from_bits(self._bits_of(copy), scale_of_copy, one_is_black=is_inverted)
+        if segments.is_needed(copy):
+            return segments.decode(copy, in_colour=False)
+        image = pillow.open_tiff(copy.as_own_file())
+        pixels = gray.from_image(image)
+        # Pillow inverts the pixels itself, except for integers of over eight bits.
+        return ~pixels if is_inverted and image.mode.startswith("I") else pixels
+
+    def decode_colour(self, scale: float) -> Image.Image:
+        copy = self._smallest_copy(scale)
+        if is_bitonal(copy) and scale >= 1:
+            return Image.fromarray(self.decode_gray(scale) > 127)  # in mode 1
+        if copy.is_gray:
+            return Image.fromarray(self.decode_gray(scale))
+        if segments.is_needed(copy):
+            return Image.fromarray(segments.decode(copy, in_colour=True))
+        return pillow.open_tiff(copy.as_own_file())
+
+    def _smallest_copy(self, scale: float) -> Directory:
+        least_width = self._copies[0].width * scale
+        large_enough = (copy for copy in self._copies if copy.width >= least_width)
+        return min(large_enough, key=lambda copy: copy.size)
 
 
-def _picture(
-    copies: list[Directory], bits_of: Callable[[Directory], Gray], scale: float
-) -> Image.Image:
-    copy = _smallest(copies, scale)
-    if copy.number(tags.PHOTOMETRIC) <= 1:
-        pixels = _decode(copies, bits_of, scale)
-        return Image.fromarray(pixels > 127 if _is_bitonal(copy) and scale >= 1 else pixels)
-    if samples.is_needed(copy):
-        return Image.fromarray(samples.decode(copy, in_colour=True))
-    return allocated(header(copy.alone(), "Tiff"))
-
-
-def _smallest(copies: list[Directory], scale: float) -> Directory:
-    width = copies[0].size[0] * scale
-    return min((each for each in copies if each.size[0] >= width), key=lambda each: each.size)
-
-
-def _is_bitonal(image: Directory) -> bool:
-    bits = image.number(tags.BITS, 1) * image.number(tags.SAMPLES, 1)
-    return bits == 1 and image.number(tags.PHOTOMETRIC) <= 1
-
-
-def _bits(image: Directory) -> Gray:
-    """Decode with imagecodecs, which takes under half of Pillow's time, and passes on warnings."""
-    import imagecodecs
-
-    thread, bad_lines = threading.get_ident(), []
-
-    def count(record: logging.LogRecord) -> bool:
-        if record.thread == thread and re.search(r"at line \d", record.getMessage()):
-            bad_lines.append(record)
-        return record.thread != thread
-
-    logger = logging.getLogger("imagecodecs")
-    logger.addFilter(count)
-    try:
-        bits = imagecodecs.tiff_decode(image.alone(), verbose=1)
-    except imagecodecs.TiffError as error:
-        raise ValueError("its pixels cannot be decoded") from error
-    finally:
-        logger.removeFilter(count)
-    group_4 = image.number(tags.COMPRESSION) == _GROUP_4
-    if len(bad_lines) > (_BAD_LINES_IN_GROUP_4 if group_4 else _BAD_SHARE_IN_FAX * len(bits)):
-        raise ValueError(f"{len(bad_lines)} of its lines cannot be decoded")
-    return bits.view(np.uint8).reshape(image.size[::-1])
-
-
-FORMAT = Format("TIFF", {"tif", "tiff", "ptif", "btf"}, rb"II[*+]\0|MM\0[*+]", Tiff, "pages")
+FORMAT = Format(
+    name="TIFF",
+    suffixes={"tif", "tiff", "ptif", "btf"},
+    signature=rb"II[*+]\0|MM\0[*+]",  # the byte order, and then * for TIFF or + for BigTIFF
+    open=Tiff,
+    holds="pages",
+)

@@ -1,6 +1,9 @@
+"""Pen strokes in UNIPEN. These files often end in .dat or in nothing, and are known by content."""
+
 from scriptid.archive.decoding.raster import Raster
 from scriptid.archive.formats import Format, one_page
 
+# Those that a file may begin with.
 KEYWORDS = rb"VERSION|COMMENT|INCLUDE|DATA_SOURCE|DATA_ID|COORD|HIERARCHY|SEGMENT|PEN_DOWN|KEYWORD"
 
 
@@ -10,7 +13,9 @@ def _open(data: bytes) -> Raster:
     return open_unipen(data)
 
 
-# These files often end in .dat, or in nothing, and are then known by their signature.
 FORMAT = Format(
-    "UNIPEN", {"unp", "unipen"}, rb"(\xef\xbb\xbf)?\s*\.(%b)\s" % KEYWORDS, one_page(_open)
+    name="UNIPEN",
+    suffixes={"unp", "unipen"},
+    signature=rb"(\xef\xbb\xbf)?\s*\.(%b)\s" % KEYWORDS,
+    open=one_page(_open),
 )

@@ -1,94 +1,140 @@
-"""Reads the strokes of a UNIPEN file. `.INCLUDE` names another file, and is never followed."""
+"""Reads the strokes of a UNIPEN file. `.INCLUDE` names another file, and is never followed.
+
+A file is a series of statements, each a keyword such as `.PEN_DOWN` and its arguments. The pen's
+paths, on the paper and above it, are its components. A `.SEGMENT` says which of them, by their
+numbers, make up a word, a line or the like.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from scriptid import limits
-from scriptid.archive.decoding.ink import Drawing, Stroke, check_points
+from scriptid.archive.decoding.ink import Drawing, Stroke, check_point_count
 from scriptid.errors import UnreadablePage, parsing
 
 KEYWORD = re.compile(r"^(?:\xef\xbb\xbf)?\.([A-Z][A-Z_]*)(?=\s|$)", re.MULTILINE)
+RESOLUTION_KEYWORD = re.compile("(?P<axis>[XY])_POINTS_PER_(?P<unit>MM|INCH)")
+# A component's number in a delineation such as `3-7,9:0-11:24`. After a colon comes a point's.
+COMPONENT_NUMBER = re.compile(r"(?:^|[-,])(\d+)")
 MILLIMETRES = {"MM": 1, "INCH": 25.4}
 
-Statements = list[tuple[str, list[str]]]  # each keyword with its arguments
+
+class _Statement(NamedTuple):
+    keyword: str  # without its dot
+    text: str  # all up to the next keyword
 
 
 def open_unipen(data: bytes) -> Drawing:
+    """Open a file as one page."""
     limits.check(len(data), limits.METADATA_BYTES, "bytes")
-    parts = KEYWORD.split(re.sub("\r\n?", "\n", data.decode("latin-1")))
-    sets: list[Statements] = [[]]
-    for keyword, arguments in zip(parts[1::2], parts[2::2], strict=True):
-        if keyword == "START_SET":  # the components are numbered afresh
-            sets.append([])
-        sets[-1].append((keyword, arguments.split()))
+    statements = _statements(data)
     with parsing("UNIPEN"):
-        groups = [*_groups(sets, _default_channels(parts[1::2], parts[2::2]))]
-        if not any(groups) and "INCLUDE" in parts[1::2]:
+        groups = list(_Reader(_default_channels(statements)).groups(statements))
+        if not any(groups) and any(keyword == "INCLUDE" for keyword, _ in statements):
             raise UnreadablePage("the UNIPEN file's strokes are in another file, which is not read")
         return Drawing(groups, may_be_upside_down=True)
 
 
-def _default_channels(keywords: list[str], arguments: list[str]) -> list[str]:
-    """Work out a point's channels from the lines, where `.COORD` is in another file."""
+def _statements(data: bytes) -> list[_Statement]:
+    text = re.sub("\r\n?", "\n", data.decode("latin-1"))
+    _preamble, *parts = KEYWORD.split(text)  # keywords and their texts take turns
+    return [_Statement(*pair) for pair in zip(parts[::2], parts[1::2], strict=True)]
+
+
+def _default_channels(statements: Sequence[_Statement]) -> list[str]:
+    """Return what each value of a point means, until a `.COORD` says so.
+
+    That statement may lie in an included file. The channels are then guessed from the number of
+    values on each line.
+    """
+    keywords = {keyword for keyword, _ in statements}
     if "COORD" in keywords:
         return ["X", "Y"]
-    strokes = [text for key, text in zip(keywords, arguments, strict=True) if key == "PEN_DOWN"]
+    strokes = [text for keyword, text in statements if keyword == "PEN_DOWN"]
     points = [line.split() for text in strokes for line in text.splitlines() if line.strip()]
-    lengths = set(map(len, points))
-    if lengths <= {2} or (len(lengths) > 1 and "INCLUDE" not in keywords):
+    line_lengths = {len(point) for point in points}
+    is_uneven = len(line_lengths) > 1
+    if line_lengths <= {2} or (is_uneven and "INCLUDE" not in keywords):
         return ["X", "Y"]
-    if len(lengths) > 1 or min(lengths) < 2:
+    if is_uneven or min(line_lengths) < 2:
         raise UnreadablePage(
             "the UNIPEN file's .COORD is in another file, which is not read, and its points are "
             "not one to a line"
         )
-    is_clock_first = (np.diff(np.array([point[0] for point in points], float)) > 0).all()
-    channels = ["T", "X", "Y"] if is_clock_first else ["X", "Y"]
+    first_values = np.array([point[0] for point in points], float)
+    is_time_first = (np.diff(first_values) > 0).all()
+    channels = ["T", "X", "Y"] if is_time_first else ["X", "Y"]
     return channels + ["?"] * (len(points[0]) - len(channels))
 
 
-def _groups(sets: list[Statements], channels: list[str]) -> Iterator[list[Stroke]]:
-    """Yield the strokes of each segment of the top level, and those between such segments."""
-    scales = {"X": 1.0, "Y": 1.0}
-    level = None
-    count = 0
-    for statements in sets:
-        components: list[Stroke | None] = []  # None where the pen is up
-        cuts = {0}
-        for keyword, arguments in statements:
-            if keyword == "COORD":
-                channels = arguments
-            elif found := re.fullmatch("([XY])_POINTS_PER_(MM|INCH)", keyword):
-                scales[found[1]] = MILLIMETRES[found[2]] / (float(arguments[0]) or 1)
-            elif keyword == "HIERARCHY" and arguments:
-                level = arguments[0]
-            elif keyword == "START_BOX":
-                cuts.add(len(components))
-            elif keyword == "SEGMENT" and arguments:
-                level = level or arguments[0]
-                if arguments[0] == level:
-                    cuts |= _ends(arguments[1:2]) or {len(components)}
-            elif keyword == "PEN_UP" and arguments:
-                components.append(None)
-            elif keyword == "PEN_DOWN" and arguments:
-                check_points(count := count + len(arguments) // len(channels))
-                components.append(_points(arguments, channels) * (scales["X"], -scales["Y"]))
-        starts = sorted(cuts)
+class _Reader:
+    """Goes through a file's statements, and keeps the settings that they have made so far."""
+
+    def __init__(self, channels: list[str]) -> None:
+        self._channels = channels
+        self._millimetres = {"X": 1.0, "Y": 1.0}  # for one unit
+        self._top_level: str | None = None  # the kind of segment that makes a group, such as LINE
+        self._point_count = 0
+        # These two belong to the current set, in which components are numbered from 0.
+        self._components: list[Stroke | None] = []  # None where the pen is up
+        self._group_starts = {0}
+
+    def groups(self, statements: Sequence[_Statement]) -> Iterator[list[Stroke]]:
+        """Yield the strokes of each segment of the top level, and those between such segments."""
+        for keyword, text in statements:
+            if keyword == "START_SET":
+                yield from self._end_set()
+            else:
+                self._apply(keyword, text.split())
+        yield from self._end_set()
+
+    def _apply(self, keyword: str, arguments: list[str]) -> None:
+        if keyword == "COORD":
+            self._channels = arguments
+        elif resolution := RESOLUTION_KEYWORD.fullmatch(keyword):
+            units = float(arguments[0]) or 1
+            self._millimetres[resolution["axis"]] = MILLIMETRES[resolution["unit"]] / units
+        elif keyword == "START_BOX":
+            self._group_starts.add(len(self._components))
+        elif keyword == "HIERARCHY" and arguments:
+            self._top_level = arguments[0]
+        elif keyword == "SEGMENT" and arguments:
+            self._add_segment(level=arguments[0], delineation="".join(arguments[1:2]))
+        elif keyword == "PEN_UP" and arguments:
+            self._components.append(None)
+        elif keyword == "PEN_DOWN" and arguments:
+            self._components.append(self._stroke(arguments))
+
+    def _add_segment(self, level: str, delineation: str) -> None:
+        """Note where a top-level segment starts and ends. One without numbers starts here."""
+        self._top_level = self._top_level or level
+        if level != self._top_level:
+            return
+        numbers = [int(number) for number in COMPONENT_NUMBER.findall(delineation)]
+        if numbers:
+            self._group_starts |= {min(numbers), max(numbers) + 1}
+        else:
+            self._group_starts.add(len(self._components))
+
+    def _stroke(self, values: list[str]) -> Stroke:
+        """Return the points of a `.PEN_DOWN` in millimetres, with y turned to grow downwards."""
+        channels = self._channels
+        self._point_count += len(values) // len(channels)
+        check_point_count(self._point_count)
+        if "X" not in channels or "Y" not in channels or len(values) % len(channels):
+            raise UnreadablePage(
+                f"damaged UNIPEN: a stroke has no whole X and Y under .COORD {' '.join(channels)}"
+            )
+        x_and_y = [values[channels.index(axis) :: len(channels)] for axis in "XY"]
+        return np.array(x_and_y, float).T * (self._millimetres["X"], -self._millimetres["Y"])
+
+    def _end_set(self) -> Iterator[list[Stroke]]:
+        """Yield the groups of the current set, and begin a new one."""
+        starts = sorted(self._group_starts)
         for start, end in zip(starts, [*starts[1:], None], strict=True):
-            yield [stroke for stroke in components[start:end] if stroke is not None]
-
-
-def _ends(delineation: list[str]) -> set[int]:
-    """Return the first component of `3-7,9:0-11:24` or the like, and the one after its last."""
-    numbers = [*map(int, re.findall(r"(?:^|[-,])(\d+)", "".join(delineation)))]
-    return {min(numbers), max(numbers) + 1} if numbers else set()
-
-
-def _points(values: list[str], channels: list[str]) -> Stroke:
-    if not {"X", "Y"} <= {*channels} or len(values) % len(channels):
-        raise UnreadablePage(
-            f"damaged UNIPEN: a stroke has no whole X and Y under .COORD {' '.join(channels)}"
-        )
-    return np.array([values[channels.index(name) :: len(channels)] for name in "XY"], float).T
+            yield [stroke for stroke in self._components[start:end] if stroke is not None]
+        self._components = []
+        self._group_starts = {0}

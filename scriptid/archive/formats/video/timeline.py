@@ -1,4 +1,8 @@
-"""Gives a video's packets the times at which a player shows them."""
+"""Gives a video's packets the times at which a player shows them.
+
+A packet has two times, in ticks of its `time_base`: when it is decoded (`dts`), and when it is
+shown (`pts`). Either may be missing.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -7,12 +11,12 @@ from typing import NamedTuple
 import av
 
 LONGEST_GAP = 10.0  # seconds between packets, past which the clock has jumped, as FFmpeg has it
-REORDERED = 1.0  # seconds by which a packet's time may lie before the last one's
+LONGEST_STEP_BACK = 1.0  # seconds by which a packet's time may lie before the last one's
 BRIEF_SECONDS = 0.051  # a frame that is shown no longer than this need not be looked at
 NEIGHBOURS = 8  # packets on each side, among which the next frame to be shown is found
 
 
-class Entry(NamedTuple):
+class SeekPoint(NamedTuple):
     """A place in a file from which decoding can begin."""
 
     byte: int
@@ -20,48 +24,64 @@ class Entry(NamedTuple):
 
 
 class Timeline:
-    """MPEG streams may be joined end to end, and their clock may jump. Time goes on."""
+    """Keeps time running on where a file's clock jumps, as it does between joined MPEG streams."""
 
     def __init__(self, shift: float = 0.0) -> None:
-        self.shift = shift
-        self._last: float | None = None
-        self._end = 0.0
+        self.shift = shift  # the seconds that are now added to the file's clock
+        self._last_decoded: float | None = None
+        self._end = 0.0  # of the latest frame so far
 
     def mend(self, packet: av.Packet, frame_seconds: float) -> None:
-        """Shift the times of a video's next packet, so that it follows on from the last."""
-        stamp = packet.pts if packet.dts is None else packet.dts
-        if stamp is None or not packet.time_base:
+        """Shift the times of a video's next packet in place, so that it follows the last one."""
+        decoded_ticks = packet.pts if packet.dts is None else packet.dts
+        if decoded_ticks is None or not packet.time_base:
             return
+        shown_ticks = decoded_ticks if packet.pts is None else packet.pts
         tick = float(packet.time_base)
-        shown = stamp if packet.pts is None else packet.pts
-        step = 0 if self._last is None else stamp * tick + self.shift - self._last
-        if not -REORDERED < step < LONGEST_GAP:
-            self.shift = round(self._end - shown * tick, 3)
-        self._last = stamp * tick + self.shift
-        self._end = max(self._end, shown * tick + self.shift + frame_seconds)
-        if ticks := round(self.shift / tick):
-            packet.pts = None if packet.pts is None else packet.pts + ticks
-            packet.dts = None if packet.dts is None else packet.dts + ticks
+        decoded = decoded_ticks * tick
+        shown = shown_ticks * tick
+
+        step = 0 if self._last_decoded is None else decoded + self.shift - self._last_decoded
+        has_jumped = not -LONGEST_STEP_BACK < step < LONGEST_GAP
+        if has_jumped:
+            self.shift = round(self._end - shown, 3)
+        self._last_decoded = decoded + self.shift
+        self._end = max(self._end, shown + self.shift + frame_seconds)
+
+        shift_ticks = round(self.shift / tick)
+        if packet.pts is not None:
+            packet.pts += shift_ticks
+        if packet.dts is not None:
+            packet.dts += shift_ticks
 
 
-def with_brevity(packets: Iterable[av.Packet]) -> Iterator[tuple[av.Packet, bool]]:
-    """Say of each packet whether another frame replaces it at once. A stated rate cannot tell."""
-    waiting: deque[av.Packet] = deque()
-    times: deque[float] = deque(maxlen=2 * NEIGHBOURS + 1)
+def mark_brief(packets: Iterable[av.Packet]) -> Iterator[tuple[av.Packet, bool]]:
+    """Yield each packet, and whether another frame replaces it within `BRIEF_SECONDS`.
 
-    def judged(packet: av.Packet) -> tuple[av.Packet, bool]:
+    The stated frame rate cannot tell, since it may vary. Packets do not come in the order in which
+    they are shown, so each is compared with its neighbours on both sides.
+    """
+    held_back: deque[av.Packet] = deque()
+    nearby_times: deque[float] = deque(maxlen=2 * NEIGHBOURS + 1)
+
+    def is_brief(packet: av.Packet) -> bool:
         time = seconds_of(packet)
-        return packet, time is not None and any(0 < t - time <= BRIEF_SECONDS for t in times)
+        return time is not None and any(0 < other - time <= BRIEF_SECONDS for other in nearby_times)
 
     for packet in packets:
-        waiting.append(packet)
+        held_back.append(packet)
         if (time := seconds_of(packet)) is not None:
-            times.append(time)
-        if len(waiting) > NEIGHBOURS:
-            yield judged(waiting.popleft())
-    yield from map(judged, waiting)
+            nearby_times.append(time)
+        if len(held_back) > NEIGHBOURS:
+            oldest = held_back.popleft()
+            yield oldest, is_brief(oldest)
+    for packet in held_back:
+        yield packet, is_brief(packet)
 
 
 def seconds_of(packet: av.Packet) -> float | None:
-    stamp = packet.dts if packet.pts is None else packet.pts
-    return None if stamp is None or not packet.time_base else float(stamp * packet.time_base)
+    """Return when a packet is shown by the file's clock, or else when it is decoded, or None."""
+    ticks = packet.dts if packet.pts is None else packet.pts
+    if ticks is None or not packet.time_base:
+        return None
+    return float(ticks * packet.time_base)

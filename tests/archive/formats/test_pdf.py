@@ -113,6 +113,12 @@ def test_a_broken_image_is_not_a_blank_page(content, filter):
         scan_of(content, image(b"junk" * 500, filter=filter)).pixels(0.5)
 
 
+def test_a_blank_scan_is_read_without_a_warning(caplog):
+    white = image(b"\xff" * 120 * 160, filter=b"")
+    assert scan_of(FULL_PAGE, white).pixels(0.5).min() == 255
+    assert caplog.messages == []
+
+
 def test_a_truncated_scan_in_a_whole_pdf_fails():
     with pytest.raises(UnreadablePage, match="damaged or truncated JPEG"):
         scan_of(FULL_PAGE, image(saved(noise((120, 160)), "JPEG")[:5000])).pixels(0.5)

@@ -111,17 +111,22 @@ class Pdf:
             bitmap = page.render(zoom, grayscale=not in_colour, rev_byteorder=in_colour)
             with closing(bitmap):
                 pixels: Gray = bitmap.to_numpy().copy()
-            # PDFium silently leaves out an image that it cannot decode. So on a blank page each
-            # image is decoded by itself, which raises if it is damaged.
             if pixels.min() == pixels.max():
-                for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
-                    image.get_bitmap().close()
+                _check_images(page)
             return pixels
 
     def _draw_in_colour(self, index: int, dpi: float, size: Size, scale: float) -> Image.Image:
         width, height = size
         # PDFium rounds the size up, and a pixel too many would have the page resampled.
         return Image.fromarray(self._draw(index, dpi, scale, in_colour=True)[:height, :width])
+
+
+def _check_images(page: pdfium.PdfPage) -> None:
+    """Raise if one of a page's images is damaged. Drawing the page would leave it out silently."""
+    for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+        bitmap = image.get_bitmap()
+        bitmap.warn_on_close = False  # closing is safe, since nothing else refers to its pixels
+        bitmap.close()
 
 
 def _placement(page: pdfium.PdfPage, images: list[pdfium.PdfImage]) -> Placement:

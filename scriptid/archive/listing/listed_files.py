@@ -84,9 +84,14 @@ def _look_up(archive: Archive, location: str) -> File:
 
 
 def _lies_in_any(path: str, folders: Collection[str]) -> bool:
-    """Say whether a path lies below any of these folders, at any depth."""
-    while path:
-        path = parent_of(path)
+    """Say whether a path lies below any of these folders, at any depth.
+
+    The list's own folder is "". Every relative path lies below it, but no absolute path or URL.
+    """
+    is_relative = not path.startswith("/") and not urls.protocol_of(path)
+    if path and is_relative and "" in folders:
+        return True
+    while path := parent_of(path):
         if path in folders:
             return True
     return False

@@ -115,3 +115,10 @@ def test_a_row_with_an_unknown_protocol_costs_only_itself(tmp_path):
     *errors, shade = sorted(found.shades(), key=lambda each: each == 20)
     assert shade == 20
     assert errors and all("cannot read nosuch:// URLs" in str(error) for error in errors)
+
+
+def test_listing_the_lists_own_folder_loses_no_entry_from_elsewhere(tmp_path, site):
+    site.files["/3.png"] = page(30)
+    places = [".", "1.png", "../out/2.png", f"{site.url}/3.png"]
+    write(tmp_path, {"in/1.png": page(10), "out/2.png": page(20), "in/l.txt": "\n".join(places)})
+    assert Survey(tmp_path / "in/l.txt", rate=1000).shades() == [10, 20, 30]

@@ -81,11 +81,11 @@ def from_bits(bits: Gray, scale: float, one_is_black: bool) -> Gray:
     import cv2  # slow to import, and most formats do without
 
     side = divisor_for(scale, _LARGEST_BITONAL_DIVISOR)
-    row_sums = _sum_rows(bits, side)
-    square_sums = cv2.transpose(_sum_rows(cv2.transpose(row_sums), side))
+    sums = cv2.transpose(_sum_rows(bits, side))  # down each square
+    sums = cv2.transpose(_sum_rows(sums, side))  # and then across it
     # OpenCV takes the absolute value, so subtracting 255 inverts the image.
     offset = -255 if one_is_black else 0
-    return np.asarray(cv2.convertScaleAbs(square_sums, alpha=255 / side**2, beta=offset))
+    return np.asarray(cv2.convertScaleAbs(sums, alpha=255 / side**2, beta=offset))
 
 
 def _sum_rows(counts: NDArray[Any], group: int) -> Gray:

@@ -17,11 +17,8 @@ from scriptid.archive.decoding.raster import UPRIGHT, Raster
 from scriptid.archive.formats import jpeg, jpeg_2000
 from scriptid.archive.formats.pdf import geometry
 from scriptid.archive.formats.pdf.file import PdfFile, Size
-from scriptid.archive.kinds import kind_of
 
-_CODECS: dict[str | None, ImageCodec] = {"jpeg": jpeg.CODEC, "jpeg_2000": jpeg_2000.CODEC}
 _FILTERS = (["DCTDecode"], ["JPXDecode"])
-_SIGNATURE_BYTES = 16
 _MOST_STRETCH = 0.003  # how far from square an image's pixels may be on the page
 _DICTIONARY_BYTES = 2048  # that are searched, before an image's data
 # The entries of an image's dictionary with which it looks different from its file.
@@ -71,7 +68,7 @@ def open_embedded(
     if not geometry.is_axis_aligned(matrix):
         return None
     data = bytes(image.get_data())
-    codec = _CODECS.get(kind_of(data[:_SIGNATURE_BYTES]))
+    codec = _codec_for(data)
     if not codec or not _is_unaltered(file, len(data)):
         return None
     scan = codec.open(data, orientation=UPRIGHT)  # a PDF viewer ignores EXIF
@@ -85,6 +82,14 @@ def open_embedded(
     y = (top - matrix.f - matrix.d) * dpi / geometry.POINTS_AN_INCH
     page_size = geometry.size_in_pixels((right - left, top - bottom), dpi)
     return EmbeddedScan(scan, dpi, page_size, corner=(x, y))
+
+
+def _codec_for(data: bytes) -> ImageCodec | None:
+    """Return the codec that an image's first bytes call for, whatever its filter says."""
+    for module in (jpeg, jpeg_2000):
+        if re.match(module.FORMAT.signature, data):
+            return module.CODEC
+    return None
 
 
 def _is_unaltered(file: PdfFile, data_length: int) -> bool:

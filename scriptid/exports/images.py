@@ -1,98 +1,69 @@
-"""The image that a page's file names, whose pixels its coordinates must count."""
+"""The image that a page's file names: its source in the archive, or a copy in OUT."""
 
 import io
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
-from itertools import tee
-from operator import attrgetter
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 from urllib.parse import quote
 
 from PIL import Image
 
-from scriptid.archive import Archive, PageRef, Raster, is_shown_as_stored, read
+from scriptid.archive import Archive, Original, PageRef, is_shown_as_stored
 from scriptid.archive.manifests import image_api
-from scriptid.errors import StorageDown, Unavailable, UnreadablePage
+from scriptid.exports.geometry import Size, page_size
+from scriptid.exports.markup import fits_in_xml
+from scriptid.exports.opening import scan_of
 from scriptid.exports.pages import Indexed
-from scriptid.records import Page
 from scriptid.storage import urls
 
-T = TypeVar("T")
-PAGE_ERRORS = UnreadablePage, Unavailable
-# Files that every tool reads, and so are copied as they are
-_COPIED = {"JPEG": "jpg", "PNG": "png"}
-IMAGE_SUFFIXES = tuple(_COPIED.values())
+MEDIA_TYPES = {"jpg": "image/jpeg", "png": "image/png"}  # of the images in OUT, by suffix
+IMAGE_SUFFIXES = tuple(MEDIA_TYPES)
 JPEG_QUALITY = 85
-LONGEST_JPEG_SIDE = 65_500
-_PLAIN_MODES = {"1", "L", "P", "RGB"}
-_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
-_PAGE_FRAGMENT = re.compile(r"(.*?)(#page=\d+)?\Z", re.DOTALL)
+LONGEST_JPEG_SIDE = 65_500  # pixels, which is libjpeg's limit
+# Every tool reads files of these kinds and modes, so they are copied as they are.
+_COPIED_SUFFIXES = {"JPEG": "jpg", "PNG": "png"}
+_COPIED_MODES = {"1", "L", "P", "RGB"}
+_UNTURNED = 1  # the EXIF orientation of an image that is shown as it is stored
+_PATH_AND_PAGE = re.compile(r"(.*?)(#page=\d+)?\Z", re.DOTALL)
 
 
-def with_scans(
-    archive: Archive,
-    items: Iterable[T],
-    page_of: Callable[[T], tuple[Page, PageRef]],
-    digest_of: Callable[[T], str | None] = lambda _: None,
-) -> Iterator[tuple[T, Raster | Exception]]:
-    """Yield each item with its page's scan, or with the reason why there is none."""
-    items, ahead = tee(items)
-    refs = (ref for page, ref in map(page_of, ahead) if page.status == "ok")
-    with closing(read(archive, refs)) as scans:
-        for item in items:
-            page = page_of(item)[0]
-            scan = next(scans)[1] if page.status == "ok" else UnreadablePage(page.error)
-            if isinstance(scan, StorageDown):
-                raise scan
-            yield (
-                item,
-                scan if isinstance(scan, Exception) else _checked(scan, page, digest_of(item)),
-            )
+class ImageFile(NamedTuple):
+    suffix: str
+    data: bytes
 
 
-def _checked(scan: Raster, page: Page, digest: str | None) -> Raster | Exception:
-    """A scan may be larger than its row says: an earlier release opened some pages smaller."""
-    scale = scan.width / (page.width or 1)
-    try:
-        is_same = digest is None or digest == scan.digest
-    except PAGE_ERRORS as error:
-        return error
-    if is_same and scale >= 1 and abs(scan.height / scale - (page.height or 0)) < 2:
-        return scan
-    return Unavailable("it has changed since it was indexed: run `scriptid index`")
+def image_file(archive: Archive, indexed: Indexed, *, for_web: bool = False) -> ImageFile:
+    """Return a page as an image file, as it is shown and at the size that its coordinates count.
 
-
-def scan_of(archive: Archive, found: Indexed) -> Raster:
-    """Open a page's scan, provided that it is still the one that was indexed."""
-    [(_, scan)] = with_scans(archive, [found], attrgetter("page", "ref"), attrgetter("digest"))
-    if isinstance(scan, Exception):
-        raise scan
-    return scan
-
-
-def image_file(page: Page, scan: Raster, for_web: bool = False) -> tuple[str, bytes]:
-    """Return the suffix and bytes of a scan as it is shown, at the size of its coordinates.
-
-    A scan that must be converted becomes a PNG, or `for_web` a JPEG, which is far smaller.
+    A plain JPEG or PNG is copied. Any other scan becomes a PNG, or `for_web` a JPEG, which is far
+    smaller.
     """
+    scan = scan_of(archive, indexed)
+    size = page_size(indexed.page)
     original = scan.original()
-    size = page.width or 1, page.height or 1
-    if original and original.kind in _COPIED and original.orientation == 1:
-        with suppress(Image.DecompressionBombError), Image.open(io.BytesIO(original.data)) as file:
-            is_single = getattr(file, "n_frames", 1) == 1
-            if is_single and file.size == size and file.mode in _PLAIN_MODES:
-                return _COPIED[original.kind], original.data
-    dpi = scan.dpi and (scan.dpi * size[0] / scan.width,) * 2
+    if original and _can_be_copied(original, size):
+        return ImageFile(_COPIED_SUFFIXES[original.kind], original.data)
+
     image = scan.image().resize(size)
     sink = io.BytesIO()
     if for_web and image.mode in ("L", "RGB") and max(size) <= LONGEST_JPEG_SIDE:
         image.save(sink, "JPEG", quality=JPEG_QUALITY)
-        return "jpg", sink.getvalue()
-    image.save(sink, "PNG", compress_level=1, dpi=dpi)
-    return "png", sink.getvalue()
+        return ImageFile("jpg", sink.getvalue())
+    dpi = scan.dpi * image.width / scan.width if scan.dpi else None
+    image.save(sink, "PNG", compress_level=1, dpi=(dpi, dpi) if dpi else None)
+    return ImageFile("png", sink.getvalue())
+
+
+def _can_be_copied(original: Original, size: Size) -> bool:
+    """Say whether a stored file is a single JPEG or PNG that every tool shows at this size."""
+    if original.kind not in _COPIED_SUFFIXES or original.orientation != _UNTURNED:
+        return False
+    with suppress(Image.DecompressionBombError), Image.open(io.BytesIO(original.data)) as file:
+        is_single = getattr(file, "n_frames", 1) == 1
+        return is_single and file.size == size and file.mode in _COPIED_MODES
+    return False
 
 
 def source_of(archive: Archive, ref: PageRef) -> str:
@@ -101,25 +72,29 @@ def source_of(archive: Archive, ref: PageRef) -> str:
 
 
 def needs_own_image(archive: Archive, ref: PageRef) -> bool:
-    """Say whether other tools would misread a page's source.
+    """Say whether OUT needs a copy of an image file, because other tools would misread the source.
 
-    Few obey EXIF or stretch a fax, and XML cannot hold every file name.
+    Few tools obey EXIF or stretch a fax, and XML cannot hold every file name. A page that is inside
+    another file, or on the web, is always named by its source.
     """
     source = source_of(archive, ref)
-    if ref.frame > 0 or len(ref.file.steps) > 1 or urls.is_web(source):
+    is_inside_a_file = ref.frame > 0 or len(ref.file.steps) > 1
+    if is_inside_a_file or urls.is_web(source):
         return False
-    return bool(_NOT_TEXT.search(source)) or not is_shown_as_stored(archive, ref)
+    return not fits_in_xml(source) or not is_shown_as_stored(archive, ref)
 
 
 def is_on_image_server(ref: PageRef) -> bool:
     """Say whether a IIIF image service shows this page as it was indexed, so no copy is needed."""
     kind, *fields = ref.file.detail or [None]
-    return kind == "iiif" and image_api.Image(*fields).orientation == 1
+    return kind == "iiif" and image_api.Image(*fields).orientation == _UNTURNED
 
 
 def as_url(source: str) -> str:
     """Return what `source_of` gives as a valid URL."""
-    path, fragment = _PAGE_FRAGMENT.findall(source)[0]
+    path, page_fragment = _PATH_AND_PAGE.findall(source)[0]
     if not urls.protocol_of(path):
-        return Path(path).as_uri() + fragment
-    return quote(os.fsencode(path), "/:%?&=," if urls.is_web(path) else "/:") + fragment
+        return Path(path).as_uri() + page_fragment
+    # A web address is escaped already, and may have a query. A key on S3 is a plain name.
+    kept_characters = "/:%?&=," if urls.is_web(path) else "/:"
+    return quote(os.fsencode(path), kept_characters) + page_fragment

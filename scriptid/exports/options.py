@@ -11,13 +11,13 @@ from scriptid.exports.formats import FORMATS
 from scriptid.jobs.options import JobOptions, Names, Place, flag, option
 from scriptid.jobs.summary import Failure, JobSummary
 
-NAMES_SHOWN = 20
+NAMES_SHOWN = 20  # the most files or documents that a printed summary lists
 _BASE_URL = re.compile(r"https?://[^\s/?#]+[^\s?#]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class FolderOptions(JobOptions):
-    """Those of every job that writes into OUT."""
+    """The options of every job that writes into OUT, which are `export` and `ocr`."""
 
     index: Place
     out: Place
@@ -29,6 +29,8 @@ class FolderOptions(JobOptions):
 
 @dataclass(frozen=True)
 class ExportOptions(FolderOptions):
+    """The options of `scriptid export`. Making them checks the format and the base URL."""
+
     format: str = option("The format to write.", f"[{'|'.join(FORMATS)}]")
     images: bool = flag("Also write the images and a METS file: an OCR-D workspace.")
     base_url: str | None = option(
@@ -49,11 +51,14 @@ class ExportOptions(FolderOptions):
 
 @dataclass(kw_only=True)
 class FolderSummary(JobSummary):
+    """What `export` and `ocr` both report about the files in OUT."""
+
     files_deleted: int = 0  # of pages that have been renamed, renumbered or pruned
     # Files below OUT that have a page's name, and are not as scriptid wrote them
     left_alone: list[str] = field(default_factory=list)
 
     def about_files(self) -> Iterator[str]:
+        """Yield the printed lines about files that were deleted or left alone, if there are any."""
         if self.files_deleted:
             yield f"Files deleted, of pages that have moved or gone: {self.files_deleted:,}"
         if self.left_alone:
@@ -68,7 +73,7 @@ class FolderSummary(JobSummary):
 
 @dataclass(kw_only=True)
 class Exported(FolderSummary):
-    """`pages_failed` are those that failed in the index."""
+    """The summary of an export. Its `pages_failed` are those that had failed in the index."""
 
     files: int = 0  # written by this run
     pages_without_text: int = 0  # not yet read by `ocr`, where the format is one for text

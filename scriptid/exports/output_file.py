@@ -13,7 +13,10 @@ from scriptid.storage.store import Location
 
 @contextmanager
 def output_file(location: Location, index: Location, *inputs: Location) -> Iterator[BinaryIO]:
-    """Open a file that appears only when it is whole, and takes the place of no input."""
+    """Open a file for writing, which appears under its name only once it is whole.
+
+    It is refused if it would lie inside the `index`, or would replace one of the `inputs`.
+    """
     url = absolute(str(location))
     if url.startswith(f"{absolute(str(index))}/"):
         raise UsageError(f"{location} would become part of the index. Write it elsewhere.")
@@ -25,7 +28,7 @@ def output_file(location: Location, index: Location, *inputs: Location) -> Itera
     try:
         with OutputFolder(folder).open(name) as file:
             yield file
-    except BrokenPipeError:
+    except BrokenPipeError:  # the reader of a pipe has had enough, which is no fault to report
         raise
     except OSError as error:
         raise ScriptidError(

@@ -22,28 +22,34 @@ from scriptid.records import Page, Points, Region, Share
 from scriptid.storage.store import Store
 from scriptid.transcripts import Transcript
 
-Patterns = str | Iterable[str] | None
+Patterns = str | Iterable[str] | None  # of documents' names. None means every document
 
-CONVERTED_AT_ONCE = 200  # pages
-OUT_OF_STEP = "a run has changed it, and has not finished: run `scriptid index`"
-_OF_PLACE = ("frame", "size", "version", "route", "scan", "analysis", "segmentation")
-_OF_TEXT = [f"text_{name}" for name in TRANSCRIPTS.names]
+PAGES_CONVERTED_AT_ONCE = 200  # into objects, which take far more memory than their rows
+PAGE_ORDER = [(name, "ascending") for name in ("document", "page", "source", "page_id")]
+_RUN_UNFINISHED = "a run has changed it, and has not finished: run `scriptid index`"
+_PLACE_COLUMNS = ("frame", "size", "version", "route", "scan", "analysis", "segmentation")
+_TEXT_COLUMNS = [f"text_{name}" for name in TRANSCRIPTS.names]
+_BULKY_COLUMNS = ("regions", "segmentation", *_TEXT_COLUMNS)
 _LEVEL_ABOVE = {"line": "block", "word": "line"}
-_BULKY = ("regions", "segmentation", *_OF_TEXT)
 
 
 @dataclass(frozen=True)
 class Indexed:
+    """All that the index knows of one page."""
+
     page: Page  # without its regions
-    ref: PageRef
-    scan: str  # names what the page shows
+    ref: PageRef  # where it lies in the archive
+    scan: str  # the index's key for its scan, under which results and text are stored
     digest: str | None  # of its scan; an index of format 1 may have none
     regions: tuple[Region, ...]
-    segmentation: bytes | None
+    segmentation: bytes | None  # its lines, as the model encoded them
     transcript: Transcript | None  # less the lines that a correction has made wrong
 
     def blocks(self) -> list[Node]:
-        """Return the blocks in reading order. A line that a person added is a block of its own."""
+        """Return the regions as a tree of blocks, lines and words, in reading order.
+
+        A line that is in no block, such as one that a person added, becomes a block of its own.
+        """
         nodes: dict[tuple[str | None, int | None], Node]
         nodes = {(region.level, region.order): Node(region) for region in self.regions}
         blocks = [node for node in nodes.values() if node.region.level == "block"]
@@ -70,26 +76,26 @@ def load_pages(
     pages = shards.read(store, "pages", shard)
     if documents is not None:
         pages = pages.filter(pc.is_in(pages["document"], pa.array(documents, pa.string())))
-    order = ("document", "page", "source", "page_id")
-    pages = pages.sort_by([(name, "ascending") for name in order])
+    pages = pages.sort_by(PAGE_ORDER)
     places = _rows_for(pages["page_id"], scans.places(store, shard), "page_id")
     texts = shown(transcripts.read(store, shard) if texts is None else texts)
     texts = _rows_for(places["scan"], texts, "scan")
     columns = dict(zip(pages.column_names, pages.columns, strict=True))
-    columns |= {name: places[name] for name in _OF_PLACE}
-    columns |= dict(zip(_OF_TEXT, texts.columns, strict=True))
+    columns |= {name: places[name] for name in _PLACE_COLUMNS}
+    columns |= dict(zip(_TEXT_COLUMNS, texts.columns, strict=True))
     columns["regions"] = _regions_for(pages["page_id"], shards.read(store, "regions", shard))
-    # The tables are published after a commit, so a page may differ from its place for a while.
+    # A commit writes `places` first and `pages` after it. A page on which they still differ counts
+    # as failed, so that one scan is never exported with the labels of another.
     has_other_scan = pc.not_equal(pages["content"], places["content"]).fill_null(False)
     is_out_of_step = pc.or_(places["scan"].is_null(), has_other_scan)
     columns["status"] = pc.if_else(is_out_of_step, "failed", pages["status"])
-    columns["error"] = pc.if_else(is_out_of_step, OUT_OF_STEP, pages["error"])
+    columns["error"] = pc.if_else(is_out_of_step, _RUN_UNFINISHED, pages["error"])
     return pa.table(columns)
 
 
 def without_content(pages: pa.Table) -> pa.Table:
-    """Return loaded pages with no regions and no text, which take most of their memory."""
-    for name in _BULKY:
+    """Return a table from `load_pages` with nulls for its regions and text, to save memory."""
+    for name in _BULKY_COLUMNS:
         field = pages.field(name)
         empty = pa.nulls(len(pages), field.type)
         pages = pages.set_column(pages.schema.get_field_index(name), field, empty)
@@ -97,7 +103,7 @@ def without_content(pages: pa.Table) -> pa.Table:
 
 
 def _rows_for(keys: pa.ChunkedArray, table: pa.Table, column: str) -> pa.Table:
-    """Return the table's row for each key, or a row of nulls."""
+    """Return for each key the table's row that has it in `column`, or else a row of nulls."""
     return table.take(pc.index_in(keys, table[column].combine_chunks(), skip_nulls=True))
 
 
@@ -111,14 +117,15 @@ def _regions_for(page_ids: pa.ChunkedArray, regions: pa.Table) -> pa.Array:
 
 
 def each_page(pages: pa.Table) -> Iterator[Indexed]:
-    """Yield loaded pages as objects."""
-    for start in range(0, len(pages), CONVERTED_AT_ONCE):
-        yield from _converted(pages.slice(start, CONVERTED_AT_ONCE))
+    """Yield each row of a table from `load_pages` as an object."""
+    for start in range(0, len(pages), PAGES_CONVERTED_AT_ONCE):
+        yield from _as_objects(pages.slice(start, PAGES_CONVERTED_AT_ONCE))
 
 
-def _converted(pages: pa.Table) -> Iterator[Indexed]:
-    rows = pages.drop_columns(["regions", "text_amounts", *_OF_TEXT]).to_pylist()
-    texts = from_rows(pages.select(_OF_TEXT).rename_columns(TRANSCRIPTS.names))
+def _as_objects(pages: pa.Table) -> Iterator[Indexed]:
+    """Convert rows from `load_pages`. Whole columns are converted at once, which is quicker."""
+    rows = pages.drop_columns(["regions", "text_amounts", *_TEXT_COLUMNS]).to_pylist()
+    texts = from_rows(pages.select(_TEXT_COLUMNS).rename_columns(TRANSCRIPTS.names))
     for row, regions, text in zip(rows, _regions_of(pages["regions"]), texts, strict=True):
         page = page_of(row)
         has_text = text.key is not None
@@ -134,42 +141,48 @@ def _converted(pages: pa.Table) -> Iterator[Indexed]:
 
 
 def _regions_of(column: pa.ChunkedArray) -> Iterator[tuple[Region, ...]]:
+    """Convert a column that has a list of regions for each page."""
     lists = column.combine_chunks()
-    regions = lists.flatten()
-    fields = [
-        _points_of(field) if pa.types.is_list(field.type) else field.to_pylist()
-        for field in map(regions.field, Region.__slots__)
-    ]
-    return grouped([*map(Region, *fields)], lists)
+    all_regions = lists.flatten()
+    values_by_field = []
+    for name in Region.__slots__:
+        values = all_regions.field(name)
+        is_shape = pa.types.is_list(values.type)  # a baseline or a polygon
+        values_by_field.append(_points_of(values) if is_shape else values.to_pylist())
+    return grouped([*map(Region, *values_by_field)], lists)
 
 
 def _points_of(shapes: pa.ListArray) -> list[Points | None]:
-    numbers = iter(shapes.flatten().flatten().to_numpy().tolist())
-    points = [*zip(numbers, numbers, strict=True)]
-    return [own or None for own in grouped(points, shapes)]
+    """Convert a column of baselines or polygons. A shape without points becomes None."""
+    coordinates = shapes.flatten().flatten().to_numpy()
+    points = [*zip(coordinates[0::2].tolist(), coordinates[1::2].tolist(), strict=True)]
+    return [shape or None for shape in grouped(points, shapes)]
 
 
 def page_of(row: dict[str, Any]) -> Page:
+    """Return the record of a row of `pages`, without regions. Other columns are ignored."""
     known = {name: row[name] for name in Page.__slots__ if name in row and name != "regions"}
     known["scripts"] = tuple(Share(**part) for part in row["scripts"] or ())
     return Page(**known)
 
 
 def documents_by_shard(store: Store, patterns: Patterns) -> dict[int, dict[str, int]]:
-    """Return for each shard the documents that the patterns mean, with their pages in it."""
+    """Return the number of pages of each document that matches, by shard and then by document."""
     pages = sql.sharded(store, "pages")
+    if isinstance(patterns, str):
+        patterns = [patterns]
     with sql.connect(store) as database:
-        listed = [patterns] if isinstance(patterns, str) else patterns
-        is_wanted = "true" if listed is None else sql.named(database, pages, [*listed])
-        counts = database.sql(f"""
+        is_wanted = "true" if patterns is None else sql.named(database, pages, [*patterns])
+        rows = database.sql(f"""
             SELECT shard, document, count(*) FROM {pages} WHERE {is_wanted}
             GROUP BY ALL ORDER BY ALL
         """).fetchall()
-    found: dict[int, dict[str, int]] = {}
-    for shard, document, count in counts:
-        found.setdefault(shard, {})[document] = count
-    return found
+    counts: dict[int, dict[str, int]] = {}
+    for shard, document, count in rows:
+        counts.setdefault(shard, {})[document] = count
+    return counts
 
 
 def pages_without_text(store: Store, shard: int, documents: Collection[str] | None) -> pa.Table:
+    """Return what `load_pages` does, but with no page's transcript loaded, which is quicker."""
     return load_pages(store, shard, TRANSCRIPTS.empty_table(), documents)

@@ -1,68 +1,36 @@
-"""Finds the documents whose files may be out of date, and shares them out among parts.
+"""Finds the documents whose files may be out of date, and divides them into parts.
 
-A run notes a fingerprint for each document that it leaves with nothing to do. That covers the
-document's pages and text in the index, the run's options, and the files in its folder. So the next
-run needs one pass over the index and a listing of OUT, and opens no page's file.
+A document is skipped if the note that an earlier run left on it still holds: see `notes`.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.archive.references import digest
-from scriptid.exports.folder.destination import Versions
+from scriptid.exports.documents import Document, list_documents
+from scriptid.exports.folder.destination import Destination
 from scriptid.exports.folder.ledger import Ledger
-from scriptid.exports.folder.pending import Pending
 from scriptid.exports.format import DocumentFormat
+from scriptid.exports.listing import Lister
+from scriptid.exports.notes import Note, Report
 from scriptid.exports.paths import folder_of
-from scriptid.exports.target import VERSION, Target
-from scriptid.index import scans, sql
-from scriptid.patterns import matches
-from scriptid.storage.prefetch import THREADS
+from scriptid.exports.target import Target
 
 # On a disk, asking for each file's time costs more than all else. Above this many pages the plan
-# looks only at names, and an edit comes to light when its file is next due.
+# looks only at names, and an edit is noticed when its document next changes.
 MOST_PAGES_TIMED = 100_000
-# What a page's files show of its row of `pages`. The rest follows from these.
-PAGE_COLUMNS = (
-    *("page_id", "document", "page", "item", "label", "canvas", "source", "time", "until"),
-    *("status", "content", "model", "revision"),
-)
-
-
-class Document(NamedTuple):
-    name: str
-    pages: int
-    shards: Sequence[int]
-    pages_hash: int
-    texts_hash: int
-    settings: str = ""  # a digest of whatever else decides its files, such as how it is read
-    shared_numbers: Sequence[int] = ()  # that several of its pages have
-
-
-@dataclass(frozen=True)
-class Report:
-    """What a run's summary says of one document."""
-
-    pages_failed: int = 0  # in the index
-    pages_without_text: int = 0
-    left_alone: Sequence[str] = ()
-    reading: Mapping[str, Any] = field(default_factory=dict)  # what `ocr` adds
 
 
 @dataclass(frozen=True)
 class Part:
-    """Documents that start in one shard, and so share a part of the ledger."""
+    """One task's work: the documents to bring up to date that share a part of the ledger."""
 
     target: Target
-    number: int
+    number: int  # of the ledger's part, which is the shard where each document first began
     documents: Sequence[Document]
-    folders: frozenset[str]  # that have the name of a document's own file
+    clashing_folders: frozenset[str]  # documents' folders with a name such as `document.pdf`
 
     @property
     def name(self) -> str:
@@ -74,179 +42,112 @@ class Part:
 
     @property
     def shards(self) -> list[int]:
+        """The index's shards that hold any page of these documents."""
         return sorted({shard for document in self.documents for shard in document.shards})
 
 
 @dataclass(frozen=True)
 class Plan:
+    """What an export has to do."""
+
     target: Target
     parts: Sequence[Part]
-    settled: Sequence[Report]  # of the documents with nothing to do
-    documents: frozenset[str]  # all that the export is of
-    untidy: Sequence[int]  # the parts of the ledger that have files of no page
-
-
-class Note(NamedTuple):
-    """What a run records of a document that it leaves with nothing to do."""
-
-    fingerprint: str
-    versions: int  # the sum of those of its files
-    report: dict[str, Any]
-
-    @classmethod
-    def of(cls, target: Target, document: Document, files: Versions, report: Report) -> "Note":
-        return cls(_fingerprint(target, document, files), sum(files.values()), vars(report))
-
-    def still_holds(
-        self, target: Target, document: Document, files: Versions, only_names: bool
-    ) -> bool:
-        is_unedited = only_names or self.versions == sum(files.values())
-        return is_unedited and self.fingerprint == _fingerprint(target, document, files)
+    up_to_date: Sequence[Report]  # of the documents that are skipped
+    documents: frozenset[str]  # all that are exported, whether or not they are skipped
+    parts_to_tidy: Sequence[int]  # the parts of the ledger that list outdated files
 
 
 def make_plan(
     target: Target, settings_of: Callable[[str], str] = lambda _: "", is_dry_run: bool = False
 ) -> Plan:
+    """Compare the index with OUT, and return the work that is left.
+
+    `settings_of` takes a document's name, and gives a digest of anything else that its files depend
+    on. Unless it `is_dry_run`, this also deletes any file of ours that is in a new folder's way.
+    """
     ledger = Ledger(target.folder)
-    documents, folders = _documents(target)
+    all_documents = list_documents(target)
+    documents = {each.name: each for each in all_documents if target.selects(each.name)}
+    clashing_folders = _clashing_folders(target, (each.name for each in all_documents))
     if not is_dry_run:
-        _make_way(ledger, target, folders)
-    homes, untidy = _homes(target, ledger, documents)
+        _delete_files_at(clashing_folders, target.folder)
+
+    part_numbers, parts_to_tidy = _survey_ledger(ledger, target, documents)
     by_part = defaultdict(list)
     for document in documents.values():
-        part = homes.get(document.name, min(document.shards))
-        by_part[part].append(document._replace(settings=settings_of(document.name)))
+        number = part_numbers.get(document.name, min(document.shards))
+        by_part[number].append(document._replace(settings=settings_of(document.name)))
 
-    parts, settled = [], []
+    parts = []
+    up_to_date = []
     lister = Lister(target)
     pages = sum(document.pages for document in documents.values())
     only_names = target.folder.is_local and pages > MOST_PAGES_TIMED
-    for number, own in sorted(by_part.items()):
-        notes = {name: Note(*note) for name, note in ledger.settled(number).items()}
-        listed = lister.versions([each.name for each in own if each.name in notes], only_names)
+    for number, part_documents in sorted(by_part.items()):
+        notes = {name: Note(*fields) for name, fields in ledger.notes(number).items()}
+        noted = [document.name for document in part_documents if document.name in notes]
+        files = lister.versions(noted, only_names)
         due = []
-        for document in own:
+        for document in part_documents:
             note = notes.get(document.name)
-            if note and note.still_holds(target, document, listed[document.name], only_names):
-                settled.append(Report(**note.report))
+            if note and note.still_holds(target, document, files[document.name], only_names):
+                up_to_date.append(Report(**note.report))
             else:
                 due.append(document)
         if due:
-            parts.append(Part(target, number, due, folders))
-    return Plan(target, parts, settled, frozenset(documents), untidy)
-
-
-def _fingerprint(target: Target, document: Document, paths: Iterable[str]) -> str:
-    options = target.wanted, target.only_read, target.is_workspace, target.replace_text
-    places = target.archive.base, target.base_url
-    hashes = document.pages_hash, document.texts_hash, document.settings
-    return digest([VERSION, *options, *places, *hashes, "\0".join(sorted(paths))])
-
-
-def texts_hashes(pages: pa.Table) -> dict[str, int]:
-    """Return for loaded pages what `_documents` gives as each document's `texts_hash`."""
-    sums = Counter[str]()
-    columns = pages["document"].to_pylist(), pages["text_digest"].to_pylist()
-    for document, text in zip(*columns, strict=True):
-        sums[document] += int(text[:14], 16) if text else 0
-    return sums
-
-
-def _documents(target: Target) -> tuple[dict[str, Document], frozenset[str]]:
-    """Return the documents to export, and the folders that clash with a document's own file."""
-    store = target.store
-    pages = sql.sharded(store, "pages")
-    columns = ", ".join(f'"{name}"' for name in PAGE_COLUMNS)
-    with sql.connect(store) as database:
-        database.register("pending", Pending(target.folder, store).digests())
-        rows = database.sql(f"""
-            WITH published AS (
-                SELECT document, count(*) AS pages, list(DISTINCT shard) AS shards,
-                    sum(hash({columns})) AS pages_hash, count(DISTINCT page) AS numbers
-                FROM {pages} GROUP BY document
-            ), stored AS (
-                SELECT document, sum(hash(page_id, scan, size, analysis)) AS scans_hash,
-                    sum(('0x' || coalesce(pending.digest, transcript, '0')[:14])::BIGINT)
-                        AS texts_hash
-                FROM {scans.shown_sql(store)} LEFT JOIN pending USING (scan) GROUP BY document
-            )
-            SELECT document, pages, shards, pages_hash + coalesce(scans_hash, 0), texts_hash,
-                numbers
-            FROM published LEFT JOIN stored USING (document) ORDER BY document
-        """).fetchall()
-        folders = _clashing_folders(target, (row[0] for row in rows))
-        rows = [row for row in rows if is_selected(target, row[0])]
-        documents = {row[0]: Document(*row[:-1]) for row in rows}
-        if any(count != numbers for _, count, *_, numbers in rows):
-            repeated = database.sql(f"""
-                SELECT document, list(page) FROM (
-                    SELECT document, page FROM {pages} GROUP BY ALL HAVING count(*) > 1
-                ) GROUP BY document
-            """)
-            for name, numbers in repeated.fetchall():
-                if name in documents:
-                    documents[name] = documents[name]._replace(shared_numbers=numbers)
-    return documents, folders
-
-
-def is_selected(target: Target, document: str) -> bool:
-    return target.patterns is None or matches(document, target.patterns)
+            parts.append(Part(target, number, due, clashing_folders))
+    return Plan(target, parts, up_to_date, frozenset(documents), parts_to_tidy)
 
 
 def _clashing_folders(target: Target, documents: Iterable[str]) -> frozenset[str]:
-    found = set()
-    names = [output.name for output in target.outputs(DocumentFormat)]
+    """Return the folders in OUT whose path a document's own file could also want.
+
+    The pages of the source `a/document.pdf` go into a folder of that name, which is also where the
+    PDF of the document `a` would go.
+    """
+    clashing = set()
+    file_names = [output.name for output in target.outputs(DocumentFormat)]
     for document in documents:
-        if any(name in document for name in names):
+        if any(name in document for name in file_names):
             steps = folder_of(document).split("/")
-            found |= {"/".join(steps[: n + 1]) for n, step in enumerate(steps) if step in names}
-    return frozenset(found)
+            for depth, step in enumerate(steps, 1):
+                if step in file_names:
+                    clashing.add("/".join(steps[:depth]))
+    return frozenset(clashing)
 
 
-def _make_way(ledger: Ledger, target: Target, folders: frozenset[str]) -> None:
-    """Delete a file of ours that has the name of a new document's folder. It gets another."""
-    folder = target.folder
-    if blocked := {path for path in folders if folder.is_file(path)}:
-        for files in ledger.files().values():
-            for entry in ledger.entries(files):
-                if entry.path in blocked and folder.digest(entry.path) == entry.digest:
-                    folder.delete(entry.path)
+def _delete_files_at(paths: Iterable[str], folder: Destination) -> None:
+    """Delete any unedited file of ours at these paths, so that a folder can be made there.
+
+    The file is then written again under its other name, which `Target.path_of` gives.
+    """
+    occupied = {path for path in paths if folder.is_file(path)}
+    if not occupied:
+        return
+    ledger = Ledger(folder)
+    for ledger_files in ledger.files().values():
+        for entry in ledger.entries(ledger_files):
+            if entry.path in occupied and folder.digest(entry.path) == entry.digest:
+                folder.delete(entry.path)
 
 
-def _homes(
-    target: Target, ledger: Ledger, documents: Mapping[str, Document]
+def _survey_ledger(
+    ledger: Ledger, target: Target, documents: Collection[str]
 ) -> tuple[dict[str, int], list[int]]:
-    """Return the part of the ledger that has each document, and the parts that need tidying."""
-    homes: dict[str, int] = {}
-    untidy = []
-    for part, files in sorted(ledger.files().items()):
-        entries = ledger.table(files, ["document", "state"])
+    """Return the number of the ledger's part for each document in it, and the parts to tidy.
+
+    A part needs tidying if it lists an outdated file, or a document that the export would select
+    and that is no longer among the index's `documents`.
+    """
+    part_numbers: dict[str, int] = {}
+    parts_to_tidy = []
+    for number, ledger_files in sorted(ledger.files().items()):
+        entries = ledger.table(ledger_files, ["document", "state"])
         names = [name for name in pc.unique(entries["document"]).to_pylist() if name]
         for name in names:
-            homes.setdefault(name, part)
-        has_gone = any(name not in documents and is_selected(target, name) for name in names)
-        if has_gone or pc.any(pc.not_equal(entries["state"], "current")).as_py():
-            untidy.append(part)
-    return homes, untidy
-
-
-class Lister:
-    """Gives the versions of the files that lie where a document's do."""
-
-    def __init__(self, target: Target) -> None:
-        self._target = target
-        self._folder = target.folder
-        self._by_prefix: dict[str, Versions] = defaultdict(dict)
-        for path, version in self._folder.versions("").items() if target.is_workspace else ():
-            self._by_prefix[f"{path.partition('.')[0]}."][path] = version
-
-    def versions(self, documents: Sequence[str], only_names: bool = False) -> dict[str, Versions]:
-        prefixes = map(self._target.prefix, documents)
-        if self._target.is_workspace:
-            found = [dict(self._by_prefix[prefix]) for prefix in prefixes]
-        elif self._folder.is_local:
-            found = [self._folder.versions(prefix, only_names) for prefix in prefixes]
-        else:
-            with ThreadPoolExecutor(THREADS) as pool:
-                found = [*pool.map(self._folder.versions, prefixes)]
-        return dict(zip(documents, found, strict=True))
+            part_numbers.setdefault(name, number)
+        has_lost_document = any(name not in documents and target.selects(name) for name in names)
+        has_outdated_file = pc.any(pc.not_equal(entries["state"], "current")).as_py()
+        if has_lost_document or has_outdated_file:
+            parts_to_tidy.append(number)
+    return part_numbers, parts_to_tidy

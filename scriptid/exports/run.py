@@ -8,7 +8,7 @@ from scriptid.errors import ScriptidError, UsageError
 from scriptid.exports.finishing import finish_export
 from scriptid.exports.folder import ownership
 from scriptid.exports.folder.destination import Destination
-from scriptid.exports.format import DocumentFormat, PageFormat
+from scriptid.exports.format import DocumentFormat, PageFormat  # plug-ins import PageFormat here
 from scriptid.exports.options import Exported, ExportOptions, FolderOptions
 from scriptid.exports.plan import Part, Plan, make_plan
 from scriptid.exports.target import Target, Wanted
@@ -21,10 +21,9 @@ from scriptid.pipeline.sources import archive_of
 from scriptid.storage.names import OLD_MARK
 from scriptid.storage.store import Store
 
-__all__ = ["PageFormat", "export_shard", "finish", "plan_export", "run_export"]
-
 
 def run_export(options: ExportOptions) -> Exported:
+    """Run the three steps without Prefect. The flow calls the same ones as its tasks."""
     with open_run("export", options) as run:
         plan = plan_export(run, options)
         results = map_shards(run, export_shard, plan.parts, stage="Exporting")
@@ -32,11 +31,12 @@ def run_export(options: ExportOptions) -> Exported:
 
 
 def plan_export(run: Run, options: ExportOptions) -> Plan:
+    """Check the options, mark OUT as this index's, and find the documents that may have changed."""
     target, before = target_of(options, [Wanted(options.format)])
-    target = replace(
-        target, is_workspace=options.images, base_url=options.base_url or target.base_url
-    )
-    if options.images and not any(o.writer.media_type for o in target.outputs(PageFormat)):
+    base_url = options.base_url or target.base_url
+    target = replace(target, is_workspace=options.images, base_url=base_url)
+    names_images = any(output.writer.media_type for output in target.outputs(PageFormat))
+    if options.images and not names_images:
         raise UsageError(f"--images is for a format such as page or alto, not {options.format}.")
     if target.folder.is_file(OLD_MARK):
         raise ScriptidError(
@@ -50,15 +50,19 @@ def plan_export(run: Run, options: ExportOptions) -> Plan:
 
 
 def export_shard(run: Run, part: Part) -> PartResult:
+    """Bring one part's files up to date, and report its progress and failures to the run."""
     result = update_part(run, part, on_pages=run.report)
     run.report(0, [Failure(page.source, page.page, cause) for page, cause in result.unread])
     return result
 
 
 def finish(run: Run, plan: Plan, results: Sequence[PartResult]) -> Exported:
+    """Tidy OUT, write the files about the whole index, and return the run's summary."""
     with run.timed("finish"):
         totals = finish_export(plan, results)
     target = plan.target
+    # A page without text is worth a mention only in a format that is made for it, as txt and PDF
+    # are.
     is_for_text = any(output.writer.needs_text for output in target.outputs(PageFormat))
     is_for_text |= any(output.writer.needs_scans for output in target.outputs(DocumentFormat))
     without_text = sum(report.pages_without_text for report in totals.reports)
@@ -77,7 +81,11 @@ def finish(run: Run, plan: Plan, results: Sequence[PartResult]) -> Exported:
 def target_of(
     options: FolderOptions, wanted: Sequence[Wanted]
 ) -> tuple[Target, ownership.Description]:
-    """Return what to write, with the options that OUT remembers, and OUT as it is described now."""
+    """Return what to write, and the description that earlier runs left in OUT.
+
+    An option that was not given takes the value that OUT remembers. This raises an error if OUT
+    holds anything but this index's files.
+    """
     store, manifest = open_index(options.index)
     folder = Destination(options.out)
     before = ownership.inspect(folder, store)
@@ -94,5 +102,6 @@ def target_of(
 
 
 def record_if_writable(run: Run, store: Store, **details: object) -> None:
+    """Keep the run's record in the index, unless that is read-only, which is no fault here."""
     with suppress(ScriptidError):
         run.record_in(store, **details)

@@ -11,43 +11,46 @@ from scriptid.exports.folder.ownership import Description
 from scriptid.exports.format import DocumentFormat, FileFormat, IndexFormat, PageFormat
 from scriptid.exports.formats import FORMATS
 from scriptid.exports.paths import flat_name, folder_of
+from scriptid.patterns import matches
 from scriptid.storage.store import Store, open_store
 
 F = TypeVar("F", PageFormat, DocumentFormat, IndexFormat)
 
-VERSION = 1  # Raise it with a change to a format that is worth writing every file again for.
+VERSION = 1  # Raise this when a format changes so much that every file should be written again.
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """A format by its name, which is how it travels to a worker."""
+    """A format that a run keeps up to date. It is held by name, so that a worker can be sent it."""
 
     format: str
     suffix: str | None = None  # of a page's file, in place of the format's own
-    is_asked: bool = True  # or else only the files that are there are kept up to date
+    is_asked: bool = True  # if not, its existing files are renewed, but no new ones are made
 
 
 @dataclass(frozen=True)
 class Output(Generic[F]):
-    """One kind of file."""
+    """One kind of file in OUT. A format may have several, as IIIF has one for each level."""
 
     format: str
     name: str  # the suffix of a page's file, or else the file's name
     writer: F
-    is_asked: bool
+    is_asked: bool  # as in `Wanted`
 
 
 @dataclass(frozen=True, kw_only=True)
 class Target:
+    """What an export writes: from which index, into which folder, and in which formats."""
+
     index: str
     out: str
     archive: Archive
     wanted: tuple[Wanted, ...]
-    patterns: Sequence[str] | None = None  # of the documents
-    only_read: bool = False  # a page that has no text has no file
+    patterns: Sequence[str] | None = None  # of the documents to export, or None for all
+    only_read: bool = False  # only pages that OCR has read get files
     is_workspace: bool = False  # all files lie in one folder, each page's with its image
-    base_url: str | None = None
-    replace_text: bool = False
+    base_url: str | None = None  # at which OUT will be published
+    replace_text: bool = False  # whether OCR's text replaces any that a source PDF has
 
     @property
     def store(self) -> Store:
@@ -57,16 +60,22 @@ class Target:
     def folder(self) -> Destination:
         return Destination(self.out)
 
-    def is_published(self, writer: PageFormat) -> bool:
-        return bool(writer.is_published and self.base_url)
+    def selects(self, document: str) -> bool:
+        """Say whether a document is among those to export."""
+        return self.patterns is None or matches(document, self.patterns)
+
+    def needs_web_image(self, writer: PageFormat) -> bool:
+        """Say whether a browser must be able to load the image of each page in this format."""
+        return bool(writer.needs_web_image and self.base_url)
 
     @property
-    def has_all_pictures(self) -> bool:
-        """Whether a page's files are of no use without its picture."""
+    def needs_every_image(self) -> bool:
+        """Whether a page's files are of no use without its image, as in a workspace or a site."""
         writers = (output.writer for output in self.outputs(PageFormat))
-        return self.is_workspace or any(map(self.is_published, writers))
+        return self.is_workspace or any(map(self.needs_web_image, writers))
 
     def outputs(self, kind: type[F]) -> list[Output[F]]:
+        """Return the kinds of file that are written for each page, for each document, or once."""
         return [
             Output(wanted.format, name, writer, wanted.is_asked)
             for wanted, name, writer in self._writers()
@@ -74,26 +83,33 @@ class Target:
         ]
 
     def _writers(self) -> Iterator[tuple[Wanted, str, FileFormat]]:
+        """Yield each kind of file that can be written, with its suffix or name."""
         for wanted in self.wanted:
-            found = FORMATS[wanted.format]
-            for writer in found if isinstance(found, tuple) else (found,):
+            format = FORMATS[wanted.format]
+            writers = format if isinstance(format, tuple) else (format,)
+            for writer in writers:
                 if isinstance(writer, PageFormat):
                     yield wanted, wanted.suffix or writer.suffix, writer
                 elif self.base_url or not writer.needs_base_url:
                     yield wanted, writer.name, writer
 
     def described(self, before: Description) -> Description:
-        """Return what OUT is to remember, unless this export would clash with an earlier one."""
-        asked = {name: wanted.format for wanted, name, _ in self._writers() if wanted.is_asked}
-        clashing = [before.formats[n] for n in asked if before.formats.get(n, asked[n]) != asked[n]]
+        """Return OUT's description as it will be after this export, given what it was `before`.
+
+        This raises an error if OUT is laid out otherwise, or has another format under the same
+        names.
+        """
         if before.formats and before.is_workspace != self.is_workspace:
             how = "with" if before.is_workspace else "without"
             raise ScriptidError(f"{self.out} holds an export {how} --images. Name a new folder.")
-        if clashing:
-            raise ScriptidError(
-                f"{self.out} holds files of the format {clashing[0]} under the same names. "
-                "Name a new folder."
-            )
+        asked = {name: wanted.format for wanted, name, _ in self._writers() if wanted.is_asked}
+        for name, format in asked.items():
+            earlier_format = before.formats.get(name, format)
+            if earlier_format != format:
+                raise ScriptidError(
+                    f"{self.out} holds files of the format {earlier_format} under the same names. "
+                    "Name a new folder."
+                )
         return replace(
             before,
             formats={**before.formats, **asked},
@@ -103,18 +119,16 @@ class Target:
         )
 
     def prefix(self, document: str) -> str:
-        """Return how the paths of a document's files start."""
+        """Return how the paths of a document's files start: `book/`, or `book.` in a workspace."""
         return f"{flat_name(document)}." if self.is_workspace else folder_of(document)
 
-    def path_of(self, document: str, name: str, folders: Collection[str]) -> str:
-        """Return the path of a document's own file, given the `folders` that others need.
+    def path_of(self, document: str, name: str, taken_by_folders: Collection[str]) -> str:
+        """Return the path of a document's own file, such as `book/document.pdf`.
 
-        A source named `document.pdf` has a folder of that name. No folder has a lone percent sign.
+        If a folder needs that path, the file becomes `book/document%.pdf`. No folder can have that
+        name, since a percent sign in a document's name is escaped.
         """
-        path = self.prefix(document) + name
-        return self.prefix(document) + name.replace(".", "%.") if path in folders else path
-
-
-def stem_of(prefix: str, page: int, page_id: str, shares_number: bool) -> str:
-    """Return the path of a page's files without their suffix."""
-    return f"{prefix}{page:04}-{page_id}" if shares_number else f"{prefix}{page:04}"
+        prefix = self.prefix(document)
+        if prefix + name in taken_by_folders:
+            return prefix + name.replace(".", "%.")
+        return prefix + name

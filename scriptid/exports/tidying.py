@@ -1,131 +1,162 @@
 """Deletes the files of pages that have been renamed, renumbered or pruned.
 
-It comes last in a run, when the files that take their place exist.
+It comes last in a run, when the files that take their place exist. It deletes only files that are
+still as scriptid wrote them.
 """
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scriptid.exports.folder.destination import Destination
 from scriptid.exports.folder.ledger import Entry, Ledger
-from scriptid.exports.plan import Plan, is_selected
+from scriptid.exports.plan import Plan
 from scriptid.index import scans, sql
 from scriptid.storage.store import Store
 
 
 @dataclass(frozen=True)
-class Whereabouts:
-    """What the index knows of some scans."""
+class ScanStatuses:
+    """What has become of some scans in the index. One that it never knew is in none of these."""
 
-    shown: dict[str, list[str]]  # the documents that show each
-    unread: set[str]  # shown, with no transcript in the index
-    removed: set[str]
-    pruned: set[str]
+    shown: dict[str, list[str]] = field(default_factory=dict)  # with the documents that show each
+    without_text: set[str] = field(default_factory=set)  # shown, and with no transcript
+    removed: set[str] = field(default_factory=set)  # from some place, with their results kept
+    pruned: set[str] = field(default_factory=set)  # deleted from the index, and not back since
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tidied:
-    deleted: int
-    left_alone: list[str]
+    """What became of the outdated files."""
+
+    deleted: int = 0  # files
+    left_alone: list[str] = field(default_factory=list)  # outdated, but edited by somebody
 
 
-def tidy(plan: Plan, parts: Collection[int], unwritten: Collection[str]) -> Tidied:
-    """`parts` have files of no page. The `unwritten` scans still lack their new files."""
+def tidy(plan: Plan, parts: Collection[int], unwritten_scans: Collection[str]) -> Tidied:
+    """Delete the outdated files in some `parts` of the ledger, and those of pruned scans in any.
+
+    The `unwritten_scans` failed to get their new files in this run, so they keep their old ones.
+    """
     target = plan.target
     folder = target.folder
     ledger = Ledger(folder)
-    ever_pruned = pc.unique(scans.pruned(target.store)["scan"])
-    pruned_names = set(ever_pruned.to_pylist())
+    pruned_column = pc.unique(scans.pruned(target.store)["scan"])
+    ever_pruned = set(pruned_column.to_pylist())
 
-    def is_in_doubt(entry: Entry) -> bool:
-        has_gone = entry.document not in plan.documents and bool(entry.document)
-        has_no_page = has_gone or entry.state != "current"
-        is_ours_to_judge = has_no_page and is_selected(target, entry.document)
-        return is_ours_to_judge or not pruned_names.isdisjoint(entry.scans)
-
-    files = {
-        part: names
-        for part, names in ledger.files().items()
-        if part in parts or _has_any(ledger, names, ever_pruned)
+    ledger_files = ledger.files()
+    candidates = {
+        part: [entry for entry in ledger.entries(files) if _is_candidate(entry, plan, ever_pruned)]
+        for part, files in ledger_files.items()
+        if part in parts or _lists_any_scan(ledger, files, pruned_column)
     }
-    doubted = {part: [*filter(is_in_doubt, ledger.entries(files[part]))] for part in files}
-    names = {scan for own in doubted.values() for entry in own for scan in entry.scans}
-    known = _whereabouts(target.store, names, pruned_names)
+    their_scans = {scan for entry in chain(*candidates.values()) for scan in entry.scans}
+    statuses = _look_up_scans(target.store, their_scans, ever_pruned)
 
-    deleted = 0
-    left_alone = []
-    for part, own in doubted.items():
-        due = [entry for entry in own if _is_to_go(entry, known, plan, unwritten)]
-        by_path = defaultdict(set)  # after a kill, a path may have several entries
-        for entry in due:
-            by_path[entry.path].add(entry.digest)
-        gone = set()
-        for path, digests in by_path.items():
-            found = folder.digest(path)
-            if found in digests:
-                folder.delete(path)
-                deleted += 1
-            elif found is not None:
-                left_alone.append(path)
-                continue
-            gone.add(path)
-        vanished = {entry.document for entry in due} - plan.documents
-        for document in () if target.is_workspace else vanished:
-            folder.delete_drafts(folder.versions(target.prefix(document)), only_old=True)
-        if gone:
-            entries = [entry for entry in ledger.entries(files[part]) if entry.path not in gone]
-            ledger.replace(part, files[part], entries)
-            ledger.settle(part, {}, without=vanished)
-    return Tidied(deleted, left_alone)
+    tidied = Tidied()
+    for part, entries in candidates.items():
+        outdated = [each for each in entries if _should_go(each, statuses, plan, unwritten_scans)]
+        gone_paths = _delete_unedited(folder, outdated, tidied)
+        gone_documents = {entry.document for entry in outdated} - plan.documents
+        if not target.is_workspace:
+            for document in gone_documents:
+                folder.delete_drafts(folder.versions(target.prefix(document)), only_old=True)
+        if gone_paths:
+            files = ledger_files[part]
+            kept = [entry for entry in ledger.entries(files) if entry.path not in gone_paths]
+            ledger.replace(part, files, kept)
+            ledger.settle(part, {}, without=gone_documents)
+    return tidied
 
 
-def _is_to_go(entry: Entry, known: Whereabouts, plan: Plan, unwritten: Collection[str]) -> bool:
-    """The file of a scan that has only left the archive stays, until a page needs its name.
+def _is_candidate(entry: Entry, plan: Plan, ever_pruned: set[str]) -> bool:
+    """Say whether a file may have to go, so that its scans are worth looking up in the index."""
+    is_document_gone = bool(entry.document) and entry.document not in plan.documents
+    is_outdated = is_document_gone or entry.state != "current"
+    if is_outdated and plan.target.selects(entry.document):
+        return True
+    return not ever_pruned.isdisjoint(entry.scans)
 
-    So does that of a scan which the index does not know, since it may be the only copy.
+
+def _should_go(
+    entry: Entry, statuses: ScanStatuses, plan: Plan, unwritten_scans: Collection[str]
+) -> bool:
+    """Say whether a file is to be deleted.
+
+    It goes if it shows a pruned scan, or if its scan now has files under another name. The file of
+    a scan that has only left the archive stays, until another page needs its name. That of a scan
+    which the index does not know always stays, since it may be the only copy of the text.
     """
-    if not known.pruned.isdisjoint(entry.scans):
+    if not statuses.pruned.isdisjoint(entry.scans):
         return True
-    has_page = entry.document in plan.documents and entry.state == "current"
-    if has_page or not is_selected(plan.target, entry.document):
+    is_current = entry.document in plan.documents and entry.state == "current"
+    if is_current or not plan.target.selects(entry.document):
         return False
-    if any(scan in unwritten for scan in entry.scans):
+    if any(scan in unwritten_scans for scan in entry.scans):
         return False
-    if entry.stamp is None and len(entry.scans) == 1 and entry.scans[0] in known.unread:
-        return False  # release 0.1 kept its text in such files alone
-    elsewhere = [name for scan in entry.scans for name in known.shown.get(scan, ())]
-    if not plan.documents.isdisjoint(elsewhere):
+    # Release 0.1 kept a page's text in its files alone, and their entries have no stamp.
+    is_old_page_file = entry.stamp is None and len(entry.scans) == 1
+    if is_old_page_file and entry.scans[0] in statuses.without_text:
+        return False
+    shown_in = [document for scan in entry.scans for document in statuses.shown.get(scan, ())]
+    if not plan.documents.isdisjoint(shown_in):
         return True
-    is_kept = any(scan in known.removed or scan in known.shown for scan in entry.scans)
-    return entry.state == "displaced" and entry.document in plan.documents and is_kept
+    is_in_index = any(scan in statuses.removed or scan in statuses.shown for scan in entry.scans)
+    return entry.state == "displaced" and entry.document in plan.documents and is_in_index
 
 
-def _has_any(ledger: Ledger, files: list[str], names: pa.Array) -> bool:
-    if not len(names):
+def _delete_unedited(folder: Destination, entries: Iterable[Entry], tidied: Tidied) -> set[str]:
+    """Delete each entry's file unless somebody has changed it, and count it in `tidied`.
+
+    Return the paths that now have no file, including any that had none before.
+    """
+    digests_by_path = defaultdict(set)  # after a kill, a path may have several entries
+    for entry in entries:
+        digests_by_path[entry.path].add(entry.digest)
+    gone = set()
+    for path, digests in digests_by_path.items():
+        digest = folder.digest(path)
+        if digest is None:
+            gone.add(path)
+        elif digest in digests:
+            folder.delete(path)
+            tidied.deleted += 1
+            gone.add(path)
+        else:
+            tidied.left_alone.append(path)
+    return gone
+
+
+def _lists_any_scan(ledger: Ledger, ledger_files: list[str], wanted_scans: pa.Array) -> bool:
+    """Say whether any entry in these files of the ledger shows one of the scans."""
+    if not len(wanted_scans):
         return False
-    held = pc.list_flatten(ledger.table(files, ["scans"])["scans"])
-    return bool(pc.any(pc.is_in(names, pc.unique(held))).as_py())
+    listed = pc.list_flatten(ledger.table(ledger_files, ["scans"])["scans"])
+    return bool(pc.any(pc.is_in(wanted_scans, pc.unique(listed))).as_py())
 
 
-def _whereabouts(store: Store, names: set[str], ever_pruned: set[str]) -> Whereabouts:
-    if not names:
-        return Whereabouts({}, set(), set(), set())
+def _look_up_scans(store: Store, wanted_scans: set[str], ever_pruned: set[str]) -> ScanStatuses:
+    """Return what has become of some scans. One that was pruned once may have come back since."""
+    if not wanted_scans:
+        return ScanStatuses()
     with sql.connect(store) as database:
-        database.register("asked", pa.table({"scan": [*names]}))
-        shown = database.sql(f"""
+        database.register("wanted", pa.table({"scan": [*wanted_scans]}))
+        shown_rows = database.sql(f"""
             SELECT scan, list(document), count(transcript) FROM {scans.shown_sql(store)}
-            SEMI JOIN asked USING (scan) GROUP BY scan
+            SEMI JOIN wanted USING (scan) GROUP BY scan
         """).fetchall()
-        removed = database.sql(
-            f"SELECT scan FROM {scans.removed_sql(store)} SEMI JOIN asked USING (scan)"
+        removed_rows = database.sql(
+            f"SELECT scan FROM {scans.removed_sql(store)} SEMI JOIN wanted USING (scan)"
         ).fetchall()
-    kept = {scan for scan, *_ in (*shown, *removed)}
-    return Whereabouts(
-        shown={scan: documents for scan, documents, _ in shown},
-        unread={scan for scan, _, transcripts in shown if not transcripts},
-        removed={scan for (scan,) in removed},
-        pruned=(names & ever_pruned) - kept,
+    shown = {scan: documents for scan, documents, _ in shown_rows}
+    removed = {scan for (scan,) in removed_rows}
+    return ScanStatuses(
+        shown=shown,
+        without_text={scan for scan, _, transcripts in shown_rows if not transcripts},
+        removed=removed,
+        pruned=(wanted_scans & ever_pruned) - shown.keys() - removed,
     )

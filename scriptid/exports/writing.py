@@ -1,10 +1,10 @@
-"""What a worker does for an export: make files, enter them in the ledger, and put them in place."""
+"""What a worker does for an export: it makes the files of some pages or documents."""
 
 import errno
 import gc
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,138 +15,160 @@ from scriptid.errors import FatalError, Unavailable
 from scriptid.execution import allow
 from scriptid.exports.content import PageContent, with_text
 from scriptid.exports.folder.destination import Content, digest_of
-from scriptid.exports.folder.ledger import Entry, Ledger
-from scriptid.exports.format import DocumentContent, DocumentFormat, PageFiles, PageFormat
+from scriptid.exports.folder.ledger import Entry
+from scriptid.exports.folder.placing import NewFile, Written, put_in_place
+from scriptid.exports.format import (
+    DocumentContent,
+    DocumentFormat,
+    FailedPage,
+    PageFiles,
+    PageFormat,
+)
 from scriptid.exports.images import (
-    PAGE_ERRORS,
+    ImageFile,
     image_file,
     is_on_image_server,
     needs_own_image,
-    scan_of,
     source_of,
 )
-from scriptid.exports.pages import Indexed, each_page
-from scriptid.exports.target import Output, Target
-from scriptid.records import Page
+from scriptid.exports.opening import PAGE_ERRORS
+from scriptid.exports.pages import Indexed, each_page, page_of, without_content
+from scriptid.exports.target import Target
 from scriptid.storage.names import name_of
 from scriptid.storage.scratch import scratch_folder
 
-SECONDS_A_PAGE = 600.0
+SECONDS_A_PAGE = 600.0  # after which a worker counts as hung
 
 
 @dataclass(frozen=True)
-class PageOrder:
+class DueFiles:
     """The files to write for one page."""
 
-    stem: str
-    stamps: Mapping[str, str]  # by each file's suffix
-    image: str | None  # the path of its picture, if OUT has that already
+    stem: str  # their path below OUT, without a suffix
+    suffixes: Sequence[str]
+    stamp: str  # a digest of what they are made from, for the ledger
+    image: str | None  # the path of the page's image, if OUT has that already
 
 
 @dataclass(frozen=True)
 class PagesJob:
-    pages: pa.Table
-    orders: Sequence[PageOrder]
-    replaceable: Mapping[str, Entry]  # the files of ours that these pages' names have
+    """Some pages whose files a worker is to write."""
+
+    pages: pa.Table  # as `load_pages` gives them
+    due: Sequence[DueFiles]  # one for each page
+    replaceable: Mapping[str, Entry]  # by path, our unedited files under these pages' names
+
+    def failed_pages(self, cause: str) -> list[FailedPage]:
+        """Return what to report if the whole job fails, which is each of its pages."""
+        return [(page_of(row), cause) for row in without_content(self.pages).to_pylist()]
 
 
 @dataclass(frozen=True)
 class DocumentJob:
-    pages: pa.Table
-    name: str  # of the output
-    path: str
-    stamp: str
-    summary: dict[str, Any]
-    files: Mapping[str, PageFiles]
-    earlier: Entry | None
+    """One file of one document that a worker is to write."""
 
+    pages: pa.Table  # as `load_pages` gives them
+    name: str  # of the kind of file, such as `document.pdf`
+    path: str  # below OUT
+    stamp: str  # a digest of what it is made from, for the ledger
+    summary: dict[str, Any]  # as in `DocumentContent`
+    files: Mapping[str, PageFiles]  # as in `DocumentContent`
+    earlier: Entry | None  # our unedited file at this path, if there is one
 
-@dataclass
-class Written:
-    entries: list[Entry] = field(default_factory=list)  # of the files that are now right
-    changed: list[str] = field(default_factory=list)  # the paths among them that were written
-    left_alone: list[Entry] = field(default_factory=list)
-    ledger_file: str | None = None
-    unread: list[tuple[Page, str]] = field(default_factory=list)  # with the cause
+    def failed_pages(self, cause: str) -> list[FailedPage]:
+        """Return what to report if the whole job fails: the first page stands for the document."""
+        rows = without_content(self.pages[:1]).to_pylist()
+        return [(page_of(row), f"it has no {self.name}: {cause}") for row in rows]
 
 
 def write_pages(
     target: Target, part: int, archive: Archive, jobs: Sequence[PagesJob]
 ) -> Generator[Written | Exception, None, None]:
-    outputs = {output.name: output for output in target.outputs(PageFormat)}
+    """Write each job's files into OUT, and yield its outcome, or the error of a scan it needed."""
+    writers = {output.name: output.writer for output in target.outputs(PageFormat)}
     for job in jobs:
-        files: list[tuple[Entry, Content]] = []
+        files: list[NewFile] = []
         try:
             with _no_garbage_collection():
-                for found, order in zip(each_page(job.pages), job.orders, strict=True):
+                for indexed, due in zip(each_page(job.pages), job.due, strict=True):
                     allow(SECONDS_A_PAGE)
-                    files += _page_files(target, archive, found, order, outputs)
-        except PAGE_ERRORS as error:  # only where pictures are needed, and a job has one page
+                    files += _page_files(target, archive, indexed, due, writers)
+        except PAGE_ERRORS as error:  # only where images are needed, and a job then has one page
             yield error
         else:
-            yield publish(target, part, files, job.replaceable)
+            yield put_in_place(target.folder, part, files, job.replaceable)
 
 
 def _page_files(
     target: Target,
     archive: Archive,
-    found: Indexed,
-    order: PageOrder,
-    outputs: Mapping[str, Output[PageFormat]],
-) -> Iterator[tuple[Entry, Content]]:
-    page = found.page
+    indexed: Indexed,
+    due: DueFiles,
+    writers: Mapping[str, PageFormat],
+) -> Iterator[NewFile]:
+    """Yield a page's files that are due, after its image if OUT needs one and has none yet."""
+    page = indexed.page
 
-    def file(suffix: str, stamp: str, data: bytes) -> tuple[Entry, bytes]:
-        path = f"{order.stem}.{suffix}"
-        shown = [str(page.page_id)], [found.scan]
-        return Entry(path, page.document, *shown, stamp, digest_of(data)), data
+    def new_file(path: str, stamp: str, data: bytes) -> NewFile:
+        entry = Entry(
+            path=path,
+            document=page.document,
+            pages=[str(page.page_id)],
+            scans=[indexed.scan],
+            stamp=stamp,
+            digest=digest_of(data),
+        )
+        return entry, data
 
-    source = source_of(archive, found.ref)
-    image = order.image
-    writers = [outputs[suffix].writer for suffix in order.stamps]
-    if not image and (picture := _picture(target, archive, found, writers)):
-        entry, data = file(picture[0], found.scan, picture[1])
-        image = entry.path
-        yield entry, data
-    lines = found.transcript.lines if found.transcript else ()
-    blocks = with_text(found.blocks(), found.transcript)
-    for suffix, stamp in order.stamps.items():
-        writer = outputs[suffix].writer
-        named = name_of(image) if image and writer.media_type else source
+    image_path = due.image
+    due_writers = [writers[suffix] for suffix in due.suffixes]
+    if not image_path and (image := _image_for(target, archive, indexed, due_writers)):
+        image_path = f"{due.stem}.{image.suffix}"
+        yield new_file(image_path, indexed.scan, image.data)  # it depends on the scan alone
+
+    source = source_of(archive, indexed.ref)
+    lines = indexed.transcript.lines if indexed.transcript else ()
+    blocks = with_text(indexed.blocks(), indexed.transcript)
+    for suffix, writer in zip(due.suffixes, due_writers, strict=True):
         content = PageContent(
             page=page,
             blocks=blocks,
-            image=named,
-            path=f"{order.stem}.{suffix}",
+            image=name_of(image_path) if image_path and writer.media_type else source,
+            path=f"{due.stem}.{suffix}",
             base_url=target.base_url,
             engines=sorted({line.engine for line in lines}),
         )
-        yield file(suffix, stamp, writer.render(content))
+        yield new_file(content.path, due.stamp, writer.render(content))
 
 
-def _picture(
-    target: Target, archive: Archive, found: Indexed, writers: Sequence[PageFormat]
-) -> tuple[str, bytes] | None:
-    """Return the suffix and bytes of the image that is to lie beside a page's files, if any."""
-    if any(map(target.is_published, writers)) and not is_on_image_server(found.ref):
-        return image_file(found.page, scan_of(archive, found), for_web=True)
+def _image_for(
+    target: Target, archive: Archive, indexed: Indexed, writers: Sequence[PageFormat]
+) -> ImageFile | None:
+    """Return the image that must lie beside a page's files in these formats, if one must.
+
+    A site and a workspace need one. Otherwise it is only for a source that other tools would
+    misread.
+    """
+    if any(map(target.needs_web_image, writers)) and not is_on_image_server(indexed.ref):
+        return image_file(archive, indexed, for_web=True)
     if not any(writer.media_type for writer in writers):
         return None
     if target.is_workspace:
-        return image_file(found.page, scan_of(archive, found))
+        return image_file(archive, indexed)
     with suppress(*PAGE_ERRORS):  # an index can be exported without its archive
-        if needs_own_image(archive, found.ref):
-            return image_file(found.page, scan_of(archive, found))
+        if needs_own_image(archive, indexed.ref):
+            return image_file(archive, indexed)
     return None
 
 
 def write_documents(
     target: Target, part: int, archive: Archive, jobs: Sequence[DocumentJob]
 ) -> Generator[Written, None, None]:
+    """Make each job's file in a temporary folder, put it into OUT, and yield the outcome."""
     writers = {output.name: output.writer for output in target.outputs(DocumentFormat)}
     for job in jobs:
         content = DocumentContent(
-            pages=partial(_each_page_in_time, job.pages),
+            pages=partial(_each_page_with_timeout, job.pages),
             archive=archive,
             summary=job.summary,
             path=job.path,
@@ -154,75 +176,64 @@ def write_documents(
             replace_text=target.replace_text,
             files=job.files,
         )
-        with _room_for_scratch(), scratch_folder() as scratch:
+        with _explaining_scratch_errors(), scratch_folder() as scratch:
             draft = scratch / "draft"
             with draft.open("wb") as sink:
-                unread = [*(writers[job.name].write(content, sink) or ())]
-            written = _publish_document(target, part, job, draft, unread)
+                left_out = writers[job.name].write(content, sink) or ()
+            written = _place_document(target, part, job, draft, left_out)
         yield written
 
 
-def _each_page_in_time(pages: pa.Table) -> Iterator[Indexed]:
-    for found in each_page(pages):
+def _each_page_with_timeout(pages: pa.Table) -> Iterator[Indexed]:
+    """Yield loaded pages, and restart the worker's timeout at each, as a document may be long."""
+    for indexed in each_page(pages):
         allow(SECONDS_A_PAGE)
-        yield found
+        yield indexed
 
 
-def _publish_document(
-    target: Target, part: int, job: DocumentJob, draft: Content, unread: list[tuple[Page, str]]
+def _place_document(
+    target: Target, part: int, job: DocumentJob, draft: Content, left_out: Sequence[FailedPage]
 ) -> Written:
-    """A file that lacks a page never takes the place of one that has it."""
+    """Put a document's new file into OUT, unless it is empty or lacks a page that the old one has.
+
+    `left_out` are the pages that the new file lacks. If any of those is a failure to report, the
+    file gets no stamp, so that the next run makes it again.
+    """
     rows = job.pages.select(["page_id", "scan", "document"]).to_pylist()
-    lacking = {page.page_id for page, _ in unread}
-    shown = [row for row in rows if row["page_id"] not in lacking]
-    had = set(job.earlier.pages if job.earlier else ())
-    had_scans = set(job.earlier.scans if job.earlier else ())
-    had |= {row["page_id"] for row in rows if row["scan"] in had_scans}
-    # The index has already reported the pages that failed in it, unless one costs us something.
-    failures = [(p, cause) for p, cause in unread if p.status == "ok" or p.page_id in had]
-    if not shown or lacking & had:
+    left_out_ids = {page.page_id for page, _ in left_out}
+    included = [row for row in rows if row["page_id"] not in left_out_ids]
+    in_old_file: set[str | None] = set()
+    if job.earlier:
+        old_scans = set(job.earlier.scans)
+        in_old_file.update(job.earlier.pages)
+        in_old_file.update(row["page_id"] for row in rows if row["scan"] in old_scans)
+    # A page that failed in the index was reported then. It counts here only if the old file has it.
+    failures = [
+        (page, cause)
+        for page, cause in left_out
+        if page.status == "ok" or page.page_id in in_old_file
+    ]
+    if not included or left_out_ids & in_old_file:
         outcome = "its document's file is kept as it was" if job.earlier else "it has no file"
-        return Written(unread=[(page, f"{cause}, so {outcome}") for page, cause in failures])
+        return Written(failures=[(page, f"{cause}, so {outcome}") for page, cause in failures])
+
     entry = Entry(
         path=job.path,
         document=rows[0]["document"],
-        pages=[row["page_id"] for row in shown],
-        scans=[row["scan"] for row in shown if row["scan"]],
+        pages=[row["page_id"] for row in included],
+        scans=[row["scan"] for row in included if row["scan"]],
         stamp=None if failures else job.stamp,
         digest=digest_of(draft),
     )
-    earlier = {job.path: job.earlier} if job.earlier else {}
-    written = publish(target, part, [(entry, draft)], earlier)
-    written.unread = [(page, f"it is not in {job.name}: {cause}") for page, cause in failures]
-    return written
-
-
-def publish(
-    target: Target,
-    part: int,
-    files: Sequence[tuple[Entry, Content]],
-    replaceable: Mapping[str, Entry],
-) -> Written:
-    """Put files in place, but over none that is not exactly what scriptid wrote, or would write."""
-    folder = target.folder
-    written = Written(ledger_file=Ledger(folder).add(part, [entry for entry, _ in files]))
-    for entry, content in files:
-        allow(SECONDS_A_PAGE)
-        earlier = replaceable.get(entry.path)
-        ours = [entry.digest, *([earlier.digest] if earlier else [])]
-        if earlier and earlier.digest == entry.digest:
-            written.entries.append(entry._replace(version=earlier.version))
-        elif folder.write(entry.path, content, if_digest=ours):
-            written.entries.append(entry._replace(version=folder.version(entry.path)))
-            written.changed.append(entry.path)
-        else:
-            written.left_alone.append(entry)
+    replaceable = {job.path: job.earlier} if job.earlier else {}
+    written = put_in_place(target.folder, part, [(entry, draft)], replaceable)
+    written.failures = [(page, f"it is not in {job.name}: {cause}") for page, cause in failures]
     return written
 
 
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """A job makes an object for each word and no cycles, so collecting only walks them in vain."""
+    """Pause Python's cycle collector, to save time. A job makes many objects, and no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -233,7 +244,8 @@ def _no_garbage_collection() -> Iterator[None]:
 
 
 @contextmanager
-def _room_for_scratch() -> Iterator[None]:
+def _explaining_scratch_errors() -> Iterator[None]:
+    """Stop the run if the temporary folder is full. Any other `OSError` fails only this file."""
     try:
         yield
     except OSError as error:

@@ -14,34 +14,42 @@ from scriptid.recognition.routes import REVIEW, RouteTable
 from scriptid.scripts import NO_SCRIPT, NO_TEXT
 from scriptid.storage.store import Store
 
-TIMED_ENGINE = "tesseract"
-SHARDS_AT_ONCE = 20
+TIMED_ENGINE = "tesseract"  # the only one whose speed is known
+SHARDS_AT_ONCE = 20  # which bounds the memory
 
-# A row for each set of kinds of line that a page has, with its pages and its lines' lengths. A
-# length is in squares, which are as wide as the line is high.
-_KINDS = f"""
-    WITH runs AS MATERIALIZED (
+# This reads the views `pages` and `regions`. A line's kind is what chooses its route: its script,
+# and whether it is handwritten and vertical. Pages are grouped by the set of `kinds` that they
+# have.
+# There is a row for each `kind` in each set, with the number of pages and the length of those
+# lines.
+# A length is in squares, which are as wide as the line is high.
+_KINDS_OF_LINES = f"""
+    WITH line_groups AS MATERIALIZED (
+        -- The lines of one kind in one block
         SELECT page_id, parent, script, coalesce(handwritten, false) AS handwritten,
             direction = 'ttb' AS vertical, count(*) AS lines,
             sum(confidence) AS summed, max(confidence) AS surest,
             sum(greatest(width, height) / greatest(least(width, height), 1)) AS squares
         FROM regions WHERE level = 'line' GROUP BY ALL
     ), credible AS MATERIALIZED (
-        SELECT page_id, script FROM runs WHERE script != '{NO_SCRIPT}' GROUP BY ALL
+        -- The scripts that are believed on each page, which always include its main one
+        SELECT page_id, script FROM line_groups WHERE script != '{NO_SCRIPT}' GROUP BY ALL
         HAVING if(sum(lines) >= {MANY}, sum(summed), max(surest)) >= {CREDIBLE}
         UNION SELECT page_id, script FROM pages
     ), credible_blocks AS (
         SELECT page_id, "order" AS parent, script FROM regions
         SEMI JOIN credible USING (page_id, script) WHERE level = 'block'
     ), kinds AS (
+        -- A line whose script is not believed takes that of its block, or else of its page.
         SELECT page_id, sum(coalesce(squares, 0)) AS squares, {{
             'script': coalesce(credible.script, credible_blocks.script, pages.script),
-            'handwritten': coalesce(runs.handwritten, pages.handwritten, false),
+            'handwritten': coalesce(line_groups.handwritten, pages.handwritten, false),
             'vertical': coalesce(vertical, false)
         }} AS kind
-        FROM pages LEFT JOIN runs USING (page_id)
+        FROM pages LEFT JOIN line_groups USING (page_id)
         LEFT JOIN credible_blocks USING (page_id, parent)
-        LEFT JOIN credible ON credible.page_id = runs.page_id AND credible.script = runs.script
+        LEFT JOIN credible
+            ON credible.page_id = line_groups.page_id AND credible.script = line_groups.script
         GROUP BY ALL
     )
     SELECT kinds, kind, count(*), sum(squares) FROM (
@@ -52,6 +60,8 @@ _KINDS = f"""
 
 @dataclass
 class RouteEstimate:
+    """The work that one route would get."""
+
     name: str = ""  # of its work list
     engine: str = ""
     scripts: Counter[str] = field(default_factory=Counter)  # pages by the script of their lines
@@ -59,9 +69,9 @@ class RouteEstimate:
     seconds: float | None = None  # on one core; None where the engine's speed is not known
 
 
-def estimate(store: Store, table: RouteTable) -> list[RouteEstimate]:
-    """Return the longest first."""
-    estimates = defaultdict[str, RouteEstimate](RouteEstimate)
+def estimate_routes(store: Store, table: RouteTable) -> list[RouteEstimate]:
+    """Return the pages and time of each route that gets any, with the longest time first."""
+    estimates = defaultdict[str, RouteEstimate](RouteEstimate)  # by the name of the work list
     every_shard = sorted(shards.shards_in(store, "pages"))
     with sql.connect(store) as database:
         for start in range(0, len(every_shard), SHARDS_AT_ONCE):
@@ -75,27 +85,38 @@ def estimate(store: Store, table: RouteTable) -> list[RouteEstimate]:
                 FROM readable WHERE NOT is_held AND script != '{NO_TEXT}'
             """)
             _add_routed(estimates, database, table)
-            held = database.sql("SELECT script, count(*) FROM readable WHERE is_held GROUP BY 1")
-            for script, pages in held.fetchall():
-                review = estimates[REVIEW.list_name]
-                review.name = review.engine = REVIEW.engine
-                review.scripts[script] += pages
-                review.pages += pages
-    return sorted(estimates.values(), key=lambda one: (-(one.seconds or 0), -one.pages, one.name))
+            _add_held_for_review(estimates, database)
+    return sorted(
+        estimates.values(), key=lambda each: (-(each.seconds or 0), -each.pages, each.name)
+    )
+
+
+def _add_held_for_review(
+    estimates: defaultdict[str, RouteEstimate], database: sql.Database
+) -> None:
+    """Add the pages of the table `readable` that are too doubtful for any engine."""
+    held = database.sql("SELECT script, count(*) FROM readable WHERE is_held GROUP BY script")
+    for script, pages in held.fetchall():
+        review = estimates[REVIEW.list_name]
+        review.name = REVIEW.engine
+        review.engine = REVIEW.engine
+        review.scripts[script] += pages
+        review.pages += pages
 
 
 def _add_routed(
     estimates: defaultdict[str, RouteEstimate], database: sql.Database, table: RouteTable
 ) -> None:
-    for kinds, kind, pages, squares in database.sql(_KINDS).fetchall():
+    """Add the pages and lines of the views `pages` and `regions` to the routes that they take."""
+    for kinds, kind, pages, squares in database.sql(_KINDS_OF_LINES).fetchall():
         route = table.find(**kind)
-        own = estimates[route.list_name]
-        own.name = route.list_name
-        own.engine = route.engine
-        own.scripts[kind["script"]] += pages
+        estimate = estimates[route.list_name]
+        estimate.name = route.list_name
+        estimate.engine = route.engine
+        estimate.scripts[kind["script"]] += pages
         # A page counts once on a route, however many of its kinds of line take that.
-        first = next(other for other in kinds if table.find(**other).list_name == own.name)
+        first = next(other for other in kinds if table.find(**other).list_name == estimate.name)
         if kind == first:
-            own.pages += pages
+            estimate.pages += pages
         if route.engine == TIMED_ENGINE:
-            own.seconds = (own.seconds or 0) + squares * SECONDS_A_SQUARE
+            estimate.seconds = (estimate.seconds or 0) + squares * SECONDS_A_SQUARE

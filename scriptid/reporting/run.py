@@ -16,14 +16,14 @@ from scriptid.index.queries.statistics import ScriptCount, stats
 from scriptid.pipeline.sources import archive_of
 from scriptid.recognition.routes import RouteTable
 from scriptid.reporting import wording
-from scriptid.reporting.estimate import estimate
-from scriptid.reporting.figures import Figures, count
-from scriptid.reporting.samples import samples
+from scriptid.reporting.estimate import estimate_routes
+from scriptid.reporting.figures import Figures, Writing, count_figures
+from scriptid.reporting.specimens import make_specimens
 from scriptid.scripts import english_name
 from scriptid.storage.names import name_of
 from scriptid.storage.store import Location
 
-PICTURES = 8
+MOST_PICTURES = 8
 
 
 def report(
@@ -41,41 +41,40 @@ def report(
     """
     store, manifest = open_index(index)
     table = RouteTable.load(routes)
-    has_pictures = manifest.settings.samples is not False if pictures is None else pictures
+    if pictures is None:
+        pictures = manifest.settings.samples is not False
+    template = _templates().get_template("report.html")
     with output_file(file, index) as sink:
         counts = stats(index)
-        figures = count(store)
+        figures = count_figures(store)
         measured = accuracy(index)
-        examples = _examples(counts.scripts, figures) if has_pictures else {}
-        page = (
-            _templates()
-            .get_template("report.html")
-            .render(
-                title=title or name_of((manifest.archive or store.url).rstrip("/")),
-                totals=counts,
-                figures=figures,
-                accuracy=measured,
-                statement=statement(measured),
-                routes=estimate(store, table),
-                samples=samples(store, archive_of(manifest), examples),
-                doubtful_below=SURE,
-                today=date.today(),
-                release=RELEASE,
-                model=manifest.settings.model,
-            )
+        pictured = _writings_to_picture(counts.scripts, figures) if pictures else {}
+        page = template.render(
+            title=title or name_of((manifest.archive or store.url).rstrip("/")),
+            totals=counts,
+            figures=figures,
+            accuracy=measured,
+            statement=statement(measured),
+            routes=estimate_routes(store, table),
+            specimens=make_specimens(store, archive_of(manifest), pictured),
+            doubtful_below=SURE,
+            today=date.today(),
+            release=RELEASE,
+            model=manifest.settings.model,
         )
         sink.write(page.encode(errors="backslashreplace"))
 
 
-def _examples(scripts: Sequence[ScriptCount], figures: Figures) -> dict[tuple[str, bool], int]:
+def _writings_to_picture(scripts: Sequence[ScriptCount], figures: Figures) -> dict[Writing, int]:
     """Return the commonest kinds of writing that have a sure page, each with that page's shard."""
-    pages = Counter[tuple[str, bool]]()
+    pages = Counter[Writing]()
     for each in scripts:
-        if each.documents_with and not each.script.startswith("Z"):
+        is_real_script = not each.script.startswith("Z")  # those are blank, unknown and the like
+        if is_real_script and each.documents_with:
             pages[each.script, True] = each.pages_handwritten
             pages[each.script, False] = each.pages - each.pages_handwritten
-    kinds = [kind for kind, _ in pages.most_common() if kind in figures.surest]
-    return {kind: figures.surest[kind] for kind in kinds[:PICTURES]}
+    writings = [writing for writing, _ in pages.most_common() if writing in figures.example_shards]
+    return {writing: figures.example_shards[writing] for writing in writings[:MOST_PICTURES]}
 
 
 def _templates() -> Environment:
@@ -86,8 +85,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"number": "{:,}".format, "name": english_name}
-    templates.filters |= {"rate": rate_in_words, "estimate": count_in_words}
-    templates.globals |= {"percent": wording.percent, "duration": wording.duration}
-    templates.globals |= {"counted": counted}
+    templates.filters.update(
+        number="{:,}".format, name=english_name, rate=rate_in_words, estimate=count_in_words
+    )
+    templates.globals.update(percent=wording.percent, duration=wording.duration, counted=counted)
     return templates

@@ -74,6 +74,16 @@ def test_without_images_a_file_names_pixels_that_match_its_coordinates(index, tm
     assert second.get("imageFilename").endswith("/a book.pdf#page=2")
 
 
+def test_a_scan_whose_name_ends_in_a_noncharacter_gets_a_copy(run, tmp_path):
+    """U+FFFF is valid in a file's name, but not in XML."""
+    write_pages(tmp_path / "scans", 1)
+    (tmp_path / "scans/1.png").rename(tmp_path / "scans/1\uffff.png")
+    run(tmp_path / "scans", tmp_path / "index")
+    export(tmp_path / "index", tmp_path / "out", format="page")
+    page = etree.parse(tmp_path / "out/0001.xml").find("{*}Page")
+    assert (tmp_path / "out" / page.get("imageFilename")).is_file()
+
+
 def test_a_scan_that_has_gone_costs_only_its_page(run, cli, tmp_path):
     write_pages(tmp_path / "scans", 2)
     run(tmp_path / "scans", tmp_path / "index")

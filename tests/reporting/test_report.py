@@ -4,12 +4,13 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 from lxml import html
+from PIL import Image
 
 import scriptid
 from scriptid.explorer.app import create_app
 from scriptid.recognition.routes import DEFAULT, RouteTable
-from scriptid.reporting.estimate import estimate
-from scriptid.reporting.figures import count
+from scriptid.reporting.estimate import estimate_routes
+from scriptid.reporting.figures import count_figures
 from scriptid.reporting.run import report
 from scriptid.reporting.wording import duration, percent
 from scriptid.storage.store import open_store
@@ -90,7 +91,7 @@ def test_the_routes_have_the_pages_of_route_s_lists(tmp_path):
 
     lists = scriptid.route(index, tmp_path / "lists", routes=routes)
 
-    estimates = estimate(open_store(index), RouteTable.load(routes))
+    estimates = estimate_routes(open_store(index), RouteTable.load(routes))
     del lists["no-text.jsonl"]
     assert {f"{each.name}.jsonl": each.pages for each in estimates} == lists
 
@@ -104,7 +105,7 @@ def test_stray_pages_name_no_script_and_a_doubtful_hand_is_no_example(tmp_path):
     page = reported(index, tmp_path, pictures=False)  # this index has no archive
     assert "written in 1 script." in words(page.find_class("lead")[0])
     assert table_under(page, "Scripts")[1].startswith("Thai?")
-    assert [*count(open_store(index)).surest] == [("Deva", False)]
+    assert [*count_figures(open_store(index)).example_shards] == [("Deva", False)]
 
 
 def test_the_measured_accuracy_is_stated(tmp_path):
@@ -142,6 +143,15 @@ def test_a_report_needs_neither_the_archive_nor_any_text(run, tmp_path):
         assert not page.xpath("//img")
 
 
+@pytest.mark.usefixtures("standin")
+def test_a_scan_that_was_replaced_is_not_pictured_under_the_old_one_s_script(tmp_path):
+    write_pages(tmp_path / "scans", 1)
+    run_here(tmp_path / "scans", tmp_path / "index")
+    assert reported(tmp_path / "index", tmp_path).xpath("//img")
+    Image.open(file := tmp_path / "scans/1.png").point(lambda level: level + 99).save(file)
+    assert not reported(tmp_path / "index", tmp_path).xpath("//img")
+
+
 def test_it_is_not_written_into_the_index(library):
     with pytest.raises(scriptid.ScriptidError, match="part of the index"):
         report(library, library / "pages/report.html")
@@ -161,7 +171,9 @@ def test_numbers_are_rounded_without_misleading():
     ]
 
 
+@pytest.mark.usefixtures("standin")
 def test_no_scrap_of_a_scan_leaves_an_archive_that_keeps_no_samples(tmp_path):
     write_pages(tmp_path / "scans", 1)
     run_here(tmp_path / "scans", tmp_path / "index", samples=False)
     assert not reported(tmp_path / "index", tmp_path).xpath("//img")
+    assert reported(tmp_path / "index", tmp_path, pictures=True).xpath("//img")

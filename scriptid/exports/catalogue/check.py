@@ -1,4 +1,4 @@
-"""Holds a catalogue's languages and scripts against what the pages show."""
+"""`scriptid catalogue`: compares a catalogue's languages and scripts with those of the pages."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -7,10 +7,11 @@ from typing import Any
 import pyarrow as pa
 
 from scriptid.errors import UsageError
-from scriptid.exports.catalogue.entries import Piece
+from scriptid.exports.catalogue.entries import CataloguePiece
 from scriptid.exports.catalogue.evidence import Evidence
 from scriptid.exports.catalogue.findings import finding
-from scriptid.exports.catalogue.matching import Document, Documents
+from scriptid.exports.catalogue.marc.fields import DEFAULT_MATCH
+from scriptid.exports.catalogue.matching import DocumentFinder, DocumentRow
 from scriptid.exports.catalogue.records import open_catalogue
 from scriptid.exports.catalogue.updating import Updater
 from scriptid.exports.output_file import output_file
@@ -47,7 +48,7 @@ def check_catalogue(
     """
     if trust_model and not updated:
         raise UsageError("--trust-model chooses what --updated writes, so it needs that too.")
-    documents = Documents(index)
+    finder = DocumentFinder(index)
     updater = Updater(Evidence.of_index(index), trust_model) if updated else None
     findings: list[Finding] = []
     with open_catalogue(catalogue, match) as (pieces, is_marc):
@@ -55,36 +56,41 @@ def check_catalogue(
             raise UsageError(f"--updated is for MARC 21 and MARCXML, and {catalogue} is neither.")
         with output_file(updated, index, catalogue) if updated else nullcontext() as sink:
             for piece in pieces:
-                rows = documents.named(piece.entry.names) if piece.entry else []
-                findings += _findings(piece, rows, match or "001")
+                documents = finder.named(piece.entry.names) if piece.entry else []
+                findings += _findings(piece, documents, match or DEFAULT_MATCH)
                 if updater and sink:
-                    update = updater.update(piece, rows)
+                    update = updater.update(piece, documents)
                     sink.write(update.data)
-                    findings += [_row(piece, rows[0], note) for note in update.notes]
+                    findings += [_finding_row(piece, documents[0], note) for note in update.notes]
     return pa.Table.from_pylist(findings, FINDINGS)
 
 
 catalogue = check_catalogue  # the command's own name
 
 
-def _findings(piece: Piece, documents: list[Document], field: str) -> Iterator[Finding]:
+def _findings(piece: CataloguePiece, documents: list[DocumentRow], field: str) -> Iterator[Finding]:
+    """Yield why a record cannot be checked, or how it disagrees with each of its `documents`.
+
+    `field` is the one that should have named them.
+    """
     if piece.damage:
-        yield _row(piece, {}, f"{DAMAGED}: {piece.place}: {piece.damage}")
+        yield _finding_row(piece, {}, f"{DAMAGED}: {piece.place}: {piece.damage}")
     elif piece.is_unimarc:
-        yield _row(piece, {}, f"not checked: {piece.place}, is UNIMARC and not MARC 21")
+        yield _finding_row(piece, {}, f"not checked: {piece.place}, is UNIMARC and not MARC 21")
     if not (entry := piece.entry):
         return
     if not entry.names:
-        yield _row(piece, {}, f"not checked: {piece.place}, has no {field}")
+        yield _finding_row(piece, {}, f"not checked: {piece.place}, has no {field}")
     elif not documents:
-        yield _row(piece, {"document": entry.names[0]}, NOT_IN_INDEX)
+        yield _finding_row(piece, {"document": entry.names[0]}, NOT_IN_INDEX)
     for document in documents:
         if found := finding(document, entry):
-            yield _row(piece, document, found)
+            yield _finding_row(piece, document, found)
 
 
-def _row(piece: Piece, document: Document, text: str) -> Finding:
-    claims = piece.entry.required or piece.entry.optional if piece.entry else ()
+def _finding_row(piece: CataloguePiece, document: DocumentRow, text: str) -> Finding:
+    """Return a row of `FINDINGS`. `document` is empty if the record has none in the index."""
+    claims = (piece.entry.required or piece.entry.optional) if piece.entry else ()
     return {
         "document": document.get("document"),
         "catalogued": "; ".join(claim.text for claim in claims) or None,

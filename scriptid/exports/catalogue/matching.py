@@ -9,16 +9,18 @@ from scriptid.index.queries.rows import query
 from scriptid.storage.names import typed
 from scriptid.storage.store import Location
 
-Document = dict[str, Any]
+DocumentRow = dict[str, Any]  # of the table `documents`
 _SUFFIX = re.compile(r"\.[A-Za-z]\w{1,3}$")
 _QUALIFIER = re.compile(r"^\(.*?\) ?|^https?://.*/(?=.)")  # as in "(OCoLC)123", or an item's URL
 
 
-class Documents:
+class DocumentFinder:
+    """Looks up an index's documents by the various names that a catalogue may have for them."""
+
     def __init__(self, index: Location) -> None:
-        self._exact = defaultdict[str, list[Document]](list)
-        self._by_folder = defaultdict[str, list[Document]](list)
-        self._by_stem = defaultdict[str, list[Document]](list)
+        self._exact = defaultdict[str, list[DocumentRow]](list)
+        self._by_folder = defaultdict[str, list[DocumentRow]](list)
+        self._by_stem = defaultdict[str, list[DocumentRow]](list)
         for row in query(index, level="document").to_pylist():
             for name in {row["document"], row["item"]} - {None}:
                 self._exact[_key(name)].append(row)
@@ -27,13 +29,21 @@ class Documents:
                 self._by_folder["/".join(folders[: depth + 1])].append(row)
             self._by_stem[_SUFFIX.sub("", last)].append(row)
 
-    def named(self, names: Iterable[str]) -> list[Document]:
-        """Return the documents with such a path or item, or else those in such a folder, or else
-        the only one whose file or folder has that name."""
-        found = (row for name in names for row in self._named(_key(name)))
+    def named(self, names: Iterable[str]) -> list[DocumentRow]:
+        """Return the documents that any of these names means, each once."""
+        found = (row for name in names for row in self._look_up(_key(name)))
         return [*{row["document"]: row for row in found}.values()]
 
-    def _named(self, key: str) -> list[Document]:
+    def _look_up(self, key: str) -> list[DocumentRow]:
+        """Return the documents that one name means, by the first of these rules that finds any.
+
+        - It is their path, or the identifier of their item.
+        - It is a folder that they lie in.
+        - It is the last step of one document's path, without its suffix, and of no other's.
+
+        If none does, they are tried again without a prefix such as "(OCoLC)", or the start of a
+        URL.
+        """
         for name in key, _QUALIFIER.sub("", key):
             if rows := self._exact.get(name) or self._by_folder.get(name):
                 return rows
@@ -43,4 +53,5 @@ class Documents:
 
 
 def _key(name: str) -> str:
+    """Return a name in one spelling, whatever its accents' encoding and its slashes."""
     return typed(name).removeprefix("./").strip("/")

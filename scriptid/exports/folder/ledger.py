@@ -1,12 +1,11 @@
 """The record of the files that scriptid has written in OUT.
 
-It has parts, each for some documents. A file is entered before it is put in place, so a run that is
-killed leaves no file of ours without its entry. Entries are only ever added as new Parquet files,
-and a run deletes only those that it has read, so two runs at once lose none.
+It has numbered parts, each for some documents. A file is entered before it is put in place, so a
+run that is killed leaves no file of ours without its entry. Entries are only ever added as new
+Parquet files, and a run deletes only those that it has read, so two runs at once lose none.
 """
 
 import json
-import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -17,19 +16,24 @@ import pyarrow.parquet as pq
 
 from scriptid.errors import FatalError
 from scriptid.exports.folder.destination import Destination, Versions
+from scriptid.exports.folder.numbered_files import files_by_number, new_file_name
 from scriptid.index.schema import to_parquet
 from scriptid.storage.names import OWN_FOLDER
 
 FILES = f"{OWN_FOLDER}/written"
 DOCUMENTS = f"{OWN_FOLDER}/documents"
 
-# A file is "left over" once its scan has left its place, and "displaced" if it is also in the way.
+# A file is "current" while its name belongs to the scan that it shows. It is "left over" once no
+# page has that name, or the page was rescanned. It is "displaced" if it would mislead: the name now
+# belongs to another page, the text was withdrawn, or a document's file has got another name.
 State = Literal["current", "left over", "displaced"]
 
 
 class Entry(NamedTuple):
-    path: str
-    document: str
+    """One file that scriptid has written, or is about to write."""
+
+    path: str  # below OUT
+    document: str  # empty for a file about the whole index
     pages: Sequence[str]  # the ids of the pages that the file shows
     scans: Sequence[str]  # and their scans
     stamp: str | None  # a digest of what it was made from, or None if it is to be made again
@@ -53,19 +57,17 @@ ENTRIES = pa.schema(
 
 
 class Ledger:
+    """Reads and writes the ledger's files, and each part's notes on its up-to-date documents."""
+
     def __init__(self, folder: Destination) -> None:
         self._folder = folder
 
     def files(self) -> dict[int, list[str]]:
-        """Return the names of each part's files."""
-        found = defaultdict(list)
-        for name in self._folder.names(FILES):
-            part, _, rest = name.partition("-")
-            if part.isdecimal() and rest.endswith(".parquet"):
-                found[int(part)].append(name)
-        return dict(found)
+        """Return the names of the ledger's own files, by the number of their part."""
+        return files_by_number(self._folder, FILES)
 
     def table(self, files: Iterable[str], columns: Sequence[str] = ENTRIES.names) -> pa.Table:
+        """Return some columns of the entries in some of the ledger's `files`."""
         tables = [ENTRIES.empty_table().select(columns)]
         for name in files:
             if (data := self._folder.read(f"{FILES}/{name}")) is None:
@@ -81,59 +83,66 @@ class Ledger:
         return pa.concat_tables(tables)
 
     def entries(self, files: Iterable[str]) -> list[Entry]:
+        """Return the entries in some of the ledger's `files`."""
         columns = (column.to_pylist() for column in self.table(files).columns)
         return [*map(Entry._make, zip(*columns, strict=True))]
 
     def add(self, part: int, entries: Sequence[Entry]) -> str:
         """Store some entries, and return the name of their file."""
-        name = f"{part:05}-{uuid.uuid4().hex}.parquet"
+        name = new_file_name(part)
         columns = [*zip(*entries, strict=True)]
         self._folder.write(f"{FILES}/{name}", to_parquet(pa.table(columns, schema=ENTRIES)))
         return name
 
     def replace(self, part: int, files: Iterable[str], entries: Sequence[Entry]) -> None:
-        """Let these entries take the place of those in some of a part's files."""
+        """Store these entries as a new file of a part, and then delete the old `files`."""
         if entries:
             self.add(part, entries)
         for name in files:
             self._folder.delete(f"{FILES}/{name}")
 
-    def settled(self, part: int) -> dict[str, Any]:
-        """Return what was noted of each document that a run left with nothing to do.
+    def notes(self, part: int) -> dict[str, Any]:
+        """Return by document the stored fields of its `Note`, for the documents of one part.
 
-        This only saves time, so a damaged file counts as empty.
+        Notes only save time, so a damaged file counts as empty.
         """
         with suppress(ValueError):
             return dict(json.loads(self._folder.read(f"{DOCUMENTS}/{part:05}.json") or b"{}"))
         return {}
 
     def settle(self, part: int, notes: Mapping[str, Any], without: Collection[str]) -> None:
-        before = self.settled(part)
+        """Store `notes` on some of a part's documents, and delete any on those in `without`."""
+        before = self.notes(part)
         after = {name: note for name, note in before.items() if name not in without} | dict(notes)
         if after != before:
             self._folder.write(f"{DOCUMENTS}/{part:05}.json", json.dumps(after).encode())
 
 
-def checked(
+def verify_files(
     folder: Destination, entries: Iterable[Entry], versions: Versions
 ) -> tuple[dict[str, Entry], dict[str, Entry]]:
-    """Return by path the entries whose files are as they were written, and those since changed.
+    """Return by path the entries whose files are as they were written, and those edited since.
 
-    After a kill a path may have several entries, and the file's hash says which holds.
+    `versions` lists the files that are there now. A file is hashed only if its version has changed,
+    or if a killed run left several entries for its path. An entry without a file is in neither
+    result.
     """
     by_path = defaultdict(list)
     for entry in entries:
         if entry.path in versions:
             by_path[entry.path].append(entry)
-    ours, changed = {}, {}
-    for path, own in by_path.items():
-        if len(own) == 1 and own[0].version == versions[path]:
-            ours[path] = own[0]
+    ours = {}
+    edited = {}
+    for path, candidates in by_path.items():
+        first = candidates[0]
+        if len(candidates) == 1 and first.version == versions[path]:
+            ours[path] = first
             continue
         digest = folder.digest(path)
-        if same := [entry for entry in own if entry.digest == digest]:
-            latest = min(same, key=lambda entry: entry.version is not None)
-            ours[path] = latest._replace(version=versions[path])
+        if matching := [entry for entry in candidates if entry.digest == digest]:
+            # An entry gets its version when its part is finished, so one without is the newer.
+            newest = next((entry for entry in matching if entry.version is None), matching[0])
+            ours[path] = newest._replace(version=versions[path])
         elif digest is not None:
-            changed[path] = own[0]._replace(version=None)
-    return ours, changed
+            edited[path] = first._replace(version=None)
+    return ours, edited

@@ -5,7 +5,6 @@ read-only or busy.
 """
 
 import logging
-import uuid
 from collections import defaultdict
 
 import pyarrow as pa
@@ -13,6 +12,7 @@ import pyarrow.compute as pc
 
 from scriptid.errors import FatalError, ScriptidError
 from scriptid.exports.folder.destination import Destination
+from scriptid.exports.folder.numbered_files import files_by_number, new_file_name
 from scriptid.index import scans, sql, transcripts
 from scriptid.index.schema import from_parquet, to_parquet
 from scriptid.index.text.rows import TRANSCRIPTS, WITHOUT_LINES, merged, shown
@@ -25,19 +25,22 @@ FOLDER = f"{OWN_FOLDER}/transcripts"
 
 
 class Pending:
+    """The transcripts that wait in OUT, filed under the index's shard that each is meant for."""
+
     def __init__(self, folder: Destination, store: Store) -> None:
         self._folder = folder
         self._store = store
 
     def add(self, shard: int, rows: pa.Table) -> None:
         if len(rows):
-            self._folder.write(f"{FOLDER}/{shard:05}-{uuid.uuid4().hex}.parquet", to_parquet(rows))
+            self._folder.write(f"{FOLDER}/{new_file_name(shard)}", to_parquet(rows))
 
     def with_index(self, shard: int) -> pa.Table:
-        """Return all transcripts of a shard's scans, here or in the index, as `merged` does."""
-        own = self._read(self._files().get(shard, []))  # first, as they may move to the index
+        """Return a shard's transcripts from here and from the index, each scan's latest first."""
+        # Read first, so that one which moves to the index meanwhile is seen twice, and not missed.
+        waiting = self._read(self._files().get(shard, []))
         stored = transcripts.read(self._store, shard)
-        return merged(own, stored) if len(own) else stored
+        return merged(waiting, stored) if len(waiting) else stored
 
     def digests(self) -> pa.Table:
         """Return each `scan` that has a transcript here, and the `digest` of its latest."""
@@ -46,7 +49,11 @@ class Pending:
         return (shown(merged(rows)) if names else rows).select(["scan", "digest"])
 
     def move_to_index(self, shard: int) -> str | None:
-        """Commit a shard's transcripts. Return why the index did not take them, if it did not."""
+        """Commit a shard's transcripts to the index. Return None, or why the index refused them.
+
+        Those of scans that the shard no longer has stay here, until `catch_up` finds their new
+        shard.
+        """
         names = self._files().get(shard, [])
         if not names:
             return None
@@ -56,58 +63,66 @@ class Pending:
         except (ScriptidError, OSError) as error:
             logger.info("The index did not take the text: %s", error)
             if len(names) > 1:
-                self._replace(shard, names, rows)
+                self._replace(shard, names, rows)  # one file is quicker to read next time
             return str(error)
         taken = transcripts.read(self._store, shard)["scan"]
         self._replace(shard, names, rows.filter(pc.invert(pc.is_in(rows["scan"], taken))))
         return None
 
     def catch_up(self) -> str | None:
-        """Follow the scans that have moved or been pruned, and commit what the index will take."""
+        """Commit all that earlier runs left waiting. Return None, or why the index refused it."""
         if not self._files():
             return None
-        for shard in sorted(self._follow_scans()):
+        for shard in sorted(self._refile()):
             if refusal := self.move_to_index(shard):
                 return refusal
         return None
 
-    def _follow_scans(self) -> set[int]:
-        """Return the shards that have transcripts here for scans that they show."""
-        files = self._files()
-        held = {shard: self._read(names, WITHOUT_LINES)["scan"] for shard, names in files.items()}
-        homes = self._shards_showing(pa.chunked_array([*held.values()], pa.string()))
-        pruned = set(scans.pruned(self._store)["scan"].to_pylist())
-        for shard, names in held.items():
-            strays = {scan for scan in names.to_pylist() if shard not in homes.get(scan, ())}
-            leaving = {scan for scan in strays if scan in homes or scan in pruned}
-            if leaving:
-                rows = self._read(files[shard])
-                moved = defaultdict(set)
-                for scan in leaving & homes.keys():
-                    moved[min(homes[scan])].add(scan)
-                for home, own in moved.items():
-                    self.add(home, rows.filter(pc.field("scan").isin(own)))
-                self._replace(shard, files[shard], rows.filter(~pc.field("scan").isin(leaving)))
-        return {shard for shards in homes.values() for shard in shards}
+    def _refile(self) -> set[int]:
+        """Move each transcript to a shard that shows its scan now, and drop those of pruned scans.
 
-    def _shards_showing(self, names: pa.ChunkedArray) -> dict[str, list[int]]:
+        A scan that no page shows and that was not pruned keeps its transcript where it is. Return
+        the shards that show any scan with a transcript here.
+        """
+        files = self._files()
+        waiting = {
+            shard: self._read(names, WITHOUT_LINES)["scan"] for shard, names in files.items()
+        }
+        shown_in = self._shards_showing(pa.chunked_array([*waiting.values()], pa.string()))
+        pruned = set(scans.pruned(self._store)["scan"].to_pylist())
+        for shard, its_scans in waiting.items():
+            misfiled = {
+                scan for scan in its_scans.to_pylist() if shard not in shown_in.get(scan, ())
+            }
+            moved = misfiled & shown_in.keys()
+            leaving = moved | (misfiled & pruned)
+            if not leaving:
+                continue
+            rows = self._read(files[shard])
+            by_new_shard = defaultdict(set)
+            for scan in moved:
+                by_new_shard[min(shown_in[scan])].add(scan)
+            for new_shard, arriving in by_new_shard.items():
+                self.add(new_shard, rows.filter(pc.field("scan").isin(arriving)))
+            self._replace(shard, files[shard], rows.filter(~pc.field("scan").isin(leaving)))
+        return {shard for shards in shown_in.values() for shard in shards}
+
+    def _shards_showing(self, wanted_scans: pa.ChunkedArray) -> dict[str, list[int]]:
+        """Return the shards in which a page shows each scan. One that no page shows is left out."""
         with sql.connect(self._store) as database:
-            database.register("held", pa.table({"scan": names}))
-            found = database.sql(f"""
+            database.register("wanted", pa.table({"scan": wanted_scans}))
+            rows = database.sql(f"""
                 SELECT scan, list(shard) FROM {scans.shown_sql(self._store)}
-                SEMI JOIN held USING (scan) GROUP BY scan
+                SEMI JOIN wanted USING (scan) GROUP BY scan
             """)
-            return dict(found.fetchall())
+            return dict(rows.fetchall())
 
     def _files(self) -> dict[int, list[str]]:
-        found = defaultdict(list)
-        for name in self._folder.names(FOLDER):
-            shard, _, rest = name.partition("-")
-            if shard.isdecimal() and rest.endswith(".parquet"):
-                found[int(shard)].append(name)
-        return found
+        """Return the names of the files of waiting transcripts, by shard."""
+        return files_by_number(self._folder, FOLDER)
 
     def _read(self, names: list[str], schema: pa.Schema = TRANSCRIPTS) -> pa.Table:
+        """Return the rows of some files, with the columns of `schema`."""
         tables = [schema.empty_table()]
         for name in names:
             try:
@@ -120,6 +135,7 @@ class Pending:
         return pa.concat_tables(tables)
 
     def _replace(self, shard: int, names: list[str], rows: pa.Table) -> None:
+        """Store `rows` as a new file of a shard, and then delete the files with these `names`."""
         self.add(shard, rows)
         for name in names:
             self._folder.delete(f"{FOLDER}/{name}")

@@ -11,7 +11,7 @@ from scriptid.exports.content import Node, PageContent, spaces_after_words
 from scriptid.exports.format import PageFormat
 from scriptid.exports.geometry import line_points, points_text
 from scriptid.exports.language_codes import language_tag
-from scriptid.exports.markup import RELEASE, SOFTWARE, is_plain, quoted
+from scriptid.exports.markup import RELEASE, SOFTWARE, escaped, needs_escaping
 from scriptid.records import Page, Points
 from scriptid.transcripts import TextWord
 
@@ -49,80 +49,102 @@ _END = """      </PrintSpace>
 _SPACE = "\n            <SP />"
 
 
-def alto(content: PageContent) -> bytes:
+def render(content: PageContent) -> bytes:
+    """Return a page's ALTO file."""
     page = content.page
     lines = [line for block in content.blocks for line in block.children]
     shapes = iter(line_points(lines, page))
     engines = "".join(
-        _ENGINE.format(number=number, name=quoted(name))
+        _ENGINE.format(number=number, name=escaped(name))
         for number, name in enumerate(content.engines)
     )
-    start = _START.format(image=quoted(content.image), model=page.model, engines=engines)
+    start = _START.format(image=escaped(content.image), model=page.model, engines=engines)
     rows = [start, *_page_start(page)]
     for number, block in enumerate(content.blocks):
-        turn = round(-block.region.angle % 360, 1)
-        rows.append(f'        <TextBlock ID="block{number}" ROTATION="{turn}" {_place(block)}>')
+        rotation = round(-block.region.angle % 360, 1)  # ALTO counts counterclockwise
+        attributes = f'ID="block{number}" ROTATION="{rotation}" {_box_and_language(block)}'
+        rows.append(f"        <TextBlock {attributes}>")
         for line in block.children:
-            rows += _line(line, *next(shapes))
+            outline, baseline = next(shapes)
+            rows += _text_line(line, outline, baseline)
         rows.append("        </TextBlock>")
     return "\n".join([*rows, _END]).encode()
 
 
 def _page_start(page: Page) -> Iterator[str]:
-    others = (language_tag(None, s.script) for s in page.scripts if s.script != page.script)
+    """Yield the opening tags of `Page` and `PrintSpace`. Scripts go into language tags."""
+    other_scripts = [share.script for share in page.scripts if share.script != page.script]
     attributes = {
         "PHYSICAL_IMG_NR": page.page,
         "PRINTED_IMG_NR": page.label,
         "ROTATION": -(page.rotation or 0) % 360,
         "LANG": language_tag(None, page.script),
-        "OTHERLANGS": " ".join(others) or None,
+        "OTHERLANGS": " ".join(language_tag(None, script) for script in other_scripts) or None,
     }
-    given = (f'{name}="{quoted(value)}"' for name, value in attributes.items() if value is not None)
+    given = (
+        f'{name}="{escaped(value)}"' for name, value in attributes.items() if value is not None
+    )
     size = f'WIDTH="{page.width}" HEIGHT="{page.height}"'
     yield f'    <Page ID="page" {" ".join(given)} {size}>'
     yield f'      <PrintSpace HPOS="0" VPOS="0" {size}>'
 
 
-def _line(line: Node, outline: Points, baseline: Points) -> list[str]:
+def _text_line(line: Node, outline: Points, baseline: Points) -> list[str]:
+    """Return the rows of a `TextLine` element."""
     region = line.region
     start = f"""\
           <TextLine ID="line{region.order}" BASEDIRECTION="{region.direction}" \
-BASELINE="{points_text(baseline)}" {_place(line)}>
+BASELINE="{points_text(baseline)}" {_box_and_language(line)}>
             <Shape>
               <Polygon POINTS="{points_text(outline)}" />
             </Shape>"""
-    return [start, *_strings(line), "          </TextLine>"]
+    strings = _read_words(line) if line.words else _plain_strings(line)
+    return [start, *strings, "          </TextLine>"]
 
 
-def _strings(line: Node) -> list[str]:
-    if not line.words:  # a line must have a string
-        return [
-            f'            <String CONTENT="{quoted(part.text)}"{_sure(part.confidence)} '
-            f"{_place(part)} />"
-            for part in line.children or [line]
-        ]
-    words: Iterable[TextWord] = line.words
-    if not is_plain("".join([word.text for word in words])):
-        words = [word._replace(text=quoted(word.text)) for word in words]
+def _plain_strings(line: Node) -> list[str]:
+    """Return the `String` elements of a line for which OCR gave no words.
+
+    They are the index's words, without text. If there are none, the whole line is one string, since
+    ALTO requires one.
+    """
     return [
-        f'            <String CONTENT="{text}"{_sure(confidence)} HPOS="{x}" VPOS="{y}" '
-        f'WIDTH="{width}" HEIGHT="{height}" LANG="{language_tag(language, script)}" />'
-        f"{_SPACE if is_spaced else ''}"
-        for (x, y, width, height, script, language, text, confidence), is_spaced in zip(
-            words, spaces_after_words(line), strict=True
-        )
+        f'            <String CONTENT="{escaped(part.text)}"{_word_confidence(part.confidence)} '
+        f"{_box_and_language(part)} />"
+        for part in line.children or [line]
     ]
 
 
+def _read_words(line: Node) -> list[str]:
+    """Return a `String` for each word that OCR has read, with an `SP` where a space follows it.
+
+    Much of an export's time goes here, so it makes no nodes, and tests for escapes once a line.
+    """
+    words: Iterable[TextWord] = line.words
+    if needs_escaping("".join([word.text for word in words])):
+        words = [word._replace(text=escaped(word.text)) for word in words]
+    strings = []
+    for word, has_space in zip(words, spaces_after_words(line), strict=True):
+        x, y, width, height, script, language, text, confidence = word
+        strings.append(
+            f'            <String CONTENT="{text}"{_word_confidence(confidence)} '
+            f'HPOS="{x}" VPOS="{y}" WIDTH="{width}" HEIGHT="{height}" '
+            f'LANG="{language_tag(language, script)}" />{_SPACE if has_space else ""}'
+        )
+    return strings
+
+
 @lru_cache(4096)
-def _sure(confidence: float | None) -> str:
+def _word_confidence(confidence: float | None) -> str:
+    """Return the attribute `WC` with a space before it, or nothing if no confidence is known."""
     return "" if confidence is None else f' WC="{confidence:.4g}"'
 
 
-def _place(node: Node) -> str:
+def _box_and_language(node: Node) -> str:
+    """Return the attributes that blocks, lines and strings have in common."""
     x, y, width, height = node.region.box
     language = language_tag(node.language, node.region.script)
     return f'HPOS="{x}" VPOS="{y}" WIDTH="{width}" HEIGHT="{height}" LANG="{language}"'
 
 
-FORMAT = PageFormat("xml", alto, media_type="application/alto+xml")
+FORMAT = PageFormat("xml", render, media_type="application/alto+xml")

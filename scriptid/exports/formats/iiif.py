@@ -1,13 +1,13 @@
 """IIIF Presentation 3: an annotation page for each page, with its scripts and its text.
 
-Where the export has a base URL, it is a whole site: each document also has a manifest, each page a
-picture, and `collection.json` lists the manifests.
+Where the export has a base URL, it is a whole site: each document also has a manifest, each page an
+image, and `collection.json` lists the manifests.
 """
 
 import html
 import json
 import re
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 from uuid import UUID
 
@@ -15,13 +15,16 @@ from scriptid.exports.content import Node, PageContent
 from scriptid.exports.format import (
     DocumentContent,
     DocumentFormat,
+    FailedPage,
     IndexContent,
     IndexFormat,
     PageFormat,
 )
-from scriptid.exports.images import as_url, is_on_image_server
+from scriptid.exports.geometry import page_size
+from scriptid.exports.images import MEDIA_TYPES, as_url, is_on_image_server
 from scriptid.exports.language_codes import language_tag
 from scriptid.exports.pages import Indexed
+from scriptid.exports.paths import suffix_of
 from scriptid.records import Page
 from scriptid.scripts import english_name, script_name
 from scriptid.storage.names import name_of
@@ -31,34 +34,47 @@ Json = dict[str, Any]
 CONTEXT = {"@context": "http://iiif.io/api/presentation/3/context.json"}
 SUFFIX = "json"
 MANIFEST = "manifest.json"
-# IIIF's word for a transcription is the first. Mirador by default shows only the second.
+# IIIF asks for "supplementing" on a transcription, but Mirador by default shows only "commenting".
 TEXT_MOTIVATIONS = ["supplementing", "commenting"]
 _LOOKS_LIKE_HTML = re.compile(r"<|&#?\w")
 
 
-def annotations(content: PageContent) -> bytes:
-    """The target is the page's canvas, in its own units, or else the image."""
+class _Canvas(NamedTuple):
+    """The surface that a page's image and annotations are placed on."""
+
+    id: str
+    width: int
+    height: int
+
+
+def annotation_page(content: PageContent) -> bytes:
+    """Return a page's annotations: a tag with the script of each block, and each line's text.
+
+    They point at the canvas that the page came from, in that canvas's units. Failing that, they
+    point at the canvas in this export's manifest, or without a base URL at the image.
+    """
     page = content.page
     if content.base_url:
-        name = _url(content.base_url, content.path)
-        fallback = _canvas_id(content.base_url, content.path.removesuffix(f".{SUFFIX}"))
+        own_id = _url(content.base_url, content.path)
+        fallback_id = _canvas_id(content.base_url, content.path.removesuffix(f".{SUFFIX}"))
     else:
-        name = UUID(page.page_id).urn
-        fallback = as_url(content.image)
-    target, width, height = _canvas_of(page, fallback)
-    across = width / (page.width or 1)
-    down = height / (page.height or 1)
+        own_id = UUID(page.page_id).urn
+        fallback_id = as_url(content.image)
+    canvas = _canvas_of(page, fallback_id)
+    page_width, page_height = page_size(page)
+    x_scale = canvas.width / page_width
+    y_scale = canvas.height / page_height
+    separator = "&" if "#" in canvas.id else "#"  # the id may end in #page=3
 
-    def annotation(node: Node, label: str, motivation: str | list[str], body: Json) -> Json:
-        region = node.region
-        box = region.x * across, region.y * down, region.width * across, region.height * down
-        fragment = f"xywh={','.join(str(round(number)) for number in box)}"
+    def annotation(node: Node, name: str, motivation: str | list[str], body: Json) -> Json:
+        x, y, width, height = node.region.box
+        box = x * x_scale, y * y_scale, width * x_scale, height * y_scale
         return {
-            "id": f"{name}#{label}",
+            "id": f"{own_id}#{name}",
             "type": "Annotation",
             "motivation": motivation,
             "body": {"type": "TextualBody", "format": "text/plain"} | body,
-            "target": f"{target}{'&' if '#' in target else '#'}{fragment}",
+            "target": f"{canvas.id}{separator}xywh={','.join(str(round(side)) for side in box)}",
         }
 
     items = []
@@ -67,22 +83,22 @@ def annotations(content: PageContent) -> bytes:
         items.append(annotation(block, f"block{number}", "tagging", tag))
         for line in block.children:
             if line.text:
-                label = f"line{line.region.order}"
-                items.append(annotation(line, label, TEXT_MOTIVATIONS, _text(line)))
-    return _encoded({"id": name, "type": "AnnotationPage", "items": items})
+                name = f"line{line.region.order}"
+                items.append(annotation(line, name, TEXT_MOTIVATIONS, _text_body(line)))
+    return _encoded({"id": own_id, "type": "AnnotationPage", "items": items})
 
 
-def write_manifest(document: DocumentContent, sink: BinaryIO) -> list[tuple[Page, str]]:
-    """Return the pages that are left out, as they have no picture."""
+def write_manifest(document: DocumentContent, sink: BinaryIO) -> list[FailedPage]:
+    """Write a document's manifest. Return the pages that it leaves out for lack of an image."""
     assert document.base_url
     canvases = []
     left_out = []
-    for found in document.pages():
-        stem, picture = document.files[str(found.page.page_id)]
-        if found.page.status == "ok" and (picture or is_on_image_server(found.ref)):
-            canvases.append(_canvas(found, document.base_url, stem, picture))
+    for indexed in document.pages():
+        stem, image_path = document.files[str(indexed.page.page_id)]
+        if indexed.page.status == "ok" and (image_path or is_on_image_server(indexed.ref)):
+            canvases.append(_canvas_json(indexed, document.base_url, stem, image_path))
         else:
-            left_out.append((found.page, found.page.error or "its scan could not be read"))
+            left_out.append((indexed.page, indexed.page.error or "its scan could not be read"))
     summary = document.summary
     scripts = [english_name(share["script"]) for share in summary["scripts"]]
     manifest = {
@@ -99,6 +115,7 @@ def write_manifest(document: DocumentContent, sink: BinaryIO) -> list[tuple[Page
 
 
 def write_collection(content: IndexContent, sink: BinaryIO) -> None:
+    """Write the collection, which lists every manifest that OUT has."""
     assert content.base_url
     manifests = [
         {
@@ -117,42 +134,50 @@ def write_collection(content: IndexContent, sink: BinaryIO) -> None:
     sink.write(_encoded(collection))
 
 
-def _canvas(found: Indexed, base_url: str, stem: str, picture: str | None) -> Json:
-    page = found.page
+def _canvas_json(indexed: Indexed, base_url: str, stem: str, image_path: str | None) -> Json:
+    """Return a page's entry in a manifest, with its image and a link to its annotations.
+
+    The image is the one at `image_path` in OUT, or else the one on the page's own IIIF server.
+    """
+    page = indexed.page
     own_id = _canvas_id(base_url, stem)
-    canvas_id, width, height = _canvas_of(page, own_id)
-    if picture:
-        kind = "image/png" if picture.endswith(".png") else "image/jpeg"
-        size = {"width": page.width, "height": page.height}
-        image = {"id": _url(base_url, picture), "type": "Image", "format": kind, **size}
+    canvas = _canvas_of(page, own_id)
+    if image_path:
+        image = {
+            "id": _url(base_url, image_path),
+            "type": "Image",
+            "format": MEDIA_TYPES[suffix_of(image_path)],
+            "width": page.width,
+            "height": page.height,
+        }
     else:
-        image = _served_image(found)
+        image = _served_image(indexed)
     painting = {
         "id": f"{own_id}/painting/image",
         "type": "Annotation",
         "motivation": "painting",
         "body": image,
-        "target": canvas_id,
+        "target": canvas.id,
     }
     return {
-        "id": canvas_id,
+        "id": canvas.id,
         "type": "Canvas",
         "label": {"none": [page.label or str(page.page)]},
-        "width": width,
-        "height": height,
+        "width": canvas.width,
+        "height": canvas.height,
         "items": [{"id": f"{own_id}/painting", "type": "AnnotationPage", "items": [painting]}],
         "annotations": [{"id": _url(base_url, f"{stem}.{SUFFIX}"), "type": "AnnotationPage"}],
     }
 
 
-def _served_image(found: Indexed) -> Json:
+def _served_image(indexed: Indexed) -> Json:
     """Return an image that stays on its IIIF server, with the service that gives its tiles."""
-    url = found.ref.file.path
+    url = indexed.ref.file.path
     service, region, size, _rotation, _quality = url.rsplit("/", 4)
     image: Json = {"id": url, "type": "Image", "format": "image/jpeg"}
     if region != "full":  # the service has more than this page
         return image
-    if size == "max":
+    if size == "max":  # the word for full size in version 3 of the Image API
         described = {"id": service, "type": "ImageService3", "profile": "level1"}
     else:
         profile = "http://iiif.io/api/image/2/level1.json"
@@ -160,17 +185,21 @@ def _served_image(found: Indexed) -> Json:
     return image | {"service": [described]}
 
 
-def _canvas_of(page: Page, fallback: str) -> tuple[str, int, int]:
-    """Return the id, width and height of the canvas that a page came from, if it did."""
+def _canvas_of(page: Page, fallback_id: str) -> _Canvas:
+    """Return the canvas that a page was indexed from, or else a new one of the page's size."""
     if not page.canvas:
-        return fallback, page.width or 1, page.height or 1
-    canvas_id, _, whole = page.canvas.rpartition("#xywh=")
-    _, _, width, height = map(int, whole.split(","))
-    return canvas_id, width, height
+        return _Canvas(fallback_id, *page_size(page))
+    canvas_id, _, whole_box = page.canvas.rpartition("#xywh=")
+    _, _, width, height = map(int, whole_box.split(","))
+    return _Canvas(canvas_id, width, height)
 
 
-def _text(line: Node) -> Json:
-    """Viewers take any text for HTML, so text that would be misread is given as that."""
+def _text_body(line: Node) -> Json:
+    """Return the body of the annotation that has a line's text.
+
+    Viewers show any text as HTML, so text with something like a tag or an entity is escaped as
+    HTML.
+    """
     body = {"language": language_tag(line.language, line.region.script), "value": line.text}
     if _LOOKS_LIKE_HTML.search(line.text):
         body |= {"format": "text/html", "value": f"<span>{html.escape(line.text)}</span>"}
@@ -186,6 +215,7 @@ def _url(base_url: str, path: str) -> str:
 
 
 def _label(document: str, archive: str) -> Json:
+    """Return a document's name as a label. The top folder goes by the archive's name."""
     return {"none": [name_of(archive.rstrip("/")) if document == "." else document]}
 
 
@@ -194,7 +224,7 @@ def _encoded(resource: Json) -> bytes:
 
 
 FORMAT = (
-    PageFormat(SUFFIX, annotations, is_published=True),
+    PageFormat(SUFFIX, annotation_page, needs_web_image=True),
     DocumentFormat(MANIFEST, write_manifest, needs_base_url=True),
     IndexFormat("collection.json", write_collection, needs_base_url=True),
 )

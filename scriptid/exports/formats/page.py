@@ -36,23 +36,25 @@ SPELLINGS = {
 }
 
 
-def page_xml(content: PageContent) -> bytes:
-    page, now = content.page, datetime.now(UTC).isoformat(timespec="seconds")
+def render(content: PageContent) -> bytes:
+    """Return a page's PAGE XML file."""
+    page = content.page
+    now = datetime.now(UTC).isoformat(timespec="seconds")
     root = Element("PcGts", xmlns=NAMESPACE, pcGtsId=file_id(page))
-    about = add(root, "Metadata")
-    add(about, "Creator", f"{SOFTWARE} {RELEASE}")
-    add(about, "Created", now)
-    add(about, "LastChange", now)
-    second = next((share.script for share in page.scripts if share.script != page.script), None)
+    metadata = add(root, "Metadata")
+    add(metadata, "Creator", f"{SOFTWARE} {RELEASE}")
+    add(metadata, "Created", now)
+    add(metadata, "LastChange", now)
+    other_scripts = [share.script for share in page.scripts if share.script != page.script]
     sheet = add(
         root,
         "Page",
         imageFilename=content.image,
         imageWidth=page.width,
         imageHeight=page.height,
-        orientation=_correction(page.rotation or 0),
+        orientation=_orientation(page.rotation or 0),
         primaryScript=script_entry(page.script or ""),
-        secondaryScript=second and script_entry(second),
+        secondaryScript=script_entry(other_scripts[0]) if other_scripts else None,
     )
     if content.blocks:
         order = add(add(sheet, "ReadingOrder"), "OrderedGroup", id="order")
@@ -61,33 +63,43 @@ def page_xml(content: PageContent) -> bytes:
     for number, block in enumerate(content.blocks):
         shapes = [line_shape(line, page) for line in block.children]
         outline = block_outline(block.region, shapes)
-        area = _add(sheet, "TextRegion", f"block{number}", block, outline)
-        area.set("orientation", str(_correction(block.region.angle)))
-        texts = [_add_line(area, *pair) for pair in zip(block.children, shapes, strict=True)]
-        _add_text(area, "\n".join(texts).strip(), None)
+        area = _add_region(sheet, "TextRegion", f"block{number}", block, outline)
+        area.set("orientation", str(_orientation(block.region.angle)))
+        texts = []
+        for line, shape in zip(block.children, shapes, strict=True):
+            texts.append(_add_line(area, line, shape))
+        _add_text(area, "\n".join(texts).strip(), confidence=None)
     return serialise(root)
 
 
 def script_entry(code: str) -> str:
-    """A taught script is `other`, with its code in the region's `custom`."""
+    """Return a script as the schema lists it, such as `Latn - Latin`.
+
+    A script that the user has taught the model is `other`. Its code is still in the region's
+    `custom`.
+    """
     return f"{code} - {SPELLINGS.get(code) or english_name(code)}" if code in NAMES else "other"
 
 
-def _correction(angle: float) -> float:
+def _orientation(angle: float) -> float:
     """Return the clockwise turn that stands something upright, from -180 to 180."""
     return round(180 - (180 + angle) % 360, 1)
 
 
 def _add_line(block: Element, line: Node, shape: LineShape) -> str:
-    """Return the line's text. In PAGE that is its words with a space between each two."""
+    """Append a line with its baseline and words to a block, and return the line's text.
+
+    In PAGE a line's text must be its words with a space between each two. So words that have no
+    space between them are merged into one.
+    """
     name = f"line{line.region.order}"
-    element = _add(block, "TextLine", name, line, shape.outline)
+    element = _add_region(block, "TextLine", name, line, shape.outline)
     add(element, "Baseline", points=points_text(shape.baseline))
     words = [merged(run) for run in unspaced_runs(word_nodes(line))]
     for number, word in enumerate(words):
         outline = shape.word_outline(word.region)
-        own = _add(element, "Word", f"{name}_word{number}", word, outline)
-        _add_text(own, word.text, word.confidence)
+        word_element = _add_region(element, "Word", f"{name}_word{number}", word, outline)
+        _add_text(word_element, word.text, word.confidence)
     text = " ".join(word.text for word in words).strip() or line.text
     _add_text(element, text, line.confidence)
     if words and text and line.region.direction == "rtl":
@@ -97,9 +109,13 @@ def _add_line(block: Element, line: Node, shape: LineShape) -> str:
     return text
 
 
-def _add(parent: Element, tag: str, name: str, node: Node, outline: Polygon) -> Element:
+def _add_region(parent: Element, tag: str, name: str, node: Node, outline: Polygon) -> Element:
+    """Append a block, line or word with its labels and its outline. `name` becomes its id."""
     region = node.region
     custom = f"script {{code:{region.script}; confidence:{region.confidence};}}"
+    if node.language:
+        custom += f" language {{type:{node.language};}}"
+    language_attribute = "language" if tag == "Word" else "primaryLanguage"
     element = add(
         parent,
         tag,
@@ -107,8 +123,8 @@ def _add(parent: Element, tag: str, name: str, node: Node, outline: Polygon) -> 
         primaryScript=script_entry(region.script),
         readingDirection=DIRECTIONS[region.direction],
         production="handwritten-cursive" if region.handwritten else "printed",
-        custom=f"{custom} language {{type:{node.language};}}" if node.language else custom,
-        **{"language" if tag == "Word" else "primaryLanguage": page_language(node.language)},
+        custom=custom,
+        **{language_attribute: page_language(node.language)},
     )
     add(element, "Coords", points=points_text(outline))
     return element
@@ -116,7 +132,8 @@ def _add(parent: Element, tag: str, name: str, node: Node, outline: Polygon) -> 
 
 def _add_text(parent: Element, text: str, confidence: float | None) -> None:
     if text:
-        add(add(parent, "TextEquiv", conf=confidence and round(confidence, 4)), "Unicode", text)
+        rounded = None if confidence is None else round(confidence, 4)
+        add(add(parent, "TextEquiv", conf=rounded), "Unicode", text)
 
 
-FORMAT = PageFormat("xml", page_xml, media_type="application/vnd.prima.page+xml")
+FORMAT = PageFormat("xml", render, media_type="application/vnd.prima.page+xml")

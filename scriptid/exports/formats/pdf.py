@@ -2,11 +2,10 @@
 
 from typing import BinaryIO
 
-from scriptid.exports.format import DocumentContent, DocumentFormat
-from scriptid.records import Page
+from scriptid.exports.format import DocumentContent, DocumentFormat, FailedPage
 
 
-def write(document: DocumentContent, sink: BinaryIO) -> list[tuple[Page, str]]:
+def write(document: DocumentContent, sink: BinaryIO) -> list[FailedPage]:
     from scriptid.exports.pdf.document import write_pdf  # slow to import, and only workers need it
 
     return write_pdf(document, sink)

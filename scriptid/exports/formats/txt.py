@@ -4,7 +4,7 @@ from scriptid.exports.content import PageContent
 from scriptid.exports.format import PageFormat
 
 
-def text(content: PageContent) -> bytes:
+def render(content: PageContent) -> bytes:
     blocks = (
         "".join(f"{line.text}\n" for line in block.children if line.text)
         for block in content.blocks
@@ -12,4 +12,4 @@ def text(content: PageContent) -> bytes:
     return "\n".join(filter(None, blocks)).encode()
 
 
-FORMAT = PageFormat("txt", text, needs_text=True)
+FORMAT = PageFormat("txt", render, needs_text=True)

@@ -10,48 +10,60 @@ from pikepdf import Name
 from scriptid.archive import Original, PageRef
 from scriptid.errors import UnreadablePage
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class PageCopier:
+    """Copies pages into `target`. Call `close` only after saving that, which reads the sources."""
+
     def __init__(self, target: pikepdf.Pdf) -> None:
-        self._target, self._files = target, ExitStack()
-        self._sources: dict[str, pikepdf.Pdf | None] = {}
-        self._source = target
+        self._target = target
+        self._open_files = ExitStack()
+        self._sources: dict[str, pikepdf.Pdf | None] = {}  # by path. None if qpdf cannot open it
 
-    def open(self, ref: PageRef, original: Original) -> bool:
-        """Choose the file to copy from. Some that PDFium still draws are too damaged for qpdf."""
-        if original.open and ref.source not in self._sources:
-            try:
-                file: Any = self._files.enter_context(original.open())
-                self._sources[ref.source] = self._files.enter_context(pikepdf.open(file))
-            except (pikepdf.PdfError, pikepdf.PasswordError) as error:
-                log.info("Drawing the pages of %s, which cannot be copied: %s", ref.source, error)
-                self._sources[ref.source] = None
-        if (source := self._sources.get(ref.source)) is None or original.index >= len(source.pages):
-            return False
-        self._source = source
-        return True
+    def copy(self, ref: PageRef, original: Original) -> tuple[pikepdf.Page, int] | None:
+        """Append a page, and return it with the size in bytes of its images and forms.
 
-    def copy(self, index: int) -> tuple[pikepdf.Page, int]:
-        """Append a page, and return it with the bytes that it holds."""
-        page, root = self._source.pages[index], self._source.Root
+        Return None if its file cannot be copied from. Some that PDFium still draws are too damaged
+        for qpdf.
+        """
+        source = self._source(ref, original)
+        if source is None or original.index >= len(source.pages):
+            return None
+        sheet = source.pages[original.index]
         try:
-            page.remove_unreferenced_resources()  # some files list every image on every page
-            size = _stream_bytes(page.obj.get(Name.Resources), set())
-            self._target.pages.append(page)
-            if Name.OCProperties in root:  # or else hidden layers would show
-                layers = self._source.make_indirect(root.OCProperties)
+            sheet.remove_unreferenced_resources()  # some files list every image on every page
+            size = _stream_bytes(sheet.obj.get(Name.Resources), seen=set())
+            self._target.pages.append(sheet)
+            if Name.OCProperties in source.Root:  # without these, hidden layers would show
+                layers = source.make_indirect(source.Root.OCProperties)
                 self._target.Root.OCProperties = self._target.copy_foreign(layers)
         except pikepdf.PdfError as error:
             raise UnreadablePage(f"damaged PDF: {error}") from error
         return self._target.pages[-1], size
 
     def close(self) -> None:
-        self._files.close()
+        self._open_files.close()
+
+    def _source(self, ref: PageRef, original: Original) -> pikepdf.Pdf | None:
+        """Return the PDF that holds a page. Each is opened, or found damaged, only once."""
+        if original.open and ref.source not in self._sources:
+            try:
+                file: Any = self._open_files.enter_context(original.open())
+                self._sources[ref.source] = self._open_files.enter_context(pikepdf.open(file))
+            except (pikepdf.PdfError, pikepdf.PasswordError) as error:
+                logger.info(
+                    "Drawing the pages of %s, which cannot be copied: %s", ref.source, error
+                )
+                self._sources[ref.source] = None
+        return self._sources.get(ref.source)
 
 
 def _stream_bytes(resources: Any, seen: set[tuple[int, int]]) -> int:
+    """Add up the lengths of the images and forms in some resources, nested ones included.
+
+    `seen` collects the numbers of their objects, so that each counts once.
+    """
     total = 0
     for drawn in (resources or {}).get("/XObject", {}).values():
         if isinstance(drawn, pikepdf.Stream) and drawn.objgen not in seen:

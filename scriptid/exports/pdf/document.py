@@ -1,218 +1,153 @@
 """Makes a document's searchable PDF: from its own file if it is a PDF, and else from its scans."""
 
-import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from itertools import chain
-from operator import attrgetter
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pikepdf
 from pikepdf import Dictionary, Name
 
-from scriptid.archive import Original, Raster
-from scriptid.exports.format import DocumentContent
-from scriptid.exports.images import PAGE_ERRORS, with_scans
+from scriptid.archive import Raster
+from scriptid.exports.format import DocumentContent, FailedPage
 from scriptid.exports.markup import RELEASE, SOFTWARE
+from scriptid.exports.opening import PAGE_ERRORS, ScanOrError, scan_or_raise, with_scans
 from scriptid.exports.pages import Indexed
 from scriptid.exports.pdf.copying import PageCopier
-from scriptid.exports.pdf.existing_text import TextReader, make_room
 from scriptid.exports.pdf.pictures import add_picture
-from scriptid.exports.pdf.text_layer import TextLayer
+from scriptid.exports.pdf.searchable import TextAdder
+from scriptid.exports.pdf.source_file import SourcePdf
 from scriptid.records import Page
 from scriptid.storage.scratch import scratch_folder
 
-logger = logging.getLogger(__name__)
-
-Unread = list[tuple[Page, str]]
-Scans = Iterator[tuple[Indexed, Raster | Exception]]
-
-PART_BYTES = 32 * 1024**2  # held in memory at a time
-LEAST_PAGE_BYTES = PART_BYTES // 200
-A4 = (595, 842)
-_AS_THEY_ARE = pikepdf.StreamDecodeLevel.none
+PART_BYTES = 32 * 1024**2  # of a PDF that are held in memory at a time
+LEAST_PAGE_BYTES = PART_BYTES // 200  # that a page counts as, so a part has at most about 200
+A4 = (595, 842)  # points
 
 
-def write_pdf(document: DocumentContent, sink: BinaryIO) -> Unread:
+def write_pdf(document: DocumentContent, sink: BinaryIO) -> list[FailedPage]:
     """Write the PDF, and return the pages whose scans could not be read, each with the cause."""
-    pages = document.pages()
-    scans = with_scans(document.archive, pages, attrgetter("page", "ref"), attrgetter("digest"))
-    before = []
-    for found, scan in scans:
-        before.append((found, scan))
+    scans = with_scans(document.archive, document.pages())
+    # The first scan that opens tells whether the document is a PDF already.
+    opened = []
+    for indexed, scan in scans:
+        opened.append((indexed, scan))
         if isinstance(scan, Raster):
             break
+    _, first_good_scan = opened[-1]
+    all_scans = chain(opened, scans)
     with ExitStack() as stack:
-        source = _whole_source(document, before[-1][1], stack)
-        write = _from_scans if source is None else source.write
-        return write(document, chain(before, scans), sink)
+        if source := SourcePdf.open(document, first_good_scan, stack):
+            return source.write(document, all_scans, sink)
+        return _write_from_scans(document, all_scans, sink)
 
 
-class _Searchable:
-    """Gives the sheets of one PDF their text."""
+def _write_from_scans(
+    document: DocumentContent, scans: Iterable[tuple[Indexed, ScanOrError]], sink: BinaryIO
+) -> list[FailedPage]:
+    """Make a new PDF, in parts that are joined on the disk, so that memory does not grow with it.
 
-    def __init__(self, pdf: pikepdf.Pdf, document: DocumentContent) -> None:
-        self._pdf = pdf
-        self._replace_any = document.replace_text
-        self._reader = TextReader(document.archive)
-        self.layer: TextLayer | None = None
-
-    def add(self, sheet: pikepdf.Page, found: Indexed, index_in_source: int | None) -> None:
-        """A sheet that comes from a PDF has its index there."""
-        lines: Any = found.transcript.lines if found.transcript else ()
-        if lines and index_in_source is not None:
-            existing = self._reader.read(found.ref, index_in_source)
-            lines = make_room(self._pdf, sheet, found.page, lines, existing, self._replace_any)
-        if lines:
-            self.layer = self.layer or TextLayer(self._pdf)
-            self.layer.add(sheet, found.page, lines)
-            sheet.rotate(-(found.page.rotation or 0), relative=True)
-
-    def finish(self) -> None:
-        if self.layer:
-            self.layer.finish()
-
-
-class _Source:
-    """A PDF that is a whole document. It gains text, and keeps all else that it has."""
-
-    def __init__(self, pdf: pikepdf.Pdf, original: Original) -> None:
-        self._pdf = pdf
-        self._original = original
-
-    def write(self, document: DocumentContent, scans: Scans, sink: BinaryIO) -> Unread:
-        text = _Searchable(self._pdf, document)
-        unread = []
-        for index, (found, scan) in enumerate(scans):
-            try:
-                if isinstance(scan, Exception):
-                    raise scan
-                text.add(self._pdf.pages[index], found, index)
-            except PAGE_ERRORS as error:
-                unread.append((found.page, str(error)))
-        text.finish()
-        if text.layer is None and self._original.open:  # which also keeps a signature valid
-            with self._original.open() as file:
-                shutil.copyfileobj(file, sink)
-        else:
-            self._pdf.save(
-                sink,
-                encryption=self._pdf.is_encrypted,
-                fix_metadata_version=False,
-                **({} if self._pdf.is_encrypted else {"stream_decode_level": _AS_THEY_ARE}),  # type: ignore[arg-type]
-            )
-        return unread
-
-
-def _whole_source(
-    document: DocumentContent, scan: Raster | Exception, stack: ExitStack
-) -> _Source | None:
-    """Open the PDF of this scan, if the document is all of its pages and nothing else."""
-    try:
-        original = scan.original() if isinstance(scan, Raster) else None
-    except PAGE_ERRORS:
-        return None
-    if not (original and original.open):
-        return None
-    places = [(found.ref.source, max(found.ref.frame, 1)) for found in document.pages()]
-    name = places[0][0]
-    if places != [(name, number) for number in range(1, len(places) + 1)]:
-        return None
-    try:
-        file: Any = stack.enter_context(original.open())
-        pdf = stack.enter_context(pikepdf.open(file))
-        return _Source(pdf, original) if len(pdf.pages) == len(places) else None
-    except (pikepdf.PdfError, pikepdf.PasswordError) as error:
-        logger.info("%s cannot be copied: %s", name, error)
-        return None
-
-
-def _from_scans(document: DocumentContent, scans: Scans, sink: BinaryIO) -> Unread:
-    """Put the PDF together from parts, so that memory does not grow with its length.
-
-    A page without a scan gets one that says so, which keeps the other pages' numbers.
+    A page without a scan gets a sheet that says so, which keeps the other pages' numbers. Return
+    those pages.
     """
-    unread = []
-    parts: list[Path] = []
+    failures = []
+    paths: list[Path] = []
     part = None
     with scratch_folder() as scratch:
-        for found, scan in scans:
+        for indexed, scan in scans:
             if part and part.size >= PART_BYTES:
                 part.save()
                 part = None
             if part is None:
-                parts.append(scratch / f"{len(parts)}.pdf")
-                part = _Part(parts[-1], document, found.page.document)
+                paths.append(scratch / f"{len(paths)}.pdf")
+                part = _PartialPdf(paths[-1], document, title=indexed.page.document)
             try:
-                if isinstance(scan, Exception):
-                    raise scan
-                part.add(found, scan)
+                part.add(indexed, scan_or_raise(scan))
             except PAGE_ERRORS as error:
-                unread.append((found.page, str(error)))
-                part.add_notice(found.page)
+                failures.append((indexed.page, str(error)))
+                part.add_notice(indexed.page)
         if part:
             part.save()
-            with _joined(parts).open("rb") as whole:
+            with _joined(paths).open("rb") as whole:
                 shutil.copyfileobj(whole, sink)
-    return unread
+    return failures
 
 
-class _Part:
-    """A run of pages, as a PDF of its own."""
+class _PartialPdf:
+    """Some consecutive pages of a document, as a PDF of their own that will be saved at `path`."""
 
     def __init__(self, path: Path, document: DocumentContent, title: str) -> None:
-        self.size = 0
+        self.size = 0  # in bytes, roughly
         self._path = path
         self._pdf = pikepdf.new()
-        self._text = _Searchable(self._pdf, document)
+        self._text = TextAdder(self._pdf, document)
         self._copier = PageCopier(self._pdf)
-        self._labels: list[object] = []
+        self._page_labels: list[object] = []  # as PDF stores them: an index, its label, and so on
         self._pdf.docinfo.Producer = f"{SOFTWARE} {RELEASE}"
         if title != ".":
             self._pdf.docinfo.Title = title
 
-    def add(self, found: Indexed, scan: Raster) -> None:
+    def add(self, indexed: Indexed, scan: Raster) -> None:
+        """Append a page with its text. A PDF's page is copied, and any other becomes an image."""
         original = scan.original()
-        if original and original.kind == "PDF" and self._copier.open(found.ref, original):
-            sheet, size = self._copier.copy(original.index)
+        if (
+            original
+            and original.kind == "PDF"
+            and (copy := self._copier.copy(indexed.ref, original))
+        ):
+            sheet, size = copy
             index_in_source = original.index
         else:
             sheet, size = add_picture(self._pdf, scan, original)
             index_in_source = None
         try:
-            self._text.add(sheet, found, index_in_source)
+            self._text.add(sheet, indexed, index_in_source)
         except PAGE_ERRORS:
             del self._pdf.pages[-1]
             raise
-        self._count(found.page, size)
+        self._note_last_sheet(indexed.page, size)
 
     def add_notice(self, page: Page) -> None:
+        """Append a sheet that says that this page could not be read."""
         sheet = self._pdf.add_blank_page(page_size=A4)
         font = Dictionary(Type=Name.Font, Subtype=Name.Type1, BaseFont=Name.Helvetica)
         sheet.add_resource(font, Name.Font, Name.F)
         sheet.contents_add(b"BT /F 14 Tf 72 720 Td (Page %d could not be read.) Tj ET" % page.page)
-        self._count(page, 0)
-
-    def _count(self, page: Page, size: int) -> None:
-        self.size += max(size, LEAST_PAGE_BYTES)
-        label = Dictionary(P=page.label) if page.label else Dictionary(S=Name.D, St=page.page)
-        self._labels += [len(self._pdf.pages) - 1, label]
+        self._note_last_sheet(page, size=0)
 
     def save(self) -> None:
+        """Write the file, and close it and those that its pages were copied from."""
         with self._pdf as pdf, closing(self._copier):
             self._text.finish()
-            pdf.Root.PageLabels = Dictionary(Nums=self._labels)
-            pdf.save(self._path, min_version="1.7", stream_decode_level=_AS_THEY_ARE)
+            pdf.Root.PageLabels = Dictionary(Nums=self._page_labels)
+            pdf.save(
+                self._path, min_version="1.7", stream_decode_level=pikepdf.StreamDecodeLevel.none
+            )
+
+    def _note_last_sheet(self, page: Page, size: int) -> None:
+        """Count the new sheet's size, and have viewers show the page's label or number for it."""
+        self.size += max(size, LEAST_PAGE_BYTES)
+        label = Dictionary(P=page.label) if page.label else Dictionary(S=Name.D, St=page.page)
+        self._page_labels += [len(self._pdf.pages) - 1, label]
 
 
 def _joined(parts: list[Path]) -> Path:
-    """qpdf's own job reads each stream only as it writes it. Copying pages here would hold all."""
+    """Join some PDFs into one beside them, and return its path.
+
+    A job of qpdf reads each stream only as it writes it. Copying pages here would hold all in
+    memory.
+    """
     if len(parts) == 1:
         return parts[0]
     whole = parts[0].with_name("whole.pdf")
-    pages = [{"file": str(part)} for part in parts]
-    job = {"inputFile": str(parts[0]), "outputFile": str(whole), "pages": pages}
-    pikepdf.Job(job | {"decodeLevel": "none", "removeUnreferencedResources": "no"}).run()
+    job = {
+        "inputFile": str(parts[0]),
+        "outputFile": str(whole),
+        "pages": [{"file": str(part)} for part in parts],
+        "decodeLevel": "none",
+        "removeUnreferencedResources": "no",
+    }
+    pikepdf.Job(job).run()
     return whole

@@ -21,12 +21,14 @@ from scriptid.transcripts import TextLine
 
 logger = logging.getLogger(__name__)
 
-# With this share of the letters that OCR has read, a page's text is its body, and not just a stamp.
-BODY = 0.5
+# Existing text with this share of the letters that OCR read is the page's body, and not a stamp.
+BODY_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class ExistingText:
+    """The text that a PDF's page has before scriptid adds any."""
+
     text: str
     boxes: Sequence[Rectangle]  # around its runs, in the sheet's own space
 
@@ -36,11 +38,13 @@ class TextReader:
 
     def __init__(self, archive: Archive) -> None:
         self._opener = Opener(archive)
-        self._file = lru_cache(1)(self._open)
+        self._open_cached = lru_cache(1)(self._open)  # consecutive pages come from the same file
 
     def read(self, ref: PageRef, index: int) -> ExistingText:
+        """Return the text of the page with this `index`, from 0, in the PDF that `ref` is in."""
+        file = ref.file._replace(label=None, detail=())  # without what differs from page to page
         with (
-            self._file(ref.file._replace(label=None, detail=())).document() as document,
+            self._open_cached(file).document() as document,
             closing(document[index]) as page,
             closing(page.get_textpage()) as text,
         ):
@@ -57,15 +61,22 @@ def make_room(
     page: Page,
     lines: Sequence[TextLine],
     existing: ExistingText,
+    *,
     replace_any: bool,
 ) -> Sequence[TextLine]:
-    """Take out of a sheet the text that is to be replaced, and return the lines to add to it."""
+    """Take out of a sheet any text that is to be replaced, and return which `lines` to add.
+
+    - Existing text in the wrong script is replaced, and with `replace_any` so is all other.
+    - Otherwise, existing text that is the page's body stays, and none of OCR's lines is added.
+    - A little existing text, such as a stamp, stays too, and the lines elsewhere are added.
+    """
     if not existing.text.strip():
         return lines
-    is_body = _letters(existing.text) >= BODY * sum(_letters(line.text) for line in lines)
-    is_wrong = can_be_checked(page.scripts) and disagree(
-        page.scripts, scripts_of_text(existing.text)
+    is_body = _count_letters(existing.text) >= BODY_SHARE * sum(
+        _count_letters(line.text) for line in lines
     )
+    is_checkable = can_be_checked(page.scripts)
+    is_wrong = is_checkable and disagree(page.scripts, scripts_of_text(existing.text))
     if replace_any or is_wrong:
         try:
             remove_text(pdf, sheet, also_visible=replace_any or is_body)
@@ -76,25 +87,31 @@ def make_room(
     if is_body:
         return ()
     to_sheet = from_pixels(sheet, page)
-    return [line for line in lines if not _is_covered(to_sheet.transform(_box(line)), existing)]
+    return [
+        line for line in lines if not _is_covered(to_sheet.transform(_rectangle(line)), existing)
+    ]
 
 
-def _letters(text: str) -> int:
+def _count_letters(text: str) -> int:
     return len("".join(text.split()))
 
 
-def _box(line: TextLine) -> Rectangle:
+def _rectangle(line: TextLine) -> Rectangle:
     return Rectangle(line.x, line.y, line.x + line.width, line.y + line.height)
 
 
 def _is_covered(line: Rectangle, existing: ExistingText) -> bool:
-    """Say whether the existing text runs along half of a line or more."""
-    is_level = line.width >= line.height
-    length = 0.0
+    """Say whether the existing text runs along half of a line or more.
+
+    A run of text counts if it overlaps the line by over half the thickness of the thinner one.
+    """
+    is_horizontal = line.width >= line.height
+    covered_length = 0.0
     for box in existing.boxes:
-        across = min(line.urx, box.urx) - max(line.llx, box.llx)
-        up = min(line.ury, box.ury) - max(line.lly, box.lly)
-        along, depth, own_depth = (across, up, box.height) if is_level else (up, across, box.width)
-        if along > 0 and depth > min(own_depth, line.width, line.height) / 2:
-            length += along
-    return length >= max(line.width, line.height) / 2
+        x_overlap = min(line.urx, box.urx) - max(line.llx, box.llx)
+        y_overlap = min(line.ury, box.ury) - max(line.lly, box.lly)
+        along, across = (x_overlap, y_overlap) if is_horizontal else (y_overlap, x_overlap)
+        box_thickness = box.height if is_horizontal else box.width
+        if along > 0 and across > min(box_thickness, line.width, line.height) / 2:
+            covered_length += along
+    return covered_length >= max(line.width, line.height) / 2

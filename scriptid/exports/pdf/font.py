@@ -11,8 +11,14 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pikepdf import Dictionary, Name
 
 NAME = "ScriptidInvisible"
-EM, ADVANCE, ASCENT, DESCENT = 1000, 500, 800, -200
-MOST_CODES = 0xFFFF
+# The metrics of its one glyph, in font units
+EM = 1000
+ADVANCE = 500
+ASCENT = 800
+DESCENT = -200
+MOST_CODES = 0xFFFF  # as a code has two bytes
+_FIXED_PITCH_AND_SYMBOLIC = 0b101  # a font descriptor's flags
+_GLYPH_ID = b"\0\1"  # of the one glyph, which comes after .notdef
 _CMAP_BLOCK = 100  # entries, as the standard allows
 _CMAP_START = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
@@ -24,26 +30,31 @@ class InvisibleFont:
     """Gives each character a code when it is first met. Every code has the same glyph."""
 
     def __init__(self, pdf: pikepdf.Pdf) -> None:
-        self._pdf, self._codes = pdf, dict[str, int]()
+        self._pdf = pdf
+        self._codes: dict[str, int] = {}  # by character, counted from 1
+        # Sheets refer to this at once. `finish` fills it in, when all characters are known.
         self.object = pdf.make_indirect(Dictionary(Type=Name.Font, Subtype=Name.Type0))
 
     def encode(self, text: str) -> str:
-        """Return text as the digits of a hexadecimal string."""
+        """Return a text's codes as the digits of a hexadecimal string."""
         codes = (self._codes.setdefault(letter, len(self._codes) + 1) for letter in text)
         return "".join(f"{min(code, MOST_CODES):04X}" for code in codes)
 
     def finish(self) -> None:
-        pdf, name, program = self._pdf, Name(f"/{NAME}"), _program()
+        """Embed the font, with the map by which viewers turn its codes back into text."""
+        pdf = self._pdf
+        name = Name(f"/{NAME}")
+        program = _truetype_file()
         descriptor = Dictionary(
             Type=Name.FontDescriptor,
             FontName=name,
-            Flags=5,  # fixed pitch, symbolic
+            Flags=_FIXED_PITCH_AND_SYMBOLIC,
             FontBBox=[0, DESCENT, ADVANCE, ASCENT],
             ItalicAngle=0,
             Ascent=ASCENT,
             Descent=DESCENT,
             CapHeight=ASCENT,
-            StemV=80,
+            StemV=80,  # required, though nothing is drawn
             FontFile2=pdf.make_stream(program, Length1=len(program)),
         )
         glyphs = Dictionary(
@@ -52,10 +63,11 @@ class InvisibleFont:
             BaseFont=name,
             CIDSystemInfo=Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0),
             FontDescriptor=pdf.make_indirect(descriptor),
-            CIDToGIDMap=pdf.make_stream(b"\0\1" * (len(self._codes) + 1)),
+            CIDToGIDMap=pdf.make_stream(_GLYPH_ID * (len(self._codes) + 1)),
             DW=ADVANCE,
         )
-        self.object.BaseFont, self.object.Encoding = name, Name("/Identity-H")
+        self.object.BaseFont = name
+        self.object.Encoding = Name("/Identity-H")
         self.object.DescendantFonts = [pdf.make_indirect(glyphs)]
         letters = islice(self._codes.items(), MOST_CODES)
         texts = {code.to_bytes(2): letter for letter, code in letters}
@@ -64,7 +76,7 @@ class InvisibleFont:
 
 def character_map(texts: Mapping[bytes, str]) -> bytes:
     """Return the `ToUnicode` stream that gives each code of a font its text."""
-    size = len(next(iter(texts), b"00"))
+    size = len(next(iter(texts))) if texts else 2  # bytes, which is the same for every code
     lines = [
         _CMAP_START,
         f"1 begincodespacerange <{'00' * size}> <{'FF' * size}> endcodespacerange",
@@ -77,8 +89,11 @@ def character_map(texts: Mapping[bytes, str]) -> bytes:
 
 
 @cache
-def _program() -> bytes:
-    """The glyph is a diagonal without width: viewers take its box for the character's."""
+def _truetype_file() -> bytes:
+    """Return a TrueType font whose one glyph is a diagonal line with no width.
+
+    That draws nothing, but has a box, which viewers highlight as the character's.
+    """
     pen = TTGlyphPen(None)
     pen.moveTo((0, DESCENT))
     pen.lineTo((ADVANCE, ASCENT))
@@ -92,5 +107,6 @@ def _program() -> bytes:
     builder.setupHorizontalHeader(ascent=ASCENT, descent=DESCENT)
     builder.setupNameTable({"familyName": NAME, "styleName": "Regular", "psName": NAME})
     builder.setupPost()
-    builder.save(sink := io.BytesIO())
+    sink = io.BytesIO()
+    builder.save(sink)
     return sink.getvalue()

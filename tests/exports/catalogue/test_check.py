@@ -1,7 +1,7 @@
 import pytest
 
 import scriptid
-from scriptid.exports.catalogue.languages import scripts_of, split
+from scriptid.exports.catalogue.languages import scripts_of, split_cell
 from tests.standin import write_pages
 
 
@@ -69,7 +69,7 @@ def test_a_spreadsheet_s_habits_change_nothing(library, tmp_path):
 )
 def test_codes_and_names_of_languages(entries, script):
     for entry in (entry.replace("_", " ") for entry in entries.split()):
-        assert split(entry) == (entry,)
+        assert split_cell(entry) == (entry,)
         assert script in scripts_of(entry, False), entry
 
 

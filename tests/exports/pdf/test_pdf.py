@@ -12,7 +12,7 @@ from PIL import Image
 from scriptid.exports.format import DocumentContent
 from scriptid.exports.pages import Indexed
 from scriptid.exports.pdf.document import write_pdf
-from scriptid.exports.pdf.text_layer import visual_order
+from scriptid.exports.pdf.word_layout import visual_order
 from tests.exports.scans import difference, encoded, pages_in, pdf_of, picture
 from tests.exports.transcribed import LINES, transcript
 from tests.programs import require

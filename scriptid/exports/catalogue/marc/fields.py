@@ -8,12 +8,14 @@ from typing import Self
 from pymarc import Field, Record
 
 from scriptid.errors import UsageError
-from scriptid.exports.catalogue.entries import Claim, Entry, Piece
-from scriptid.exports.catalogue.findings import broad_scripts
-from scriptid.exports.catalogue.languages import OBSOLETE, SAYS_NOTHING, broad, split
-from scriptid.exports.catalogue.marc.notes import read_note, read_scripts
+from scriptid.exports.catalogue.entries import CatalogueEntry, CataloguePiece, Claim
+from scriptid.exports.catalogue.findings import base_scripts
+from scriptid.exports.catalogue.languages import OBSOLETE, SAYS_NOTHING, base_script, split_cell
+from scriptid.exports.catalogue.marc.notes import LanguageNote, read_note, read_scripts
 
-NOTE = "546"
+DEFAULT_MATCH = "001"  # the control number
+NOTE = "546"  # the note on language. Its $a is free text, $b names scripts, and $3 names a part
+LANGUAGE_IN_008 = slice(35, 38)
 UNIMARC_FIELDS = ("101", "200")  # its languages and its title. MARC 21 has neither field
 # Subfields of 041. $h, $k, $m and $n are an original's languages, which the item does not show.
 TEXT_LANGUAGES = "a"
@@ -26,20 +28,24 @@ class MatchField:
     """The field that holds a document's name."""
 
     tag: str
-    code: str
+    code: str  # of the subfield, which a control field lacks
 
     @classmethod
     def parse(cls, text: str | None) -> Self:
-        if not (found := re.fullmatch(r"(\d{3}) ?[$|]? ?([a-z\d]?)", (text or "001").strip())):
+        """Read `--match`, such as `035a` or `035 $a`. The default subfield is $a, or $u in 856."""
+        found = re.fullmatch(r"(\d{3}) ?[$|]? ?([a-z\d]?)", (text or DEFAULT_MATCH).strip())
+        if not found:
             raise UsageError(f"--match takes a field such as 001, 035a or 856u, and not {text!r}.")
-        return cls(found[1], found[2] or ("u" if found[1] == "856" else "a"))
+        tag, code = found.groups()
+        return cls(tag, code or ("u" if tag == "856" else "a"))
 
     @property
     def tags(self) -> set[str]:
-        """All the fields that are read."""
+        """All the fields that are read of a record: this one, and those about its languages."""
         return {self.tag, "008", "041", NOTE, *UNIMARC_FIELDS}
 
     def names_in(self, record: Record) -> tuple[str, ...]:
+        """Return the values that a record has in this field, without any that are blank."""
         values = (
             value or ""
             for field in record.get_fields(self.tag)
@@ -56,13 +62,16 @@ def piece_of(
     *,
     links: Iterable[bytes],
     with_fields: Callable[[Sequence[Field]], bytes],
-) -> Piece:
-    """`links` are the numbers in the record's subfields $8."""
+) -> CataloguePiece:
+    """Return the piece for a record that could be parsed, in either of MARC's forms.
+
+    `data` are its bytes, and `links` the numbers in its subfields $8.
+    """
     if record.get_fields(*UNIMARC_FIELDS) and not record.get_fields("008"):
-        return Piece(data, place=place, is_unimarc=True)
+        return CataloguePiece(data, place=place, is_unimarc=True)
     about_whole = [field for field in record.get_fields(NOTE) if not field.get_subfields("3")]
-    named = [code for text in _values(about_whole, "b") for code in read_scripts(text)]
-    return Piece(
+    named = [code for text in _subfields(about_whole, "b") for code in read_scripts(text)]
+    return CataloguePiece(
         data,
         entry=_entry(record, match),
         place=place,
@@ -72,55 +81,63 @@ def piece_of(
     )
 
 
-def _entry(record: Record, match: MatchField) -> Entry:
+def _entry(record: Record, match: MatchField) -> CatalogueEntry:
+    """Return what a record says that its pages must show, and what they may.
+
+    The scripts in 546 are required if it gives any for the whole text. Otherwise the text's
+    languages are, unless there are subtitles: those languages are then spoken, and not shown. All
+    else is optional.
+    """
     coded = record.get_fields("041")
-    fixed = [(field.data or "")[35:38] for field in record.get_fields("008")]
-    languages = _codes([*filter(str.isalpha, fixed), *_values(coded, TEXT_LANGUAGES)])
-    subtitles = _codes(_values(coded, SUBTITLE_LANGUAGES))
-    scripts, minor_scripts, noted = _notes(record)
-    others = [*_codes(_values(coded, OTHER_LANGUAGES)), *subtitles, *noted]
+    fixed = [(field.data or "")[LANGUAGE_IN_008] for field in record.get_fields("008")]
+    languages = _language_codes([*filter(str.isalpha, fixed), *_subfields(coded, TEXT_LANGUAGES)])
+    subtitles = _language_codes(_subfields(coded, SUBTITLE_LANGUAGES))
+    note = _all_notes(record)
+    others = [*_language_codes(_subfields(coded, OTHER_LANGUAGES)), *subtitles, *note.languages]
 
     every_language = _claims([*languages, *others], is_script=False)
-    optional = _claims(minor_scripts, is_script=True)
-    if scripts:  # they overrule each language that can be written in one of them
-        required = _claims(scripts, is_script=True)
-        written_in = {broad(script) for script in scripts}
-        optional += [claim for claim in every_language if not written_in & broad_scripts(claim)]
+    optional = _claims(note.minor_scripts, is_script=True)
+    if note.scripts:  # they overrule each language that can be written in one of them
+        required = _claims(note.scripts, is_script=True)
+        written_in = {base_script(script) for script in note.scripts}
+        optional += [claim for claim in every_language if not written_in & base_scripts(claim)]
     else:
         required = [] if subtitles else _claims(languages, is_script=False)
         optional += [claim for claim in every_language if claim not in required]
-    return Entry(
+    return CatalogueEntry(
         names=match.names_in(record),
         required=tuple(required),
         optional=tuple(optional),
-        languages=tuple(subtitles or languages or noted),
+        languages=tuple(subtitles or languages or note.languages),
     )
 
 
-def _notes(record: Record) -> tuple[list[str], list[str], list[str]]:
-    """Return the scripts of the whole text, those of its parts, and the languages in 546."""
+def _all_notes(record: Record) -> LanguageNote:
+    """Return what all of a record's fields 546 say together."""
     scripts: list[str] = []
     minor_scripts: list[str] = []
     languages: list[str] = []
     for field in record.get_fields(NOTE):
         is_about_a_part = bool(field.get_subfields("3"))
-        own = minor_scripts if is_about_a_part else scripts
-        own += [code for text in field.get_subfields("b") for code in read_scripts(text)]
+        its_scripts = minor_scripts if is_about_a_part else scripts
+        its_scripts.extend(code for text in field.get_subfields("b") for code in read_scripts(text))
         for note in map(read_note, field.get_subfields("a")):
-            own += note.scripts
-            minor_scripts += note.minor_scripts
-            languages += note.languages
-    return scripts, minor_scripts, languages
+            its_scripts.extend(note.scripts)
+            minor_scripts.extend(note.minor_scripts)
+            languages.extend(note.languages)
+    return LanguageNote(tuple(scripts), tuple(minor_scripts), tuple(languages))
 
 
-def _values(fields: list[Field], codes: str) -> list[str]:
+def _subfields(fields: list[Field], codes: str) -> list[str]:
+    """Return the values of the subfields whose code is one of the characters of `codes`."""
     return [value for field in fields for value in field.get_subfields(*codes)]
 
 
-def _codes(cells: list[str]) -> list[str]:
-    codes = (OBSOLETE.get(code, code) for cell in cells for code in split(cell.lower()))
+def _language_codes(cells: list[str]) -> list[str]:
+    """Return the current code of each language in some subfields, once, and without `und`."""
+    codes = (OBSOLETE.get(code, code) for cell in cells for code in split_cell(cell.lower()))
     return [*dict.fromkeys(code for code in codes if code not in SAYS_NOTHING)]
 
 
-def _claims(texts: list[str], is_script: bool) -> list[Claim]:
+def _claims(texts: Iterable[str], is_script: bool) -> list[Claim]:
     return [Claim(text, is_script) for text in dict.fromkeys(texts)]

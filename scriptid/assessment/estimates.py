@@ -1,9 +1,13 @@
-"""Weighs the checked pages back to the archive."""
+"""Estimates a whole archive's error rates and pages by script, from the pages that were checked.
+
+Each checked page is weighted by the number of pages that it stands for in its stratum.
+"""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import hypot
+from typing import NamedTuple
 
 from scriptid.assessment.intervals import Observation, Rate, estimate_rate
 from scriptid.assessment.strata import Stratum
@@ -15,13 +19,17 @@ HAN = "Hani"
 
 @dataclass(frozen=True)
 class Check:
+    """A drawn page that a person has checked."""
+
     stratum: Stratum
-    truth: PageLabels  # it has a script
-    answer: PageLabels | None  # None if the model cannot be judged on this page
+    truth: PageLabels  # what the person said, which always includes a script
+    answer: PageLabels | None  # what the model said, or None if this page cannot test it
 
 
 @dataclass(frozen=True)
 class PageCount:
+    """An estimated number of pages, with its 95% interval."""
+
     estimate: int
     low: int
     high: int
@@ -29,36 +37,52 @@ class PageCount:
 
 @dataclass(frozen=True)
 class ScriptAccuracy:
+    """The estimates for one script."""
+
     code: str
     labelled: int | None  # pages to which the model gave this script, if it has seen them all
     script: Rate  # how often that is right
-    handwritten: Rate  # on the same pages
+    handwritten: Rate  # how often it tells handwriting from print, on the same pages
     pages: PageCount  # that really have this as their main script
 
 
 @dataclass(frozen=True)
 class Estimates:
+    """How often the model is right on the whole archive, and on each script."""
+
     script: Rate
     handwritten: Rate
     scripts: tuple[ScriptAccuracy, ...]  # the commonest first
 
 
 def is_script_right(answer: PageLabels, truth: PageLabels) -> bool | None:
-    """A variant counts as a script of its own. But a page may not show which form its Han has."""
+    """Say whether the model gave the right script, or return None if nobody has said which it is.
+
+    A variant counts as a script of its own, so Latin for Fraktur is wrong. But plain Han agrees
+    with simplified and with traditional Han, since a page may not show which form it has.
+    """
     if truth.script is None:
         return None
-    pair = {answer.script, truth.script}
-    return len(pair) == 1 or (HAN in pair and pair <= {*with_variants(HAN)})
+    if answer.script == truth.script:
+        return True
+    both = {answer.script, truth.script}
+    return HAN in both and both.issubset(with_variants(HAN))
 
 
 def is_handwriting_right(answer: PageLabels, truth: PageLabels) -> bool | None:
-    """A page without text is not handwritten."""
+    """Say whether the model told handwriting from print, or return None if nobody has said which.
+
+    A page that a person has found to have no text counts as not handwritten.
+    """
     handwritten = False if truth.script == NO_TEXT else truth.handwritten
     return None if handwritten is None else bool(answer.handwritten) == handwritten
 
 
 def weights_of(strata: Sequence[Stratum], sizes: Mapping[Stratum, int]) -> list[float]:
-    """Return how many pages each checked page stands for, given its stratum."""
+    """Return how many pages each checked page stands for: its stratum's size over its checks.
+
+    `strata` has the stratum of each checked page. No page stands for less than itself.
+    """
     checked = Counter(strata)
     return [max(sizes[stratum] / checked[stratum], 1) for stratum in strata]
 
@@ -69,100 +93,150 @@ def estimate(
     pages: int,
     labelled: Mapping[str, int] | None,
 ) -> Estimates:
-    """`pages` counts the whole archive, also what is in no stratum. `labelled` is by script."""
+    """Return the archive's error rates, overall and for each script.
+
+    `sizes` are the pages of each stratum. `pages` counts the whole archive, including any that came
+    after the last draw. `labelled` counts the pages by the script that the model gave them, and is
+    None if it has not analysed them all.
+    """
     weights = weights_of([check.stratum for check in checks], sizes)
-    sample = _Sample(weighted=[*zip(weights, checks, strict=True)])
-    unsampled = max(pages - sum(weights), 0)
-    codes = {check.truth.script for check in checks} | {*(labelled or ())}
-    codes |= {check.answer.script for check in checks if check.answer}
-    has_all_answers = all(check.answer for check in checks)
-    counts = labelled if has_all_answers else None
+    sample = _WeightedChecks([*zip(weights, checks, strict=True)])
+    unsampled = max(pages - sum(weights), 0)  # the pages that no check stands for
+    # The model's own counts help only if every check can be put under the script that it answered.
+    usable_counts = labelled if all(check.answer for check in checks) else None
     scripts = []
-    for code in filter(None, codes if checks else ()):
-        own = sample.labelled_as(code)
+    for code in _scripts_to_report(checks, labelled):
+        labelled_so = sample.labelled_as(code)
         scripts.append(
             ScriptAccuracy(
                 code=code,
                 labelled=None if labelled is None else labelled.get(code, 0),
-                script=estimate_rate(own.scripts_right()),
-                handwritten=own.handwriting_rate(),
-                pages=_true_pages(code, sample, pages, counts, unsampled / pages),
+                script=labelled_so.script_rate(),
+                handwritten=labelled_so.handwriting_rate(),
+                pages=_true_pages(code, sample, pages, usable_counts, unsampled / pages),
             )
         )
     return Estimates(
-        script=estimate_rate(sample.scripts_right(), unsampled),
+        script=sample.script_rate(unsampled),
         handwritten=sample.handwriting_rate(unsampled),
         scripts=tuple(sorted(scripts, key=_commonest_first)),
     )
 
 
+def _scripts_to_report(checks: Sequence[Check], labelled: Mapping[str, int] | None) -> set[str]:
+    """Return each script that a person or the model has given, or none if nothing is checked."""
+    if not checks:
+        return set()
+    codes = {check.truth.script for check in checks}
+    codes.update(check.answer.script for check in checks if check.answer)
+    codes.update(labelled or ())
+    return {code for code in codes if code}
+
+
 def _commonest_first(script: ScriptAccuracy) -> tuple[int, int, str]:
+    """Return a key that sorts by the larger of a script's estimated and labelled pages."""
     pages = script.pages.estimate
     return -max(pages, script.labelled or 0), -pages, script.code
 
 
+class _Share(NamedTuple):
+    """An estimated share from 0 to 1, and how far its interval reaches on each side."""
+
+    value: float
+    below: float
+    above: float
+
+
+# In a group of pages with no check, any share is possible, and the model's answer is the best
+# guess.
+_PRESUMABLY_ALL = _Share(value=1.0, below=1.0, above=0.0)
+_PRESUMABLY_NONE = _Share(value=0.0, below=0.0, above=1.0)
+
+
 @dataclass(frozen=True)
-class _Sample:
+class _WeightedChecks:
+    """Some checks, each with the number of pages that it stands for."""
+
     weighted: list[tuple[float, Check]]
 
-    def labelled_as(self, code: str, is_wanted: bool = True) -> "_Sample":
-        return _Sample(
-            [
-                (weight, check)
-                for weight, check in self.weighted
-                if bool(check.answer and check.answer.script == code) == is_wanted
-            ]
+    def labelled_as(self, code: str) -> "_WeightedChecks":
+        """Return the checks of the pages to which the model gave this script."""
+        return _WeightedChecks(
+            [(weight, check) for weight, check in self.weighted if _answered(check) == code]
         )
 
-    def scripts_right(self) -> list[Observation]:
-        return [
-            Observation(weight, check.answer and is_script_right(check.answer, check.truth))
-            for weight, check in self.weighted
-        ]
+    def not_labelled_as(self, code: str) -> "_WeightedChecks":
+        return _WeightedChecks(
+            [(weight, check) for weight, check in self.weighted if _answered(check) != code]
+        )
+
+    def script_rate(self, unsampled: float = 0) -> Rate:
+        """Return how often the script is right. No check stands for the `unsampled` pages."""
+        return self._rate(is_script_right, unsampled)
 
     def handwriting_rate(self, unsampled: float = 0) -> Rate:
-        """Blank pages alone say nothing of it, so some check must have named the writing."""
+        """Return how often handwriting is told from print.
+
+        It is unknown until some check says which a page is, since blank pages alone do not test it.
+        """
         if all(check.truth.handwritten is None for _, check in self.weighted):
             return estimate_rate([])
+        return self._rate(is_handwriting_right, unsampled)
+
+    def share_in(self, code: str) -> _Share | None:
+        """Return the share of these pages that is really in a script, or None without a check."""
         observations = [
-            Observation(weight, check.answer and is_handwriting_right(check.answer, check.truth))
+            Observation(weight, check.truth.script == code) for weight, check in self.weighted
+        ]
+        share = estimate_rate(observations)
+        if share.rate is None or share.low is None or share.high is None:
+            return None
+        return _Share(share.rate, below=share.rate - share.low, above=share.high - share.rate)
+
+    def _rate(
+        self, is_right: Callable[[PageLabels, PageLabels], bool | None], unsampled: float
+    ) -> Rate:
+        """Return how often `is_right` holds for the model's answer and the truth."""
+        observations = [
+            Observation(weight, is_right(check.answer, check.truth) if check.answer else None)
             for weight, check in self.weighted
         ]
         return estimate_rate(observations, unsampled)
 
-    def share_in(self, code: str) -> tuple[float, float, float] | None:
-        """Return the share that is really in a script, and how far below and above it may be."""
-        found = estimate_rate([Observation(w, c.truth.script == code) for w, c in self.weighted])
-        if found.rate is None or found.low is None or found.high is None:
-            return None
-        return found.rate, found.rate - found.low, found.high - found.rate
+
+def _answered(check: Check) -> str | None:
+    return check.answer.script if check.answer else None
 
 
 def _true_pages(
-    code: str, sample: _Sample, pages: int, labelled: Mapping[str, int] | None, unsampled: float
+    code: str,
+    sample: _WeightedChecks,
+    pages: int,
+    labelled: Mapping[str, int] | None,
+    unsampled_share: float,
 ) -> PageCount:
-    """Add the pages that the model rightly gave this script to those that it missed.
+    """Estimate how many of the archive's `pages` really have this main script.
 
-    The model's own count makes this far more exact for a rare script than the sample alone is.
-    `unsampled` is the share of the archive that no checked page stands for.
+    Given the model's own counts in `labelled`, it adds two groups: the pages that the model rightly
+    gave this script, and those that it missed. For a rare script that is far more exact than the
+    sample alone. `unsampled_share` is the part of the archive that no checked page stands for.
     """
-    unknown_but_likely = 1.0, 1.0, 0.0
-    unknown_but_unlikely = 0.0, 0.0, 1.0
     if labelled is None:
-        parts = [(pages, sample.share_in(code) or unknown_but_unlikely)]
+        groups = [(pages, sample.share_in(code) or _PRESUMABLY_NONE)]
     else:
-        own = labelled.get(code, 0)
-        others = sample.labelled_as(code, is_wanted=False)
-        parts = [
-            (own, sample.labelled_as(code).share_in(code) or unknown_but_likely),
-            (pages - own, others.share_in(code) or unknown_but_unlikely),
+        labelled_so = labelled.get(code, 0)
+        groups = [
+            (labelled_so, sample.labelled_as(code).share_in(code) or _PRESUMABLY_ALL),
+            (pages - labelled_so, sample.not_labelled_as(code).share_in(code) or _PRESUMABLY_NONE),
         ]
-    total = sum(count * share for count, (share, _, _) in parts)
-    low = total - hypot(*(count * below for count, (_, below, _) in parts))
-    high = total + hypot(*(count * above for count, (_, _, above) in parts))
-    seen = sum(check.truth.script == code for _, check in sample.weighted)
+    total = sum(size * share.value for size, share in groups)
+    # The groups' errors are independent, so they add as the sides of a right triangle do.
+    low = total - hypot(*(size * share.below for size, share in groups))
+    high = total + hypot(*(size * share.above for size, share in groups))
+    # None of the unsampled pages may be in this script, or all may be.
+    low = low * (1 - unsampled_share)
+    high = high * (1 - unsampled_share) + pages * unsampled_share
+    seen = sum(check.truth.script == code for _, check in sample.weighted)  # a certain minimum
     return PageCount(
-        estimate=max(round(total), seen),
-        low=max(round(low * (1 - unsampled)), seen),
-        high=max(round(high * (1 - unsampled) + pages * unsampled), seen),
+        estimate=max(round(total), seen), low=max(round(low), seen), high=max(round(high), seen)
     )

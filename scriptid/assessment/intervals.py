@@ -13,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv
 
-TAIL = 0.025
+TAIL = 0.025  # the probability beyond each limit of the interval
 
 
 class Observation(NamedTuple):
+    """One checked page."""
+
     weight: float  # the pages that it stands for, itself included
     outcome: bool | None  # None where it cannot be told
 
@@ -43,12 +45,13 @@ def estimate_rate(observations: Sequence[Observation], unsampled: float = 0) -> 
     weights = np.array([each.weight for each in known])
     outcomes = np.array([each.outcome for each in known], float)
     rate = float(np.average(outcomes, weights=weights))
-    # A page that stands only for itself adds no uncertainty.
+    # How much each page can move the estimate. One that stands only for itself adds no uncertainty.
     leverage = np.sqrt(weights * np.maximum(weights - 1, 0)) / weights.sum()
     variance = float(np.sum((leverage * (outcomes - rate)) ** 2))
     heaviest = float(leverage.max())
     low = _lower_limit(rate, variance, heaviest)
     high = 1 - _lower_limit(1 - rate, variance, heaviest)
+    # The share of all pages that the known outcomes stand for
     covered = weights.sum() / (sum(each.weight for each in observations) + unsampled)
     return Rate(
         rate=round(rate, 6),
@@ -59,10 +62,16 @@ def estimate_rate(observations: Sequence[Observation], unsampled: float = 0) -> 
 
 
 def _lower_limit(rate: float, variance: float, heaviest: float) -> float:
+    """Return the lower limit of a rate's interval. For the upper, give it the opposite rate.
+
+    It adds one false outcome with the `heaviest` leverage in the sample, and takes a quantile of
+    the beta distribution that the new mean and variance give.
+    """
     if rate == 0 or heaviest == 0:
         return rate
-    total = 1 + heaviest
-    mean = rate / total
-    variance = (variance + (heaviest * mean) ** 2) / total**2
-    pages = mean * (1 - mean) / variance  # the size of a plain sample that is as precise
-    return min(float(betaincinv(mean * pages, (1 - mean) * pages, TAIL)), rate)
+    total_weight = 1 + heaviest
+    new_mean = rate / total_weight
+    new_variance = (variance + (heaviest * new_mean) ** 2) / total_weight**2
+    plain_size = new_mean * (1 - new_mean) / new_variance  # of a plain sample that is as precise
+    quantile = betaincinv(new_mean * plain_size, (1 - new_mean) * plain_size, TAIL)
+    return min(float(quantile), rate)

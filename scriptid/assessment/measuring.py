@@ -9,7 +9,13 @@ import pyarrow as pa
 from scriptid.assessment import sample
 from scriptid.assessment.estimates import Check, ScriptAccuracy, estimate
 from scriptid.assessment.intervals import Rate
-from scriptid.assessment.models import fingerprint_in, stored_answers, taught_from, taught_scans
+from scriptid.assessment.models import (
+    StoredAnswer,
+    fingerprint_in,
+    stored_answers,
+    taught_from,
+    taught_scans,
+)
 from scriptid.assessment.sample import DrawnPage
 from scriptid.assessment.trial import fresh_answers
 from scriptid.index import sql
@@ -24,14 +30,16 @@ PENDING = pa.schema({"document": pa.string(), "page": pa.int32(), "source": pa.s
 
 @dataclass(frozen=True)
 class Accuracy:
+    """What `accuracy` returns: the state of the sample, and the rates that follow from it."""
+
     model: str | None  # None for whichever model each page shows
     pages: int  # of the archive, less the failed ones
-    checked: int
+    checked: int  # drawn pages to which a person has given a script. Copies of a scan count once
     pending: int  # drawn, and not yet checked
     added: int  # pages that have come since the last draw
     taught: int  # checked pages that the model was taught from, and that so cannot test it
-    script: Rate  # the share of the archive on which the model is right
-    handwritten: Rate
+    script: Rate  # the share of the archive to which the model gives the right script
+    handwritten: Rate  # and on which it tells handwriting from print
     scripts: tuple[ScriptAccuracy, ...]
 
 
@@ -60,24 +68,25 @@ def accuracy(
         answers = _answers_of(store, manifest, checked, model, fingerprint)
     pages, labelled = _count_pages(store, fingerprint, by_script=bool(checked))
     checks = [Check(page.stratum, page.truth, answers.get(page.content)) for page in checked]
-    found = estimate(checks, sizes, pages, labelled)
-    scans = {page.content for page in checked}
+    estimates = estimate(checks, sizes, pages, labelled)
+    checked_scans = {page.content for page in checked}
     return Accuracy(
         model=fingerprint,
         pages=pages,
-        checked=len(scans),
-        pending=len({page.content for page in drawn} - scans),
+        checked=len(checked_scans),
+        pending=len({page.content for page in drawn} - checked_scans),
         added=pages - sum(sizes.values()) if drawn else 0,
-        taught=len(scans - answers.keys()),
-        script=found.script,
-        handwritten=found.handwritten,
-        scripts=found.scripts,
+        taught=len(checked_scans - answers.keys()),
+        script=estimates.script,
+        handwritten=estimates.handwritten,
+        scripts=estimates.scripts,
     )
 
 
 def pending_checks(index: Location) -> pa.Table:
     """Return the drawn pages that nobody has checked. Check them in this order, which is random."""
-    drawn = sample.drawn_pages(open_index(index)[0])
+    store, _ = open_index(index)
+    drawn = sample.drawn_pages(store)
     pending = {page.content: vars(page) for page in drawn if not page.is_checked}
     return pa.Table.from_pylist([*pending.values()], PENDING)
 
@@ -85,14 +94,24 @@ def pending_checks(index: Location) -> pa.Table:
 def _shown_answers(
     store: Store, manifest: Manifest, pages: Sequence[DrawnPage]
 ) -> dict[str, PageLabels]:
-    """Return the answers by scan, less those of a model that was taught from that scan."""
-    stored = stored_answers(store, {page.content for page in pages}, {page.shard for page in pages})
-    taught = {model: taught_scans(store, manifest, model) for model in {key[1] for key in stored}}
+    """Return by scan the answer that each page shows, from whichever model gave it.
+
+    An answer is left out if its model was taught from that scan.
+    """
+    stored = _stored_answers_for(store, pages)
+    models = {model for _, model in stored}
+    taught = {model: taught_scans(store, manifest, model) for model in models}
     return {
-        scan: answer
-        for (scan, model), (answer, is_shown) in stored.items()
-        if is_shown and scan not in taught[model]
+        scan: answer.labels
+        for (scan, model), answer in stored.items()
+        if answer.is_shown and scan not in taught[model]
     }
+
+
+def _stored_answers_for(
+    store: Store, pages: Sequence[DrawnPage]
+) -> dict[tuple[str, str], StoredAnswer]:
+    return stored_answers(store, {page.content for page in pages}, {page.shard for page in pages})
 
 
 def _answers_of(
@@ -102,15 +121,23 @@ def _answers_of(
     model: Location | Model,
     fingerprint: str,
 ) -> dict[str, PageLabels]:
-    """Return one model's answers by scan, less those that it was taught."""
+    """Return one model's answers by scan, less those for scans that it was taught from.
+
+    Where the index has no answer of that model, the page is analysed now, and nothing is stored.
+    """
     if fingerprint in manifest.models:
         files = manifest.model_files(store, fingerprint)
+    elif isinstance(model, str | os.PathLike):
+        files = model_files(model)
     else:
-        files = model_files(model) if isinstance(model, str | os.PathLike) else {**model.files}
+        files = {**model.files}
     taught = taught_from(files)
     pages = [page for page in pages if page.content not in taught]
-    stored = stored_answers(store, {page.content for page in pages}, {page.shard for page in pages})
-    answers = {scan: answer for (scan, name), (answer, _) in stored.items() if name == fingerprint}
+    answers = {
+        scan: answer.labels
+        for (scan, answered_by), answer in _stored_answers_for(store, pages).items()
+        if answered_by == fingerprint
+    }
     if unseen := [page for page in pages if page.content not in answers]:
         answers |= fresh_answers(store, manifest, Model.from_files(files), unseen)
     return answers
@@ -119,7 +146,11 @@ def _answers_of(
 def _count_pages(
     store: Store, model: str | None, by_script: bool
 ) -> tuple[int, dict[str, int] | None]:
-    """Return the pages in all, and by the script that the model gave them, if it has seen all."""
+    """Return the number of pages that did not fail, and their counts by `model`'s script.
+
+    Without a `model`, the answers that are shown are counted. The counts are None unless they are
+    wanted `by_script` and the model has analysed every page.
+    """
     if model is None:
         answers = f"{shown_answers_sql(store)} WHERE status = 'ok'"
     else:
@@ -132,4 +163,5 @@ def _count_pages(
         labelled = dict(
             database.sql(f"SELECT script, count(*) FROM {answers} GROUP BY 1").fetchall()
         )
-    return pages, labelled if sum(labelled.values()) == pages else None
+    has_seen_all = sum(labelled.values()) == pages
+    return pages, (labelled if has_seen_all else None)

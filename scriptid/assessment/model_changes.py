@@ -13,10 +13,13 @@ from scriptid.storage.store import Location
 
 @dataclass(frozen=True)
 class Diff(Changes):
+    """What changes from one model to another, and whether that is for the better."""
+
     verdict: Verdict
 
 
 def fingerprint_of(model: Location = "default") -> str:
+    """Return the digest by which an index knows a model. The default is the shipped model."""
     return load_model(model).fingerprint
 
 
@@ -26,17 +29,20 @@ def diff(index: Location, old: Location | Model, new: Location | Model) -> Diff:
     Its `verdict` says whether that is for the better, where people have given the right labels.
     """
     store, manifest = open_index(index)
-    models = _run_here(manifest, old), _run_here(manifest, new)
+    models = _fingerprint_if_run(manifest, old), _fingerprint_if_run(manifest, new)
     return Diff(**vars(compare(store, *models)), verdict=judge(store, manifest, *models))
 
 
 def verdict_on(index: Location, old: Location | Model, new: Location | Model) -> Verdict:
     """Return the `verdict` of `diff` alone, which need not read the whole index."""
     store, manifest = open_index(index)
-    return judge(store, manifest, _run_here(manifest, old), _run_here(manifest, new))
+    return judge(
+        store, manifest, _fingerprint_if_run(manifest, old), _fingerprint_if_run(manifest, new)
+    )
 
 
-def _run_here(manifest: Manifest, model: Location | Model) -> str:
+def _fingerprint_if_run(manifest: Manifest, model: Location | Model) -> str:
+    """Return a model's fingerprint, or raise an error if the index has no results of it."""
     fingerprint = fingerprint_in(manifest, model)
     if fingerprint not in manifest.models:
         raise ScriptidError(

@@ -30,18 +30,21 @@ def fingerprint_in(manifest: Manifest, model: Location | Model) -> str:
 
 
 def taught_from(files: Mapping[str, bytes]) -> set[str]:
-    """Return the digests of the scans that a model has learnt from, which cannot test it."""
+    """Return the digests of the scans that a model was taught from, given its files.
+
+    Those scans cannot test it.
+    """
     return {*json.loads(files.get(DESCRIPTION, b"{}")).get("taught_from", ())}
 
 
 def taught_scans(store: Store, manifest: Manifest, fingerprint: str) -> set[str]:
-    """Return `taught_from` for a model of which the index has a copy."""
+    """Return the scans that one of the index's models was taught from, as its copy there says."""
     data = store.read(f"models/{fingerprint}/{DESCRIPTION}")
     return taught_from({DESCRIPTION: data}) if data and fingerprint in manifest.models else set()
 
 
 def model_names(store: Store, manifest: Manifest) -> dict[str, str]:
-    """Return a name that a person can tell apart for each fingerprint, the oldest first."""
+    """Return a name such as "Model 2 (4f2a91c0, in use)" for each fingerprint, oldest first."""
     names = {}
     for number, fingerprint in enumerate(manifest.models, 1):
         notes = [fingerprint[:8]]
@@ -55,20 +58,23 @@ def model_names(store: Store, manifest: Manifest) -> dict[str, str]:
 
 
 class StoredAnswer(NamedTuple):
+    """What one model said of one scan, before any correction."""
+
     labels: PageLabels
-    is_shown: bool
+    is_shown: bool  # whether a page shows this model's answer, and not another's
 
 
 def stored_answers(
     store: Store, scans: Collection[str], shards: Collection[int]
 ) -> dict[tuple[str, str], StoredAnswer]:
-    """Return what each model said of these scans, by scan and model."""
+    """Return what each model said of these scans, by scan and model. Only `shards` are read."""
     with sql.connect(store) as database:
         database.register("wanted", pa.table({"content": pa.array([*scans], pa.string())}))
         rows = database.sql(f"""
             SELECT content, model, script, handwritten, is_shown FROM {answers_sql(store, shards)}
             WHERE content IN (FROM wanted) ORDER BY is_shown
         """).fetchall()
+    # A scan has a row for each of its copies. A shown one comes last, and so is the one kept.
     return {
         (content, model): StoredAnswer(PageLabels(script, handwritten), is_shown)
         for content, model, script, handwritten, is_shown in rows

@@ -1,8 +1,9 @@
 """The random sample of an index's pages, which lies in `accuracy.parquet`.
 
-The file has a row for every page that any draw could have chosen, with its stratum. A page is known
-by a hash of its scan's digest, so it keeps its place through renames and new models. A page that
-has no row came later, and the next draw puts it in a new cohort of strata.
+The file is the sampling frame: it has a row for every page that any draw could have chosen, with
+its stratum, and the time at which it was drawn, if it was. A page is known by a key that is a hash
+of its scan's digest, so it keeps its row through renames and new models. A page that has no row
+came later, and the next draw puts it in a new cohort of strata.
 """
 
 import secrets
@@ -40,14 +41,16 @@ _STRATUM = "cohort, script, is_doubtful"
 
 @dataclass(frozen=True)
 class DrawnPage:
-    content: str
+    """A page of the sample, at the place where the archive has it now."""
+
+    content: str  # the digest of its scan
     shard: int
     page_id: str
     document: str
     page: int
     source: str
     stratum: Stratum
-    drawn: str
+    drawn: str  # when
     truth: PageLabels  # what a person has said of it since then
 
     @property
@@ -59,15 +62,16 @@ def draw(store: Store, size: int, seed: int | None = None) -> None:
     """Add `size` pages to the sample, or as many as are left."""
     if size < 1:
         raise UsageError("--draw takes a number of pages, such as 400.")
-    chance = secrets.randbits(63) if seed is None else seed
+    if seed is None:
+        seed = secrets.randbits(63)  # as many as DuckDB's BIGINT holds
 
     def attempt() -> None:
         data, tag = store.read_tagged(FILE)
         with sql.connect(store) as database:
             database.from_arrow(_parse(store, data)).create("frame")
-            _list_pages(database, store)
+            _create_pages_table(database, store)
             _add_cohort(database, size)
-            _choose(database, size, chance)
+            _mark_drawn(database, size, seed)
             frame = database.sql(f"FROM frame ORDER BY {_STRATUM}, key").to_arrow_table()
         store.replace(FILE, to_parquet(frame.cast(FRAME)), tag)
 
@@ -75,17 +79,24 @@ def draw(store: Store, size: int, seed: int | None = None) -> None:
 
 
 def drawn_pages(store: Store) -> list[DrawnPage]:
-    """Return the sample's pages that the archive still has, in a random order that lasts.
+    """Return the sample's pages that the archive still has, in a random order that never changes.
 
-    Copies of one scan may each have been drawn. They then appear under the same name.
+    Several copies of one scan may each have been drawn. Each then appears, under the first copy's
+    name.
     """
     # A correction from before the draw is no check. People correct what they see to be wrong, so
     # counting those would fill a half-checked sample with errors.
     corrections = log.load(store)
     return [
         DrawnPage(
-            **{name: row[name] for name in row if name not in Stratum._fields},
-            stratum=Stratum(*(row[name] for name in Stratum._fields)),
+            content=row["content"],
+            shard=row["shard"],
+            page_id=row["page_id"],
+            document=row["document"],
+            page=row["page"],
+            source=row["source"],
+            stratum=Stratum(row["cohort"], row["script"], row["is_doubtful"]),
+            drawn=row["drawn"],
             truth=corrections.labels_of(row["content"], since=row["drawn"]),
         )
         for row in _drawn_rows(store)
@@ -93,9 +104,9 @@ def drawn_pages(store: Store) -> list[DrawnPage]:
 
 
 def check_of(store: Store, content: str | None) -> PageLabels:
-    """Return what people have said of a scan since it was drawn."""
+    """Return what people have said of a scan since it was drawn, or nothing if it never was."""
     with sql.connect(store) as database:
-        database.register("sample", _drawn(store, store.tag(FILE)))
+        database.register("sample", _drawn_part_of_frame(store, store.tag(FILE)))
         statement = (
             f"SELECT min(drawn) FROM sample, (SELECT ?::VARCHAR AS content) WHERE key = {_KEY}"
         )
@@ -116,7 +127,11 @@ def stratum_sizes(store: Store) -> dict[Stratum, int]:
 
 
 def _drawn_rows(store: Store) -> list[dict[str, Any]]:
-    if not len(drawn := _drawn(store, store.tag(FILE))):
+    """Join the drawn rows of the frame with the pages that have those scans now.
+
+    All copies of a scan get the time at which the first of them was drawn.
+    """
+    if not len(drawn := _drawn_part_of_frame(store, store.tag(FILE))):
         return []
     with sql.connect(store) as database:
         database.register("sample", drawn)
@@ -133,12 +148,14 @@ def _drawn_rows(store: Store) -> list[dict[str, Any]]:
 
 
 @lru_cache(1)  # the whole file is large, and the web page asks often
-def _drawn(store: Store, _tag: str | None) -> pa.Table:
+def _drawn_part_of_frame(store: Store, _tag: str | None) -> pa.Table:
+    """Return the rows of the frame that were drawn. `_tag` is the file's version, for the cache."""
     frame = _parse(store, store.read(FILE))
     return frame.filter(frame["drawn"].is_valid())
 
 
 def _parse(store: Store, data: bytes | None) -> pa.Table:
+    """Return the frame in a file's bytes, or an empty one if there is no file."""
     try:
         return from_parquet(data, FRAME)
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -148,22 +165,29 @@ def _parse(store: Store, data: bytes | None) -> pa.Table:
         ) from error
 
 
-def _list_pages(database: sql.Database, store: Store) -> None:
-    """Make the table `pages`. Copies of a scan get one kind, even if two models have read them."""
+def _create_pages_table(database: sql.Database, store: Store) -> None:
+    """Make the temporary table `pages`, with a row for each scan that can be drawn.
+
+    It has the scan's `key`, its number of `copies`, and the model's `script` and `is_doubtful`. All
+    copies get the same of these, even if different models have analysed them.
+    """
     database.execute(f"""
         CREATE TEMP TABLE pages AS
         SELECT {_KEY} AS key, min(script) AS script, count(*) AS copies,
             coalesce(bool_or({DOUBTFUL_SCRIPT} OR {DOUBTFUL_HANDWRITING}), false) AS is_doubtful
         FROM {shown_answers_sql(store)} WHERE status = 'ok' GROUP BY key
     """)
-    [(scans, known)] = database.sql("SELECT count(*), count(key) FROM pages").fetchall()
-    if not scans or known < scans:
+    [(scans, with_digest)] = database.sql("SELECT count(*), count(key) FROM pages").fetchall()
+    if not scans or with_digest < scans:
         lack = "pages that lack their digest" if scans else "no page that could be read"
         raise ScriptidError(f"The index has {lack}. Run `scriptid index` first.")
 
 
 def _add_cohort(database: sql.Database, size: int) -> None:
-    """Give a stratum to each page that the frame lacks."""
+    """Add the pages that the table `frame` lacks, as a new cohort, with a row for each copy.
+
+    `size` is that of the coming draw, which limits how many strata they can be divided into.
+    """
     database.execute("CREATE TEMP TABLE new AS FROM pages ANTI JOIN frame USING (key)")
     counts = database.sql("SELECT script, is_doubtful, sum(copies) FROM new GROUP BY ALL")
     pages = {Kind(script, doubt): count for script, doubt, count in counts.fetchall()}
@@ -171,17 +195,23 @@ def _add_cohort(database: sql.Database, size: int) -> None:
     [(total,)] = database.sql("SELECT sum(copies) FROM pages").fetchall()
     [(drawn,)] = database.sql("SELECT count(drawn) FROM frame").fetchall()
     earlier_pages = total - sum(pages.values())
-    for kind, merged in merge_kinds(pages, size, drawn=drawn, earlier_pages=earlier_pages).items():
+    sampled_as = merge_kinds(pages, size, drawn=drawn, earlier_pages=earlier_pages)
+    for kind, merged in sampled_as.items():
         database.execute(
             """
             INSERT INTO frame SELECT unnest(repeat([key], copies)), ?, ?, ?, NULL
             FROM new WHERE script = ? AND is_doubtful = ?
             """,
-            [cohort, *merged, *kind],
+            [cohort, merged.script, merged.is_doubtful, kind.script, kind.is_doubtful],
         )
 
 
-def _choose(database: sql.Database, size: int, seed: int) -> None:
+def _mark_drawn(database: sql.Database, size: int, seed: int) -> None:
+    """Choose `size` more rows of the table `frame` whose pages still exist, and mark them as drawn.
+
+    `allocate` divides them among the strata. Within each, the choice goes by a hash with the
+    `seed`.
+    """
     database.execute(f"""
         CREATE TEMP VIEW present AS
         SELECT rowid AS row, key, {_STRATUM}, drawn FROM frame WHERE key IN (SELECT key FROM pages)
@@ -192,7 +222,8 @@ def _choose(database: sql.Database, size: int, seed: int) -> None:
     for *stratum, in_all, in_sample in counts.fetchall():
         pages[Stratum(*stratum)] = in_all
         drawn[Stratum(*stratum)] = in_sample
-    wanted = [each._asdict() | {"pages": n} for each, n in allocate(pages, drawn, size).items()]
+    allocated = allocate(pages, drawn, size)
+    wanted = [stratum._asdict() | {"pages": count} for stratum, count in allocated.items()]
     if not wanted:
         return
     database.register("wanted", pa.Table.from_pylist(wanted))

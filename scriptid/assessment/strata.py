@@ -10,9 +10,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 OTHER_SCRIPTS = ""  # the rarest, which share their strata when the sample is too small for all
-PAGES_A_STRATUM = 4  # that a draw has at least, on average
-# The parts of a sample that follow the number of pages, the doubtful pages, and the scripts
-BY_PAGES, BY_DOUBT, BY_SCRIPT = 0.6, 0.2, 0.2
+PAGES_A_STRATUM = 4  # the least that a draw must have for each stratum, on average
+# A sample is divided among the strata in three parts:
+BY_PAGES = 0.6  # in proportion to their pages
+BY_DOUBT = 0.2  # among the doubtful ones alone, where most errors are
+BY_SCRIPT = 0.2  # equally among the scripts, so that a rare one is measured too
 
 
 class Kind(NamedTuple):
@@ -23,6 +25,8 @@ class Kind(NamedTuple):
 
 
 class Stratum(NamedTuple):
+    """A group of pages that is sampled on its own: those of one `Kind` in one cohort."""
+
     cohort: int  # the first draw that found these pages in the archive
     script: str
     is_doubtful: bool
@@ -31,23 +35,28 @@ class Stratum(NamedTuple):
 def merge_kinds(
     pages: Mapping[Kind, int], sample_size: int, *, drawn: int, earlier_pages: int
 ) -> dict[Kind, Kind]:
-    """Return the kind under which each of a new cohort's is sampled, so that all get some pages.
+    """Return for each kind of page in a new cohort the kind under which it is sampled.
 
-    Earlier cohorts have `earlier_pages`, of which some were `drawn`.
+    The rarest scripts are merged into `OTHER_SCRIPTS`, until a draw of `sample_size` is enough for
+    all strata. `pages` counts the new cohort. Earlier cohorts have `earlier_pages`, of which some
+    were `drawn`.
     """
     # A few new pages must not take the whole of a draw by being divided too finely.
     new_pages = sum(pages.values())
-    their_part = min(sample_size, (drawn + sample_size) * new_pages // (earlier_pages + new_pages))
+    fair_part = (drawn + sample_size) * new_pages // (earlier_pages + new_pages)
+    pages_to_draw = min(sample_size, fair_part)
     by_script = Counter[str]()
     for kind, count in sorted(pages.items()):
         by_script[kind.script] += count
     commonest = [script for script, _ in by_script.most_common()]
-    for kept in range(len(commonest), -1, -1):
+    for count in reversed(range(len(commonest) + 1)):
+        kept_apart = commonest[:count]
         merged = {
-            kind: kind if kind.script in commonest[:kept] else kind._replace(script=OTHER_SCRIPTS)
+            kind: kind if kind.script in kept_apart else kind._replace(script=OTHER_SCRIPTS)
             for kind in pages
         }
-        if PAGES_A_STRATUM * len({*merged.values()}) <= their_part:
+        strata = len(set(merged.values()))
+        if PAGES_A_STRATUM * strata <= pages_to_draw:
             return merged
     return dict.fromkeys(pages, Kind(OTHER_SCRIPTS, is_doubtful=False))
 
@@ -57,37 +66,41 @@ def allocate(
 ) -> Counter[Stratum]:
     """Return how many more pages to draw from each stratum, given those `drawn` already.
 
-    Each page goes to the stratum that is furthest below its share, and an empty one comes first.
+    Pages are handed out one at a time, as seats are by the Sainte-Laguë method: each goes to the
+    stratum that is furthest below its share. A stratum with none yet comes first, and a full one
+    gets no more.
     """
     shares = _shares(pages)
     added = Counter[Stratum]()
-    waiting: list[tuple[bool, float, Stratum]] = []
+    queue: list[tuple[bool, float, Stratum]] = []
 
-    def offer(stratum: Stratum) -> None:
+    def enqueue(stratum: Stratum) -> None:
         taken = drawn.get(stratum, 0) + added[stratum]
         if taken < pages[stratum]:
-            heapq.heappush(waiting, (taken > 0, (taken + 0.5) / shares[stratum], stratum))
+            heapq.heappush(queue, (taken > 0, (taken + 0.5) / shares[stratum], stratum))
 
     for stratum in pages:
-        offer(stratum)
+        enqueue(stratum)
     for _ in range(sample_size):
-        if not waiting:
+        if not queue:
             break
-        *_, stratum = heapq.heappop(waiting)
+        *_, stratum = heapq.heappop(queue)
         added[stratum] += 1
-        offer(stratum)
+        enqueue(stratum)
     return added
 
 
 def _shares(pages: Mapping[Stratum, int]) -> dict[Stratum, float]:
+    """Return each stratum's share of a sample. Only their ratios matter."""
     total = sum(pages.values())
     doubtful = sum(count for stratum, count in pages.items() if stratum.is_doubtful)
     by_script = Counter[str]()
     for stratum, count in pages.items():
         by_script[stratum.script] += count
-    return {
-        stratum: BY_PAGES * count / total
-        + (BY_DOUBT * count / doubtful if stratum.is_doubtful else 0)
-        + BY_SCRIPT * count / by_script[stratum.script] / len(by_script)
-        for stratum, count in pages.items()
-    }
+    shares = {}
+    for stratum, count in pages.items():
+        for_pages = BY_PAGES * count / total
+        for_doubt = BY_DOUBT * count / doubtful if stratum.is_doubtful else 0
+        for_script = BY_SCRIPT * count / by_script[stratum.script] / len(by_script)
+        shares[stratum] = for_pages + for_doubt + for_script
+    return shares

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
-from scriptid.archive import read
 from scriptid.assessment.sample import DrawnPage
 from scriptid.errors import ScriptidError
+from scriptid.exports.opening import ScanChanged, open_scans
 from scriptid.index import sql
 from scriptid.index.answers import pages_sql
 from scriptid.index.corrections.log import PageLabels
@@ -20,7 +20,10 @@ from scriptid.storage.store import Store
 def fresh_answers(
     store: Store, manifest: Manifest, model: Model, pages: Sequence[DrawnPage]
 ) -> dict[str, PageLabels]:
-    """Return the answers by scan, under the index's own settings."""
+    """Analyse some pages with a model, under the index's settings, and return its answers by scan.
+
+    This raises an error if any page cannot be opened or has changed since it was indexed.
+    """
     with sql.connect(store) as database:
         rows = database.sql(f"""
             SELECT *, NULL AS error FROM {pages_sql(store, {page.shard for page in pages})}
@@ -29,14 +32,15 @@ def fresh_answers(
         places = rows.to_arrow_table().to_pylist()
     analyse = partial(model.analyse, expect=manifest.settings.expect)
     answers = {}
-    with closing(read(archive_of(manifest), map(ref_of, places))) as opened:
-        for place, (ref, scan) in zip(places, opened, strict=True):
-            if isinstance(scan, Exception) or scan.digest != place["content"]:
-                cause = scan if isinstance(scan, Exception) else "it has changed since"
+    to_open = [(ref_of(place), place["content"]) for place in places]
+    with closing(open_scans(archive_of(manifest), to_open)) as scans:
+        for (ref, digest), scan in zip(to_open, scans, strict=True):
+            if isinstance(scan, Exception):
+                cause = "it has changed since" if isinstance(scan, ScanChanged) else scan
                 raise ScriptidError(
                     f"The model cannot be tried on {ref.source}, which was checked: {cause}. "
                     "Run `scriptid index` first."
                 )
             page, _ = label_page(ref, scan, analyse, model.fingerprint)
-            answers[place["content"]] = PageLabels(page.script, page.handwritten)
+            answers[digest] = PageLabels(page.script, page.handwritten)
     return answers

@@ -9,68 +9,70 @@ from scriptid.assessment.verdict import Tally, Verdict
 
 
 def counted(number: int, noun: str) -> str:
+    """Return such as "1 page" or "1,200 pages"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def rate_in_words(found: Rate) -> str:
+def rate_in_words(rate: Rate) -> str:
     """Return such as "97.1% (94.8% to 98.6%)". The interval is rounded outwards."""
-    if found.rate is None or found.low is None or found.high is None:
+    if rate.rate is None or rate.low is None or rate.high is None:
         return "not measured"
-    if found.low == found.high:
-        return f"{found.rate:.1%}"
-    low = math.floor(1000 * found.low) / 1000
-    high = math.ceil(1000 * found.high) / 1000
-    return f"{found.rate:.1%} ({low:.1%} to {high:.1%})"
+    if rate.low == rate.high:
+        return f"{rate.rate:.1%}"
+    low = math.floor(1000 * rate.low) / 1000
+    high = math.ceil(1000 * rate.high) / 1000
+    return f"{rate.rate:.1%} ({low:.1%} to {high:.1%})"
 
 
 def count_in_words(count: PageCount) -> str:
+    """Return such as "1,200 (1,050 to 1,380)", or just the number if it is certain."""
     interval = "" if count.low == count.high else f" ({count.low:,} to {count.high:,})"
     return f"{count.estimate:,}{interval}"
 
 
-def statement(found: Accuracy) -> list[str]:
+def statement(accuracy: Accuracy) -> list[str]:
     """Return the result in a few sentences, with all that limits it."""
-    if not found.checked:
+    if not accuracy.checked:
         sentences = ["The model's accuracy has not been measured on this archive."]
-    elif found.script.rate is None:
+    elif accuracy.script.rate is None:
         sentences = ["The model's accuracy cannot be told from the pages that were checked."]
     else:
         sentences = [
-            f"The model gives the right script to {rate_in_words(found.script)} of the archive's "
-            f"{counted(found.pages, 'page')}.",
-            _handwriting(found.handwritten),
-            f"This rests on {counted(found.checked, 'page')} drawn at random and checked by "
+            f"The model gives the right script to {rate_in_words(accuracy.script)} of the "
+            f"archive's {counted(accuracy.pages, 'page')}.",
+            _handwriting_sentence(accuracy.handwritten),
+            f"This rests on {counted(accuracy.checked, 'page')} drawn at random and checked by "
             "people. Figures in brackets are 95% intervals.",
         ]
-    if found.pending:
-        sentences.append(f"Drawn pages that are still to be checked: {found.pending:,}.")
-    if found.added and found.checked:
+    if accuracy.pending:
+        sentences.append(f"Drawn pages that are still to be checked: {accuracy.pending:,}.")
+    if accuracy.added and accuracy.checked:
         sentences.append(
-            f"Pages that have come since the last draw: {found.added:,}. The intervals allow for "
-            "any result on these, until more pages are drawn."
+            f"Pages that have come since the last draw: {accuracy.added:,}. The intervals allow "
+            "for any result on these, until more pages are drawn."
         )
-    if found.taught:
+    if accuracy.taught:
         sentences.append(
-            f"Checked pages that the model was taught from: {found.taught:,}. They cannot test "
+            f"Checked pages that the model was taught from: {accuracy.taught:,}. They cannot test "
             "it, so the intervals allow for any result on pages like them."
         )
     return sentences
 
 
-def _handwriting(found: Rate) -> str:
-    if found.rate is None:
+def _handwriting_sentence(rate: Rate) -> str:
+    if rate.rate is None:
         return "No check says whether a page is handwritten, so that was not measured."
-    return f"It tells handwriting from print on {rate_in_words(found)}."
+    return f"It tells handwriting from print on {rate_in_words(rate)}."
 
 
 def verdict_in_words(verdict: Verdict) -> list[str]:
     """Return the conclusion, and then its grounds."""
-    sentences = [_conclusion(verdict)]
+    sentences = [_conclusion_sentence(verdict)]
     if verdict.script.pages:
-        sentences.append(f"Scripts: {_tally(verdict.script)}.")
+        sentences.append(f"Scripts: {_tally_in_words(verdict.script)}.")
     if verdict.archive_gain is not None:
         if verdict.drawn.pages < verdict.script.pages:
-            sentences.append(f"The random sample alone: {_tally(verdict.drawn)}.")
+            sentences.append(f"The random sample alone: {_tally_in_words(verdict.drawn)}.")
         sentences.append(
             "Weighed back from the random sample to the archive, the share of right scripts "
             f"changes by {100 * verdict.archive_gain:+.1f} points."
@@ -81,7 +83,7 @@ def verdict_in_words(verdict: Verdict) -> list[str]:
             "errors, so they favour any new one."
         )
     if verdict.handwritten.pages:
-        sentences.append(f"Handwritten or printed: {_tally(verdict.handwritten)}.")
+        sentences.append(f"Handwritten or printed: {_tally_in_words(verdict.handwritten)}.")
     if verdict.taught:
         taught = counted(verdict.taught, "page")
         sentences.append(f"Left out, since a model was taught from them: {taught}.")
@@ -93,7 +95,7 @@ def verdict_in_words(verdict: Verdict) -> list[str]:
     return sentences
 
 
-def _conclusion(verdict: Verdict) -> str:
+def _conclusion_sentence(verdict: Verdict) -> str:
     if verdict.conclusion == "untested":
         return "There is no verdict, since no checked or corrected page can test both models."
     if verdict.conclusion == "the same":
@@ -103,7 +105,8 @@ def _conclusion(verdict: Verdict) -> str:
     return f"The new model is {verdict.conclusion}, by more than chance would explain."
 
 
-def _tally(tally: Tally) -> str:
+def _tally_in_words(tally: Tally) -> str:
+    """Return such as "it fixes 9 and breaks 1 of 400 pages (p = 0.021)"."""
     counts = (
         f"it fixes {tally.fixed:,} and breaks {tally.broken:,} of {counted(tally.pages, 'page')}"
     )

@@ -27,32 +27,38 @@ from scriptid.storage.store import Location
 
 logger = logging.getLogger(__name__)
 
-STATUSES = {NotFound: 404, StaleCorrection: 409, UsageError: 400}
+STATUSES = {NotFound: 404, StaleCorrection: 409, UsageError: 400}  # any other error of ours is 503
+_FETCHED_BY_JAVASCRIPT = re.compile("(/[^/]+)?/(api|images)/")  # with or without the token's path
 
 
 def create_app(index: Location, token: str | None) -> FastAPI:
+    """Return the web page of an index. With a `token`, it admits only those who have that."""
     app = FastAPI(openapi_url=None)
-    app.state.site = site = Site(index)
+    site = Site(index)
+    app.state.site = site
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for view in (overview, documents, search, changes, page, review, accuracy, images):
         app.include_router(view.router)
 
-    def refuse(request: Request, status: int, cause: str, view: str = "refusal") -> Response:
-        """The page's own scripts get the bare cause, and show it where it belongs."""
-        if re.match("(/[^/]+)?/(api|images)/", request.url.path):
+    def refuse(request: Request, status: int, cause: str, template: str = "refusal") -> Response:
+        """Answer with an error page. JavaScript gets the bare cause, to show where it belongs."""
+        if _FETCHED_BY_JAVASCRIPT.match(request.url.path):
             return Response(cause, status, media_type="text/plain")
-        return site.show(request, view, status, cause=cause)
+        return site.show(request, template, status, cause=cause)
 
     def explain(request: Request, error: Exception) -> Response:
-        return refuse(request, *_cause(error), "error")
+        status, cause = _status_and_cause(error)
+        return refuse(request, status, cause, template="error")
 
     for kind in (ScriptidError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, explain)
-    site.templates.env.globals.update(form_token=guard(app, token, refuse), home=home_of(token))
+    form_token = guard(app, token, refuse)
+    site.templates.env.globals.update(form_token=form_token, home=home_of(token))
     return app
 
 
-def _cause(error: Exception) -> tuple[int, str]:
+def _status_and_cause(error: Exception) -> tuple[int, str]:
+    """Return the HTTP status for an error, and the message to show. An unexpected one is logged."""
     if isinstance(error, ScriptidError):
         return STATUSES.get(type(error), 503), str(error)
     if isinstance(error, RequestValidationError):

@@ -3,14 +3,15 @@
 from iso639 import Lang, is_language, iter_langs
 
 from scriptid.errors import UsageError
-from scriptid.exports.catalogue.languages import iso_639_3
+from scriptid.exports.catalogue.languages import LONGEST_CODE, iso_639_3
+from scriptid.exports.language_codes import short_name
 
 PERIODS = ("ancient", "classical", "old", "middle", "modern")
 
 
 def language_name(code: str) -> str:
-    """Return ISO's name without its qualifier, as "Ancient Greek" for "Ancient Greek (to 1453)"."""
-    return Lang(code).name.partition(" (")[0] if is_language(code) else code
+    """Return a language's English name, or its code if ISO 639 does not have that."""
+    return short_name(Lang(code)) if is_language(code) else code
 
 
 def language_codes(typed: str) -> list[str]:
@@ -20,16 +21,15 @@ def language_codes(typed: str) -> list[str]:
     """
     name = typed.strip().casefold()
     names = {name, *(f"{period} {name}" for period in PERIODS)}
-    codes = {iso_639_3(name)}
-    if len(name) > 3 or codes == {None}:  # else it is a code, though some language has it as name
-        codes |= {each.pt3 for each in iter_langs() if _bare_name(each) in names}
-    languages = [Lang(code) for code in codes if code]
+    code = iso_639_3(name)
+    codes = {code}
+    # A code is taken as that, even if some other language has the same letters as its name.
+    is_code = code is not None and len(name) <= LONGEST_CODE
+    if not is_code:
+        codes |= {each.pt3 for each in iter_langs() if short_name(each).casefold() in names}
+    languages = [Lang(each) for each in codes if each]
     if not languages:
         advice = "Try a name or a code: Hindi, hin, hi."
         raise UsageError(f"There is no language named {typed!r}. {advice}")
     varieties = [variety for language in languages for variety in language.individuals()]
     return sorted({language.pt3 for language in (*languages, *varieties)})
-
-
-def _bare_name(language: Lang) -> str:
-    return language.name.partition(" (")[0].casefold()

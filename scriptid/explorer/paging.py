@@ -1,19 +1,20 @@
-"""Cuts long lists into screens, with documents in the order in which people number them."""
+"""Cuts long lists into screens, with documents in the order in which people number them.
 
-import re
+They are called screens because "page" always means a page of the archive.
+"""
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 
-from scriptid.explorer.site import Row, is_one_of, rows
+from scriptid.explorer.database import Row, is_one_of, rows
 from scriptid.index import sql
 
-Pages = Callable[[list[int]], str]  # gives the SQL of a table of pages, for some shards
+PagesInShards = Callable[[list[int]], str]  # gives the SQL of a table of pages, for some shards
 
-CARDS = 36
-_EUROPEAN = re.compile("[\0-\u052f\u1e00-\u206f]+")  # Latin, Greek, Cyrillic and punctuation
-# Numbers are padded to ten digits, so that vol2 comes before vol10.
-NATURAL = r"""
+CARDS = 36  # on a screen, one for each page
+# For ORDER BY. Each number in a name is padded to ten digits, so that vol2 comes before vol10.
+NATURAL_ORDER = r"""
     regexp_replace(regexp_replace(lower(document), '(\d+)', '000000000\1', 'g'),
         '0*(\d{10})', '\1', 'g'), document
 """
@@ -21,72 +22,73 @@ NATURAL = r"""
 
 @dataclass(frozen=True)
 class Screen:
+    """The part of a list that is shown at once."""
+
     rows: list[Row]
-    total: int
+    total: int  # rows in the whole list
     number: int  # from 1
-    size: int
+    size: int  # rows on a full screen
 
     @property
     def last(self) -> int:
-        return max(ceil(self.total / self.size), 1)
+        return last_screen(self.total, self.size)
 
 
-def screen_of_few(database: sql.Database, pages: str, condition: str, number: int) -> Screen:
-    """For pages that are few enough to be read twice."""
-    counted = f"(SELECT *, 1 AS n FROM {pages})"
-    return screen_of_pages(database, counted, lambda _: pages, condition, number)
+def last_screen(total: int, size: int) -> int:
+    """Return the number of a list's last screen. An empty list has one too."""
+    return max(ceil(total / size), 1)
+
+
+def screen_of_few(
+    database: sql.Database, pages: str, number: int, condition: str = "true"
+) -> Screen:
+    """Do as `screen_of_pages`, for a table of `pages` that is small enough to need no summary."""
+    summary = f"(SELECT *, 1 AS page_count FROM {pages})"
+    return screen_of_pages(database, summary, lambda _: pages, number, condition)
 
 
 def screen_of_pages(
-    database: sql.Database, summary: str, pages: Pages, condition: str, number: int
+    database: sql.Database, summary: str, pages: PagesInShards, number: int, condition: str
 ) -> Screen:
-    """Count by document first, so that only the shards of one screen are read and sorted."""
+    """Return a screen of the pages that meet a condition. A `number` past the end gives the last.
+
+    `summary` is a small table in which each row stands for `page_count` pages. It tells which
+    documents the screen has, so that only their shards are read and sorted.
+    """
     database.execute(f"""
-        CREATE TEMP TABLE counts AS SELECT document, list(shard) AS shards, sum(n)::BIGINT AS n
-        FROM (SELECT document, shard, sum(n) AS n FROM {summary} WHERE {condition} GROUP BY ALL)
-        GROUP BY document
+        CREATE TEMP TABLE counts AS
+        SELECT document, list(shard) AS shards, sum(matches)::BIGINT AS matches
+        FROM (
+            SELECT document, shard, sum(page_count) AS matches FROM {summary}
+            WHERE {condition} GROUP BY ALL
+        ) GROUP BY document
     """)
-    [(total,)] = database.sql("SELECT coalesce(sum(n), 0) FROM counts").fetchall()
-    number = min(number, Screen([], total, number, CARDS).last)
+    [(total,)] = database.sql("SELECT coalesce(sum(matches), 0) FROM counts").fetchall()
+    number = min(number, last_screen(total, CARDS))
     start = (number - 1) * CARDS
+    # `earlier` counts the matching pages in all the documents before this one.
     documents = rows(
         database,
         f"""
-        SELECT *, (sum(n) OVER (ORDER BY {NATURAL}) - n)::BIGINT AS earlier FROM counts
-        QUALIFY earlier < {start + CARDS} AND earlier + n > {start} ORDER BY earlier
+        SELECT *, (sum(matches) OVER (ORDER BY {NATURAL_ORDER}) - matches)::BIGINT AS earlier
+        FROM counts QUALIFY earlier < {start + CARDS} AND earlier + matches > {start}
+        ORDER BY earlier
         """,
     )
     if not documents:
-        return Screen([], 0, 1, CARDS)
-    found = rows(
+        return Screen(rows=[], total=0, number=1, size=CARDS)
+    shown = rows(
         database,
         f"""
-        FROM {among(pages, documents)} WHERE {condition}
-        ORDER BY {NATURAL}, page LIMIT {CARDS} OFFSET {start - documents[0]["earlier"]}
+        FROM {pages_of_documents(pages, documents)} WHERE {condition}
+        ORDER BY {NATURAL_ORDER}, page LIMIT {CARDS} OFFSET {start - documents[0]["earlier"]}
         """,
     )
-    return Screen(found, total, number, CARDS)
+    return Screen(shown, total, number, CARDS)
 
 
-def among(pages: Pages, documents: list[Row]) -> str:
+def pages_of_documents(pages: PagesInShards, documents: list[Row]) -> str:
     """Return the SQL of the pages of some documents, each given with its `shards`."""
     shards = [shard for row in documents for shard in row["shards"]]
-    names = is_one_of("document", *(row["document"] for row in documents))
-    return f"(FROM {pages(shards)} WHERE {names})"
-
-
-def name_contains(part: str, *columns: str) -> str:
-    """Return the condition that a name holds `part`, whatever its case and accents."""
-    if not (part := part.strip()):
-        return "true"
-    # DuckDB strips every mark, and in most other scripts a mark spells another word.
-    is_european = _EUROPEAN.fullmatch(part)
-    plain = "strip_accents" if is_european else "nfc_normalize"
-
-    def folded(text: str) -> str:
-        # A capital has two small forms in these: Greek's final sigma, the dotless i, and ss.
-        small = f"{plain}(lower({text}))"
-        return f"replace(replace(replace({small}, '\u03c2', '\u03c3'), '\u0131', 'i'), 'ß', 'ss')"
-
-    tests = (f"contains({folded(column)}, {folded(sql.literals([part]))})" for column in columns)
-    return f"({' OR '.join(tests)})"
+    is_named = is_one_of("document", *(row["document"] for row in documents))
+    return f"(FROM {pages(shards)} WHERE {is_named})"

@@ -10,21 +10,20 @@ from urllib.parse import urlencode
 from fastapi import Depends, Query, Request, Response
 from fastapi.templating import Jinja2Templates
 
-from scriptid.assessment.wording import count_in_words, rate_in_words
+from scriptid.assessment.wording import count_in_words, counted, rate_in_words
 from scriptid.errors import UsageError
+from scriptid.explorer.database import Row, rows
 from scriptid.explorer.languages import language_name
-from scriptid.explorer.palette import Palette, name_of
-from scriptid.explorer.queues import Claims
-from scriptid.explorer.summaries import Summary, changes_summary, pages_summary
+from scriptid.explorer.palette import Palette, script_label
+from scriptid.explorer.queues import Reservations
+from scriptid.explorer.summaries import SummaryTable, changes_summary, pages_summary
 from scriptid.index import sql
 from scriptid.index.manifest import open_index
-from scriptid.index.queries.statistics import main_scripts
+from scriptid.index.queries.statistics import MainScript, main_scripts
 from scriptid.scripts import all_scripts
 from scriptid.storage.store import Location
 
-Row = dict[str, Any]
-
-PAIRS_KEPT = 3  # of models, whose changes stay in memory
+COMPARISONS_KEPT = 3  # pairs of models whose changes stay in memory
 
 
 class NotFound(UsageError):
@@ -32,75 +31,85 @@ class NotFound(UsageError):
 
 
 class Site:
+    """One served index, with what is kept about it between requests."""
+
     def __init__(self, index: Location) -> None:
         self.store, manifest = open_index(index)
-        self.claims = Claims()
-        self._summary = Summary(self.store, pages_summary)
-        self.changes = lru_cache(PAIRS_KEPT)(self._changes)
-        with self.connect() as database:
-            found = main_scripts(database, "summary", weight="n")
-        self.palette = Palette([each.script for each in found if each.script])
-        self.templates = Jinja2Templates(Path(__file__).with_name("templates"))
-        self.templates.env.filters.update(
-            colour=self.palette.colour,
-            name=name_of,
-            language=language_name,
-            number="{:,}".format,
-            rate=rate_in_words,
-            estimate=count_in_words,
-        )
-        self.templates.env.globals.update(
-            archive=manifest.archive or "",
-            palette=self.palette,
-            link=link,
-            changed=changed,
-            all_scripts=all_scripts(),
-        )
-
-    def _changes(self, old: str, new: str) -> Summary:
-        return Summary(self.store, partial(changes_summary, old, new))
-
-    def table(self, name: str, shards: Iterable[int] | None = None) -> str:
-        return sql.sharded(self.store, name, shards)
-
-    def rows(self, statement: str) -> list[Row]:
-        with sql.connect(self.store) as database:
-            return rows(database, statement)
-
-    def summarised(self, statement: str) -> list[Row]:
-        with self.connect() as database:
-            return rows(database, statement)
+        self.reservations = Reservations()
+        self._summary = SummaryTable(self.store, pages_summary)
+        self.changes = lru_cache(COMPARISONS_KEPT)(self._changes)
+        self.palette = Palette([each.script for each in self.main_scripts() if each.script])
+        self.templates = _templates(self.palette, manifest.archive or "")
 
     @contextmanager
     def connect(self) -> Iterator[sql.Database]:
-        """Open the index, with the `summary` of its pages as they are now."""
+        """Open the index, with a table `summary` of its pages as they are now: see `summaries`."""
         with sql.connect(self.store) as database:
             database.register("summary", self._summary.rows())
             yield database
 
+    def table(self, name: str, shards: Iterable[int] | None = None) -> str:
+        """Return the SQL of one of the index's tables, with a column `shard`."""
+        return sql.sharded(self.store, name, shards)
+
+    def rows(self, statement: str) -> list[Row]:
+        """Run a query that does not use `summary`, which spares checking that it is up to date."""
+        with sql.connect(self.store) as database:
+            return rows(database, statement)
+
     def pages_where(self, database: sql.Database, condition: str) -> str:
-        """Return the SQL of the pages that meet a condition, which reads only their shards."""
-        shards = database.sql(f"SELECT DISTINCT shard FROM summary WHERE {condition}").fetchall()
-        return f"(FROM {self.table('pages', (n for (n,) in shards))} WHERE {condition})"
+        """Return SQL for the pages that meet a condition, which reads only shards that have any.
 
-    def show(self, request: Request, view: str, status: int = 200, **values: Any) -> Response:
-        return self.templates.TemplateResponse(request, f"{view}.html", values, status)
+        `database` must come from `connect`, and the condition must use only columns of `summary`.
+        """
+        found = database.sql(f"SELECT DISTINCT shard FROM summary WHERE {condition}").fetchall()
+        shards = [shard for (shard,) in found]
+        return f"(FROM {self.table('pages', shards)} WHERE {condition})"
+
+    def main_scripts(self) -> list[MainScript]:
+        """Count the pages by their main script, the commonest first."""
+        with self.connect() as database:
+            return main_scripts(database, "summary", weight="page_count")
+
+    def show(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
+        """Answer with a template, named without its suffix, that is filled with `values`."""
+        return self.templates.TemplateResponse(request, f"{template}.html", values, status)
+
+    def _changes(self, old: str, new: str) -> SummaryTable:
+        """Return the table of what changes between two models. `changes` is this with a cache."""
+        return SummaryTable(self.store, partial(changes_summary, old, new))
 
 
-def rows(database: sql.Database, statement: str) -> list[Row]:
-    return database.sql(statement).to_arrow_table().to_pylist()
-
-
-def is_one_of(column: str, *texts: str) -> str:
-    return f"{column} IN {sql.literals(texts)}"
+def _templates(palette: Palette, archive: str) -> Jinja2Templates:
+    """Return the templates, with the filters and values that they all may use."""
+    templates = Jinja2Templates(Path(__file__).with_name("templates"))
+    templates.env.filters.update(
+        colour=palette.colour,
+        name=script_label,
+        language=language_name,
+        number="{:,}".format,
+        rate=rate_in_words,
+        estimate=count_in_words,
+    )
+    templates.env.globals.update(
+        archive=archive,
+        palette=palette,
+        counted=counted,
+        link=link,
+        link_with=link_with,
+        all_scripts=all_scripts(),
+    )
+    return templates
 
 
 def link(path: str, **values: object) -> str:
-    return f"{path}?{urlencode({name: v for name, v in values.items() if v not in (None, '')})}"
+    """Return an address with a query, in which values that are None or empty are left out."""
+    given = {name: value for name, value in values.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}"
 
 
-def changed(request: Request, **values: object) -> str:
-    """Return this view's address with some values changed. The token is never part of one."""
+def link_with(request: Request, **values: object) -> str:
+    """Return the requested address with some values changed, and without the access token."""
     return link(request.url.path, **{**request.query_params, **values, "token": None})
 
 
@@ -108,5 +117,6 @@ def _site(request: Request) -> Site:
     return request.app.state.site
 
 
-TheSite = Annotated[Site, Depends(_site)]
-Number = Annotated[int, Query(ge=1, lt=2**31)]
+# Types for a view's parameters, which FastAPI fills in
+CurrentSite = Annotated[Site, Depends(_site)]
+ScreenNumber = Annotated[int, Query(ge=1, lt=2**31)]

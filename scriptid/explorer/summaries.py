@@ -1,6 +1,7 @@
-"""Small tables that stand for the index in counts and lists, as reading every shard takes a second.
+"""Small tables in memory that stand for the index in counts and lists.
 
-Each view lists the shards' files, and summarises again those that have changed.
+Reading every shard would take a second for each view. So a view only lists the shards' files, and
+summarises again those that have changed.
 """
 
 import threading
@@ -18,28 +19,37 @@ from scriptid.index.shards import number_of
 from scriptid.storage.listing import entries
 from scriptid.storage.store import Store
 
-# A row stands for `n` pages that no condition of a view tells apart, and a doubtful page for
-# itself. `source` has all their names, so it can only say where to look.
+SHARDS_AT_ONCE = 100  # which bounds the memory
 _IS_DOUBTFUL = f"{DOUBTFUL_SCRIPT} OR {DOUBTFUL_HANDWRITING}"
-_PAGES = f"""
-    SELECT shard, document, status, script, handwritten, text_status,
-        [{{'script': s.script}} FOR s IN scripts] AS scripts,
-        if({_IS_DOUBTFUL}, page_id, NULL) AS page_id, if({_IS_DOUBTFUL}, content, NULL) AS content,
-        min(page) AS page, min(confidence) AS confidence,
-        min(handwritten_confidence) AS handwritten_confidence,
-        count(*) AS n, string_agg(source, '//') AS source
-"""
-SHARDS_AT_ONCE = 100
 
 
 def pages_summary(store: Store, shards: list[int]) -> str:
-    return f"{_PAGES} FROM {sql.sharded(store, 'pages', shards)} GROUP BY ALL ORDER BY shard"
+    """Return SQL for the table `summary`, in which a row stands for `page_count` pages.
+
+    Those are pages of one document that no filter of a view tells apart. A doubtful page has a row
+    of its own, with its `page_id`, for the review queue. `source` joins the names of all a row's
+    pages, so a match in it says only which shard to read.
+    """
+    return f"""
+        SELECT shard, document, status, script, handwritten, text_status,
+            [{{'script': s.script}} FOR s IN scripts] AS scripts,
+            if({_IS_DOUBTFUL}, page_id, NULL) AS page_id,
+            if({_IS_DOUBTFUL}, content, NULL) AS content,
+            min(page) AS page, min(confidence) AS confidence,
+            min(handwritten_confidence) AS handwritten_confidence,
+            count(*) AS page_count, string_agg(source, '//') AS source
+        FROM {sql.sharded(store, "pages", shards)} GROUP BY ALL ORDER BY shard
+    """
 
 
 def changes_summary(old: str, new: str, store: Store, shards: list[int]) -> str:
-    """Return SQL with a row for each way in which a page changes from one model to the other."""
+    """Return SQL with a row for each way in which a page changes from one model to the other.
 
-    def labels(side: str) -> str:
+    `change` says which label changes, and `was` and `becomes` are lists of its values. `move` puts
+    the three in one text, such as "script Latn to Latf", by which a link names that kind of change.
+    """
+
+    def labels(side: str) -> str:  # "old" or "new"
         return f"""CASE change WHEN 'script' THEN [{side}_script]
             WHEN 'second scripts' THEN {side}_second_scripts
             ELSE [if({side}_handwritten, 'handwritten', 'printed')] END"""
@@ -58,8 +68,11 @@ def changes_summary(old: str, new: str, store: Store, shards: list[int]) -> str:
     """
 
 
-class Summary:
-    """The rows of a query, which is given for any shards and must keep their column `shard`."""
+class SummaryTable:
+    """The rows of a query over the index, which are kept up to date shard by shard.
+
+    `query` gives the SQL for any list of shards, and its rows must have the column `shard`.
+    """
 
     def __init__(self, store: Store, query: Callable[[Store, list[int]], str]) -> None:
         self._store = store
@@ -69,9 +82,13 @@ class Summary:
         self._rows = self._read([])
 
     def rows(self) -> pa.Table:
+        """Return the rows, after querying again each shard that is new, changed or gone."""
         with self._lock:
-            versions = self._listed()  # first, so that a commit from here on is seen next time
-            if stale := sorted({shard for shard, _ in versions.items() ^ self._versions.items()}):
+            # First, so that a commit from here on is seen next time
+            versions = self._shard_versions()
+            shards = sorted(versions.keys() | self._versions.keys())
+            stale = [shard for shard in shards if versions.get(shard) != self._versions.get(shard)]
+            if stale:
                 parts = [self._rows.filter(~pc.field("shard").isin(stale))]
                 for start in range(0, len(stale), SHARDS_AT_ONCE):
                     parts.append(self._read(stale[start : start + SHARDS_AT_ONCE]))
@@ -79,14 +96,17 @@ class Summary:
                 self._versions = versions
             return self._rows
 
-    def _listed(self) -> dict[int, str]:
-        """Every commit to a shard, and every correction, writes its file of `pages` again."""
+    def _shard_versions(self) -> dict[int, str]:
+        """Return the version of each shard's `pages`. Every commit and correction changes it."""
+        versions = {}
         with suppress(Missing):
-            files = entries(f"{self._store.url}/pages")
-            return {n: f.version for f in files if (n := number_of(f.name)) is not None}
-        return {}
+            for file in entries(f"{self._store.url}/pages"):
+                if (shard := number_of(file.name)) is not None:
+                    versions[shard] = file.version
+        return versions
 
     def _read(self, shards: list[int]) -> pa.Table:
         with sql.connect(self._store) as database:
+            # The joined names of a large archive may pass the 2 GB that an ordinary column holds.
             database.execute("SET arrow_large_buffer_size = true")
             return database.sql(self._query(self._store, shards)).to_arrow_table()

@@ -2,7 +2,7 @@
 import { byId } from "./dom.js";
 
 const field = byId("author");
-// A default gives way to whatever was typed before this script had loaded.
+// Setting the default, and not the value, keeps whatever was typed before this script had loaded.
 field.defaultValue = sessionStorage.getItem("author") ?? localStorage.getItem("author") ?? "";
 sessionStorage.setItem("author", field.value);
 

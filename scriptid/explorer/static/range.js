@@ -10,7 +10,7 @@ const storageKey = `range ${documentName}`;
 const memory = JSON.parse(sessionStorage.getItem(storageKey)) ?? { pages: "all", steps: [] };
 const remember = () => sessionStorage.setItem(storageKey, JSON.stringify(memory));
 
-// A default gives way to whatever was typed before this script had loaded.
+// Setting the default, and not the value, keeps whatever was typed before this script had loaded.
 form.pages.defaultValue = memory.pages;
 form.querySelector(".primary").disabled = false;
 form.undo.disabled = !memory.steps.length;
@@ -21,33 +21,37 @@ remember();
 const send = (step) =>
   ask("api/range", { ...step, document: documentName, version: form.dataset.version });
 
+/** Sends the form's labels as a new step, and returns the message to show. */
 async function save() {
   const { pages, ...fields } = Object.fromEntries(new FormData(form));
   const labels = Object.entries(fields).filter(([, value]) => value.trim());
   if (!labels.length) throw new Error("Choose a script, a kind of writing or a turn.");
-  const signed = { step: randomName(), pages, author: author() };
-  const done = await send({ ...signed, ...Object.fromEntries(labels) });
-  memory.steps.push(signed);
-  return summary("Saved", done);
+  const step = { step: randomName(), pages, author: author() };
+  const done = await send({ ...step, ...Object.fromEntries(labels) });
+  memory.steps.push(step);
+  return describeOutcome("Saved", done);
 }
 
+/** Takes back this tab's last step on this document, and returns the message to show. */
 async function undo() {
   const last = memory.steps.at(-1);
   const done = await send({ ...last, step: randomName(), undo: last.step });
   memory.steps.pop();
-  return summary("Undone", done);
+  return describeOutcome("Undone", done);
 }
 
-function summary(verb, { revisions, left_out, warning }) {
-  const spared = Object.keys(left_out).length;
+/** Puts the server's answer to a step into words. */
+function describeOutcome(verb, { revisions, left_out, warning }) {
+  const leftOutCount = Object.keys(left_out).length;
   const sentences = [
     `${verb} on ${Object.keys(revisions).length} of the pages.`,
-    spared && `Blank or failed, and left as they were: ${spared}.`,
+    leftOutCount && `Blank or failed, and left as they were: ${leftOutCount}.`,
     warning,
   ];
   return sentences.filter(Boolean).join(" ");
 }
 
+/** Runs `save` or `undo` with the form locked. Then it reloads the view, or shows the error. */
 async function perform(action) {
   byId("status").textContent = "Saving…";
   byId("trouble").textContent = "";

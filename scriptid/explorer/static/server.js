@@ -5,7 +5,10 @@ export class NoAnswer extends Error {
   message = "The server does not answer. Is `scriptid serve` still running?";
 }
 
-/** Returns the server's answer, or throws an error with the cause that it gives. */
+/**
+ * Fetches `path`, or posts a `body` to it as JSON. Returns the answer, or null if that is not JSON.
+ * Throws `NoAnswer`, or an error with the cause that the server gives for refusing.
+ */
 export async function ask(path, body) {
   const token = document.querySelector("meta[name=token]").content;
   const headers = { "Content-Type": "application/json", "X-Token": token };
@@ -22,14 +25,15 @@ export async function ask(path, body) {
   return answer.headers.get("Content-Type") === "application/json" ? JSON.parse(text) : null;
 }
 
-/** A picture that fails gives no reason, so this asks for it again. */
-export async function whyNotShown(picture) {
+/** Returns why a picture did not load. The browser does not say, so this asks for it again. */
+export async function whyNotShown(url) {
   try {
-    await ask(picture);
+    await ask(url);
     return "The picture did not arrive.";
   } catch (error) {
     return error.message;
   }
 }
 
+/** Returns 32 hexadecimal digits, which name a step or a reviewer. */
 export const randomName = () => crypto.randomUUID().replaceAll("-", "");

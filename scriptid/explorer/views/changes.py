@@ -5,26 +5,31 @@ from fastapi import APIRouter, Request, Response
 from scriptid.assessment.models import model_names
 from scriptid.assessment.verdict import judge
 from scriptid.assessment.wording import verdict_in_words
+from scriptid.explorer.database import is_one_of, rows
 from scriptid.explorer.paging import screen_of_few
-from scriptid.explorer.site import NotFound, Number, TheSite, is_one_of, rows
+from scriptid.explorer.site import CurrentSite, NotFound, ScreenNumber
 from scriptid.index import sql
 from scriptid.index.manifest import Manifest
 
 router = APIRouter()
 
-MOST_JUDGED = 100  # of the pages that are fixed or broken. `diff --json` has them all
+MOST_JUDGED = 100  # fixed or broken pages that are listed. `diff --json` has them all
 
 
 @router.get("/changes")
-def changes(
+def show_changes(
     request: Request,
-    site: TheSite,
+    site: CurrentSite,
     old: str = "",
     new: str = "",
     move: str = "",
-    screen: Number = 1,
+    screen: ScreenNumber = 1,
 ) -> Response:
-    """`move` is one kind of change, as the summary of changes words it."""
+    """Show the verdict on two models, their kinds of change, and a screen of the changed pages.
+
+    `old` and `new` are fingerprints. `move` keeps the pages to one kind of change: see
+    `changes_summary`.
+    """
     manifest = Manifest.load(site.store)
     names = model_names(site.store, manifest)
     if len(names) < 2:
@@ -32,7 +37,8 @@ def changes(
     # By default, the newest model is held against the one in use, or else the one before it.
     *earlier, newest = names
     new = new or newest
-    old = old or (manifest.settings.model if manifest.settings.model in earlier else earlier[-1])
+    in_use = manifest.settings.model
+    old = old or (in_use if in_use in earlier else earlier[-1])
     if unknown := {old, new} - names.keys():
         raise NotFound(f"The index has no model {min(unknown)}.")
     with sql.connect(site.store) as database:
@@ -45,11 +51,12 @@ def changes(
             ORDER BY change != 'script', change, pages DESC, move
             """,
         )
-        one_a_page = f"""(
+        # A page that changes in several ways gets one card, for its script if that changes.
+        changed_pages = f"""(
             FROM changed WHERE {is_one_of("move", move) if move else "true"}
             QUALIFY row_number() OVER (PARTITION BY page_id ORDER BY change != 'script') = 1
         )"""
-        cards = screen_of_few(database, one_a_page, "true", screen)
+        cards = screen_of_few(database, changed_pages, screen)
     verdict = judge(site.store, manifest, old, new)
     return site.show(
         request,

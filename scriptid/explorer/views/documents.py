@@ -1,33 +1,48 @@
-"""Documents with their answers and strips, and corrections for a range of pages."""
+"""The list of documents, one document's pages, and corrections for a range of pages."""
 
 import hashlib
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from operator import itemgetter
 
 from fastapi import APIRouter, Request, Response
 
-from scriptid.explorer.paging import NATURAL, Screen, among, name_contains, screen_of_few
-from scriptid.explorer.site import NotFound, Number, Row, TheSite, is_one_of, rows
-from scriptid.explorer.views.page import Step
+from scriptid.explorer.database import Row, is_one_of, name_contains, rows
+from scriptid.explorer.paging import (
+    NATURAL_ORDER,
+    Screen,
+    last_screen,
+    pages_of_documents,
+    screen_of_few,
+)
+from scriptid.explorer.site import CurrentSite, NotFound, ScreenNumber
+from scriptid.explorer.views.forms import RangeStep
 from scriptid.index import sql
 from scriptid.index.corrections.editing import Corrected, StaleCorrection
-from scriptid.index.queries.documents import documents as answers
+from scriptid.index.queries.documents import documents
 from scriptid.pipeline.correcting import correct, page_numbers
 
 router = APIRouter()
 
-DOCUMENTS = 20
+DOCUMENTS_A_SCREEN = 20
 
 
-class RangeCorrection(Step):
-    document: str
-    pages: str
-    version: str
+@dataclass
+class _PageRange:
+    """Consecutive pages with one main script."""
+
+    script: str | None
+    first: int
+    length: int
 
 
 @router.get("/documents")
-def documents(request: Request, site: TheSite, name: str = "", screen: Number = 1) -> Response:
+def show_documents(
+    request: Request, site: CurrentSite, name: str = "", screen: ScreenNumber = 1
+) -> Response:
+    """Show a screen of the documents whose path contains `name`."""
     with site.connect() as database:
         database.execute(f"""
             CREATE TEMP TABLE named AS SELECT document, list(shard) AS shards
@@ -35,73 +50,93 @@ def documents(request: Request, site: TheSite, name: str = "", screen: Number = 
             GROUP BY document HAVING {name_contains(name, "document")}
         """)
         [(total,)] = database.sql("SELECT count(*) FROM named").fetchall()
-        number = min(screen, Screen([], total, screen, DOCUMENTS).last)
-        order = f"ORDER BY {NATURAL} LIMIT {DOCUMENTS} OFFSET {(number - 1) * DOCUMENTS}"
-        found = rows(database, f"FROM named {order}")
-        shown = _described(database, among(partial(site.table, "pages"), found)) if found else []
-    return site.show(
-        request, "documents", screen=Screen(shown, total, number, DOCUMENTS), name=name
-    )
+        number = min(screen, last_screen(total, DOCUMENTS_A_SCREEN))
+        start = (number - 1) * DOCUMENTS_A_SCREEN
+        shown = rows(
+            database,
+            f"FROM named ORDER BY {NATURAL_ORDER} LIMIT {DOCUMENTS_A_SCREEN} OFFSET {start}",
+        )
+        if shown:
+            pages = pages_of_documents(partial(site.table, "pages"), shown)
+            database.execute(f"CREATE TEMP TABLE chosen AS FROM {pages}")
+            shown = _described(database, "chosen")
+    listing = Screen(shown, total, number, DOCUMENTS_A_SCREEN)
+    return site.show(request, "documents", screen=listing, name=name)
 
 
 @router.get("/document")
-def document(request: Request, site: TheSite, document: str, screen: Number = 1) -> Response:
+def show_document(
+    request: Request, site: CurrentSite, document: str, screen: ScreenNumber = 1
+) -> Response:
+    """Show a document's scripts, the form that corrects a range, and a screen of its pages."""
     with site.connect() as database:
         pages = site.pages_where(database, is_one_of("document", document))
-        if not (found := _described(database, pages)):
+        database.execute(f"CREATE TEMP TABLE chosen AS FROM {pages}")
+        described = _described(database, "chosen")
+        if not described:
             raise NotFound(f"The index has no document {document!r}.")
-        cards = screen_of_few(database, "chosen", "true", screen)
-        version = _version(_as_seen(database, "chosen"))
-    return site.show(request, "document", document=found[0], screen=cards, version=version)
+        cards = screen_of_few(database, "chosen", screen)
+        version = _version(_page_states(database, "chosen"))
+    return site.show(request, "document", document=described[0], screen=cards, version=version)
 
 
 @router.post("/api/range")
-def correct_range(site: TheSite, said: RangeCorrection) -> Corrected:
+def correct_range(site: CurrentSite, step: RangeStep) -> Corrected:
+    """Store a step on a range of pages, unless the document has changed since it was shown."""
     with site.connect() as database:
-        seen = _as_seen(database, site.pages_where(database, is_one_of("document", said.document)))
-    if _version(seen) != said.version:
+        pages = site.pages_where(database, is_one_of("document", step.document))
+        states = _page_states(database, pages)
+    if _version(states) != step.version:
         raise StaleCorrection(
             "This document has changed since you opened it: a run or another person has been at "
             "its pages. Reload it, and look again."
         )
-    numbers = page_numbers(said.pages)
-    named = [page for page in seen if page["page"] in numbers]
-    return correct(site.store.url, said.document, said.pages, seen=named, **said.arguments())
+    numbers = page_numbers(step.pages)
+    in_range = [state for state in states if state["page"] in numbers]
+    return correct(site.store.url, step.document, step.pages, seen=in_range, **step.arguments())
 
 
-def _as_seen(database: sql.Database, pages: str) -> list[Row]:
+def _page_states(database: sql.Database, pages: str) -> list[Row]:
+    """Return for each page the columns that change when it is rescanned, moved or corrected."""
     columns = "page, page_id, content, revision, corrected"
     return rows(database, f"SELECT {columns} FROM {pages} ORDER BY page")
 
 
-def _version(pages: list[Row]) -> str:
-    return hashlib.sha256(repr(pages).encode()).hexdigest()[:16]
+def _version(page_states: list[Row]) -> str:
+    """Return a short digest, by which the browser says what state of a document it has seen."""
+    return hashlib.sha256(repr(page_states).encode()).hexdigest()[:16]
 
 
 def _described(database: sql.Database, pages: str) -> list[Row]:
-    """Return the answers of some documents, whose pages stay in the table `chosen`."""
-    database.execute(f"CREATE TEMP TABLE chosen AS FROM {pages}")
-    labels = database.sql("SELECT document, page, script FROM chosen ORDER BY document, page")
+    """Return the row of `documents`, with its strip, for each document in a table of `pages`."""
+    labels = database.sql(f"SELECT document, page, script FROM {pages} ORDER BY document, page")
     strips = {
-        name: _strip([row[1:] for row in own])
-        for name, own in groupby(labels.fetchall(), lambda row: row[0])
+        document: _strip([(page, script) for _, page, script in its_labels])
+        for document, its_labels in groupby(labels.fetchall(), itemgetter(0))
     }
-    found = rows(database, f"FROM {answers('chosen')} ORDER BY {NATURAL}")
-    return [row | strips[row["document"]] for row in found]
+    described = rows(database, f"FROM {documents(pages)} ORDER BY {NATURAL_ORDER}")
+    return [row | strips[row["document"]] for row in described]
 
 
 def _strip(pages: list[tuple[int, str | None]]) -> Row:
-    """Return an SVG path for each main script, one unit a page. The rarest is drawn last."""
-    runs: list[tuple[str | None, int, int]] = []  # a script, its first page and its length
+    """Return the bar that shows a document's pages from left to right, coloured by main script.
+
+    `pages` has each one's number and script, in order. The `strip` has for each script its count of
+    pages and an SVG path, in which a page is one unit square. The rarest comes last, so it is drawn
+    on top.
+    """
+    runs: list[_PageRange] = []
     for number, script in pages:
-        last_script, first, length = runs[-1] if runs else (None, 0, 0)
-        if runs and script == last_script and number == first + length:
-            runs[-1] = script, first, length + 1
+        if runs and runs[-1].script == script and runs[-1].first + runs[-1].length == number:
+            runs[-1].length += 1
         else:
-            runs.append((script, number, 1))
+            runs.append(_PageRange(script, first=number, length=1))
     paths = defaultdict[str | None, str](str)
-    for script, first, length in runs:
-        paths[script] += f"M{first - 1} 0h{length}v1h-{length}z"
+    for run in runs:
+        paths[run.script] += f"M{run.first - 1} 0h{run.length}v1h-{run.length}z"
     counts = Counter(script for _, script in pages)
-    strip = [(script, count, paths[script]) for script, count in counts.most_common()]
-    return {"strip": strip, "last_page": pages[-1][0]}
+    last_page, _ = pages[-1]
+    return {
+        "strip": [(script, count, paths[script]) for script, count in counts.most_common()],
+        "last_page": last_page,
+    }

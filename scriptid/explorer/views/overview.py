@@ -2,15 +2,14 @@
 
 from fastapi import APIRouter, Request, Response
 
-from scriptid.explorer.site import TheSite
-from scriptid.index.queries.statistics import KINDS, main_scripts
+from scriptid.explorer.site import CurrentSite
+from scriptid.index.queries.statistics import KINDS
 
 router = APIRouter()
 
 
 @router.get("/")
-def overview(request: Request, site: TheSite) -> Response:
-    with site.connect() as database:
-        scripts = main_scripts(database, "summary", weight="n")
+def show_overview(request: Request, site: CurrentSite) -> Response:
+    scripts = site.main_scripts()
     kinds = {kind: sum(each.kinds[kind] for each in scripts) for kind in KINDS}
     return site.show(request, "overview", rows=scripts, kinds=kinds)

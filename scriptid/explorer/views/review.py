@@ -4,13 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from scriptid.explorer.site import Row, TheSite
+from scriptid.explorer.database import Row, rows
+from scriptid.explorer.site import CurrentSite
 from scriptid.index import sql
 from scriptid.index.queries.filters import DOUBTFUL_HANDWRITING, DOUBTFUL_SCRIPT
 
 router = APIRouter()
 
-# Doubts of the script come before doubts of handwriting alone, which cost an archive less.
+# A doubtful script has a `rank` from 0 to 1. Doubtful handwriting matters less, and has 1 to 2.
 # A correction holds for every copy of a scan, so only one of them is queued.
 _QUEUE = f"""
     SELECT page_id, document, page,
@@ -21,22 +22,27 @@ _QUEUE = f"""
 
 
 @router.get("/review")
-def review(request: Request, site: TheSite) -> Response:
+def show_review(request: Request, site: CurrentSite) -> Response:
     return site.show(request, "page", mode="review")
 
 
 @router.get("/api/queue")
-def queue(
-    site: TheSite,
+def pages_to_review(
+    site: CurrentSite,
     reviewer: str,
     rank: Annotated[float, Query(ge=-1, le=2)] = -1,
     page_id: str = "",
 ) -> Row:
-    """Return the pages that follow a `rank` and `page_id`, and how many follow in all."""
-    found = site.summarised(f"""
+    """Return a reviewer's next batch of doubtful `pages`, and how many are `waiting` in all.
+
+    Both start after the `rank` and `page_id` of the last page that the reviewer was given.
+    """
+    statement = f"""
         SELECT *, count(*) OVER () AS waiting FROM ({_QUEUE})
         WHERE (rank, page_id) > ('{rank}'::DOUBLE, {sql.literals([page_id])})
-        ORDER BY rank, page_id LIMIT {site.claims.enough()}
-    """)
-    waiting = found[0]["waiting"] if found else 0
-    return {"pages": site.claims.take(found, reviewer), "waiting": waiting}
+        ORDER BY rank, page_id LIMIT {site.reservations.pages_to_fetch()}
+    """
+    with site.connect() as database:
+        pages = rows(database, statement)
+    waiting = pages[0]["waiting"] if pages else 0
+    return {"pages": site.reservations.take(pages, reviewer), "waiting": waiting}

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from scriptid.explorer.database import is_one_of, name_contains
 from scriptid.explorer.languages import language_codes
-from scriptid.explorer.paging import Screen, name_contains, screen_of_few, screen_of_pages
-from scriptid.explorer.site import Site, TheSite, is_one_of
+from scriptid.explorer.paging import Screen, screen_of_few, screen_of_pages
+from scriptid.explorer.site import CurrentSite, Site
 from scriptid.index import sql
 from scriptid.index.queries import statistics
 from scriptid.index.queries.search import Hits, find_hits, has_text
@@ -17,20 +18,24 @@ from scriptid.scripts import parse_script
 
 router = APIRouter()
 
+# The SQL condition of each choice under "Kind"
 KINDS = {
     "any": "true",
     "mixed": page_condition({"mixed": True}),
     "printed": page_condition({"handwritten": False}),
     **statistics.KINDS,
 }
+# The label of each choice under "Where", which says how a page must have the chosen script
 ROLES = {"any": "Anywhere on the page", "main": "As main script", "exact": "Main, without variants"}
 MOST_LINES = 5_000  # of a search for text, past which it must be narrowed
 
 
-class Search(BaseModel):
+class SearchForm(BaseModel):
+    """The fields of the search form. An empty one does not narrow the search."""
+
     text: str = ""
-    partial: bool = False
-    name: str = ""
+    partial: bool = False  # whether parts of words match the text
+    name: str = ""  # any part of the path of a document or a file
     script: str = ""
     role: Literal["any", "main", "exact"] = "any"
     language: str = ""
@@ -39,7 +44,10 @@ class Search(BaseModel):
 
 
 @router.get("/search")
-def search(request: Request, site: TheSite, asked: Annotated[Search, Query()]) -> Response:
+def show_search(
+    request: Request, site: CurrentSite, asked: Annotated[SearchForm, Query()]
+) -> Response:
+    """Show the search form as it was filled in, and a screen of the pages that match it."""
     script = parse_script(asked.script) if asked.script else None
     languages = language_codes(asked.language) if asked.language.strip() else None
     hits = None
@@ -47,8 +55,9 @@ def search(request: Request, site: TheSite, asked: Annotated[Search, Query()]) -
         hits = find_hits(
             site.store, asked.text, limit=MOST_LINES, language=languages, partial=asked.partial
         )
-    screen = _screen(site, asked, script, languages, hits)
-    lacks_text = bool((hits or languages) and not screen.total and not has_text(site.store))
+    screen = _matching_pages(site, asked, script, languages, hits)
+    needs_text = bool(hits or languages)
+    lacks_text = needs_text and not screen.total and not has_text(site.store)
     return site.show(
         request,
         "search",
@@ -62,27 +71,36 @@ def search(request: Request, site: TheSite, asked: Annotated[Search, Query()]) -
     )
 
 
-def _screen(
-    site: Site, asked: Search, script: str | None, languages: list[str] | None, hits: Hits | None
+def _matching_pages(
+    site: Site,
+    asked: SearchForm,
+    script: str | None,
+    languages: list[str] | None,
+    hits: Hits | None,
 ) -> Screen:
-    named = name_contains(asked.name, "document", "source")
-    wanted = [KINDS[asked.kind], named]
+    """Return the asked screen of the pages that meet the whole search.
+
+    `hits` are the lines with the sought text, and are already limited to the `languages`.
+    """
+    has_name = name_contains(asked.name, "document", "source")
+    conditions = [KINDS[asked.kind], has_name]
     if script and asked.role == "exact":
-        wanted.append(is_one_of("script", script))
+        conditions.append(is_one_of("script", script))
     elif script:
-        wanted.append(page_condition({"script": script, "main": asked.role == "main"}))
-    condition = " AND ".join(wanted)
+        conditions.append(page_condition({"script": script, "main": asked.role == "main"}))
+    condition = " AND ".join(conditions)
     with site.connect() as database:
+        # The summary cannot count pages by their text, language or name, so those are found first.
         if hits:
             pages = _with_hits(database, site, hits)
         elif languages:
             pages = _in_languages(database, site, languages)
         elif asked.name.strip():
-            pages = site.pages_where(database, named)
+            pages = site.pages_where(database, has_name)
         else:
-            every = partial(site.table, "pages")
-            return screen_of_pages(database, "summary", every, condition, asked.screen)
-        return screen_of_few(database, pages, condition, asked.screen)
+            all_pages = partial(site.table, "pages")
+            return screen_of_pages(database, "summary", all_pages, asked.screen, condition)
+        return screen_of_few(database, pages, asked.screen, condition)
 
 
 def _with_hits(database: sql.Database, site: Site, hits: Hits) -> str:
@@ -100,8 +118,10 @@ def _in_languages(database: sql.Database, site: Site, languages: list[str]) -> s
     """Return the SQL of the pages that have a line or a word in one of these languages."""
     codes = sql.literals(languages)
     database.execute(f"""
-        CREATE TEMP TABLE spoken AS SELECT DISTINCT shard, page_id FROM {site.table("text")}
+        CREATE TEMP TABLE in_language AS SELECT DISTINCT shard, page_id FROM {site.table("text")}
         WHERE language IN {codes} OR len([1 FOR word IN words IF word.language IN {codes}]) > 0
     """)
-    shards = [shard for (shard,) in database.sql("SELECT DISTINCT shard FROM spoken").fetchall()]
-    return f"(FROM {site.table('pages', shards)} SEMI JOIN spoken USING (page_id))"
+    shards = [
+        shard for (shard,) in database.sql("SELECT DISTINCT shard FROM in_language").fetchall()
+    ]
+    return f"(FROM {site.table('pages', shards)} SEMI JOIN in_language USING (page_id))"

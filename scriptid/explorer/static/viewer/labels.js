@@ -3,9 +3,10 @@
 // Labels are an object with any of `script`, `handwritten` and `rotation`.
 import { NO_TEXT, nameOf } from "./settings.js";
 
-/** A line is known by its box, since its order changes when the page is turned. */
+/** Returns the key by which a line is known: its box, as its order changes when the page turns. */
 export const boxOf = ({ x, y, width, height }) => `${x},${y},${width},${height}`;
 
+/** Returns labels as a message shows them, such as "Greek, handwritten". */
 export function inWords({ script, handwritten, rotation }) {
   const words = [];
   if (script !== undefined) words.push(nameOf(script));
@@ -14,7 +15,10 @@ export function inWords({ script, handwritten, rotation }) {
   return words.join(", ");
 }
 
-/** Returns a copy of a page's record with labels for one `line`, or else for the whole page. */
+/**
+ * Returns a copy of a page's record with labels for one `line`, or else for the whole page.
+ * A line that is labelled as having no text disappears.
+ */
 export function withLabels(record, labels, line) {
   const changed = line ? withLineLabels(record, labels, line) : withPageLabels(record, labels);
   const lines = changed.lines.filter(({ script }) => script !== NO_TEXT);
@@ -26,6 +30,10 @@ function withLineLabels(record, labels, line) {
   return { ...record, lines };
 }
 
+/**
+ * A new script goes to the lines that had the page's old one, and "no text" goes to all of them.
+ * Every line takes the other labels. Whatever the labels settle is no longer asked.
+ */
 function withPageLabels(record, labels) {
   const { script, ...otherLabels } = labels;
   const isErased = script === NO_TEXT;
@@ -41,6 +49,7 @@ function withPageLabels(record, labels) {
   return page;
 }
 
+/** Returns a copy of a page or line with new labels. A script from a person is certain. */
 function labelled(subject, labels) {
   const confidence = labels.script ? 1 : subject.confidence;
   return { ...subject, ...labels, confidence };

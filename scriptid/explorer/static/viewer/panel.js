@@ -3,9 +3,11 @@ import { address, byId, element } from "../dom.js";
 import { NO_TEXT, colourOf, mode, nameOf } from "./settings.js";
 
 const percent = (share) => `${Math.floor(100 * share)}%`;
+/** Returns a time in a video as HH:MM:SS. */
 const clock = (seconds) => new Date(1000 * seconds).toISOString().slice(11, 19);
 const documentName = ({ document }) => (document === "." ? "Top folder" : document);
 
+/** Returns an element with a script's name, after a dot in its colour. */
 function chip(script) {
   const made = element("span", { className: "chip" }, nameOf(script));
   made.style.setProperty("--colour", colourOf(script));
@@ -37,7 +39,9 @@ export function showLabels(record, line) {
   byId("source").append(element("bdi", {}, record.source));
   if (line) return;
   if (mode !== "browse") byId("question").append(question(record));
-  for (const { script, share } of record.scripts?.length > 1 ? record.scripts : []) {
+  const isMixed = record.scripts?.length > 1;
+  if (!isMixed) return;
+  for (const { script, share } of record.scripts) {
     byId("shares").append(element("span", {}, chip(script), ` ${Math.round(100 * share)}%`));
   }
 }
@@ -48,14 +52,17 @@ function question({ asks_script, asks_handwritten }) {
   return asks_handwritten ? "Handwritten or printed?" : "";
 }
 
+/** Returns the small print under the script of a page or line, such as its confidence. */
 function details(subject) {
   const { corrected, confidence, rotation, time, until } = subject;
   const parts = [];
   if (corrected && mode !== "check") {
     parts.push(`Corrected by a person${subject.source_changed ? ", and rescanned since" : ""}`);
   }
-  const isPersons = corrected && confidence === 1;
-  if (typeof confidence === "number" && !isPersons) parts.push(`confidence ${percent(confidence)}`);
+  const isFromPerson = corrected && confidence === 1;
+  if (typeof confidence === "number" && !isFromPerson) {
+    parts.push(`confidence ${percent(confidence)}`);
+  }
   if (typeof subject.handwritten === "boolean" && subject.script !== NO_TEXT) {
     parts.push(writing(subject));
   }
@@ -65,21 +72,25 @@ function details(subject) {
   return parts.join(" · ");
 }
 
+/** Returns "handwritten" or "printed", with the confidence if that is in doubt. */
 function writing({ handwritten, asks_handwritten, handwritten_confidence }) {
   const kind = handwritten ? "handwritten" : "printed";
   return asks_handwritten ? `perhaps ${kind} (${percent(handwritten_confidence)})` : kind;
 }
 
-let transcribed = null; // the lines of text that the panel has
+let shownText = null; // the lines of text that the panel has
 
-/** The rows are built only when the text changes, so that a selection in them lasts. */
+/**
+ * Shows a page's text, and highlights the line with `currentOrder`. The rows are built only when
+ * the text changes, so that a selection in them lasts.
+ */
 export function showTranscript(record, currentOrder) {
   const transcript = byId("transcript");
   if (record) transcript.hidden = !record.text.length; // its room is kept while a page loads
-  if (record?.text !== transcribed) {
-    transcribed = record?.text;
+  if (record?.text !== shownText) {
+    shownText = record?.text;
     const hits = new Set(record?.hits.map(({ order }) => order));
-    transcript.replaceChildren(...(transcribed ?? []).map((line) => textRow(line, hits)));
+    transcript.replaceChildren(...(shownText ?? []).map((line) => textRow(line, hits)));
     transcript.scrollTop = 0;
   }
   const before = transcript.querySelector(".chosen");
@@ -96,14 +107,15 @@ function textRow({ order, text }, hits) {
   return row;
 }
 
+/** Scrolls the panel, and not the window, to bring a row that is out of sight to its middle. */
 function scrollIntoView(row, parent) {
   const top = row.offsetTop - parent.scrollTop;
   const isVisible = top >= 0 && top + row.offsetHeight <= parent.clientHeight;
   if (!isVisible) parent.scrollTop = row.offsetTop - parent.clientHeight / 2;
 }
 
-/** Adds a message that stays until it is dismissed, since the page may have gone by. */
-export function complain(place, text, onDismiss) {
+/** Adds a message with a link to its page. It stays until it is dismissed. */
+export function addMessage(place, text, onDismiss) {
   const { document, page } = place;
   const name = `${documentName(place)}, page ${page}`;
   const link = element("a", { href: address("page", { document, page }), target: "_blank" }, name);

@@ -6,7 +6,8 @@ import { colourOf } from "./settings.js";
 
 const { Point } = OpenSeadragon;
 const SVG = "http://www.w3.org/2000/svg";
-const PAN = 0.2; // of the view, for each press of a key
+const PAN_STEP = 0.2; // of the view's width, for each press of a key
+const AT_ONCE = true; // tells OpenSeadragon to move without animation
 const HIT_SURROUNDINGS = 14; // line heights that stay in view around a hit
 
 export class Scan {
@@ -14,18 +15,22 @@ export class Scan {
   gap = null; // why a part of the picture is missing or blurred
   #isDrawn = false;
   #isMoved = false; // by the person, who then does not want it fitted to the view
-  #settle;
+  #markReady; // resolves `ready`
 
-  /** `ready` settles once the picture is drawn, or `trouble` says why there is none. */
+  /**
+   * Starts loading a page's picture inside `parent`. The promise `ready` resolves once it is drawn,
+   * or once `trouble` says why it cannot be. `onLine(box)` is called for a click, with the line
+   * under it or null, and `onTrouble()` when a tile fails.
+   */
   constructor(record, parent, { onLine, onTrouble }) {
     this.element = parent.appendChild(element("div", { className: "scan" }));
-    this.ready = new Promise((resolve) => (this.#settle = resolve));
+    this.ready = new Promise((resolve) => (this.#markReady = resolve));
     if (record.tiling) {
       this.#open(record);
       this.#listen(onLine, onTrouble);
     } else {
       this.trouble = record.error;
-      this.#settle();
+      this.#markReady();
     }
   }
 
@@ -37,9 +42,8 @@ export class Scan {
       ...hits.map((hit) => shape(hit, "hit")),
     );
     const degrees = asStored ? 0 : -rotation;
-    if ((this.#viewport.getRotation() - degrees) % 360) {
-      this.#viewport.setRotation(degrees, true).goHome(true);
-    }
+    const mustTurn = (this.#viewport.getRotation() - degrees) % 360 !== 0;
+    if (mustTurn) this.#viewport.setRotation(degrees, AT_ONCE).goHome(AT_ONCE);
   }
 
   /** How far the person has zoomed in and panned, in terms that suit any scan. Null if fitted. */
@@ -53,15 +57,16 @@ export class Scan {
     };
   }
 
+  /** Takes over what `zoom` gave for another scan. */
   set zoom(zoom) {
     if (this.trouble) return;
     this.#isMoved = Boolean(zoom);
-    this.#viewport.goHome(true);
+    this.#viewport.goHome(AT_ONCE);
     if (!zoom) return;
     const homeZoom = this.#viewport.getHomeZoom();
     const offset = zoom.offset.divide(homeZoom).rotate(-this.#viewport.getRotation());
-    this.#viewport.zoomTo(zoom.factor * homeZoom, null, true);
-    this.#viewport.panTo(this.#middle.plus(offset), true).applyConstraints(true);
+    this.#viewport.zoomTo(zoom.factor * homeZoom, null, AT_ONCE);
+    this.#viewport.panTo(this.#middle.plus(offset), AT_ONCE).applyConstraints(AT_ONCE);
   }
 
   zoomBy(factor) {
@@ -78,9 +83,10 @@ export class Scan {
     this.#viewport.fitBounds(this.#image.imageToViewportRectangle(left, top, side, side));
   }
 
+  /** Moves the view by one step. `across` and `down` are each -1, 0 or 1. */
   pan(across, down) {
     this.#isMoved = true;
-    const step = new Point(across, down).times(PAN * this.element.clientWidth);
+    const step = new Point(across, down).times(PAN_STEP * this.element.clientWidth);
     this.#viewport.panBy(this.#viewport.deltaPointsFromPixels(step)).applyConstraints();
   }
 
@@ -92,7 +98,7 @@ export class Scan {
   close() {
     this.viewer?.destroy();
     this.element.remove();
-    this.#settle();
+    this.#markReady();
   }
 
   get #viewport() {
@@ -107,6 +113,7 @@ export class Scan {
     return this.#image.getBounds().getCenter();
   }
 
+  /** Makes the viewer, and the SVG over it that holds the outlines. */
   #open({ width, height, rotation, tiling }) {
     this.viewer = OpenSeadragon({
       element: this.element,
@@ -136,28 +143,34 @@ export class Scan {
     const on = (name, handler) => this.viewer.addHandler(name, handler);
     on("tile-drawn", () => {
       this.#isDrawn = true;
-      this.#settle();
+      this.#markReady();
     });
     on("tile-load-failed", async ({ tile }) => {
       const cause = await whyNotShown(tile.getUrl());
       if (this.#isDrawn) this.gap = cause;
       else this.trouble = cause;
-      this.#settle();
+      this.#markReady();
       onTrouble();
     });
     // The text's panel narrows the view as it appears, which alone would leave the scan too small.
-    const refit = () => this.#isMoved || this.#viewport.goHome(true);
+    const refit = () => {
+      if (!this.#isMoved) this.#viewport.goHome(AT_ONCE);
+    };
     on("after-resize", () => queueMicrotask(refit)); // after the viewer's own zoom
     for (const name of ["canvas-scroll", "canvas-drag", "canvas-pinch", "canvas-double-click"]) {
       on(name, () => (this.#isMoved = true));
     }
+    // OpenSeadragon's own keys would clash with the viewer's.
     for (const name of ["canvas-key", "canvas-key-press"]) {
       on(name, (event) => (event.preventDefaultAction = true));
     }
     on("update-viewport", () => this.#moveShapes());
-    on("canvas-click", ({ quick, position }) => quick && onLine(this.#boxAt(position)));
+    on("canvas-click", ({ quick, position }) => {
+      if (quick) onLine(this.#boxAt(position)); // and not the end of a drag
+    });
   }
 
+  /** Moves the outlines, which are in the scan's pixels, to where the scan now is on screen. */
   #moveShapes() {
     if (!this.#image) return;
     const onScreen = (x, y) => this.#image.imageToViewerElementCoordinates(new Point(x, y));
@@ -168,6 +181,7 @@ export class Scan {
     this.shapes.setAttribute("transform", `matrix(${matrix})`);
   }
 
+  /** Returns the box of the line under a point on screen, or null. */
   #boxAt(position) {
     const { x, y } = this.#image.viewerElementToImageCoordinates(position);
     const lines = [...this.shapes.querySelectorAll(".line")];
@@ -175,10 +189,12 @@ export class Scan {
   }
 }
 
+/** Returns an SVG polygon for a line or a hit: its traced outline, or else its box. */
 function shape(region, className) {
   const { x, y, width, height, polygon, script } = region;
   const made = document.createElementNS(SVG, "polygon");
-  made.setAttribute("points", polygon ?? [x, y, x + width, y, x + width, y + height, x, y + height]);
+  const corners = [x, y, x + width, y, x + width, y + height, x, y + height];
+  made.setAttribute("points", polygon ?? corners);
   made.setAttribute("class", className);
   made.dataset.box = boxOf(region);
   if (script) made.style.setProperty("--colour", colourOf(script));

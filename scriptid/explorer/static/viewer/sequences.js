@@ -6,6 +6,7 @@ import { ask, randomName } from "../server.js";
 
 const AHEAD = 3; // pages that a queue keeps ready
 
+/** The pages of one document, which are all known from the start. */
 export class DocumentPages {
   constructor(document, numbers) {
     this.places = numbers.map((page) => ({ document, page }));
@@ -24,12 +25,15 @@ export class DocumentPages {
   }
 }
 
-/** Pages that were handed out stay in the queue, so that Back and Undo can return to them. */
+/**
+ * Doubtful or drawn pages, which the server at `path` hands out in batches. They all stay in
+ * `places`, so that Back and Undo can return to them.
+ */
 export class Queue {
   places = [];
-  total = 0;
+  total = 0; // those handed out, and those that still wait on the server
   #isComplete = false;
-  #fetching = null;
+  #fetching = null; // the request under way, which all callers share
   #last = null; // the place after which the server goes on
 
   constructor(path) {
@@ -38,11 +42,12 @@ export class Queue {
     sessionStorage.setItem("reviewer", this.reviewer);
   }
 
-  /** One position after the last page is the message that the queue is finished. */
+  /** The furthest position is one after the last page, where the queue is shown as finished. */
   get end() {
     return this.#isComplete ? this.places.length : Infinity;
   }
 
+  /** Fetches batches until there is a page at `position`, or the server has no more. */
   async reach(position) {
     while (position >= this.places.length && !this.#isComplete) {
       this.#fetching ??= this.#fetch().finally(() => (this.#fetching = null));
@@ -50,6 +55,7 @@ export class Queue {
     }
   }
 
+  /** Returns the next few places, and starts fetching a batch if they are running out. */
   near(position) {
     this.reach(position + 2 * AHEAD).catch(() => {}); // it is tried again when a page is needed
     return this.places.slice(position + 1, position + 1 + AHEAD);

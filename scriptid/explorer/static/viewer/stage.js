@@ -4,7 +4,7 @@
 // between, `shown` is null, so no key can label a page that was just left or is not yet visible.
 import { address, byId } from "../dom.js";
 import { ask } from "../server.js";
-import { Page } from "./corrections.js";
+import { LocalPage } from "./corrections.js";
 import { Scan } from "./scan.js";
 import { sought } from "./settings.js";
 
@@ -12,14 +12,17 @@ const keyOf = ({ document, page }) => `${page} ${document}`;
 
 export class Stage {
   position = 0; // in the sequence. It follows the keys at once, also while pages load
-  shown = null; // a Page and its Scan
+  shown = null; // a LocalPage as `page`, and its `scan`
   isLoading = false;
   trouble = null; // why nothing is shown
-  #loaded = new Map(); // by key: `fetching`, a promise of the Page, and later `page` and `scan`
+  #loaded = new Map(); // by `keyOf`: the promise `fetching`, and later the `page` and its `scan`
   #zoom = null; // the person's zoom, which the next scan takes over
   #visit = 0; // counts the moves, so that a slow answer for an earlier one is ignored
 
-  /** Records are fetched from `path`. `onArrival` is called when a scan appears. */
+  /**
+   * Records are fetched from `path`. `onChange()` is called whenever the screen must be redrawn,
+   * `onArrival()` when a scan has appeared, and `onLine(box)` for a click on a scan.
+   */
   constructor(sequence, path, { onChange, onArrival, onLine }) {
     Object.assign(this, { sequence, path, onChange, onArrival, onLine });
   }
@@ -29,11 +32,13 @@ export class Stage {
     return this.sequence.places[this.position];
   }
 
+  /** Goes forward or back by some pages, but not past either end of the sequence. */
   move(steps) {
     const position = Math.min(Math.max(this.position + steps, 0), this.sequence.end);
     if (position !== this.position) this.#go(position);
   }
 
+  /** Goes to a page, or to the first one if the sequence does not have it. */
   goTo(place) {
     const position = this.sequence.places.findIndex((each) => keyOf(each) === keyOf(place));
     if (position !== this.position || !this.shown) this.#go(Math.max(position, 0));
@@ -59,11 +64,15 @@ export class Stage {
     this.#go(this.position);
   }
 
+  /** Leaves the present scan and shows that at `position`, unless a later move overtakes this. */
   async #go(position) {
-    const visit = ++this.#visit;
+    this.#visit += 1;
+    const visit = this.#visit;
     const isStillWanted = () => visit === this.#visit;
     this.#leave();
-    Object.assign(this, { position, isLoading: true, trouble: null });
+    this.position = position;
+    this.isLoading = true;
+    this.trouble = null;
     this.onChange();
     try {
       await this.sequence.reach(position);
@@ -81,6 +90,7 @@ export class Stage {
     if (this.shown) this.onArrival();
   }
 
+  /** Hides the present scan, and remembers its zoom for the next. */
   #leave() {
     if (!this.shown) return;
     if (!this.shown.scan.trouble) this.#zoom = this.shown.scan.zoom;
@@ -88,6 +98,7 @@ export class Stage {
     this.shown = null;
   }
 
+  /** Shows a loaded scan, starts loading its neighbours, and frees all others. */
   #show(loaded) {
     this.shown = loaded;
     loaded.scan.zoom = this.#zoom;
@@ -117,10 +128,10 @@ export class Stage {
   }
 
   async #fetch({ document, page }) {
-    return new Page(await ask(address(this.path, { document, page, ...sought })));
+    return new LocalPage(await ask(address(this.path, { document, page, ...sought })));
   }
 
-  /** Frees the other scans. A page that this person has corrected stays known, for Undo. */
+  /** Frees all scans but those of `keys`. A page that this person has corrected stays, for Undo. */
   #keepOnly(keys) {
     for (const [key, { page }] of this.#loaded) {
       if (keys.has(key)) continue;

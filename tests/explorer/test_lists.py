@@ -48,7 +48,7 @@ def test_every_count_of_the_overview_is_what_its_link_shows(index, client_of):
     text = client.get("/").text
     figures = re.findall(r'href="(search[^"]*)"><strong>(\d+)', text)
     bars = re.findall(r'"row"><a href="(.*?)".*?"figure">(\d+)', text, re.S)
-    assert [int(count) for _, count in figures] == [8, 1, 1, 0, 1]
+    assert [int(count) for _, count in figures] == [8, 1, 1, 0, 1, 0]
     assert len(bars) == 5
     for address, count in figures + bars:
         assert total(client.get(html.unescape(address))) == int(count)

@@ -85,4 +85,4 @@ def _names(text: str) -> Iterator[str]:
     """Yield each capitalised name, or its words if it names nothing as a whole."""
     for name in re.findall(_NAME, text):
         words = [name] if script_named(name) or is_language_name(name) else name.split()
-        yield from (word for word in words if len(word) > 2)  # "In" and "It" would pass for codes
+        yield from (word for word in words if len(word) > 2)  # not "In", "An" and the like

@@ -28,9 +28,9 @@ from scriptid.index import transcripts
 from scriptid.index.shards import SHARD_PAGES
 from scriptid.index.text.rows import to_rows
 from scriptid.jobs import open_run
+from scriptid.recognition.counts import Counts
 from scriptid.recognition.options import OcrOptions
 from scriptid.recognition.run import plan_ocr
-from scriptid.recognition.shard_reading import Counts
 from scriptid.storage.store import open_store
 from scriptid.transcripts import Transcript
 from tests.index.built import body, build, scan

@@ -36,7 +36,7 @@ class TextLine:
     script: str
     language: str | None  # that of most of its letters
     text: str  # the words in logical order, with a space wherever the page has one
-    confidence: float | None
+    confidence: float | None  # what the quality gate judges; None if the engine gives none
     engine: str
     words: tuple[TextWord, ...]  # in logical order; none if the engine gives no boxes
 
@@ -72,5 +72,6 @@ class Transcript:
         """The mean over the letters that are published, or else over those that are withheld."""
         lines = self.lines or self.withheld
         known = [(line.confidence, len(line.text)) for line in lines if line.confidence is not None]
-        letters = sum(count for _, count in known)
-        return round(sum(own * count for own, count in known) / letters, 4) if letters else None
+        letters = sum(length for _, length in known)
+        total = sum(confidence * length for confidence, length in known)
+        return round(total / letters, 4) if letters else None

@@ -14,8 +14,8 @@ class Counts:
     partly_read: int = 0  # of those, the ones with lines that were withheld
     unreadable: list[int] = field(default_factory=list)  # a document's, by their numbers
     languages: Counter[str] = field(default_factory=Counter)
-    left: Counter[str] = field(default_factory=Counter)
-    missing: Counter[str] = field(default_factory=Counter)
+    left: Counter[str] = field(default_factory=Counter)  # out, by the work list that has them
+    missing: Counter[str] = field(default_factory=Counter)  # by the package that they would use
     rejected: Counter[str] = field(default_factory=Counter)  # by what was wrong with an answer
 
     @classmethod

@@ -1,7 +1,7 @@
 """Whether a page needs reading, and what becomes of the text that it has.
 
-Text gives way only to text. A page that this run cannot read keeps its transcript, and a new
-reading takes over each earlier line that it has not read again.
+Text is replaced only by other text. A page that this run cannot read keeps its transcript, and a
+new reading inherits each earlier line that it has not read again.
 """
 
 from collections.abc import Collection, Sequence
@@ -30,9 +30,9 @@ class Decision:
     needs_reading: bool = False
     is_new: bool = False  # the transcript is to be stored
     settings: DocumentSettings  # with the routes that this page takes
-    gate: float
-    main_route: Route  # that the page fails without
-    left: frozenset[str]  # the lists of `route` that have the rest of the page
+    gate: float  # the confidence that its text must have
+    main_route: Route  # of its main script; the page fails if that is not installed
+    left: frozenset[str]  # the work lists of those of its passages that no engine here reads
 
 
 def decide(
@@ -40,10 +40,15 @@ def decide(
     earlier: Sequence[Transcript],
     settings: DocumentSettings,
     handwriting: Handwriting,
+    *,
     engines: Collection[str],
     lacking: Collection[str],
 ) -> Decision:
-    """`earlier` are the scan's transcripts that are not shown. `lacking` is not installed."""
+    """Decide whether a page is to be read, or else which transcript it has from now on.
+
+    `earlier` are its scan's transcripts that are not shown, `engines` the names of those that
+    scriptid can run, and `lacking` the packages that are not installed.
+    """
     page = found.page
     table = settings.table
     has_hand = page.handwritten or any(region.handwritten for region in found.regions)
@@ -52,7 +57,7 @@ def decide(
     blocks = found.blocks()
     passages = [] if page.script == NO_TEXT else passages_of(page, blocks, table.find_reader)
     routes = [passage.route for passage in passages]
-    others = [route for route in routes if route.runner not in engines]
+    not_run = [route for route in routes if route.runner not in engines]
     # A few lines that look handwritten are no reason to read a printed page again.
     fresh = _unread(found, table if page.handwritten else settings.table, settings.languages)
     usual_gate = gate.FOR_HANDWRITING if handwriting.is_likely else gate.FOR_PRINT
@@ -61,32 +66,34 @@ def decide(
         settings=replace(settings, table=table),
         gate=usual_gate if settings.min_confidence is None else settings.min_confidence,
         main_route=settings.table.find_reader(page.script or "", bool(page.handwritten), False),
-        left=frozenset(route.list_name for route in others if not route.is_server),
+        left=frozenset(route.list_name for route in not_run if not route.is_server),
     )
     kept: Transcript | None
-    if len(others) == len(routes):
+    if len(not_run) == len(routes):
         empty = replace(fresh, reader=NOBODY, status="left out" if routes else "read")
         kept = _without_reading(found, earlier, empty)
     else:
         kept = _still_current(found, earlier, fresh, settings, lacking)
     if kept is None:
         return replace(decision, needs_reading=True, is_new=True)
-    is_whole = kept.labels == fresh.labels or keys.is_current(kept, fresh.key, lacking)
+    has_all_lines = kept.labels == fresh.labels or keys.is_current(kept, fresh.key, lacking)
     # The text of release 0.2 was published unjudged, and stays so until the user names a gate.
     may_judge = kept.gate is not None or settings.min_confidence is not None
-    if is_whole and may_judge and kept.gate != decision.gate and (kept.lines or kept.withheld):
+    has_other_gate = kept.gate != decision.gate and bool(kept.lines or kept.withheld)
+    if has_all_lines and may_judge and has_other_gate:
         kept = replace(gate.judged(kept, decision.gate), generation=fresh.generation)
     return replace(decision, transcript=kept, is_new=kept is not found.transcript)
 
 
 def successor(found: Indexed) -> Transcript:
-    """Return a page's transcript as the start of its next one."""
+    """Return a copy of a page's transcript, one generation later, for a further route to add to."""
     assert found.transcript
     generation = found.transcript.generation + 1
     return replace(found.transcript, labels=_labels(found), generation=generation)
 
 
 def _unread(found: Indexed, table: RouteTable, languages: Sequence[str]) -> Transcript:
+    """Return the transcript that a new reading would have, as yet without lines."""
     regions = _regions(found)
     return Transcript(
         key=keys.reading_key(found.page, regions, table, languages),
@@ -133,7 +140,7 @@ def _still_current(
     shown = found.transcript
     if shown and (
         keys.is_current(shown, fresh.key, lacking)
-        or _was_read_with_forgotten_options(shown, fresh, settings, lacking)
+        or _stands_from_old_release(shown, fresh, settings, lacking)
         or _was_rescued(found.page, shown, settings.table)
     ):
         return shown
@@ -145,16 +152,20 @@ def _still_current(
 
 
 def _was_rescued(page: Page, shown: Transcript, table: RouteTable) -> bool:
-    """What a route for unreadable pages has read does not give way to the route that failed."""
+    """Say whether a route for unreadable pages gave this text. The first would only fail again."""
     readers = {route.reader for route in table.routes if route.unreadable}
     attempts = keys.attempts_for(page, shown)
     return bool(shown.lines) and any(a.reader in readers and not a.problem for a in attempts)
 
 
-def _was_read_with_forgotten_options(
+def _stands_from_old_release(
     shown: Transcript, fresh: Transcript, settings: DocumentSettings, lacking: Collection[str]
 ) -> bool:
-    """Release 0.2 remembered no options, so its text stands until the page or an option changes."""
+    """Say whether this is text of release 0.2 that still stands.
+
+    That release remembered no options, so its key cannot be checked. Its text stands until the page
+    changes, an option is given, or a model that it lacked is installed.
+    """
     is_old = shown.reader is None and bool(shown.lines) and not settings.is_chosen
     is_complete = all(name in lacking for name in keys.missing_for(shown))
     return is_old and is_complete and shown.labels == fresh.labels
@@ -163,8 +174,8 @@ def _was_read_with_forgotten_options(
 def with_earlier_lines(new: Transcript, found: Indexed) -> Transcript:
     """Return a reading, with the page's earlier lines in the places where it has none as good.
 
-    Only an engine's own text is dropped with no new line in its place: where the model no longer
-    finds a line at all.
+    An earlier line where the model now finds no line is dropped if new lines cover it, or if its
+    own engine made the new reading. Other engines' text is kept there, after the page's lines.
     """
     if found.transcript is None:
         return new
@@ -173,7 +184,7 @@ def with_earlier_lines(new: Transcript, found: Indexed) -> Transcript:
     regions = {region.order: region for region in found.regions if region.level == "line"}
     engines = {line.engine for line in new.lines}
     read_again = {line.order: line for line in new.lines}
-    spare = max([*regions, *read_again], default=-1) + 1
+    unused_order = max([*regions, *read_again], default=-1) + 1
     kept: dict[int, TextLine] = {}
     for line in found.transcript.lines:
         region = line_under(line, regions)
@@ -182,7 +193,7 @@ def with_earlier_lines(new: Transcript, found: Indexed) -> Transcript:
         rival = read_again.get(region.order) if region else None
         if rival and not _is_worse(rival, line, new.gate):
             continue
-        order = region.order if region and region.order not in kept else spare + len(kept)
+        order = region.order if region and region.order not in kept else unused_order + len(kept)
         kept[order] = replace(line, order=order)
     if not kept:
         return new

@@ -1,6 +1,6 @@
 """`ocr --dry-run`: what a run would read and send away. It writes nothing, and opens no scan."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from scriptid.exports.pages import Indexed
@@ -20,6 +20,7 @@ UNREADABLE_HANDWRITING = 0.95
 
 
 def forecast_part(shard: OcrShard) -> Forecast:
+    """Return what a run would do with one part of the work."""
     part = _PartForecast()
     for number in shard.part.shards:
         pages = ShardPages(shard, number)
@@ -30,6 +31,7 @@ def forecast_part(shard: OcrShard) -> Forecast:
 
 
 def total(parts: Sequence[Forecast]) -> Forecast:
+    """Add up the parts' forecasts, with the busiest route first."""
     routes = defaultdict[str, RouteForecast](RouteForecast)
     for part in parts:
         for name, own in part.routes.items():
@@ -44,6 +46,7 @@ class _PartForecast:
         self.routes = defaultdict[str, RouteForecast](RouteForecast)
 
     def add(self, found: Indexed, decision: Decision) -> None:
+        """Count one page under each route that it would take."""
         table = decision.settings.table
         for name in decision.left:
             self.routes[name].add(RouteForecast(kind="left out", pages=1))
@@ -53,16 +56,8 @@ class _PartForecast:
         self.pages_to_read += bool(step or decision.needs_reading)
         if not decision.needs_reading:
             return
-        squares = Counter[Route]()
-        for passage in passages_of(found.page, found.blocks(), table.find_reader):
-            if not (passage.route.is_server or passage.route.list_name in decision.left):
-                sides = (sorted((line.width, line.height)) for line in passage.lines)
-                squares[passage.route] += round(sum(long / max(short, 1) for short, long in sides))
-        seconds = defaultdict[str, float](float)
-        for route, own in squares.items():
-            seconds[route.list_name] += own * SECONDS_A_SQUARE * (route.runner == "tesseract")
-        for name, own_seconds in seconds.items():
-            self.routes[name].add(RouteForecast(pages=1, core_hours=own_seconds / 3600))
+        for name, seconds in _seconds_by_list(found, decision).items():
+            self.routes[name].add(RouteForecast(pages=1, core_hours=seconds / 3600))
         if not step and (later := fallbacks(found, table)):
             share = UNREADABLE_HANDWRITING if found.page.handwritten else UNREADABLE_PRINT
             self._add(later[0], RouteForecast(more_expected=share))
@@ -71,3 +66,16 @@ class _PartForecast:
         pages.kind = "server" if route.is_server else "local"
         pages.max_pages = route.max_pages
         self.routes[route.list_name].add(pages)
+
+
+def _seconds_by_list(found: Indexed, decision: Decision) -> dict[str, float]:
+    """Return the CPU time of each route that reads a page here. Only Tesseract's is known."""
+    seconds = defaultdict[str, float](float)
+    for passage in passages_of(found.page, found.blocks(), decision.settings.table.find_reader):
+        route = passage.route
+        if route.is_server or route.list_name in decision.left:
+            continue
+        sides = (sorted((line.width, line.height)) for line in passage.lines)
+        squares = sum(length / max(height, 1) for height, length in sides)
+        seconds[route.list_name] += squares * SECONDS_A_SQUARE if route.runner == "tesseract" else 0
+    return seconds

@@ -13,14 +13,14 @@ from scriptid.transcripts import TextLine, Transcript
 # The least mean confidence of a stretch. docs/hard-pages.md has the pages that these come from.
 FOR_PRINT = 0.6
 FOR_HANDWRITING = 0.7  # where the page or its document looks handwritten
-# What it takes to start or end a stretch inside a page, in letters times their confidence above
-# the gate. That is about one short, clean line.
-CHANGE = 6.0
+# A line gains its number of letters, times the margin of its confidence over the gate. It costs
+# this much to start or end a stretch inside a page, which is about the gain of half a clean line.
+CHANGE = 10.0
 LEAST_GOOD_SHARE = 0.25  # of a page's letters. Less is a stamp or a heading on an unreadable page
 
 
 def judged(transcript: Transcript, gate: float) -> Transcript:
-    """Return a transcript with the lines that fail withheld, and with its status."""
+    """Judge all of a transcript's lines anew. Return it with its status, and the bad withheld."""
     lines = sorted([*transcript.lines, *transcript.withheld], key=lambda line: line.order)
     if not lines:
         return replace(transcript, gate=gate)
@@ -37,14 +37,19 @@ def judged(transcript: Transcript, gate: float) -> Transcript:
 
 
 def _good_stretches(lines: Sequence[TextLine], gate: float) -> list[bool]:
-    """Choose the lines that gain most, by Viterbi's method. One with no confidence passes."""
+    """Say of each line whether it is published, so that gains less costs are highest.
+
+    This is Viterbi's method. A line with no confidence is always published.
+    """
     # The best total so far, for a line that is withheld and for one that is published
     totals = [(0.0, 0.0)]
     for line in lines:
         withheld, published = totals[-1]
         gain = 0 if line.confidence is None else (line.confidence - gate) * len(line.text)
-        totals.append((max(withheld, published - CHANGE), max(published, withheld - CHANGE) + gain))
-    passes = []
+        if_withheld = max(withheld, published - CHANGE)
+        if_published = max(published, withheld - CHANGE) + gain
+        totals.append((if_withheld, if_published))
+    passes = []  # from the last line to the first
     advantage = 0.0  # of publishing a line, given what becomes of the next
     for withheld, published in reversed(totals[1:]):
         passes.append(published + advantage >= withheld)

@@ -8,7 +8,7 @@ from scriptid.records import Page, Region
 from scriptid.transcripts import Attempt, Transcript
 
 VERSION = 1  # Raise it with a change to `reading` that is worth reading every page again for.
-_PART = "|"
+_SEPARATOR = "|"
 
 
 def reading_key(
@@ -31,7 +31,9 @@ def reader_key(
 
 
 def _engines(page: Page, regions: Sequence[Region], table: RouteTable) -> list[tuple[object, ...]]:
+    """Return the engine, model and command of each route that a word of the page could take."""
     scripts = {page.script or "", *(s.script for s in page.scripts), *(r.script for r in regions)}
+    # Each manner says whether text is handwritten, and whether it is vertical.
     manners = {(bool(r.handwritten), r.direction == "ttb") for r in regions}
     # On a page where no line was found, the page's own label chooses the route.
     manners = manners or {(False, False), (bool(page.handwritten), False)}
@@ -40,12 +42,13 @@ def _engines(page: Page, regions: Sequence[Region], table: RouteTable) -> list[t
 
 
 def with_missing(key: str, missing: Iterable[str]) -> str:
-    """A transcript's key also names what was not installed, as that changes its text when it is."""
-    return _PART.join([key, *sorted(missing)])
+    """Add to a key the packages that a reading lacked, so that it is stale once they are there."""
+    return _SEPARATOR.join([key, *sorted(missing)])
 
 
 def missing_for(transcript: Transcript) -> list[str]:
-    return transcript.key.split(_PART)[1:]
+    """Return the packages that its reading would have used, had they been installed."""
+    return transcript.key.split(_SEPARATOR)[1:]
 
 
 def as_sent(page: Page) -> str:
@@ -59,4 +62,6 @@ def attempts_for(page: Page, transcript: Transcript) -> tuple[Attempt, ...]:
 
 
 def is_current(transcript: Transcript, key: str, lacking: Collection[str]) -> bool:
-    return transcript.key == with_missing(key, (m for m in missing_for(transcript) if m in lacking))
+    """Say whether it was read with this key, and all that it lacked then is still `lacking`."""
+    still_missing = [name for name in missing_for(transcript) if name in lacking]
+    return transcript.key == with_missing(key, still_missing)

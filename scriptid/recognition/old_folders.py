@@ -5,18 +5,14 @@ others are left alone from then on. The old records go last, so a killed upgrade
 """
 
 import gzip
-import io
 import json
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element
-
-from defusedxml.ElementTree import fromstring
 
 from scriptid.archive import Archive
 from scriptid.errors import FatalError
@@ -26,19 +22,19 @@ from scriptid.exports.folder.ownership import OLD_TEXTS
 from scriptid.exports.folder.pending import Pending
 from scriptid.exports.paths import folder_of
 from scriptid.exports.target import Target
-from scriptid.index import scans, sql
+from scriptid.index import sql
+from scriptid.index.scans import pruned, removed_sql, shown_sql
 from scriptid.index.text.rows import to_rows
 from scriptid.jobs import Run
+from scriptid.recognition import old_files
 from scriptid.storage.names import OLD_MARK, OWN_FOLDER
 from scriptid.transcripts import TextLine, TextWord, Transcript
 
 OLD_RECORDS = f"{OWN_FOLDER}/files"
 _RECORD_ENDING = ".json.gz"
-_END_OF_FIRST_HOCR = re.compile(rb"</html>\n<!-- [0-9a-f]{32} -->\n\Z")
-_FALSE_SPACE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef]) (?=[\u3000-\u9fff\uff00-\uffef])")
 
 
-class Place(NamedTuple):
+class ScanPlace(NamedTuple):
     """Where the index has or had a scan."""
 
     scan: str
@@ -49,14 +45,36 @@ class Place(NamedTuple):
     shard: int | None
 
 
-class OldFolder(NamedTuple):
+@dataclass(frozen=True)
+class OldFolder:
     """One folder of OUT, with what the index knows of the documents whose files it may hold."""
 
     prefix: str
-    places: Sequence[Place]
+    places: Sequence[ScanPlace]
+
+    def page_ids(self, stem: str, scans: Sequence[str]) -> list[str]:
+        """Return the page of each scan in the file `stem`, or an empty string if it has gone.
+
+        A scan that no page shows any more belongs to the page with its number.
+        """
+        name = stem.rpartition("/")[2]
+        first_number = int(name) if name.isdecimal() else 1  # a PDF has all its document's pages
+        return [
+            self._by_scan.get(scan) or self._by_number.get(number) or ""
+            for number, scan in enumerate(scans, first_number)
+        ]
+
+    @cached_property
+    def _by_scan(self) -> dict[str, str]:
+        return {place.scan: place.page_id for place in self.places if place.page_id}
+
+    @cached_property
+    def _by_number(self) -> dict[int, str]:
+        return {place.page: place.page_id for place in self.places if place.page_id}
 
 
 def upgrade_folder(run: Run, target: Target) -> None:
+    """Take over OUT if an earlier release wrote it, and then delete that release's records."""
     folder = target.folder
     if not folder.is_file(OLD_MARK):
         return
@@ -75,18 +93,19 @@ def upgrade_folder(run: Run, target: Target) -> None:
     folder.delete(OLD_MARK)
 
 
-def _places(target: Target) -> Iterator[Place]:
+def _places(target: Target) -> Iterator[ScanPlace]:
+    """Yield the places of pruned, removed and present scans. Only the last have page ids."""
     store = target.store
     with sql.connect(store) as database:
-        database.register("pruned", scans.pruned(store))
+        database.register("pruned", pruned(store))
         rows = database.sql(f"""
             SELECT scan, document, page, source, NULL AS page_id, NULL AS shard FROM pruned
-            UNION ALL BY NAME SELECT scan, document, page, source FROM {scans.removed_sql(store)}
+            UNION ALL BY NAME SELECT scan, document, page, source FROM {removed_sql(store)}
             UNION ALL BY NAME
-            SELECT scan, document, page, source, page_id, shard FROM {scans.shown_sql(store)}
+            SELECT scan, document, page, source, page_id, shard FROM {shown_sql(store)}
             ORDER BY shard NULLS FIRST
         """)
-        yield from map(Place._make, rows.fetchall())
+        yield from map(ScanPlace._make, rows.fetchall())
 
 
 def take_over(
@@ -100,6 +119,7 @@ def take_over(
         if entries:
             Ledger(out).add(min(shards, default=0), entries)
         texts = defaultdict(list)
+        # The text of a scan that has no page any more goes to its document's first shard.
         homes = {scan: min(shards, default=0) for entry in entries for scan in entry.scans}
         homes |= {place.scan: place.shard for place in old.places if place.shard is not None}
         for scan, shard in homes.items():
@@ -111,132 +131,57 @@ def take_over(
 
 
 def _of_second_release(out: Destination, old: OldFolder) -> Iterator[Entry]:
-    """It kept the size of each file, and the text that went into them."""
+    """Yield the unchanged files of release 0.2, which recorded their sizes and kept their text."""
     versions = out.versions(old.prefix)
-    page_ids = {place.scan: place.page_id for place in old.places if place.page_id}
-    numbered = {place.page: place.page_id for place in old.places if place.page_id}
     for path, recorded_at in out.versions(f"{OLD_RECORDS}/{old.prefix}").items():
         if not path.endswith(_RECORD_ENDING) or not (record := _load(out, path)):
             continue
         stem = path.removeprefix(f"{OLD_RECORDS}/").removesuffix(_RECORD_ENDING)
-        transcript = _transcript(out, record["scans"][0])
-        # A scan that no page shows has given way to a new scan of its page, or has gone.
-        first = int(n) if (n := stem.rpartition("/")[2]).isdecimal() else 1
-        pages = [
-            page_ids.get(scan) or numbered.get(number) or ""
-            for number, scan in enumerate(record["scans"], first)
-        ]
+        scans = record["scans"]
+        page_ids = old.page_ids(stem, scans)
+        transcript = _transcript(out, scans[0])
         for suffix, size in record["sizes"].items():
             name = f"{stem}.{suffix}"
             if name not in versions:
                 continue
-            # On a disk a version is about a time. Pictures and PDFs were recorded afterwards.
+            # On a disk a version is a time in nanoseconds. A file was recorded once it was written.
             is_older = out.is_local and versions[name] <= recorded_at + 10**9
+            data = out.read(name) or b""
             if suffix == "pdf":
-                digest = out.digest(name) if _is_our_pdf(out, name, is_older) else None
-            elif size is None:
-                digest = out.digest(name) if is_older else None
+                is_unchanged = old_files.is_unchanged_pdf(data, is_older)
+            elif size is None:  # a picture
+                is_unchanged = is_older
+            elif transcript and len(data) == size:
+                is_unchanged = old_files.has_only_text_of(transcript, data, suffix)
             else:
-                data = out.read(name) or b""
-                is_same = len(data) == size and transcript and _says(data, suffix, transcript)
-                digest = digest_of(data) if is_same else None
-            if digest:
-                yield Entry(name, record["document"], pages, record["scans"], None, digest)
-
-
-def _says(data: bytes, suffix: str, transcript: Transcript) -> bool:
-    """Say whether a file has a transcript's lines and no other text, wherever it repeats them."""
-    expected = _letters(line.text for line in transcript.lines)
-    try:
-        if suffix == "txt":
-            return sorted(filter(None, data.decode().split("\n"))) == sorted(
-                line.text for line in transcript.lines
-            )
-        root = fromstring(data)
-    except (SyntaxError, ValueError):
-        return False
-    if suffix == "hocr":
-        return _letters("".join(n.itertext()) for n in _of_class(root, "ocr_line")) == expected
-    lines = root.findall(".//{*}TextLine")
-    if suffix == "alto.xml":
-        strings = ((s.get("CONTENT", "") for s in line.iterfind("{*}String")) for line in lines)
-        return _letters(map("".join, strings)) == expected
-    own = "{*}TextEquiv/{*}Unicode"
-    of_blocks = (text.text or "" for text in root.iterfind(f".//{{*}}TextRegion/{own}"))
-    levels = (
-        [line for block in of_blocks for line in block.split("\n")],
-        [line.findtext(own, "") for line in lines],
-        [
-            "".join(word.text or "" for word in line.iterfind(f"{{*}}Word/{own}"))
-            or line.findtext(own, "")
-            for line in lines
-        ],
-    )
-    return all(_letters(level) == expected for level in levels)
-
-
-def _letters(lines: Any) -> list[str]:
-    return sorted(filter(None, ("".join(line.split()) for line in lines)))
-
-
-def _is_our_pdf(out: Destination, name: str, is_older: bool) -> bool:
-    """A program that saves a PDF again renews half of its ID, or appends to it."""
-    import pikepdf
-
-    data = out.read(name) or b""
-    with suppress(pikepdf.PdfError, pikepdf.PasswordError), pikepdf.open(io.BytesIO(data)) as pdf:
-        is_ours = str(pdf.docinfo.get("/Producer")).startswith("scriptid ")
-        first, second = pdf.trailer.get("/ID", [b"", None])
-        if first == second:
-            return is_ours and "/Prev" not in pdf.trailer
-        # That release saved a long PDF again itself, to join its parts.
-        is_long = len(pdf.pages) > 200 or len(data) > 32 * 1024**2
-        return is_ours and is_long and is_older
-    return False
+                is_unchanged = False
+            if is_unchanged:
+                yield Entry(name, record["document"], page_ids, scans, None, digest_of(data))
 
 
 def _of_first_release(out: Destination, old: OldFolder, archive: Archive) -> Iterator[Entry]:
-    """It made a page's text from its hOCR. If they differ, either may have been edited."""
+    """Yield the unchanged text and hOCR files of release 0.1, which recorded nothing."""
+    if not old.places:
+        return
     recorded = out.versions(f"{OLD_RECORDS}/{old.prefix}")
     places = {(place.page, archive.url_of(place.source)): place for place in old.places}
-    for path in out.versions(old.prefix) if old.places else ():
+    for path in out.versions(old.prefix):
         stem = path.removesuffix(".hocr")
         if stem == path or f"{OLD_RECORDS}/{stem}{_RECORD_ENDING}" in recorded:
             continue
         hocr = out.read(path) or b""
         text = out.read(f"{stem}.txt")
-        if not _END_OF_FIRST_HOCR.search(hocr) or text is None:
+        if text is None or not (page := old_files.page_of_unchanged_pair(hocr, text)):
             continue
-        try:
-            root = fromstring(hocr)
-            about = next(_of_class(root, "ocr_page")).get("title", "")
-            [(image, number)] = re.findall(r'image "(.*)";.*ppageno (\d+)', about)
-        except (SyntaxError, ValueError, StopIteration):
-            continue
-        if _text_of(root).encode() != text:
-            continue
-        place = places.get((int(number) + 1, image.replace("%22", '"').replace("%3B", ";")))
-        shown = ([place.page_id or ""], [place.scan]) if place else ([], [])
+        place = places.get(page)
+        page_ids = [place.page_id or ""] if place else []
+        scans = [place.scan] if place else []
         for name, data in (path, hocr), (f"{stem}.txt", text):
-            yield Entry(name, old.places[0].document, *shown, None, digest_of(data))
-
-
-def _text_of(hocr: Element) -> str:
-    blocks = (
-        "".join(
-            " ".join(word.text or "" for word in line) + "\n"
-            for line in _of_class(block, "ocr_line")
-        )
-        for block in _of_class(hocr, "ocr_carea")
-    )
-    return "\n".join(_FALSE_SPACE.sub("", block) for block in blocks if block)
-
-
-def _of_class(root: Element, name: str) -> Iterator[Element]:
-    return root.iterfind(f".//*[@class='{name}']")
+            yield Entry(name, old.places[0].document, page_ids, scans, None, digest_of(data))
 
 
 def _transcript(out: Destination, scan: str) -> Transcript | None:
+    """Return the text that release 0.2 kept for a scan."""
     if not (kept := _load(out, f"{OLD_TEXTS}/{scan[-2:]}/{scan}{_RECORD_ENDING}")):
         return None
     lines = (
@@ -247,7 +192,7 @@ def _transcript(out: Destination, scan: str) -> Transcript | None:
 
 
 def _load(out: Destination, path: str) -> Any:
-    """A file that a killed run has cut short counts as absent."""
+    """Return a file of compressed JSON, or None if it is absent or was cut short by a kill."""
     with suppress(EOFError, gzip.BadGzipFile, zlib.error, ValueError):
         return json.loads(gzip.decompress(out.read(path) or b""))
     return None

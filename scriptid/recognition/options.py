@@ -56,6 +56,8 @@ class OcrOptions(FolderOptions):
 
 @dataclass
 class RouteForecast:
+    """What a run would give to one route."""
+
     kind: Literal["local", "server", "left out"] = "local"
     pages: int = 0  # that take it, wholly or in part
     more_expected: float = 0  # of the pages that are yet to be read, as they prove unreadable
@@ -71,6 +73,7 @@ class RouteForecast:
 
     @property
     def pages_in_one_run(self) -> int:
+        """The certain and the expected pages, up to `max_pages`."""
         pages = self.pages + round(self.more_expected)
         return pages if self.max_pages is None else min(pages, self.max_pages)
 
@@ -119,6 +122,7 @@ class OcrSummary(FolderSummary):
         )
 
     def about_hard_pages(self) -> Iterator[str]:
+        """Yield the summary's lines on pages that were sent on, or read too badly."""
         if self.pages_sent:
             yield f"Pages sent to a server: {self.pages_sent:,}"
         for problem, pages in self.rejected.items():

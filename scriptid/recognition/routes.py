@@ -21,21 +21,29 @@ from scriptid.transcripts import SERVER_ENGINE
 DEFAULT = Path(__file__).with_name("routes.toml")
 INPUTS = "image", "images", "folder", "page"  # the ways in which a command is given its lines
 PLACEHOLDER = re.compile(rf"\{{({'|'.join(INPUTS)}|output|model)\}}")
-LONGEST_TIMEOUT = 86_400
-_VARIABLE = re.compile(
-    r"[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]{0,23}"
-)  # keys are long, and mix the cases
+LONGEST_TIMEOUT = 86_400  # seconds
 USUAL_MAX_PAGES = 1_000  # that one run sends to a server
-_OF_SERVER = {"url": str, "api_key_env": str, "prompt": str, "max_tokens": int}
-_KINDS = {
-    **{"script": str, "handwritten": bool, "vertical": bool, "unreadable": bool},
-    **{"engine": str, "package": str, "max_pages": int, **_OF_SERVER},
+# The name of an environment variable. A key that was typed in its place is long, or mixes cases.
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]{0,23}")
+# The keys of a route that have one plain type
+_SERVER_KEYS = {"url": str, "api_key_env": str, "prompt": str, "max_tokens": int}
+_PLAIN_KEYS = {
+    "script": str,
+    "handwritten": bool,
+    "vertical": bool,
+    "unreadable": bool,
+    "engine": str,
+    "package": str,
+    "max_pages": int,
+    **_SERVER_KEYS,
 }
-_IN_WORDS = {str: "in quotes", bool: "true or false", int: "a whole number"}
+_TYPES_IN_WORDS = {str: "in quotes", bool: "true or false", int: "a whole number"}
 
 
 @dataclass(frozen=True)
 class Route:
+    """One entry of the table. `routes.toml` describes the fields."""
+
     engine: str
     model: tuple[str, ...] = ()  # other names for one model
     package: str | None = None
@@ -64,6 +72,7 @@ class Route:
 
     @property
     def name(self) -> str:
+        """What messages call it."""
         return f"{self.model[0]} at {self.url}" if self.is_server else self.list_name
 
     @cached_property
@@ -93,23 +102,28 @@ class Route:
 
     @property
     def list_name(self) -> str:
-        names = self.engine, *(model.rpartition("/")[2] for model in self.model[:1])
+        """The name of its work list, such as `tesseract-Latin`."""
+        names = [self.engine]
+        if self.model:
+            names.append(self.model[0].rpartition("/")[2])
         return re.sub(r"[^\w-]", "_", "-".join(names))
 
 
-REVIEW, NO_TEXT, FAILED = Route("review"), Route("no-text"), Route("failed")
+# No engine runs these two. They name the work lists of what `ocr` leaves out.
+REVIEW = Route("review")
 HANDWRITING = Route("handwriting")
 
 
 @dataclass(frozen=True)
 class RouteTable:
-    text: str
+    text: str  # the TOML that it was parsed from
     review_below: float
     routes: tuple[Route, ...]
     has_hands_as_print: bool = False  # Tesseract's models for print may be given handwriting
 
     @classmethod
     def load(cls, location: Location | None) -> Self:
+        """Read a table's file, or the default table for None."""
         text = tables.text_of(read_bytes(location or DEFAULT, "route table"))
         return cls.parse(text, str(location))
 
@@ -117,7 +131,8 @@ class RouteTable:
     def parse(cls, text: str, location: str = "that `ocr` remembers") -> Self:
         try:
             fields = tomllib.loads(text)
-            below, listed = fields.pop("review_below", 0), fields.pop("routes", None)
+            below = fields.pop("review_below", 0)
+            listed = fields.pop("routes", None)
             if fields or not isinstance(listed, list):
                 raise ValueError("it must hold a list named routes, and else only review_below")
             if type(below) not in (int, float) or not 0 <= below <= 1:
@@ -131,6 +146,7 @@ class RouteTable:
         return cls(text, below, routes)
 
     def find(self, script: str, handwritten: bool, vertical: bool) -> Route:
+        """Return the first route that fits a line, leaving aside those for unreadable pages."""
         fitting = (route for route in self.routes if route.fits(script, handwritten, vertical))
         return next((route for route in fitting if not route.unreadable), REVIEW)
 
@@ -147,6 +163,7 @@ class RouteTable:
 
     @cached_property
     def sends_on(self) -> bool:
+        """Whether any page may go to a server, or to a second route."""
         return any(route.unreadable or route.is_server for route in self.routes)
 
     def with_hands_as_print(self, engines: Collection[str]) -> Self:
@@ -170,39 +187,52 @@ def _stock_models() -> set[tuple[str, ...]]:
 
 
 def _route(number: int, entry: Any) -> Route:
+    """Return the route for an entry of the file, or raise a `ValueError` that names the fault."""
     if not isinstance(entry, dict) or not entry.get("engine"):
         raise ValueError(f"route {number} names no engine")
     model = entry.pop("model", [])
     models = model if isinstance(model, list) else [model]
     if not all(isinstance(name, str) for name in models):
         raise ValueError(f"route {number}: model must be a name or a list of names")
-    command, timeout = _command(number, entry), entry.pop("timeout", Route.timeout)
+    command = _command(number, entry)
+    timeout = entry.pop("timeout", Route.timeout)
     if type(timeout) not in (int, float) or not 0 < timeout <= LONGEST_TIMEOUT:
         raise ValueError(f"route {number}: timeout must be in seconds, up to {LONGEST_TIMEOUT:,}")
-    for key, value in entry.items():
-        if key not in _KINDS:
-            known = ", ".join(["model", *_KINDS, "command", "timeout"])
-            raise ValueError(f"route {number} has {key}, and may have {known}")
-        if type(value) is not _KINDS[key] or (isinstance(value, int) and value < 0):
-            raise ValueError(f"route {number}: {key} must be {_IN_WORDS[_KINDS[key]]}")
+    _check_plain_keys(number, entry)
     entry["script"] = parse_script(entry["script"]) if "script" in entry else None
     entry["engine"] = entry["engine"].lower()
     route = Route(**entry, model=tuple(models), command=command, timeout=timeout)
     if route.runner == SERVER_ENGINE:
         return _server_route(number, route)
-    if misplaced := _OF_SERVER.keys() & entry.keys():
-        raise ValueError(f'route {number}: {min(misplaced)} goes with engine = "{SERVER_ENGINE}"')
-    if route.max_pages is not None and not route.unreadable:
-        raise ValueError(f"route {number}: max_pages goes with unreadable = true, or a server")
-    if route.runner == "tesseract" and not models:
-        raise ValueError(f"route {number} names no model for Tesseract")
-    if not models and any("{model}" in part for part in command):
-        raise ValueError(f"route {number} has {{model}} in its command, and names no model")
+    _check_local_route(number, route)
     return route
 
 
+def _check_plain_keys(number: int, entry: dict[str, Any]) -> None:
+    for key, value in entry.items():
+        if key not in _PLAIN_KEYS:
+            known = ", ".join(["model", *_PLAIN_KEYS, "command", "timeout"])
+            raise ValueError(f"route {number} has {key}, and may have {known}")
+        if type(value) is not _PLAIN_KEYS[key] or (isinstance(value, int) and value < 0):
+            raise ValueError(f"route {number}: {key} must be {_TYPES_IN_WORDS[_PLAIN_KEYS[key]]}")
+
+
+def _check_local_route(number: int, route: Route) -> None:
+    if misplaced := [key for key in _SERVER_KEYS if getattr(route, key) is not None]:
+        raise ValueError(f'route {number}: {min(misplaced)} goes with engine = "{SERVER_ENGINE}"')
+    if route.max_pages is not None and not route.unreadable:
+        raise ValueError(f"route {number}: max_pages goes with unreadable = true, or a server")
+    if route.runner == "tesseract" and not route.model:
+        raise ValueError(f"route {number} names no model for Tesseract")
+    if not route.model and any("{model}" in part for part in route.command):
+        raise ValueError(f"route {number} has {{model}} in its command, and names no model")
+
+
 def _server_route(number: int, route: Route) -> Route:
-    """No message repeats a value, since a key may have been typed in the wrong place."""
+    """Check a server's route, and return it with a plain URL and a `max_pages`.
+
+    No message repeats a value, since a key may have been typed in the wrong place.
+    """
     url = (route.url or "").strip().rstrip("/").removesuffix("/chat/completions")
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
@@ -224,6 +254,7 @@ def _server_route(number: int, route: Route) -> Route:
 
 
 def _command(number: int, entry: dict[str, Any]) -> tuple[str, ...]:
+    """Take the command out of an entry, and check its placeholders."""
     if (given := entry.pop("command", None)) is None:
         if entry["engine"] == "command":
             raise ValueError(f"route {number} has no command")

@@ -34,8 +34,8 @@ from scriptid.recognition.shard_reading import ReadResult, read_part
 class OcrPlan:
     export: Plan
     shards: Sequence[OcrShard]
-    remembered: Sequence[str]
-    not_stored: str | None
+    remembered: Sequence[str]  # the options of earlier runs that apply
+    not_stored: str | None  # why the index could not take text that earlier runs left in OUT
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,7 @@ def plan_ocr(run: Run, options: OcrOptions) -> OcrPlan:
 
 
 def preview(run: Run, options: OcrOptions) -> OcrSummary:
+    """Do a dry run, whose summary has only a forecast."""
     target, _ = _target(options)
     settings = Settings.load(options, target)
     lacks = _lacking(run, options, target, settings)
@@ -86,6 +87,7 @@ def preview(run: Run, options: OcrOptions) -> OcrSummary:
 
 
 def _target(options: OcrOptions) -> tuple[Target, ownership.Description]:
+    """Return what is to be written where, and the description of that which OUT keeps."""
     wanted = [Wanted(name, suffix, name in options.formats) for name, suffix in SUFFIXES.items()]
     target, before = target_of(options, wanted)
     target = replace(target, only_read=True)
@@ -98,6 +100,7 @@ def _target(options: OcrOptions) -> tuple[Target, ownership.Description]:
 
 
 def _lacking(run: Run, options: OcrOptions, target: Target, settings: Settings) -> dict[Route, str]:
+    """Return what the workers lack for each route. Refuse the run if they can read no page."""
     tables = [*settings.tables.values()]
     lacks = run.call(partial(lacking, tables)) if options.scheduler else lacking(tables)
     require_engines(target.store, tables, lacks, target.patterns)
@@ -109,7 +112,7 @@ def _fingerprints(
 ) -> Callable[[str], str]:
     """Return what gives each document a digest of how it is read."""
     installed = digest([keys.VERSION, *ENGINES, *sorted(set(lacks.values()))])
-    # What a run with `redo` has seen to says nothing of the next run.
+    # A run with `redo` skips pages, so no later run may take its documents to be up to date.
     only_now = run.name if options.redo else ""
 
     def fingerprint(document: str) -> str:
@@ -137,6 +140,7 @@ def ocr_shard(allowance: Allowance, run: Run, shard: OcrShard) -> ShardResult:
 
 
 def finish(run: Run, plan: OcrPlan, results: Sequence[ShardResult]) -> OcrSummary:
+    """Tidy OUT, and sum up all the chosen documents, also those that this run did not touch."""
     with run.timed("finish"):
         totals = finish_export(plan.export, [result.export for result in results])
     reports = [report.reading for report in totals.reports if report.reading]

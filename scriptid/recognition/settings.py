@@ -5,20 +5,18 @@ They lie in the index, and in OUT for an index that is read-only. An option that
 """
 
 import json
-import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
-from scriptid.archive.references import digest
 from scriptid.errors import ScriptidError, UsageError
 from scriptid.exports.catalogue.records import catalogued_languages
 from scriptid.exports.target import Target
 from scriptid.patterns import matches
+from scriptid.recognition import trust
 from scriptid.recognition.options import OcrOptions, split
 from scriptid.recognition.reading.languages import language_named
 from scriptid.recognition.routes import RouteTable
@@ -30,7 +28,7 @@ FILE = "ocr.json"
 
 
 @dataclass(frozen=True)
-class Choice:
+class StoredOption:
     """One option, as a run was given it."""
 
     option: str  # routes, languages, catalogue or min-confidence
@@ -41,6 +39,11 @@ class Choice:
     documents: Sequence[str] | None  # the patterns of the documents that it is for
     time: float
     match: str | None = None  # the field by which a catalogue names its documents
+
+    @property
+    def routes(self) -> str | None:
+        """The text of its route table, if it names one."""
+        return self.value if self.option == "routes" else None
 
     def covers(self, document: str) -> bool:
         return self.documents is None or matches(document, self.documents)
@@ -62,69 +65,75 @@ class DocumentSettings:
 
 @dataclass(frozen=True)
 class Settings:
-    earlier: Sequence[Choice]  # from the oldest to the latest
-    new: Sequence[Choice]
+    """The options that are in force. Of two that cover a document, the later one holds."""
+
+    earlier: Sequence[StoredOption]  # of earlier runs, from the oldest to the latest
+    new: Sequence[StoredOption]  # of this run
 
     @classmethod
     def load(cls, options: OcrOptions, target: Target) -> Self:
-        new = _choices(options, target.patterns)
+        """Join this run's options to those that the index and OUT remember."""
+        new = _given_options(options, target.patterns)
         in_out = _parse(target.folder.read(f"{OWN_FOLDER}/{FILE}"), f"{target.out}/{OWN_FOLDER}")
         in_index = _parse(target.store.read(FILE), target.index)
-        known = {(choice.time, choice.option): choice for choice in [*in_index, *in_out]}
+        known = {(each.time, each.option): each for each in [*in_index, *in_out]}
         kept = _in_force([*(known[key] for key in sorted(known)), *new])
-        earlier = [choice for choice in kept if choice not in new]
-        for choice in earlier:
-            if choice not in in_out and not _is_overruled(choice, new):
-                _require_trusted(choice, target.index)
+        earlier = [each for each in kept if each not in new]
+        for each in earlier:
+            if each not in in_out and not _is_overruled(each, new):
+                _require_trusted(each, target.index)
         earlier = [
-            choice if _is_overruled(choice, new) else _renewed(choice, target.index)
-            for choice in earlier
+            each if _is_overruled(each, new) else _renewed(each, target.index) for each in earlier
         ]
         return cls(earlier, new)
 
     def save(self, target: Target) -> None:
-        if not (choices := [*self.earlier, *self.new]):
+        """Write the options to the index, unless that is read-only, and to OUT."""
+        if not (stored := [*self.earlier, *self.new]):
             return
-        for choice in self.new:
-            _trust(choice)
-        data = json.dumps([*map(asdict, choices)], indent=2).encode()
+        for each in self.new:
+            if each.routes:
+                trust.grant(each.routes)
+        data = json.dumps([*map(asdict, stored)], indent=2).encode()
         if target.store.read(FILE) != data:
             with suppress(ScriptidError):  # it is read-only
                 target.store.write(FILE, data)
         # A later run trusts what OUT has.
-        data = json.dumps([asdict(c) for c in choices if self._may_keep(c)]).encode()
+        data = json.dumps([asdict(each) for each in stored if self._may_go_in_out(each)]).encode()
         if target.folder.read(f"{OWN_FOLDER}/{FILE}") != data:
             target.folder.write(f"{OWN_FOLDER}/{FILE}", data)
 
-    def _may_keep(self, choice: Choice) -> bool:
-        is_unchecked = choice in self.earlier and _is_overruled(choice, self.new)
-        return not is_unchecked or _is_trusted(choice)
+    def _may_go_in_out(self, option: StoredOption) -> bool:
+        """`load` does not check the routes that this run overrules, so they may be untrusted."""
+        was_checked = option in self.new or not _is_overruled(option, self.new)
+        return was_checked or _is_trusted(option)
 
     @property
     def remembered(self) -> list[str]:
         """The earlier runs' options that apply, as they were typed."""
-        return [str(choice) for choice in self.earlier if choice.value is not None]
+        return [str(each) for each in self.earlier if each.value is not None]
 
     @cached_property
     def tables(self) -> Mapping[str | None, RouteTable]:
         """Each route table that some document may have, by its text. None is the default's."""
-        choices = [choice for choice in (*self.earlier, *self.new) if choice.option == "routes"]
-        texts = [choice.value for choice in choices]
-        if all(choice.documents is not None for choice in choices):
+        stored = [each for each in (*self.earlier, *self.new) if each.option == "routes"]
+        texts = [each.value for each in stored]
+        if all(each.documents is not None for each in stored):
             texts.append(None)
         return {text: RouteTable.parse(text) if text else RouteTable.load(None) for text in texts}
 
     def of(self, document: str) -> DocumentSettings:
-        chosen = {c.option: c.value for c in (*self.earlier, *self.new) if c.covers(document)}
+        stored = [*self.earlier, *self.new]
+        chosen = {each.option: each.value for each in stored if each.covers(document)}
         languages = chosen.get("languages") or (chosen.get("catalogue") or {}).get(document, ())
         min_confidence = chosen.pop("min-confidence", None)
         table = self.tables[chosen.get("routes")]
         return DocumentSettings(table, tuple(languages), bool(chosen), min_confidence)
 
 
-def _choices(options: OcrOptions, patterns: Sequence[str] | None) -> list[Choice]:
+def _given_options(options: OcrOptions, patterns: Sequence[str] | None) -> list[StoredOption]:
     """Return the options that this run was given, with a copy of each file that they name."""
-    values: dict[str, tuple[str, Any]] = {}
+    values: dict[str, tuple[str, Any]] = {}  # what was typed, and what it stands for
     if (routes := options.routes) == "default":
         values["routes"] = "default", None
     elif routes:
@@ -145,20 +154,26 @@ def _choices(options: OcrOptions, patterns: Sequence[str] | None) -> list[Choice
         values.setdefault("languages", ("auto", None))
     if (least := options.min_confidence) is not None:
         values["min-confidence"] = str(least), None if least == "auto" else float(least)
-    documents = None if patterns is None else [*patterns]
     return [
-        Choice(name, *value, documents, time.time(), options.match if name == "catalogue" else None)
-        for name, value in values.items()
+        StoredOption(
+            option=name,
+            given=given,
+            value=value,
+            documents=None if patterns is None else [*patterns],
+            time=time.time(),
+            match=options.match if name == "catalogue" else None,
+        )
+        for name, (given, value) in values.items()
     ]
 
 
-def _renewed(choice: Choice, index: str) -> Choice:
+def _renewed(option: StoredOption, index: str) -> StoredOption:
     """Read a catalogue again, for the documents that are new. If it has gone, the copy serves."""
-    if choice.option == "catalogue" and choice.value and not is_web(choice.given):
+    if option.option == "catalogue" and option.value and not is_web(option.given):
         with suppress(ScriptidError, OSError):
-            found = catalogued_languages(index, choice.given, choice.match)
-            return replace(choice, value=choice.value | found)
-    return choice
+            found = catalogued_languages(index, option.given, option.match)
+            return replace(option, value=option.value | found)
+    return option
 
 
 def _codes(names: Sequence[str]) -> list[str]:
@@ -171,59 +186,40 @@ def _codes(names: Sequence[str]) -> list[str]:
     return [*dict.fromkeys(map(str, codes.values()))]
 
 
-def _in_force(choices: Sequence[Choice]) -> list[Choice]:
-    """Leave out each choice that a later one has made again, for the same documents or for all."""
+def _in_force(stored: Sequence[StoredOption]) -> list[StoredOption]:
+    """Leave out each option that was given again later, for the same documents or for all."""
     return [
-        choice
-        for number, choice in enumerate(choices, 1)
+        each
+        for number, each in enumerate(stored, 1)
         if not any(
-            later.option == choice.option and later.documents in (None, choice.documents)
-            for later in choices[number:]
+            later.option == each.option and later.documents in (None, each.documents)
+            for later in stored[number:]
         )
     ]
 
 
-def _is_overruled(choice: Choice, new: Sequence[Choice]) -> bool:
-    """A run's own option covers all the documents that the run is of."""
-    return any(own.option == choice.option for own in new)
+def _is_overruled(earlier: StoredOption, new: Sequence[StoredOption]) -> bool:
+    """Say whether this run was given the same option, which then covers all its documents."""
+    return any(each.option == earlier.option for each in new)
 
 
-def _parse(data: bytes | None, place: str) -> list[Choice]:
+def _parse(data: bytes | None, place: str) -> list[StoredOption]:
     try:
-        return [Choice(**fields) for fields in json.loads(data or b"[]")]
+        return [StoredOption(**fields) for fields in json.loads(data or b"[]")]
     except (ValueError, TypeError) as error:
         raise ScriptidError(
             f"{place}/{FILE} is damaged. Delete it, and give `ocr` its options again."
         ) from error
 
 
-def _require_trusted(choice: Choice, index: str) -> None:
-    """An index may come from anybody, so it alone must not run a program or send a page away."""
-    if not _is_trusted(choice):
+def _require_trusted(option: StoredOption, index: str) -> None:
+    if not _is_trusted(option):
         raise ScriptidError(
-            f"The index remembers the routes of {choice.given}, which run other programs or send "
+            f"The index remembers the routes of {option.given}, which run other programs or send "
             "pages to a server, and you have not used them here before. Name them with --routes, "
             f"or say `--routes default`. {index}/{FILE} has a copy."
         )
 
 
-def _is_trusted(choice: Choice) -> bool:
-    return not _reaches_out(choice) or _trust_mark(choice).exists()
-
-
-def _trust(choice: Choice) -> None:
-    if _reaches_out(choice):
-        with suppress(OSError):
-            _trust_mark(choice).parent.mkdir(parents=True, exist_ok=True)
-            _trust_mark(choice).touch()
-
-
-def _reaches_out(choice: Choice) -> bool:
-    if choice.option != "routes" or not choice.value:
-        return False
-    return any(route.reaches_out for route in RouteTable.parse(choice.value).routes)
-
-
-def _trust_mark(choice: Choice) -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    return Path(cache, "scriptid", "routes", digest([choice.value]))
+def _is_trusted(option: StoredOption) -> bool:
+    return not option.routes or trust.is_trusted(option.routes)

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scriptid.exports.folder.pending import Pending
 from scriptid.exports.pages import Indexed, each_page, load_pages
@@ -20,9 +19,11 @@ from scriptid.recognition.settings import Settings
 
 @dataclass(frozen=True)
 class OcrShard:
+    """The work of one task of the flow: some documents, and how they are to be read."""
+
     part: Part
     settings: Settings
-    lacking: Mapping[Route, str]
+    lacking: Mapping[Route, str]  # what each route that cannot run needs installed
     only_pages: Collection[str] | None  # the ids of the pages to redo
 
     @property
@@ -35,6 +36,8 @@ class OcrShard:
 
 
 class ShardPages:
+    """The pages are kept as a table, and are known by their row in it."""
+
     def __init__(self, job: OcrShard, shard: int) -> None:
         target = job.part.target
         self._only = job.only_pages
@@ -62,14 +65,17 @@ class ShardPages:
         earlier = from_rows(self._earlier[found.scan]) if found.scan in self._earlier else []
         settings = self._settings[found.page.document]
         handwriting = self._evidence.of(found.page)
-        return decide(found, earlier, settings, handwriting, self._engines, self._lacking)
+        return decide(
+            found, earlier, settings, handwriting, engines=self._engines, lacking=self._lacking
+        )
 
 
 def _not_shown(texts: pa.Table) -> dict[str, pa.Table]:
-    """Return the further transcripts of each scan that has several."""
-    firsts = pc.index_in(texts["scan"], texts["scan"].combine_chunks()).to_pylist()
+    """Return the further transcripts of each scan that has several.
+
+    A scan's rows lie together, and the one that is shown comes first.
+    """
     rows = defaultdict(list)
-    for row, (scan, first) in enumerate(zip(texts["scan"].to_pylist(), firsts, strict=True)):
-        if row != first:
-            rows[scan].append(row)
-    return {scan: texts.slice(own[0], len(own)) for scan, own in rows.items()}
+    for row, scan in enumerate(texts["scan"].to_pylist()):
+        rows[scan].append(row)
+    return {scan: texts.slice(own[1], len(own) - 1) for scan, own in rows.items() if len(own) > 1}

@@ -22,7 +22,7 @@ from scriptid.recognition.document_languages import (
 )
 from scriptid.recognition.sending.allowance import Allowance
 from scriptid.recognition.sending.steps import Step, steps_left
-from scriptid.recognition.sending.worker import Errand, send_pages
+from scriptid.recognition.sending.worker import SendTask, send_pages
 from scriptid.recognition.shard_pages import OcrShard, ShardPages
 from scriptid.recognition.worker import Task, read_pages
 from scriptid.records import Page
@@ -35,13 +35,15 @@ COMMIT_INTERVAL = 120.0  # seconds. A commit rewrites its shard, and OUT has the
 
 @dataclass
 class ReadResult:
+    """What became of one part's pages."""
+
     counts: dict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))  # by document
     pages_read: int = 0
     pages_sent: int = 0  # to a server, which answered
     failed: list[Page] = field(default_factory=list)
     waiting: Counter[str] = field(default_factory=Counter)  # to be sent by a later run, by why
     unfinished: set[str] = field(default_factory=set)  # documents that a later run must look at
-    not_stored: str | None = None
+    not_stored: str | None = None  # why the index could not take the text
 
 
 @dataclass
@@ -54,6 +56,7 @@ class _Scan:
 
 
 def read_part(run: Run, shard: OcrShard, allowance: Allowance) -> ReadResult:
+    """Get the text of a part's pages, which may lie in several of the index's shards."""
     result = ReadResult()
     letters = defaultdict[str, Letters](Letters)
     for number in shard.part.shards:
@@ -76,12 +79,13 @@ class _ShardReader:
         self._pending = Pending(self._target.folder, self._target.store)
         self._pages = ShardPages(job, shard)
         self._committed = time.monotonic()
-        self._samples: set[int] = set()
-        self._to_read: dict[str, _Scan] = {}
+        self._samples: set[int] = set()  # the rows of each document's fullest pages
+        self._to_read: dict[str, _Scan] = {}  # by scan
         self._to_send: dict[str, _Scan] = {}
 
     def read(self, allowance: Allowance) -> None:
         self._decide()
+        # The fullest pages go first, since their languages guide the reading of the others.
         self._read([name for name, scan in self._to_read.items() if scan.rows[0] in self._samples])
         self._read([*self._to_read])
         while self._to_send:  # a page that one route cannot read may have another
@@ -89,7 +93,8 @@ class _ShardReader:
         self._commit()
 
     def _decide(self) -> None:
-        """Settle the pages that need no reading, and find each document's fullest."""
+        """Queue the pages that need reading, settle the others, and find the fullest."""
+        # By document and row
         amounts = defaultdict[str, dict[int, dict[str, float]]](dict)
         letters: dict[int, Letters] = {}
         new: dict[str, Transcript] = {}
@@ -109,16 +114,17 @@ class _ShardReader:
                 new[found.scan] = decision.transcript
             letters[row] = letters_of(decision.transcript)
             is_blank = decision.is_new and not decision.transcript.lines
-            self._go_on(found, _Scan(decision, [row], was_read=is_blank))
+            self._queue_or_count(found, _Scan(decision, [row], was_read=is_blank))
         self._run.report(passed_over)
         self._pending.add(self._shard, to_rows(new.items()))
         for document, own in amounts.items():
-            rows = [*own]
+            rows = [*own.keys()]
             for position in fullest_pages([*own.values()]):
                 self._samples.add(rows[position])
                 self._letters[document].update(letters.get(rows[position], ()))
 
     def _read(self, names: Sequence[str]) -> None:
+        """Have workers read these scans, and keep each transcript as it comes."""
         work = partial(read_pages, self._target.index)
         tasks = (self._task(self._to_read[name]) for name in names)
         archive = self._target.archive
@@ -129,7 +135,7 @@ class _ShardReader:
                 scan = self._to_read.pop(task.found.scan)
                 if scan.rows[0] in self._samples:
                     self._letters[task.found.page.document].update(letters_of(transcript))
-                self._go_on_with(task.found, scan, transcript)
+                self._after_reading(task.found, scan, transcript)
             for task, failure in done.failures:
                 self._fail(self._to_read.pop(task.found.scan), failure.cause)
             self._commit_if_due()
@@ -138,24 +144,27 @@ class _ShardReader:
         """Take each waiting page one step further. Workers store what they get at once."""
         scans, self._to_send = self._to_send, {}
         work = partial(send_pages, self._target, self._shard)
-        errands = self._errands(scans, allowance)
+        sendings = self._sendings(scans, allowance)
         archive = self._target.archive
-        for done in self._run.map(work, archive, errands, timeout=SECONDS_A_PAGE, one_by_one=True):
-            for errand, answer in zip(done.items, done.results or (), strict=True):
-                found, route = errand.task.found, errand.step.route
+        for done in self._run.map(work, archive, sendings, timeout=SECONDS_A_PAGE, one_by_one=True):
+            for sending, answer in zip(done.items, done.results or (), strict=True):
+                found, route = sending.task.found, sending.step.route
                 if isinstance(answer, str):
                     allowance.note_unanswered(route, answer)
                     self._fail(scans[found.scan], answer)
                 else:
                     allowance.note_answered(route, answer.attempts[-1].problem)
                     self._result.pages_sent += route.is_server
-                    self._go_on_with(found, scans[found.scan], answer)
-            for errand, failure in done.failures:
-                self._fail(scans[errand.task.found.scan], failure.cause)
+                    self._after_reading(found, scans[found.scan], answer)
+            for sending, failure in done.failures:
+                self._fail(scans[sending.task.found.scan], failure.cause)
             self._commit_if_due()
 
-    def _errands(self, scans: dict[str, _Scan], allowance: Allowance) -> Iterator[Errand]:
-        """Each is allowed only when a worker is free, so a server that fails soon gets no more."""
+    def _sendings(self, scans: dict[str, _Scan], allowance: Allowance) -> Iterator[SendTask]:
+        """Yield the scans that the allowance lets through, and count the others as waiting.
+
+        This is lazy. It asks only when a worker is free, so a server that fails soon gets no more.
+        """
         for scan in scans.values():
             task = self._task(scan)
             found = replace(task.found, transcript=task.transcript)
@@ -167,7 +176,7 @@ class _ShardReader:
                     self._result.unfinished.add(self._pages[row].page.document)
                     self._count(self._pages[row], scan)
             else:
-                yield Errand(replace(task, found=found, transcript=successor(found)), step)
+                yield SendTask(replace(task, found=found, transcript=successor(found)), step)
 
     def _task(self, scan: _Scan) -> Task:
         row = scan.rows[0]
@@ -182,11 +191,11 @@ class _ShardReader:
         steps = steps_left(found, decision.transcript, decision.settings.table)
         return next((step for step in steps if step.route not in self._job.lacking), None)
 
-    def _go_on_with(self, found: Indexed, scan: _Scan, transcript: Transcript) -> None:
+    def _after_reading(self, found: Indexed, scan: _Scan, transcript: Transcript) -> None:
         decision = replace(scan.decision, transcript=transcript)
-        self._go_on(found, _Scan(decision, scan.rows, was_read=True))
+        self._queue_or_count(found, _Scan(decision, scan.rows, was_read=True))
 
-    def _go_on(self, found: Indexed, scan: _Scan) -> None:
+    def _queue_or_count(self, found: Indexed, scan: _Scan) -> None:
         """Queue a scan for its next route, or else count its pages as done."""
         if not self._next_step(found, scan.decision):
             for each in [found, *(self._pages[row] for row in scan.rows[1:])]:
@@ -197,6 +206,7 @@ class _ShardReader:
             self._to_send[found.scan] = scan
 
     def _count(self, found: Indexed, scan: _Scan) -> None:
+        """Add a page that is done to its document's counts, or fail it for want of a model."""
         page = found.page
         decision = scan.decision
         transcript = decision.transcript
@@ -210,8 +220,8 @@ class _ShardReader:
         steps = steps_left(found, transcript, decision.settings.table)
         counts.missing.update(lacking[step.route] for step in steps if step.route in lacking)
         lack = lacking.get(decision.main_route)
-        read = {line.script for line in (*transcript.lines, *transcript.withheld)}
-        if lack in missing and page.script not in read:
+        scripts_read = {line.script for line in (*transcript.lines, *transcript.withheld)}
+        if lack in missing and page.script not in scripts_read:
             script = script_name(page.script or "")
             self._report_failure(page, f"nothing can read its {script}: install {lack}")
             return

@@ -16,8 +16,10 @@ from scriptid.exports.pages import (
 )
 from scriptid.index.manifest import open_index
 from scriptid.pipeline.sources import archive_of
-from scriptid.recognition.passages import Passage, passages_of, whole_page_route
-from scriptid.recognition.routes import DEFAULT, Route, RouteTable
+from scriptid.recognition.passages import Passage, passages_of
+from scriptid.recognition.routes import DEFAULT, REVIEW, Route, RouteTable
+from scriptid.records import Page
+from scriptid.scripts import NO_TEXT
 from scriptid.storage import OutputFolder
 from scriptid.storage.store import Location, Store
 
@@ -32,9 +34,13 @@ def route(
 
     A mixed page is in the list of each of its models, with the regions for that model.
     """
-    table, (store, manifest) = RouteTable.load(routes), open_index(index)
-    (folder := OutputFolder(out)).require_empty()
-    archive, counts, files = archive_of(manifest), Counter[str](), dict[str, BinaryIO]()
+    table = RouteTable.load(routes)
+    store, manifest = open_index(index)
+    folder = OutputFolder(out)
+    folder.require_empty()
+    archive = archive_of(manifest)
+    counts = Counter[str]()
+    files: dict[str, BinaryIO] = {}
     with ExitStack() as stack:
         for found in _pages(store, document):
             for name, entry in _entries(found, table, archive):
@@ -52,19 +58,34 @@ def _pages(store: Store, patterns: Patterns) -> Iterator[Indexed]:
 
 
 def _entries(found: Indexed, table: RouteTable, archive: Archive) -> Iterator[tuple[str, Any]]:
-    page, by_list = found.page, defaultdict[str, list[Passage]](list)
+    """Yield the file name of each list that a page belongs in, with its entry there."""
+    page = found.page
     entry = {name: getattr(page, name) for name in _OF_PAGE}
     entry |= {"file": archive.url_of(page.source), "page_in_file": max(found.ref.frame, 1)}
 
-    def for_list(way: Route, regions: list[dict[str, Any]] | None) -> tuple[str, Any]:
-        model = {"model": next(iter(way.model), None), "model_names": way.model}
-        return f"{way.list_name}.jsonl", entry | {"engine": way.engine, **model, "regions": regions}
+    def for_list(taken: Route, regions: list[dict[str, Any]] | None) -> tuple[str, Any]:
+        return f"{taken.list_name}.jsonl", entry | {
+            "engine": taken.engine,
+            "model": next(iter(taken.model), None),
+            "model_names": taken.model,
+            "regions": regions,
+        }
 
-    if whole := whole_page_route(page, table):
+    if whole := _list_of_whole_page(page, table):
         yield for_list(whole, None)
         return
+    by_list = defaultdict[str, list[Passage]](list)
     for passage in passages_of(page, found.blocks(), table.find):
         by_list[passage.route.list_name].append(passage)
     for own in by_list.values():
         regions = [{name: getattr(p.region, name) for name in _OF_REGION} for p in own]
         yield for_list(own[0].route, regions if len(by_list) > 1 else None)
+
+
+def _list_of_whole_page(page: Page, table: RouteTable) -> Route | None:
+    """Return where a failed, doubtful or blank page is listed, or None for any other."""
+    if page.status == "failed":
+        return Route("failed")
+    if (page.confidence or 0) < table.review_below:
+        return REVIEW
+    return Route("no-text") if page.script == NO_TEXT else None

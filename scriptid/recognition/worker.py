@@ -26,16 +26,19 @@ from scriptid.transcripts import TextLine, Transcript
 
 @dataclass(frozen=True)
 class Task:
+    """A page that is to be read."""
+
     found: Indexed
     transcript: Transcript  # to be filled with lines
     settings: DocumentSettings
-    gate: float
-    known: Mapping[str, Sequence[str]]  # the languages of its document, by script
+    gate: float  # the confidence that its text must have
+    document_languages: Mapping[str, Sequence[str]]  # by script
 
 
 def read_pages(
     index: str, archive: Archive, tasks: Sequence[Task]
 ) -> Generator[Transcript | Exception, None, None]:
+    """Yield each page's judged transcript, or the error that kept it from being read."""
     for task in tasks:
         try:
             yield _read(index, archive, task)
@@ -71,12 +74,14 @@ def read_lines(index: str, task: Task, pixels: np.ndarray) -> tuple[list[TextLin
     page = found.page
     blocks = found.blocks()
     analysis = None
-    if blocks and not any(line.children for block in blocks for line in block.children):
+    has_words = any(line.children for block in blocks for line in block.children)
+    if blocks and not has_words:
         model, expect = _model(index, page.model)
         scan = Raster("page", lambda _: pixels, (pixels.shape[1], pixels.shape[0]))
         analysis = model.analyse(scan, expect=expect, words=True, segmentation=found.segmentation)
     blocks = blocks or bands(whole_page(page), pixels)
-    reader = PageReader(page, pixels, task.settings.table, task.settings.languages, task.known)
+    settings = task.settings
+    reader = PageReader(page, pixels, settings.table, settings.languages, task.document_languages)
     lines = reader.read(page_lines(page, blocks, found.segmentation, analysis))
     return lines, reader.recogniser.missing
 

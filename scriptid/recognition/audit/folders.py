@@ -21,11 +21,13 @@ _TEXT_FOLDER = re.compile(rf"(.*[._-])?({_KINDS}|texts)|ocr-d-(ocr|gt|cor)\b.*",
 _KIND_ENDING = re.compile(rf"[._-]({_KINDS}|djvu)$", re.I)
 MIRROR_DEPTH = 3  # `ocr/series/book` mirrors `images/series/book`
 
-Steps = tuple[Any, ...]
+Steps = tuple[Any, ...]  # as in `File.steps`: a stored file, and the way into its containers
 
 
 @dataclass
 class _Folder:
+    """What a folder holds that may be text: files, and folders with names such as `alto`."""
+
     texts: dict[str, list[File]] = field(default_factory=lambda: defaultdict(list))  # by `_key`
     text_folders: set[str] = field(default_factory=set)
 
@@ -40,7 +42,7 @@ class _Folder:
 
 
 class Folders:
-    """Keeps the latest listings, since pages come in their documents' order."""
+    """Finds text files. It keeps the latest listings, as pages come in their documents' order."""
 
     def __init__(self, opener: Opener) -> None:
         self._opener = opener
@@ -65,6 +67,7 @@ class Folders:
         return sorted(found, key=lambda file: (suffix_of(file.path) == "txt", file.path))
 
     def _places(self, scan: File, own: str) -> Iterator[str]:
+        """Yield the scan's `own` folder, the text folders in it, and its twins in text trees."""
         yield own
         yield from sorted(self._folder(scan, own).text_folders)
         images = own
@@ -76,26 +79,32 @@ class Folders:
             images = parent_of(images)
 
     def _folder(self, scan: File, path: str) -> _Folder:
+        """List a folder, which may lie in one of the containers that the scan is in."""
         for depth in reversed(range(1, len(scan.steps))):
             steps = scan.steps[:depth]
             if f"{path}/".startswith(f"{self._file(steps, scan.stored).path}/"):
-                return self._container(steps, scan.stored)[1][path]
+                _, folders = self._container(steps, scan.stored)
+                return folders[path]
         return self._stored(path)
 
     def _file(self, steps: Steps, stored: tuple[int, str]) -> File:
+        """Return the file that the steps lead to. `stored` is the outer file's size and version."""
         if len(steps) == 1:
             return File(steps[0], *stored)
-        if (member := self._container(steps[:-1], stored)[0].get(steps)) is None:
+        members, _ = self._container(steps[:-1], stored)
+        if steps not in members:
             raise Unavailable(CHANGED)
-        return member
+        return members[steps]
 
     def _list_container(
         self, steps: Steps, stored: tuple[int, str]
     ) -> tuple[dict[Steps, File], dict[str, _Folder]]:
+        """Return a container's members by their steps, and its folders by their paths."""
         members = self._opener.members(self._file(steps, stored))
         folders: dict[str, _Folder] = defaultdict(_Folder)
         for member in members:
-            folders[path := parent_of(member.path)].add_file(member)
+            path = parent_of(member.path)
+            folders[path].add_file(member)
             for _ in range(MIRROR_DEPTH):
                 folders[parent_of(path)].add_folder(path)
                 path = parent_of(path)
@@ -113,6 +122,9 @@ class Folders:
 
 
 def _key(name: str, folder: str) -> str:
-    """OCR-D starts a file's name with its folder's, as in `OCR-D-IMG/OCR-D-IMG_0001.tif`."""
+    """Return the form of a name in which a scan's and its text's are equal.
+
+    OCR-D starts a file's name with its folder's, as in `OCR-D-IMG/OCR-D-IMG_0001.tif`.
+    """
     own = name.removeprefix(name_of(folder)) if name.startswith("OCR-D-") else name
     return normalize("NFC", own).casefold()

@@ -29,9 +29,13 @@ from scriptid.storage.store import open_store
 _SHARES = pa.list_(pa.struct([("script", pa.string()), ("share", pa.float64())]))
 ROWS = pa.schema(
     [
-        *(("document", pa.string()), ("page", pa.int32())),
-        *(("image_scripts", _SHARES), ("text_scripts", _SHARES), ("text_source", pa.string())),
-        *(("source", pa.string()), ("page_id", pa.string())),
+        ("document", pa.string()),
+        ("page", pa.int32()),
+        ("image_scripts", _SHARES),
+        ("text_scripts", _SHARES),
+        ("text_source", pa.string()),
+        ("source", pa.string()),
+        ("page_id", pa.string()),
     ]
 )
 
@@ -74,7 +78,7 @@ class AuditShard:
         return sum(self.documents.values())
 
 
-class _Page(NamedTuple):
+class _PageToCompare(NamedTuple):
     page_id: str | None
     ref: PageRef
     scripts: tuple[Share, ...]
@@ -110,9 +114,10 @@ def _shards(index: str, patterns: Patterns, rate: float) -> list[AuditShard]:
 
 
 def audit_shard(run: Run, shard: AuditShard) -> AuditReport:
+    """Have workers compare a shard's pages with their text, and return those that disagree."""
     loaded = pages_without_text(open_store(shard.index), shard.number, shard.documents)
     pages = [
-        _Page(found.page.page_id, found.ref, found.page.scripts)
+        _PageToCompare(found.page.page_id, found.ref, found.page.scripts)
         for found in each_page(without_content(loaded))
         if can_be_checked(found.page.scripts)
     ]
@@ -148,27 +153,34 @@ def finish(run: Run, results: Sequence[AuditReport]) -> AuditReport:
 
 
 def compare_pages(
-    run: str, archive: Archive, pages: Sequence[_Page]
+    run: str, archive: Archive, pages: Sequence[_PageToCompare]
 ) -> Generator[dict[str, Any] | None, None, None]:
-    """Yield each page's row, which is empty if it agrees, or None if it has no text."""
+    """On a worker: yield each page's row. It is empty if the page agrees, and None without text."""
     for page_id, ref, image in pages:
         if (found := _finder(archive, run).find(ref)) is None:
             yield None
         elif disagree(image, text := scripts_of_text(found.text)):
-            place = {"document": ref.document, "page": ref.page, "source": ref.source}
-            scripts = {"image_scripts": _rounded(image), "text_scripts": _rounded(text)}
-            yield place | scripts | {"text_source": found.source, "page_id": page_id}
+            yield {
+                "document": ref.document,
+                "page": ref.page,
+                "image_scripts": _rounded(image),
+                "text_scripts": _rounded(text),
+                "text_source": found.source,
+                "source": ref.source,
+                "page_id": page_id,
+            }
         else:
             yield {}
 
 
 @lru_cache(1)
 def _finder(archive: Archive, run: str) -> TextFinder:
-    """A worker outlives a run, and must not keep that run's listings for the next."""
+    """`run` only keys the cache, so that a worker does not keep one run's listings for the next."""
     return TextFinder(archive)
 
 
 def _pack(rows: list[dict[str, Any] | None]) -> tuple[int, pa.Table]:
+    """Return how many of a batch's pages have no text, and the rows of those that disagree."""
     return rows.count(None), pa.Table.from_pylist([row for row in rows if row], ROWS)
 
 

@@ -24,7 +24,7 @@ _IMAGE_SET = re.compile(r"(.+?)_(?:(?:orig_|raw_)?(?:jp2|tif|jpg)|images)(?:\.zi
 
 class Text(NamedTuple):
     text: str
-    source: str
+    source: str  # the file that it is in
 
 
 class TextFinder:
@@ -35,10 +35,12 @@ class TextFinder:
         self._pdf = lru_cache(1)(self._open_pdf)
 
     def find(self, ref: PageRef) -> Text | None:
+        """Return a page's existing text, from the first place that has any."""
         return next(self._texts(ref), None)
 
     def _texts(self, ref: PageRef) -> Iterator[Text]:
-        scan, index = ref.file, max(ref.frame - 1, 0)
+        scan = ref.file
+        index = max(ref.frame - 1, 0)  # of the page in its file
         count = None if ref.frame > 0 else 1  # the pages of the scan's file, where known
         if suffix_of(scan.path) == "pdf":
             count, layer = self._layer(scan, index)
@@ -51,14 +53,21 @@ class TextFinder:
             # A book's text with other page breaks, or none, says nothing of any one page.
             if len(pages) == count or (count is None and len(pages) > max(index, 1)):
                 yield _text(pages[index], file)
-        if book := _IMAGE_SET.match(scan.path):
-            leaf = _leaf(scan.path)
-            for file in self._folders.texts_named(book[1], scan):
-                yield from (
-                    _text(p, file) for p in self._pages(file) if _leaf(p.image) == leaf != ""
-                )
+        yield from self._in_text_of_book(scan)
+
+    def _in_text_of_book(self, scan: File) -> Iterator[Text]:
+        """Yield the pages with the scan's leaf number, of a book from the Internet Archive."""
+        book = _IMAGE_SET.match(scan.path)
+        leaf = _leaf(scan.path)
+        if not (book and leaf):
+            return
+        for file in self._folders.texts_named(book[1], scan):
+            for page in self._pages(file):
+                if _leaf(page.image) == leaf:
+                    yield _text(page, file)
 
     def _layer(self, scan: File, index: int) -> tuple[int, str]:
+        """Return a PDF's number of pages, and the text of one of them."""
         with self._pdf(scan._replace(label=None, detail=())).document() as document:
             if index >= len(document):
                 raise Unavailable(CHANGED)
@@ -88,5 +97,6 @@ def _text(page: PageText, file: File) -> Text:
 
 
 def _leaf(path: str) -> str:
+    """Return the number that ends a file's name, at a fixed width, or else an empty string."""
     number = re.search(r"\d+$", stem_of(path))
     return number[0].zfill(8) if number else ""

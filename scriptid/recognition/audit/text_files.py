@@ -11,7 +11,8 @@ from scriptid.storage.blobs import Blob
 from scriptid.storage.names import suffix_of
 from scriptid.tables import text_of
 
-_XML_SUFFIXES, _HTML_SUFFIXES = {"xml", "alto"}, {"hocr", "html", "htm", "xhtml"}
+_XML_SUFFIXES = {"xml", "alto"}
+_HTML_SUFFIXES = {"hocr", "html", "htm", "xhtml"}
 SUFFIXES = {*_XML_SUFFIXES, *_HTML_SUFFIXES, "txt"}
 _IMAGE = re.compile(r"""\bimage\s+["']?([^"';]+)""")
 
@@ -29,8 +30,10 @@ def pages_in(name: str, blob: Blob) -> list[PageText]:
         return _of_xml(parse(blob))
     text = text_of(blob.whole(limits.METADATA_BYTES))
     if suffix in _HTML_SUFFIXES:
-        (parser := _Hocr()).feed(text)
+        parser = _Hocr()
+        parser.feed(text)
         return parser.pages
+    # Form feeds part the pages of plain text, and one may end the last.
     return [PageText([page]) for page in re.sub(r"\f\s?\Z", "", text).split("\f")]
 
 
@@ -42,18 +45,21 @@ def _of_xml(root: Element) -> list[PageText]:
                 for page in root.iterfind(".//{*}Page")
             ]
         case "PcGts":
-            # Each level repeats the text of the one below. A file of layout alone has no text.
-            levels = ("TextLine", "Word", "TextRegion")
-            found = (
-                root.findall(f".//{{*}}{level}/{{*}}TextEquiv/{{*}}Unicode") for level in levels
-            )
-            texts = ([each.text for each in level if each.text] for level in found)
-            return [PageText(parts) for parts in texts if parts][:1]
+            return _of_page_xml(root)
         case "DjVuXML":
             return [
                 PageText([word.text or "" for word in page.iter("WORD")], page.get("usemap", ""))
                 for page in root.iter("OBJECT")
             ]
+    return []
+
+
+def _of_page_xml(root: Element) -> list[PageText]:
+    """Each level repeats the text of the one below. A file of layout alone has no page of text."""
+    for level in "TextLine", "Word", "TextRegion":
+        elements = root.iterfind(f".//{{*}}{level}/{{*}}TextEquiv/{{*}}Unicode")
+        if parts := [element.text for element in elements if element.text]:
+            return [PageText(parts)]
     return []
 
 

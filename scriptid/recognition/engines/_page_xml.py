@@ -14,6 +14,7 @@ from scriptid.records import Page
 
 
 def request(crops: Sequence[Crop], image: Path, size: tuple[int, int]) -> bytes:
+    """Return PAGE XML with a line for each crop, on the page's `image` of this `size`."""
     lines = [Node(replace(crop.region(size), order=n)) for n, crop in enumerate(crops)]
     block = Node(replace(merged(lines).region, level="block"), lines)
     width, height = size
@@ -22,7 +23,7 @@ def request(crops: Sequence[Crop], image: Path, size: tuple[int, int]) -> bytes:
 
 
 def answers(document: bytes, crops: Sequence[Crop]) -> list[list[Word]]:
-    """Lines are known by their `id`. One that the program has left out has no text."""
+    """Return each crop's words. Lines are known by their `id`, and one that is gone has none."""
     lines = {line.get("id"): line for line in fromstring(document).iterfind(".//{*}TextLine")}
     own = [lines.get(f"line{number}") for number in range(len(crops))]
     if all(line is None for line in own):
@@ -33,6 +34,7 @@ def answers(document: bytes, crops: Sequence[Crop]) -> list[list[Word]]:
 
 
 def _words(line: Element, crop: Crop) -> list[Word]:
+    """Return the line's Word elements, unless their text differs from the line's own."""
     whole = _texts(line)
     placed = [
         replace(word, span=_span(element, crop))
@@ -44,7 +46,7 @@ def _words(line: Element, crop: Crop) -> list[Word]:
 
 
 def _texts(element: Element) -> list[Word]:
-    """Of several readings, the schema makes the one with the lowest index the main one."""
+    """Return the words of an element's main reading, which is the one with the lowest index."""
     readings = element.findall("{*}TextEquiv")
     if (main := min(readings, key=lambda each: int(each.get("index", 0)), default=None)) is None:
         return []
@@ -56,5 +58,6 @@ def _texts(element: Element) -> list[Word]:
 
 def _span(word: Element, crop: Crop) -> tuple[float, float] | None:
     coords = word.find("{*}Coords")
-    pairs = [] if coords is None else [p.partition(",") for p in coords.get("points", "").split()]
+    points = [] if coords is None else coords.get("points", "").split()
+    pairs = [point.partition(",") for point in points]
     return crop.span_on_page([(float(x), float(y)) for x, _, y in pairs]) if pairs else None

@@ -42,14 +42,18 @@ class _Call:
     """A route's command, with one time limit over all its runs for a page."""
 
     def __init__(self, route: Route) -> None:
-        self._route, self._deadline = route, time.monotonic() + route.timeout
+        self._route = route
+        self._deadline = time.monotonic() + route.timeout
         self.placeholders = {name for part in route.command for name in PLACEHOLDER.findall(part)}
 
     def failure(self, cause: str) -> UnreadablePage:
         return UnreadablePage(f"{self._route.command[0]} {cause}")
 
     def run(self, files: Mapping[str, Path], images: Sequence[Path] = ()) -> bytes:
-        """Return what it has written to its {output} if it has one, or else what it has printed."""
+        """Run it once, with these files for its placeholders and `images` for {images}.
+
+        Return what it has written to its {output} if it has one, or else what it has printed.
+        """
         values = {name: str(file) for name, file in files.items()}
         values["model"] = next(iter(self._route.model), "")
         arguments: list[str] = []
@@ -58,14 +62,15 @@ class _Call:
                 arguments += map(str, images)
             else:
                 arguments.append(PLACEHOLDER.sub(lambda name: values[name[1]], part))
-        printed, complaint = self._finish(arguments)
+        printed, complaint = self._execute(arguments)
         if "output" not in self.placeholders:
             return printed
         if not files["output"].is_file():
             raise self.failure(f"wrote no output file: {complaint}")
         return files["output"].read_bytes()
 
-    def _finish(self, arguments: list[str]) -> tuple[bytes, str]:
+    def _execute(self, arguments: list[str]) -> tuple[bytes, str]:
+        """Return the program's standard output, and the last words that may explain a failure."""
         # Files, since a pipe stays open for as long as any child of the program lives.
         with TemporaryFile() as out, TemporaryFile() as err:
             try:
@@ -83,7 +88,7 @@ class _Call:
             except subprocess.TimeoutExpired as error:
                 raise self.failure(f"was not done in {self._route.timeout:g} seconds") from error
             finally:
-                _end(process)
+                _kill(process)
             out.seek(0)
             err.seek(0)
             printed = out.read()
@@ -95,7 +100,7 @@ class _Call:
         return printed, complaint
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
     """Kill a program that is still running, with all that it has started."""
     if process.poll() is None:
         parent = psutil.Process(process.pid)
@@ -106,6 +111,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 def _read_lines(call: _Call, folder: Path, crops: Sequence[Crop]) -> list[str]:
+    """Give the program an image of each crop, and return each one's text."""
     images = [folder / f"{number:05}.png" for number in range(len(crops))]
     for crop, file in zip(crops, images, strict=True):
         Image.fromarray(crop.image()).save(file)
@@ -126,8 +132,11 @@ def _read_lines(call: _Call, folder: Path, crops: Sequence[Crop]) -> list[str]:
 def _read_page(
     call: _Call, folder: Path, crops: Sequence[Crop], page: np.ndarray
 ) -> list[list[Word]]:
-    (image := Image.fromarray(page)).save(file := folder / "page.png", compress_level=1)
-    (given := folder / "page.xml").write_bytes(_page_xml.request(crops, file, image.size))
+    """Give the program the page's image and PAGE XML, and return each crop's words."""
+    image = Image.fromarray(page)
+    image.save(folder / "page.png", compress_level=1)
+    given = folder / "page.xml"
+    given.write_bytes(_page_xml.request(crops, folder / "page.png", image.size))
     answer = call.run({"page": given, "output": folder / "output.xml"})
     try:
         return _page_xml.answers(answer, crops)

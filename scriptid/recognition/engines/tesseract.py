@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scriptid.errors import UnreadablePage
+from scriptid.recognition.reading.confidence import mean_word_confidence
 from scriptid.recognition.reading.crops import Crop, Word, fit_of
 from scriptid.recognition.reading.misreadings import mended
 from scriptid.recognition.reading.word_spans import fitted, has_right_to_left_letters
@@ -25,7 +26,7 @@ from scriptid.recognition.routes import Route
 
 PACKAGE = "tesseract-ocr"
 MODELS_HELD = 20  # most take 10 to 30 MB of memory, and Latin 100
-WIDE_GAP = 18  # columns of a strip
+WIDE_GAP = 18  # columns of a strip: a narrower gap in Chinese or Japanese is no space
 SETTINGS = {
     "preserve_interword_spaces": "1",  # or it puts one between the letters of Thai and Korean
     "tessedit_do_invert": "0",  # crops are dark on light, so spare it a second try
@@ -68,6 +69,7 @@ ENGINE = Tesseract()
 
 
 def models_folder() -> Path | None:
+    """Return the folder of Tesseract's models, or None if it is not installed."""
     if named := os.environ.get("TESSDATA_PREFIX"):
         return Path(named)
     return _folder_of(program) if (program := shutil.which("tesseract")) else None
@@ -79,9 +81,8 @@ def _folder_of(program: str) -> Path | None:
     if quoted := re.search(b'"(.+)"', listing):
         return Path(os.fsdecode(quoted[1]))
     # Tesseract 4 does not say.
-    return max(
-        Path(program).parents[1].glob("share/tess*/**/eng.traineddata"), default=Path()
-    ).parent
+    english = Path(program).parents[1].glob("share/tess*/**/eng.traineddata")
+    return max(english, default=Path()).parent
 
 
 def installed() -> frozenset[str]:
@@ -92,7 +93,10 @@ def installed() -> frozenset[str]:
 
 
 def _model(route: Route) -> tuple[Path, str] | None:
-    """Return the folder and the first of its names that is installed. A plus joins several."""
+    """Return the models' folder, and the first of the route's names that is installed in it.
+
+    A name may join several models with plus signs.
+    """
     folder = models_folder()
     for name in route.model:
         if folder and all((folder / f"{part}.traineddata").is_file() for part in name.split("+")):
@@ -102,18 +106,19 @@ def _model(route: Route) -> tuple[Path, str] | None:
 
 @lru_cache(MODELS_HELD)
 def _loaded(model: tuple[Path, str]) -> Any:
+    """Return tesserocr's handle for a model."""
     from tesserocr import PSM, PyTessBaseAPI
 
     folder, name = model
     # A vertical model asks for the horizontal one beside it, which would only slow it down.
     names = f"{name}+~{name.removesuffix('_vert')}" if name.endswith("_vert") else name
     try:
-        # A raw line is read as it is given. Other modes cut it up again, and lose words.
         api = PyTessBaseAPI(str(folder), names, variables=SETTINGS)
     except RuntimeError as error:
         raise UnreadablePage(
             f"Tesseract cannot load the model {name} in {folder}: install it again"
         ) from error
+    # A raw line is read as it is given. Other modes cut it up again, and lose words.
     api.SetPageSegMode(PSM.RAW_LINE)
     return api
 
@@ -165,7 +170,8 @@ def _pieces(api: Any) -> Iterator[Piece]:
 
 def _joined(pieces: Sequence[Word], line: str, crop: Crop) -> list[Word]:
     """Join the pieces that no space parts in the line's text."""
-    groups, rest = list[list[Word]](), line.translate(_DIRECTION_MARKS)
+    groups: list[list[Word]] = []
+    rest = line.translate(_DIRECTION_MARKS)
     for piece in pieces:
         space, _, rest = rest.partition(piece.text)
         if groups and (not space or _is_false_space(groups[-1][-1], piece, crop)):
@@ -179,13 +185,12 @@ def _is_false_space(before: Word, after: Word, crop: Crop) -> bool:
     """Tesseract parts Chinese and Japanese words, where the page has no gap."""
     if not (before.span and after.span and _UNSPACED.match(before.text[-1] + after.text)):
         return False
-    return crop.strip.widest_gap(sum(before.span) / 2, sum(after.span) / 2) < WIDE_GAP or (
-        not (before.text[-1] + after.text[0]).isalpha()  # a stop fills little of its square
-    )
+    if not (before.text[-1] + after.text[0]).isalpha():  # a stop fills little of its square
+        return True
+    return crop.strip.widest_gap(fmean(before.span), fmean(after.span)) < WIDE_GAP
 
 
 def _as_one(pieces: list[Word]) -> Word:
     text = "".join(piece.text for piece in pieces)
     columns = [column for piece in pieces for column in piece.span or ()]
-    confidence = sum((piece.confidence or 0) * len(piece.text) for piece in pieces) / len(text)
-    return Word(text, confidence, (min(columns), max(columns)), fit_of(pieces))
+    return Word(text, mean_word_confidence(pieces), (min(columns), max(columns)), fit_of(pieces))

@@ -88,7 +88,7 @@ def _boxed(word: Word, run: ReadRun, page_size: Sequence[int]) -> TextWord:
     """Return a word with the upright box around its ink, kept inside the page."""
     crop = run.crop
     start, end = word.span or crop.span
-    without_ink = start, crop.box[1], end, crop.box[3]
+    without_ink = start, crop.box.top, end, crop.box.bottom
     left, top, right, bottom = crop.strip.ink_box(start, end) or without_ink
     corners = crop.strip.on_page([left, right, right, left], [top, top, bottom, bottom])
     x, y = np.clip(corners.min(axis=0), 0, np.subtract(page_size, 1)).astype(int).tolist()

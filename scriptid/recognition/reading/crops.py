@@ -6,19 +6,21 @@ from typing import Self
 
 import numpy as np
 
-from scriptid.recognition.reading.strips import SIDE_MARGIN, Strip
+from scriptid.recognition.reading.strips import SIDE_MARGIN, Edges, Strip
 from scriptid.records import Points, Region
 
-BASELINE_INK = 0.9  # of a crop's ink lies above its baseline
+POINT_SPACING = 200  # columns of a strip, between the points of a crop's baseline
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """A word as an engine has read it."""
+
     text: str  # with no space in it
     confidence: float | None = None  # from 0 to 1
     span: tuple[float, float] | None = None  # its first and last column in the crop's strip
-    # How well the model's letters fit the image, from 0 to 1. It decides between two models, which
-    # `confidence`, being that of the worst letter, does less well.
+    # The mean confidence of its letters, which only Tesseract gives. It decides between two models
+    # better than `confidence`, which is that of the worst letter.
     fit: float = 0.0
 
 
@@ -28,7 +30,7 @@ class Crop:
 
     line: Region
     strip: Strip
-    box: tuple[int, int, int, int]  # left, top, right and bottom in the strip
+    box: Edges  # of its ink, in the strip
     script: str
     padding: int = 0  # further blank rows above and below its image
 
@@ -39,27 +41,30 @@ class Crop:
         return cls(line, strip, box, script) if box else None
 
     def part(self, start: float, end: float) -> Self | None:
-        return self.of(
-            self.line, self.strip, max(start, self.box[0]), min(end, self.box[2]), self.script
-        )
+        """Return what lies between two columns of its strip, or None if there is no ink."""
+        start = max(start, self.box.left)
+        end = min(end, self.box.right)
+        return self.of(self.line, self.strip, start, end, self.script)
 
     @property
     def span(self) -> tuple[int, int]:
         """Its left and right edges in the strip."""
-        return self.box[0], self.box[2]
+        return self.box.left, self.box.right
 
     @property
     def width(self) -> int:
-        return self.box[2] - self.box[0]
+        return self.box.right - self.box.left
 
     def image(self) -> np.ndarray:
         """Return it straight, in gray, and dark on white."""
-        rows = self.padding, self.padding
-        return np.pad(self.strip.framed(self.box), (rows, (0, 0)), constant_values=255)
+        image = self.strip.framed(self.box)
+        if not self.padding:
+            return image
+        return np.pad(image, [(self.padding, self.padding), (0, 0)], constant_values=255)
 
     def span_in_image(self, left: float, right: float) -> tuple[float, float]:
         """Return the `Word.span` for two columns of `image`."""
-        return left + self.box[0] - SIDE_MARGIN, right + self.box[0] - SIDE_MARGIN
+        return left + self.box.left - SIDE_MARGIN, right + self.box.left - SIDE_MARGIN
 
     def span_on_page(self, points: Iterable[Sequence[float]]) -> tuple[float, float]:
         """Return the `Word.span` for an outline on the page."""
@@ -69,17 +74,17 @@ class Crop:
     def region(self, size: tuple[int, int]) -> Region:
         """Return its place on a page of this size, with a baseline and a polygon."""
         left, top, right, bottom = self.box
-        columns = np.linspace(left, right, 2 + self.width // 200).tolist()
+        columns = np.linspace(left, right, 2 + self.width // POINT_SPACING).tolist()
 
         def along(row: float) -> Points:
             points = np.rint(self.strip.on_page(columns, [row] * len(columns)))
             points = np.clip(points, 0, np.subtract(size, 1))  # kraken drops a line that leaves it
             return tuple(map(tuple, points.astype(int).tolist()))
 
-        above = np.cumsum(self.strip.ink[:, left:right].sum(axis=1))
-        baseline = along(int(np.searchsorted(above, BASELINE_INK * above[-1])))
+        baseline = along(self.strip.baseline(left, right))
         polygon = along(top - 1) + along(bottom + 1)[::-1]
-        (x, y), (far_x, far_y) = np.min(polygon, axis=0).tolist(), np.max(polygon, axis=0).tolist()
+        x, y = np.min(polygon, axis=0).tolist()
+        far_x, far_y = np.max(polygon, axis=0).tolist()
         return replace(
             self.line,
             x=x,
@@ -97,5 +102,6 @@ def text_of(words: Iterable[Word]) -> str:
 
 
 def fit_of(words: Sequence[Word]) -> float:
-    """Return the mean over their letters, or 0 if there are none."""
-    return sum(w.fit * len(w.text) for w in words) / max(sum(len(w.text) for w in words), 1)
+    """Return the mean `Word.fit` of their letters, or 0 if there are none."""
+    letters = sum(len(word.text) for word in words)
+    return sum(word.fit * len(word.text) for word in words) / max(letters, 1)

@@ -12,26 +12,29 @@ from scriptid.recognition.reading.strips import HEIGHT, Strip
 from scriptid.vision.lines import Line
 
 WITH_CAPITALS = {"Latn", "Latf", "Cyrl", "Grek", "Armn", "Copt"}
-# These lengths are in heights of the first line, from the middle of its start.
-AROUND = np.array([(-6, -2.2), (5, -2.2), (5, 6), (-6, 6)])  # where a capital is sought
-HIGHEST, LOWEST = -2, -0.1  # its top
-SHALLOWEST = 1.0  # its foot, which reaches the second line
-FARTHEST, INSIDE = -1.5, 0.6  # its right edge at the least, and its left edge at the most
+# These lengths are in heights of the first line. Places are measured from the middle of its start,
+# along the line and down the page.
+SHORTEST_LINE = 5
+SEARCH_AREA = np.array([(-6, -2.2), (5, -2.2), (5, 6), (-6, 6)])
+HIGHEST_TOP, LOWEST_TOP = -2, -0.1
+HIGHEST_FOOT = 1.0  # a capital reaches the second line
+EARLIEST_END = -1.5  # of a capital's right edge
+LATEST_START = 0.6  # of its left edge
 BENT_START = 10  # of the line, which the capital may have pulled aside
 ROOM = 1.5  # that the line is lengthened by, to take the capital
-NARROWEST, WIDEST = 0.15, 1.7  # times its own height
+
+NARROWEST, WIDEST = 0.15, 1.7  # a capital's width over its height
 BOLDER = 1.5  # than the text. A descender that touches an ascender is as tall, but no bolder
 MOST_HOLES = 4  # a picture has more
 # These are in pixels of a strip.
 CAPITAL_HEIGHT = round(0.68 * HEIGHT)
 LETTER_GAP = 3
 START_SLACK = 6  # by which a line's first letter may lie before it
-BASELINE_INK = 0.93  # of a line's ink lies above its baseline
 
 
 @dataclass(frozen=True)
 class Capital:
-    place: tuple[slice, slice]  # of the page
+    place: tuple[slice, slice]  # the rows and columns of the page around it
     ink: np.ndarray  # which pixels of that place it covers
     paper: int  # their tone without it
 
@@ -42,32 +45,60 @@ class Capital:
 
 def capital_before(line: Line, pixels: np.ndarray) -> Capital | None:
     """Return the drop capital that a line starts with, if it has one."""
+    if line.length <= SHORTEST_LINE * line.height:
+        return None
     start = line.centerline[0]
     along = (line.centerline[-1] - start) / line.length
     axes = np.array([along, (-along[1], along[0])])
-    corners = np.clip(start + line.height * AROUND @ axes, 0, pixels.shape[::-1]).astype(int)
-    (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
-    part = pixels[top:bottom, left:right]
-    if min(part.shape) < 8:
+    corners = np.clip(start + line.height * SEARCH_AREA @ axes, 0, pixels.shape[::-1]).astype(int)
+    left, top = corners.min(axis=0)
+    right, bottom = corners.max(axis=0)
+    place = slice(top, bottom), slice(left, right)
+    if not pixels[place].size:
         return None
-    dark = cv2.threshold(part, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    _, marks, stats, _ = cv2.connectedComponentsWithStats(dark)
-    low, high = stats[:, :2], stats[:, :2] + stats[:, 2:4]
-    is_whole = (low > 0).all(axis=1) & (high < part.shape[::-1]).all(axis=1)
-    ends = (np.stack([low, high]) + (left, top) - start) @ axes.T / line.height
-    (before, above), (after, below) = ends.min(axis=0).T, ends.max(axis=0).T
-    shape = (after - before) / (below - above)
-    is_placed = (above > HIGHEST) & (above < LOWEST) & (below > SHALLOWEST)
-    is_placed &= (after > FARTHEST) & (before < INSIDE) & (shape > NARROWEST) & (shape < WIDEST)
-    for mark in np.flatnonzero(is_whole & is_placed):
-        ink = marks == mark
-        if _is_letter(ink, dark.view(bool) & ~ink):
-            paper = int(np.median(part[dark == 0]))
-            return Capital((slice(top, bottom), slice(left, right)), ink, paper)
+    dark = cv2.threshold(pixels[place], 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    for outline in _large_marks(dark, line.height):
+        in_heights = (outline + (left, top) - start) @ axes.T / line.height
+        if not _lies_like_a_capital(in_heights):
+            continue
+        marked = cv2.floodFill(dark.copy(), None, outline[0].tolist(), (2,), flags=8)[1]
+        if _is_bold_letter(ink=marked == 2, text=marked == 1):
+            return Capital(place, ink=marked == 2, paper=int(np.median(pixels[place][dark == 0])))
     return None
 
 
-def _is_letter(ink: np.ndarray, text: np.ndarray) -> bool:
+def _large_marks(dark: np.ndarray, least_size: float) -> list[np.ndarray]:
+    """Return the outer outlines of the marks that are at least so large, and touch no edge."""
+    outlines, hierarchy = cv2.findContours(dark, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    rows, columns = dark.shape
+    large = []
+    for number, outline in enumerate(outlines):
+        x, y, width, height = cv2.boundingRect(outline)
+        if max(width, height) < least_size:
+            continue
+        is_hole = hierarchy[0, number, 3] >= 0  # it has a parent
+        is_inside = x > 0 and y > 0 and x + width < columns and y + height < rows
+        if is_inside and not is_hole:
+            large.append(outline[:, 0])
+    return large
+
+
+def _lies_like_a_capital(outline: np.ndarray) -> bool:
+    """The outline is in heights of the line, from the middle of its start."""
+    left, top = outline.min(axis=0)
+    right, foot = outline.max(axis=0)
+    return bool(
+        HIGHEST_TOP < top < LOWEST_TOP
+        and foot > HIGHEST_FOOT
+        and left < LATEST_START
+        and right > EARLIEST_END
+        and NARROWEST < (right - left) / (foot - top) < WIDEST
+    )
+
+
+def _is_bold_letter(ink: np.ndarray, text: np.ndarray) -> bool:
+    """Say whether a mark is a letter with thicker strokes than the `text` around it."""
+    # OpenCV counts the mark itself, and the paper around it.
     holes = cv2.connectedComponents((~ink).view(np.uint8), connectivity=4)[0] - 2
     return holes <= MOST_HOLES and bool(text.any()) and _stroke(ink) > BOLDER * _stroke(text)
 
@@ -92,21 +123,25 @@ def with_room(line: Line) -> Line:
 def with_capital(strip: Strip, line: Line, capital: Capital) -> Strip:
     """Return the strip of a line `with_room`, with the capital just before its first letter."""
     start = max(round(strip.column_of(*line.points[0])) - START_SLACK, 0)
-    rest = strip.ink_box(start, strip.ink.shape[1])
-    if rest is None:
+    text_box = strip.ink_box(start, strip.width)
+    if text_box is None or text_box.left <= LETTER_GAP:
         return strip
-    upright = np.ascontiguousarray(np.rot90(capital.ink, line.quarter)).view(np.uint8)
-    x, y, width, height = cv2.boundingRect(upright)
-    above = strip.ink[:, start:].sum(axis=1).cumsum()
-    baseline = max(int(np.searchsorted(above, BASELINE_INK * above[-1])), CAPITAL_HEIGHT)
-    end = rest[0] - LETTER_GAP
-    size = int(np.clip(CAPITAL_HEIGHT * width / height, 1, end)), CAPITAL_HEIGHT
-    letter = 255 * upright[y : y + height, x : x + width]
-    small = cv2.resize(letter, size, interpolation=cv2.INTER_AREA)
-    image, ink = strip.image.copy(), strip.ink.copy()
+    right = text_box.left - LETTER_GAP
+    baseline = max(strip.baseline(start, strip.width), CAPITAL_HEIGHT)
+    letter = _shrunk(np.rot90(capital.ink, line.quarter), most_width=right)
+    place = slice(baseline - CAPITAL_HEIGHT, baseline), slice(right - letter.shape[1], right)
+    image = strip.image.copy()
     image[:, :start] = 255
+    image[place] = 255 - letter
+    ink = strip.ink.copy()
     ink[:, :start] = 0
-    place = slice(baseline - CAPITAL_HEIGHT, baseline), slice(end - size[0], end)
-    image[place] = 255 - small
-    ink[place] = small > 127
+    ink[place] = letter > 127
     return replace(strip, image=image, ink=ink)
+
+
+def _shrunk(ink: np.ndarray, most_width: int) -> np.ndarray:
+    """Return a letter at the height of a strip's capitals, white on black."""
+    letter = 255 * np.ascontiguousarray(ink).view(np.uint8)
+    x, y, width, height = cv2.boundingRect(letter)
+    size = int(np.clip(CAPITAL_HEIGHT * width / height, 1, most_width)), CAPITAL_HEIGHT
+    return cv2.resize(letter[y : y + height, x : x + width], size, interpolation=cv2.INTER_AREA)

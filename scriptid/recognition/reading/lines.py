@@ -9,17 +9,18 @@ import numpy as np
 
 from scriptid.exports.content import Node
 from scriptid.exports.geometry import turned_corners
-from scriptid.records import Analysis, Page, Region, overlap
+from scriptid.records import SAME_LINE, Analysis, Page, Region, intersection_over_union
 from scriptid.vision.detection.segmentation import unpack
 from scriptid.vision.lines import Line
 
-SAME_LINE = 0.5  # of the larger box, that two boxes of one line share
 FAINT_ROW = 0.05  # of the darkest row's ink: a row with less lies between lines
 LOWEST_BAND = 8  # pixels
 
 
 @dataclass(frozen=True)
 class PageLine:
+    """All that is needed to read one line."""
+
     region: Region
     shape: Line
     words: Sequence[Region]
@@ -29,76 +30,109 @@ class PageLine:
 def page_lines(
     page: Page, blocks: Sequence[Node], segmentation: bytes | None, analysis: Analysis | None
 ) -> list[PageLine]:
-    """Return them in reading order. An `analysis` supplies the words that the index lacks."""
+    """Return the blocks' lines in reading order.
+
+    The stored `segmentation` has their shapes. A new `analysis` of the page supplies their words,
+    if the index has none.
+    """
     shapes = unpack(segmentation)[1] if segmentation else []
     shape_boxes = np.array([cv2.boundingRect(shape.outline().astype("f4")) for shape in shapes])
-    fresh = [region for region in analysis.regions if region.level == "line"] if analysis else []
-    fresh_boxes, words = np.array([line.box for line in fresh]), defaultdict(list)
-    for region in analysis.regions if analysis else ():
-        if region.level == "word":
-            words[region.parent].append(region)
-    # A person's correction of the page's script or a line's holds for its words too.
-    renamed = {analysis.script: page.script or ""} if analysis and page.corrected else {}
-
-    found = []
+    new_words = _NewWords(page, analysis) if analysis else None
+    lines = []
     for block in blocks:
         for node in block.children:
-            line, own = node.region, [word.region for word in node.children]
-            same = _same_line(line, fresh_boxes)
-            if not own and same is not None and _runs_along(fresh[same].angle, line.angle):
-                is_corrected = page.corrected and line.confidence == 1
-                names = renamed | ({fresh[same].script: line.script} if is_corrected else {})
-                own = [_renamed(word, names) for word in words[fresh[same].order]]
+            line = node.region
+            words = [word.region for word in node.children]
+            if new_words and not words:
+                words = new_words.of(line)
             traced = _same_line(line, shape_boxes)
             shape = _shape(line, None if traced is None else shapes[traced])
-            found.append(PageLine(line, shape, own, block.region))
-    return found
+            lines.append(PageLine(line, shape, words, block.region))
+    return lines
+
+
+class _NewWords:
+    """The words that a new analysis has found in each stored line."""
+
+    def __init__(self, page: Page, analysis: Analysis) -> None:
+        self._page = page
+        self._main_script = analysis.script
+        self._lines = [region for region in analysis.regions if region.level == "line"]
+        self._boxes = np.array([line.box for line in self._lines])
+        self._by_line = defaultdict(list)
+        for region in analysis.regions:
+            if region.level == "word":
+                self._by_line[region.parent].append(region)
+
+    def of(self, stored: Region) -> list[Region]:
+        """A person's correction of the page's script, or of the line's, holds for its words too."""
+        number = _same_line(stored, self._boxes)
+        if number is None or not _runs_along(self._lines[number].angle, stored.angle):
+            return []
+        new = self._lines[number]
+        corrected = {}  # the model's scripts, with what a person has put in their place
+        if self._page.corrected:
+            corrected[self._main_script] = self._page.script or ""
+            if stored.confidence == 1:
+                corrected[new.script] = stored.script
+        return [
+            replace(word, script=corrected[word.script], confidence=1.0)
+            if word.script in corrected
+            else word
+            for word in self._by_line[new.order]
+        ]
 
 
 def bands(whole: Region, pixels: np.ndarray) -> list[Node]:
     """Return a block of the inked bands of a page that has a script, yet no lines in the index."""
     dark = cv2.threshold(pixels, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    is_sideways = round(whole.angle / 90) % 2
-    dark = (dark.T if is_sideways else dark) ^ (dark.mean() > 0.5)
-    rows = dark.sum(axis=1)
-    edges = np.flatnonzero(np.diff(rows > FAINT_ROW * rows.max(), prepend=False, append=False))
-    lines = list[Node]()
-    for top, bottom in edges.reshape(-1, 2).tolist()[:: -1 if whole.angle in (90, 180) else 1]:
-        if bottom - top >= LOWEST_BAND:
-            x, _, width, height = cv2.boundingRect(np.ascontiguousarray(dark[top:bottom]))
-            x, y, width, height = (
-                (top, x, height, width) if is_sideways else (x, top, width, height)
-            )
-            lines.append(
-                Node(replace(whole, x=x, y=y, width=width, height=height, order=len(lines)))
-            )
+    if dark.mean() > 0.5:  # light letters on a dark page
+        dark = 1 - dark
+    is_sideways = whole.angle in (90, 270)
+    if is_sideways:
+        dark = dark.T
+    row_ink = dark.sum(axis=1)
+    edges = np.flatnonzero(np.diff(row_ink > FAINT_ROW * row_ink.max(), prepend=0, append=0))
+    tops_and_bottoms = edges.reshape(-1, 2).tolist()
+    if whole.angle in (90, 180):  # the first line is at the right or at the foot
+        tops_and_bottoms.reverse()
+    lines: list[Node] = []
+    for top, bottom in tops_and_bottoms:
+        if bottom - top < LOWEST_BAND:
+            continue
+        start, _, length, height = cv2.boundingRect(np.ascontiguousarray(dark[top:bottom]))
+        if is_sideways:
+            band = replace(whole, x=top, y=start, width=height, height=length)
+        else:
+            band = replace(whole, x=start, y=top, width=length, height=height)
+        lines.append(Node(replace(band, order=len(lines))))
     return [Node(whole, lines)]
 
 
-def _renamed(word: Region, names: dict[str, str]) -> Region:
-    return (
-        replace(word, script=names[word.script], confidence=1.0) if word.script in names else word
-    )
-
-
 def _same_line(line: Region, boxes: np.ndarray) -> int | None:
+    """Return the number of the box that is this line's, if any is."""
     if not len(boxes):
         return None
-    number = int(abs(boxes - line.box).sum(axis=1).argmin())
-    box = boxes[number].tolist()
-    larger = max(box[2] * box[3], line.width * line.height)
-    return number if overlap(box, line.box) >= SAME_LINE * larger else None
+    nearest = int(abs(boxes - line.box).sum(axis=1).argmin())
+    is_same = intersection_over_union(boxes[nearest].tolist(), line.box) >= SAME_LINE
+    return nearest if is_same else None
 
 
 def _runs_along(angle: float, other: float) -> bool:
+    """Say whether two directions, in degrees, are within an eighth of a turn."""
     return abs((angle - other + 180) % 360 - 180) < 45
 
 
 def _shape(line: Region, traced: Line | None) -> Line:
     """Return the line's shape, running as its letters do. A line that a person drew is straight."""
     is_column = line.direction == "ttb"
+    direction = line.angle + 90 if is_column else line.angle
     for shape in (traced, traced.reversed()) if traced else ():
-        if _runs_along(shape.angle, line.angle + 90 * is_column):
+        if _runs_along(shape.angle, direction):
             return shape
-    a, b, c, d = np.roll(np.array(turned_corners(line), float), -is_column, axis=0)
-    return Line(np.array([a + d, b + c]) / 2, float(np.hypot(*(d - a))))
+    corners = np.array(turned_corners(line), float)  # clockwise from the letters' top left
+    if is_column:
+        corners = np.roll(corners, -1, axis=0)
+    start_above, end_above, end_below, start_below = corners
+    centerline = np.array([start_above + start_below, end_above + end_below]) / 2
+    return Line(centerline, height=float(np.hypot(*(start_below - start_above))))

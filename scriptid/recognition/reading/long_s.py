@@ -13,11 +13,14 @@ from scriptid.recognition.reading.crops import Word, text_of
 
 LONG_S = "\u017f"
 # Inside words, every language has more s than f. The long s took the place of nearly all of them.
-F_RATIO, LEAST_FS = 2, 8
-_INNER_S, _INNER_F = re.compile("s(?=[a-z])"), re.compile("f(?=[a-z])")
+F_RATIO = 2
+LEAST_FS = 8
+_INNER_S = re.compile("s(?=[a-z])")
+_INNER_F = re.compile("f(?=[a-z])")
 
 
 def has_long_s(text: str) -> bool:
+    """Say whether a text has so many f inside its words that most must be a misread long s."""
     return len(_INNER_F.findall(text)) >= max(F_RATIO * len(_INNER_S.findall(text)), LEAST_FS)
 
 
@@ -27,7 +30,8 @@ def may_have_long_s(word: Word) -> bool:
 
 def with_long_s(words: Sequence[Word], other: Sequence[Word]) -> list[Word]:
     """Return the words with a long s for each f where the `other` reading has one."""
-    ours, theirs = text_of(words), text_of(other)
+    ours = text_of(words)
+    theirs = text_of(other)
     letters = [*ours]
     matcher = SequenceMatcher(None, ours, theirs.replace(LONG_S, "f"), autojunk=False)
     for start, their_start, size in matcher.get_matching_blocks():

@@ -22,7 +22,7 @@ _IN_A_WORD = re.compile(r"(?<=[^\W\d])[<>]|^<(?=[a-zäöü])")
 
 
 def mended(words: Sequence[Word], script: str) -> list[Word]:
-    """`words` are those of one line."""
+    """Restore the commas in one line of Arabic script, or the ch and ck in one of Fraktur."""
     if script in ("Arab", "Aran"):
         has_quotation = "«" in text_of(words)
         return [replace(word, text=_with_comma(word.text, has_quotation)) for word in words]
@@ -32,7 +32,7 @@ def mended(words: Sequence[Word], script: str) -> list[Word]:
 
 
 def _with_comma(text: str, has_quotation: bool) -> str:
-    """No model for the Arabic script has its comma."""
+    """No model has the Arabic comma, so a word ends in a hamza, a quote or a Latin comma."""
     if not text.removesuffix(_HAMZA).endswith(_WITH_HAMZA):
         text = _FALSE_HAMZA.sub(ARABIC_COMMA, text)
     if not has_quotation:

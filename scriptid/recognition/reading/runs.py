@@ -12,43 +12,63 @@ T = TypeVar("T")
 
 
 def runs_of(
-    line: Region, strip: Strip, words: Sequence[tuple[Region, str | None]], host: str
+    line: Region, strip: Strip, words: Sequence[tuple[Region, str | None]], main_script: str
 ) -> list[Crop]:
     """Return a line's runs from left to right, given the script that each word is to be read in.
 
-    A word with none, such as a number, goes with the `host` script if that is beside it.
+    A word with none, such as a number, goes with the page's `main_script` if that is beside it.
     """
-    placed = sorted(((_span(word, strip), script) for word, script in words), key=lambda p: p[0])
-    scripts = _filled([script for _, script in placed], host, line.script)
-    if not scripts:
-        scripts, placed = [line.script], [((0, 0), None)]
-    changes = [n for n in range(1, len(scripts)) if scripts[n] != scripts[n - 1]]
-    gaps = [strip.gap_near((placed[n - 1][0][1] + placed[n][0][0]) / 2) for n in changes]
-    bounds = pairwise([0, *sorted(gaps), strip.image.shape[1]])
+    placed = [(_span(word, strip), script) for word, script in words]
+    placed.sort(key=lambda pair: pair[0])
+    spans = [span for span, _ in placed]
+    word_scripts = _filled([script for _, script in placed], main_script, line.script)
+
+    run_scripts = word_scripts[:1] or [line.script]
+    cuts = []
+    for ((_, end), (start, _)), script in zip(pairwise(spans), word_scripts[1:], strict=True):
+        if script != run_scripts[-1]:
+            run_scripts.append(script)
+            cuts.append(strip.gap_near((end + start) / 2))
+    bounds = pairwise([0, *sorted(cuts), strip.width])
     crops = (
-        Crop.of(line, strip, *pair, scripts[n])
-        for n, pair in zip([0, *changes], bounds, strict=True)
+        Crop.of(line, strip, start, end, script)
+        for (start, end), script in zip(bounds, run_scripts, strict=True)
     )
     return [crop for crop in crops if crop]
 
 
 def logical_order(runs: Sequence[T], is_rtl: Callable[[T], bool], in_rtl_text: bool) -> list[T]:
     """Order runs that are given from left to right. Those against the text keep their own way."""
-    groups = [[*group][:: -1 if way else 1] for way, group in groupby(runs, is_rtl)]
-    return [run for group in groups[:: -1 if in_rtl_text else 1] for run in group]
+    groups = []
+    for is_right_to_left, same_way in groupby(runs, is_rtl):
+        group = [*same_way]
+        groups.append(group[::-1] if is_right_to_left else group)
+    if in_rtl_text:
+        groups.reverse()
+    return [run for group in groups for run in group]
 
 
 def _span(word: Region, strip: Strip) -> tuple[float, float]:
     """Return the columns at which the line's axis enters and leaves a word's box."""
-    x, y = word.x + word.width / 2, word.y + word.height / 2
-    dx, dy = (0, word.height / 2) if strip.line.quarter % 2 else (word.width / 2, 0)
-    first, last = sorted([strip.column_of(x - dx, y - dy), strip.column_of(x + dx, y + dy)])
+    ends: list[tuple[float, float]]
+    if strip.line.quarter % 2:  # it runs up or down
+        middle = word.x + word.width / 2
+        ends = [(middle, word.y), (middle, word.y + word.height)]
+    else:
+        middle = word.y + word.height / 2
+        ends = [(word.x, middle), (word.x + word.width, middle)]
+    first, last = sorted(strip.column_of(x, y) for x, y in ends)
     return first, last
 
 
-def _filled(scripts: list[str | None], host: str, default: str) -> list[str]:
+def _filled(scripts: Sequence[str | None], main_script: str, line_script: str) -> list[str]:
+    """Give each word without a script that of a neighbour: the main one, or else the left one's."""
     filled: list[str] = []
     for number, script in enumerate(scripts):
-        beside = [*filled[-1:], *[s for s in scripts[number:] if s][:1]] or [default]
-        filled.append(script or (host if host in beside else beside[0]))
+        if script:
+            filled.append(script)
+            continue
+        following = [later for later in scripts[number:] if later]
+        neighbours = filled[-1:] + following[:1] or [line_script]
+        filled.append(main_script if main_script in neighbours else neighbours[0])
     return filled

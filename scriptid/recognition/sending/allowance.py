@@ -5,17 +5,18 @@ from collections import Counter
 
 from scriptid.recognition.routes import Route
 
-# So many pages in a row are not the pages' fault, and the run sends no more.
+# After so many failures in a row the fault is the server's, and the run sends it no more.
 MOST_UNANSWERED = 3
 MOST_REJECTED = 20
 
 
 class Allowance:
     def __init__(self) -> None:
+        # All are by `Route.reader`.
         self._sent = Counter[str]()
-        self._unanswered = Counter[str]()
-        self._rejected = Counter[str]()
-        self._stopped: dict[str, str] = {}
+        self._unanswered = Counter[str]()  # in a row
+        self._rejected = Counter[str]()  # in a row
+        self._stopped: dict[str, str] = {}  # with the reason
         self._lock = threading.Lock()
 
     def take(self, route: Route) -> str | None:
@@ -35,6 +36,7 @@ class Allowance:
                 self._stopped.setdefault(route.reader, cause)
 
     def note_answered(self, route: Route, problem: str | None) -> None:
+        """`problem` is why the answer was of no use, if it was not."""
         with self._lock:
             self._unanswered[route.reader] = 0
             self._rejected[route.reader] = self._rejected[route.reader] + 1 if problem else 0

@@ -23,8 +23,10 @@ SQUARE_DENSITY = 1.0  # where each character fills a square
 SQUARE_SCRIPTS = {"Hani", "Hans", "Hant", "Jpan", "Kore"}
 FEWEST, MOST = 0.3, 3.0  # times the characters that the lines' lengths lead one to expect
 SLACK = 40  # characters, by which a page of a few words may exceed that
-# A text loops if so few of its runs of so many characters are new, in all or towards its end.
-RUN, LEAST_NEW, TAIL = 12, 0.3, 300
+# A text loops if too small a share of its runs of characters are new, in all of it or in its tail.
+RUN = 12  # characters
+LEAST_NEW = 0.3
+TAIL = 300  # characters
 
 _THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
 _FENCED = re.compile(r"^```[^\n]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -60,17 +62,20 @@ def characters_in(line: Region) -> float:
     return density * max(line.width, line.height) ** 2 / max(area, 1)
 
 
-def problem_with(completion: Completion, lines: Sequence[Region], are_found: bool) -> str | None:
-    """Say why an answer is of no use. Unless the lines `are_found`, one stands for the page."""
+def problem_with(completion: Completion, lines: Sequence[Region], has_lines: bool) -> str | None:
+    """Say why an answer for these lines is of no use, or return None if it is fine.
+
+    Unless the page `has_lines`, one line stands for all of it, and says nothing of its length.
+    """
     text = transcription(completion.text)
     if completion.is_refused or _REFUSAL.search(text[:OPENING]) or _DESCRIPTION.match(text):
         return REFUSES
     if _loops(text) or _loops(text[-TAIL:]):
         return LOOPS
     expected = expected_characters(lines)
-    if completion.is_cut_off or not text or (are_found and len(text) < FEWEST * expected):
+    if completion.is_cut_off or not text or (has_lines and len(text) < FEWEST * expected):
         return STOPS_SHORT
-    if are_found and len(text) > MOST * expected + SLACK:
+    if has_lines and len(text) > MOST * expected + SLACK:
         return TOO_LONG
     shown = _shares(lines)
     written = scripts_of_text(text)
@@ -86,6 +91,7 @@ def _loops(text: str) -> bool:
 
 
 def _shares(lines: Sequence[Region]) -> list[Share]:
+    """Return each script's share of the lines' length, the largest first."""
     lengths = Counter[str]()
     for line in lines:
         lengths[line.script] += max(line.width, line.height)

@@ -19,8 +19,9 @@ TRIES = 5
 FIRST_PAUSE = 1.0  # seconds. It doubles with each try, unless the server names a time
 LONGEST_PAUSE = 120.0  # a server that asks for more is better left until another run
 CONNECT_SECONDS = 20.0
-MOST_BYTES = 4 << 20
-COMPLAINT_LENGTH = 200
+MOST_BYTES = 4 * 1024**2  # of an answer
+PART_BYTES = 64 * 1024
+COMPLAINT_LENGTH = 200  # characters of a failure's cause
 BUSY = {408, 429, 500, 502, 503, 504}  # statuses that say that nothing was done, and may pass
 
 
@@ -57,6 +58,7 @@ def complete(route: Route, prompt: str, jpeg: bytes, max_tokens: int) -> Complet
 
 
 def _key(route: Route) -> str | None:
+    """Return the server's key from the environment, or None if its route names no variable."""
     if not route.api_key_env:
         return None
     key = os.environ.get(route.api_key_env, "").strip()
@@ -66,6 +68,7 @@ def _key(route: Route) -> str | None:
 
 
 def _ask(route: Route, request: dict[str, Any], key: str | None) -> bytes:
+    """Return the body of the server's answer. While it is busy, wait and ask again."""
     deadline = time.monotonic() + route.timeout
     for tries in range(1, TRIES + 1):
         response, body = _post(route, request, key, deadline)
@@ -88,7 +91,10 @@ def _ask(route: Route, request: dict[str, Any], key: str | None) -> bytes:
 
 
 def _adapt(request: dict[str, Any], refused: object) -> bool:
-    """OpenAI's reasoning models refuse two parameters that other servers need."""
+    """Change the request so that it lacks the `refused` parameter, and say whether that was done.
+
+    OpenAI's reasoning models refuse two parameters that other servers need.
+    """
     if refused not in ("max_tokens", "temperature") or refused not in request:
         return False
     value = request.pop(str(refused))
@@ -100,6 +106,8 @@ def _adapt(request: dict[str, Any], refused: object) -> bool:
 def _post(
     route: Route, request: dict[str, Any], key: str | None, deadline: float
 ) -> tuple[requests.Response, bytes]:
+    """Send the request once, and read the whole answer before the `deadline`."""
+
     def authorise(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
         """As `auth`, this also keeps a password in ~/.netrc from being sent."""
         if key:
@@ -118,7 +126,7 @@ def _post(
             allow_redirects=False,  # a page goes only where its route says
             stream=True,
         ) as response:
-            while part := response.raw.read1(1 << 16, decode_content=True):
+            while part := response.raw.read1(PART_BYTES, decode_content=True):
                 body += part
                 if time.monotonic() > deadline:
                     raise too_slow
@@ -132,6 +140,7 @@ def _post(
 
 
 def _asked_pause(response: requests.Response) -> float | None:
+    """Return the seconds that the server asks us to wait, if it says."""
     with suppress(KeyError, ValueError):
         return max(float(response.headers["retry-after-ms"]) / 1000, 0)
     with suppress(KeyError, ValueError):  # HTTP allows no fraction, but servers send one

@@ -29,18 +29,19 @@ def placed(text: str, lines: Sequence[Region]) -> list[str]:
 
 
 def _in_block(text: str, lines: Sequence[Region]) -> list[str]:
+    """Pair the text's rows with the lines, or else share it out by the lines' lengths."""
     if len(rows := _rows(text)) == len(lines):
         return rows
     if lines[0].script in UNSPACED:
         pieces = _CLUSTER.findall("".join(rows))
     else:
         pieces = _WORD.findall(" ".join(rows))
-    ends = [*accumulate(map(characters_in, lines))]
-    scale = ends[-1] / max(sum(map(len, pieces)), 1)
+    line_ends = [*accumulate(map(characters_in, lines))]
+    scale = line_ends[-1] / max(sum(map(len, pieces)), 1)
     texts = [""] * len(lines)
     for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True):
         middle = (end - len(piece) / 2) * scale
-        texts[min(bisect(ends, middle), len(lines) - 1)] += piece
+        texts[min(bisect(line_ends, middle), len(lines) - 1)] += piece
     return [each.strip() for each in texts]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from iso639 import Lang
 
 from scriptid.execution import allow
-from scriptid.recognition.reading import languages
+from scriptid.recognition.reading import language_id, languages
 from scriptid.recognition.reading.recogniser import GRACE
 from scriptid.recognition.routes import Route
 from scriptid.recognition.sending import answers, chat
@@ -26,7 +26,9 @@ PROMPT = (
 LONGEST_SIDE = 2048  # pixels. Servers reduce a larger picture anyway, or refuse it
 MARGIN = 0.5  # heights of a line, around the lines that are shown
 # A limit keeps an answer that loops cheap. A letter of some scripts takes three tokens.
-TOKENS_A_CHARACTER, LEAST_TOKENS, MOST_TOKENS = 4, 256, 8192
+TOKENS_A_CHARACTER = 4
+LEAST_TOKENS = 256
+MOST_TOKENS = 8192
 
 
 def read(
@@ -36,48 +38,56 @@ def read(
     pixels: np.ndarray,
     known: Mapping[str, Sequence[str]],
 ) -> tuple[list[TextLine], str | None]:
-    """Return the lines' text, or else none and what was wrong with the answer.
+    """Return the text of the step's lines, or else no lines and what was wrong with the answer.
 
-    `known` are the languages that the page may be in, by script.
+    `regions` are all the page's, and `known` are the languages that it may be in, by script.
     """
     route = step.route
-    others = sum(region.level == "line" for region in regions) - len(step.lines)
-    are_found = others >= 0
-    picture = _only(step.lines, pixels) if others > 0 else pixels
-    tokens = LEAST_TOKENS + TOKENS_A_CHARACTER * answers.expected_characters(step.lines)
-    limit = route.max_tokens or (min(int(tokens), MOST_TOKENS) if are_found else MOST_TOKENS)
+    line_count = sum(region.level == "line" for region in regions)
+    has_lines = line_count > 0  # or else the step has one line, which stands for the page
+    picture = _only(step.lines, pixels) if line_count > len(step.lines) else pixels
     allow(route.timeout + GRACE)
     completion = chat.complete(
-        route, _prompt(route, step.lines, known), _jpeg(picture, page), limit
+        route,
+        prompt=_prompt(route, step.lines, known),
+        jpeg=_jpeg(picture, page),
+        max_tokens=route.max_tokens or (_tokens_for(step.lines) if has_lines else MOST_TOKENS),
     )
-    if problem := answers.problem_with(completion, step.lines, are_found):
+    if problem := answers.problem_with(completion, step.lines, has_lines):
         return [], problem
     texts = placed(answers.transcription(completion.text), step.lines)
     pairs = [(line, text) for line, text in zip(step.lines, texts, strict=True) if text]
-    found = {}
+    language_of = {}
     for script in {line.script for line, _ in pairs}:
-        own = " ".join(text for line, text in pairs if line.script == script)
+        in_script = " ".join(text for line, text in pairs if line.script == script)
         candidates = known.get(script) or languages.languages_of(script)
-        found[script] = languages.likeliest(own, candidates)
-    return [_text_line(line, text, found[line.script], route) for line, text in pairs], None
+        language_of[script] = language_id.likeliest(in_script, candidates)
+    return [_text_line(line, text, language_of[line.script], route) for line, text in pairs], None
+
+
+def _tokens_for(lines: Sequence[Region]) -> int:
+    tokens = LEAST_TOKENS + TOKENS_A_CHARACTER * answers.expected_characters(lines)
+    return min(int(tokens), MOST_TOKENS)
 
 
 def _prompt(route: Route, lines: Sequence[Region], known: Mapping[str, Sequence[str]]) -> str:
-    """A route's own prompt says where the script and language go, or else they follow it."""
+    """Return the route's prompt, with the names of the lines' scripts and languages.
+
+    They take the place of {script} and {language}. A prompt with neither is followed by them.
+    """
     counts = Counter(line.script for line in lines if line.script not in (NO_SCRIPT, UNKNOWN))
     scripts = [script for script, _ in counts.most_common()]
     codes = [code for script in scripts for code in known.get(script) or _sole_language(script)]
-    names = {
-        "script": " and ".join(map(english_name, scripts)),
-        "language": " or ".join(Lang(code).name for code in dict.fromkeys(codes)),
-    }
+    script_names = " and ".join(map(english_name, scripts))
+    language_names = " or ".join(Lang(code).name for code in dict.fromkeys(codes))
     prompt = route.prompt or PROMPT
-    if not any(f"{{{kind}}}" in prompt for kind in names):
-        return " ".join(
-            [prompt, *(f"The {kind} is {name}." for kind, name in names.items() if name)]
-        )
-    for kind, name in names.items():
-        prompt = prompt.replace(f"{{{kind}}}", name or "unknown")
+    if "{script}" in prompt or "{language}" in prompt:
+        prompt = prompt.replace("{script}", script_names or "unknown")
+        return prompt.replace("{language}", language_names or "unknown")
+    if script_names:
+        prompt += f" The script is {script_names}."
+    if language_names:
+        prompt += f" The language is {language_names}."
     return prompt
 
 
@@ -99,6 +109,7 @@ def _only(lines: Sequence[Region], pixels: np.ndarray) -> np.ndarray:
 
 
 def _jpeg(picture: np.ndarray, page: Page) -> bytes:
+    """Return the picture upright, and no larger than `LONGEST_SIDE`."""
     if (scale := LONGEST_SIDE / max(picture.shape)) < 1:
         size = [max(round(side * scale), 1) for side in picture.shape[::-1]]
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)

@@ -15,6 +15,8 @@ from scriptid.transcripts import Transcript
 
 @dataclass(frozen=True)
 class Step:
+    """Some lines of a page, with the route that they are to be sent to."""
+
     route: Route
     lines: tuple[Region, ...]  # in reading order
 
@@ -31,6 +33,7 @@ def steps_left(found: Indexed, transcript: Transcript, table: RouteTable) -> Ite
 
 
 def _steps(found: Indexed, is_unreadable: bool, table: RouteTable) -> Iterator[Step]:
+    """Yield a step for each server that is some lines' own route, and then the fallbacks."""
     page = found.page
     passages = passages_of(page, found.blocks(), table.find_reader)
     by_reader = defaultdict(list)
@@ -50,8 +53,8 @@ def _steps(found: Indexed, is_unreadable: bool, table: RouteTable) -> Iterator[S
 def fallbacks(found: Indexed, table: RouteTable) -> list[Route]:
     """Return the routes that a page would take if it were unreadable."""
     page = found.page
-    lines = [kind_of(region) for region in found.regions if region.level == "line"]
-    is_vertical = 2 * sum(vertical for _, _, vertical in lines) > len(lines)
+    kinds = [kind_of(region) for region in found.regions if region.level == "line"]
+    is_vertical = sum(kind.vertical for kind in kinds) > len(kinds) / 2
     return table.for_unreadable(page.script or "", bool(page.handwritten), is_vertical)
 
 

@@ -23,47 +23,53 @@ READ_TOO_BADLY = "it is below the quality gate"
 
 
 @dataclass(frozen=True)
-class Errand:
+class SendTask:
+    """A page that is to take one more step."""
+
     task: Task  # whose `found` has the page's transcript so far
     step: Step
 
 
 def send_pages(
-    target: Target, shard: int, archive: Archive, errands: Sequence[Errand]
+    target: Target, shard: int, archive: Archive, sendings: Sequence[SendTask]
 ) -> Generator[Transcript | str | Exception, None, None]:
     """Yield each page's new transcript, or else why its server gave no answer.
 
-    That is no error, since the executor would try again, and a server that is only slow would be
-    paid again.
+    A missing answer is yielded as text, and not as an exception. The executor would retry an
+    exception, and a server that is only slow would then be paid twice.
     """
-    for errand in errands:
+    for sending in sendings:
         started = time.monotonic()
         try:
-            transcript = _send(target.index, archive, errand)
+            transcript = _send(target.index, archive, sending)
         except NoAnswer as error:
             yield str(error)
         except (UnreadablePage, Unavailable) as error:
             yield error
         else:
-            # Not left to the driver, whose death would then cost a page that was paid for
-            rows = to_rows([(errand.task.found.scan, transcript)])
+            # The worker stores it, so that a driver that dies loses no page that was paid for.
+            rows = to_rows([(sending.task.found.scan, transcript)])
             Pending(target.folder, target.store).add(shard, rows)
-            if errand.step.route.is_server:
+            if sending.step.route.is_server:  # keep to --rate
                 time.sleep(max(started + 1 / archive.rate - time.monotonic(), 0))
             yield transcript
 
 
-def _send(index: str, archive: Archive, errand: Errand) -> Transcript:
-    task = errand.task
+def _send(index: str, archive: Archive, sending: SendTask) -> Transcript:
+    """Return the page's transcript with what the step's route has read, and with that attempt."""
+    task = sending.task
     found = task.found
-    route = errand.step.route
+    route = sending.step.route
     pixels = pixels_of(archive, found)
     problem = None
     if route.is_server:
-        scripts = {line.script for line in errand.step.lines}
+        scripts = {line.script for line in sending.step.lines}
         given = task.settings.languages
-        known = {s: written_in(s, given) or task.known.get(s, ()) for s in scripts}
-        lines, problem = server.read(errand.step, found.page, found.regions, pixels, known)
+        known = {
+            script: written_in(script, given) or task.document_languages.get(script, ())
+            for script in scripts
+        }
+        lines, problem = server.read(sending.step, found.page, found.regions, pixels, known)
     else:
         settings = replace(task.settings, table=task.settings.table.with_only(route))
         lines = read_lines(index, replace(task, settings=settings), pixels)[0]

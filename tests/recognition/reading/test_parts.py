@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -6,14 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scriptid.recognition import gate
-from scriptid.recognition.reading import languages
+from scriptid.recognition.reading import language_id, languages
+from scriptid.recognition.reading.assembly import ReadRun
 from scriptid.recognition.reading.confidence import confidence_of
 from scriptid.recognition.reading.crops import Crop, Word, text_of
 from scriptid.recognition.reading.long_s import LONG_S, has_long_s, with_long_s
 from scriptid.recognition.reading.misreadings import mended
+from scriptid.recognition.reading.rereading import Rereader
 from scriptid.recognition.reading.runs import logical_order
-from scriptid.recognition.reading.second_opinion import best_of
-from scriptid.recognition.reading.strips import Strip, cut_strips
+from scriptid.recognition.reading.stretches import best_of
+from scriptid.recognition.reading.strips import Edges, Strip, cut_strips
 from scriptid.recognition.reading.word_spans import fitted
 from scriptid.recognition.routes import RouteTable
 from scriptid.records import Region
@@ -69,7 +72,7 @@ def test_each_stretch_is_taken_from_the_reading_that_fits_it_better(script):
     second = words(
         ("onc", 2, 41, 0.8), ("two", 50, 90, 0.9), ("three", 99, 140, 0.9), ("!", 158, 161, 0.9)
     )
-    crop = Crop(None, None, (0, 0, 170, 40), script)
+    crop = Crop(None, None, Edges(0, 0, 170, 40), script)
     assert text_of(best_of(crop, first, second)) == "one two three !"
     assert best_of(crop, first, []) == first == best_of(crop, [], first)
 
@@ -141,7 +144,7 @@ def test_any_code_of_a_language_finds_its_model(name, script, model):
     ],
 )
 def test_the_first_of_these_languages_is_found(text, candidates):
-    assert languages.likeliest(text, sorted(candidates)) == candidates[0]
+    assert language_id.likeliest(text, sorted(candidates)) == candidates[0]
 
 
 @pytest.mark.parametrize(
@@ -185,6 +188,24 @@ def test_a_word_s_box_fits_its_word(spans):
     assert [word.span for word in fitted(words, crop_of_words(*true), False)] == true
     hebrew = [replace(word, text="א" * len(word.text)) for word in reversed(words)]
     assert [word.span for word in fitted(hebrew, crop_of_words(*true), True)] == true[::-1]
+
+
+def test_a_comma_that_touches_its_word_does_not_move_the_later_words():
+    true = [(20, 140), (166, 202), (228, 280), (306, 380)]
+    spans = [(20, 124), (138, 140), (170, 202), (228, 280), (306, 380)]
+    texts = ["aaaaaaaa", ",", "bb", "ccc", "dddd"]
+    words = [Word(text, span=span) for text, span in zip(texts, spans, strict=True)]
+    assert [word.span for word in fitted(words, crop_of_words(*true), False)][2:] == true[1:]
+
+
+def test_a_number_that_starts_a_right_to_left_line_is_read_again_whole():
+    """The gap after its narrow first digit was taken for the space."""
+    crop = crop_of_words((100, 180), (206, 217), (227, 294))
+    recogniser = Mock(read=lambda route, crops: [[Word("1948" if crops[0].width > 80 else "948")]])
+    words = [Word("8", span=(227, 294)), Word("قبل", span=(100, 217))]
+    rereader = Rereader(recogniser, RouteTable.load(None), "Arab")
+    mended = rereader.with_whole_number(ReadRun(crop, words, "ara", "tesseract")).words
+    assert mended == [Word("1948", span=(206, 294)), Word("قبل", span=(100, 180))]
 
 
 def test_a_foreign_phrase_keeps_its_own_direction_in_a_right_to_left_line():

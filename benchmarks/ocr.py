@@ -28,13 +28,16 @@ from benchmarks.measuring import children_cpu, clocked
 
 # Joiners, and the accents and vowel points of the scripts before Devanagari in Unicode
 IGNORED = {0x200C, 0x200D, *(n for n in range(0x900) if unicodedata.category(chr(n)) == "Mn")}
+# scriptid's errors and time as shares of Tesseract's, at most
 TARGETS = {
-    ("mixed", "characters"): 0.5,
-    ("mixed", "words"): 0.8,
-    ("mixed", "guest words"): 0.8,
-    ("one script", "characters"): 0.6,
-    ("one script", "words"): 0.9,
+    ("mixed", "characters"): 0.33,
+    ("mixed", "words"): 0.65,
+    ("mixed", "guest words"): 0.65,
+    ("one script", "characters"): 0.5,
+    ("one script", "words"): 0.75,
 }
+CPU_TARGET = 0.8
+LANGUAGE_TARGET = 0.97  # of the pages
 
 
 def words(text: str) -> list[str]:
@@ -95,7 +98,7 @@ def main() -> None:
         letters = Counter(line["language"] for line in lines[number] for _ in line["text"])
         right += max(letters, key=letters.__getitem__, default=None) in page["languages"]
 
-    is_short = ours > theirs or right < 0.95 * len(pages)
+    is_short = ours > CPU_TARGET * theirs or right < LANGUAGE_TARGET * len(pages)
     for (kind, measure), pairs in rates.items():
         own_rate, peer_rate = map(mean, zip(*pairs, strict=True))
         is_short |= own_rate > TARGETS[kind, measure] * peer_rate

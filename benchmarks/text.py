@@ -22,8 +22,9 @@ from pathlib import Path
 import scriptid
 from benchmarks.measuring import children_cpu, clocked, images_in
 from scriptid.exports.folder.ledger import Entry, Ledger
+from scriptid.exports.listing import Lister
+from scriptid.exports.notes import Note, Report
 from scriptid.exports.pages import each_page, load_pages
-from scriptid.exports.plan import Lister, Note, Report
 from scriptid.index import transcripts
 from scriptid.index.shards import SHARD_PAGES
 from scriptid.index.text.rows import to_rows

@@ -213,8 +213,9 @@ class _ShardReader:
         lacking = self._job.lacking
         missing = [name for name in keys.missing_for(transcript) if name in lacking.values()]
         counts = self._result.counts[page.document]
-        counts.languages.update({language for _, language in letters_of(transcript)})
-        counts.left.update(decision.left)
+        # Sorted, since the summary lists equal counts in the order in which they first came
+        counts.languages.update(sorted({language for _, language in letters_of(transcript)}))
+        counts.left.update(sorted(decision.left))
         counts.missing.update(missing)
         counts.rejected.update(filter(None, (each.problem for each in transcript.attempts)))
         steps = steps_left(found, transcript, decision.settings.table)

@@ -9,7 +9,7 @@ import numpy as np
 
 from scriptid.archive import Archive, Raster
 from scriptid.errors import Unavailable, UnreadablePage, fatal
-from scriptid.exports.images import scan_of
+from scriptid.exports.opening import scan_of
 from scriptid.exports.pages import Indexed
 from scriptid.index.manifest import open_index
 from scriptid.models import Model

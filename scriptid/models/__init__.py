@@ -16,7 +16,9 @@ from scriptid.models.runtime import frame_network, network, prepare_process
 from scriptid.records import Analysis, Scan
 from scriptid.storage import filesystem
 from scriptid.vision.analyser import VERSION, Analyser, Classifier, Segmenter
+from scriptid.vision.calibration import Calibration
 from scriptid.vision.classification.adapter import AdapterHead
+from scriptid.vision.classification.cascade import Cascade, Doubt
 from scriptid.vision.classification.classifier import NetworkClassifier
 from scriptid.vision.classification.lessons import Lessons, Teaching
 from scriptid.vision.detection.maps import Map
@@ -135,22 +137,22 @@ def _analyser(
             teaching = Teaching(main, head, Lessons(**_arrays(files[LESSONS])))
         else:  # a model that was taught before format 3, whose head applies to every page
             main = head.on(main)
-    classifier = _classifier(main, files, description)
-    return Analyser(segmenter, classifier, description["calibration"], teaching)
+    calibration = Calibration(**description["calibration"])
+    cascade = None
+    if "scout.onnx" in files:
+        trusted = Doubt(calibration.scout_doubt, calibration.scout_handwriting)
+        cascade = Cascade(load_network(files["scout.onnx"], description), main, trusted)
+    classifier: Classifier = NetworkClassifier(main, cascade)
+    if "method" in description:
+        classifier = _published_method(description["method"], files["method.npz"], classifier)
+    return Analyser(segmenter, classifier, calibration, teaching)
 
 
-def _classifier(
-    main: FrameNetwork, files: Mapping[str, bytes], description: Description
-) -> Classifier:
-    scout = load_network(files["scout.onnx"], description) if "scout.onnx" in files else None
-    classifier = NetworkClassifier(main, scout)
-    if "method" not in description:
-        return classifier
+def _published_method(name: str, learnt: bytes, networks: Classifier) -> Classifier:
     from scriptid.methods import method_named  # the shipped model does without
     from scriptid.methods.classifier import MethodClassifier
 
-    learnt = _arrays(files["method.npz"])
-    return MethodClassifier(method_named(description["method"]), learnt, classifier)
+    return MethodClassifier(method_named(name), _arrays(learnt), networks)
 
 
 def _arrays(data: bytes) -> dict[str, np.ndarray]:

@@ -27,8 +27,11 @@ def _to_format_2(old: Description) -> Description:
 
 
 def _to_format_3(old: Description) -> Description:
-    """Format 3 names the scans that a model was taught from, and may have `lessons.npz`."""
-    return {"taught_from": []} | old
+    """Add the scans that a model was taught from, and the constants that format 3 fits."""
+    calibration = dict(old["calibration"])
+    (calibration["han_middle"],) = calibration.pop("han")
+    calibration |= {"scout_doubt": 0.08, "scout_handwriting": -2.0}
+    return {"taught_from": []} | old | {"calibration": calibration}
 
 
 # The first takes format 1 to format 2, and so on. They work in memory: no stored model is changed.

@@ -1,7 +1,7 @@
 """The whole path for one page: find lines, stand them up, read them, and label everything."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -9,16 +9,17 @@ import numpy as np
 from scriptid.records import Analysis, Scan
 from scriptid.scripts import NO_TEXT, UNKNOWN
 from scriptid.vision import ink
-from scriptid.vision.classification.decoder import Calibration, Decoder
-from scriptid.vision.classification.handwriting import by_hand
+from scriptid.vision.calibration import Calibration
+from scriptid.vision.classification.decoder import Decoder
+from scriptid.vision.classification.handwriting import handwritten_lines
 from scriptid.vision.classification.lessons import Teaching
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.classification.rejection import text_only
 from scriptid.vision.classification.scores import PageScores
-from scriptid.vision.classification.windows import spread
+from scriptid.vision.classification.windows import evenly_spaced
+from scriptid.vision.detection.scales import first_scale
 from scriptid.vision.detection.segmentation import pack, unpack
-from scriptid.vision.detection.segmenter import first_scale
-from scriptid.vision.layout.regions import Word, build_regions
+from scriptid.vision.layout.regions import LabelledLine, LabelledWord, build_regions
 from scriptid.vision.layout.words import split_words
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
@@ -26,11 +27,12 @@ from scriptid.vision.samples import SampleLabel, open_sample, take_sample
 from scriptid.vision.spans import weighted_quantile
 
 # Part of every model's fingerprint. Raise it with any change to this package that changes results.
-VERSION = 6
+VERSION = 7
 
 DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
 LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again
-GLANCE, CLEAR, CLEAR_LEAD = 4, 0.95, 2  # windows of a sample, and what they must show to suffice
+# So many windows of a sample are enough, if they give this confidence and this lead over a variant.
+FIRST_WINDOWS, CLEAR_CONFIDENCE, CLEAR_LEAD = 4, 0.95, 2
 
 
 class Segmenter(Protocol):
@@ -65,51 +67,34 @@ class Analyser:
         segmentation: bytes | None,
         sample: bool,
     ) -> Analysis:
+        """Label a page. `Model.analyse` explains the arguments."""
         page, lines, segmentation = self.segment(scan, segmentation)
         rotation, scores = self.weigh(page, lines, expect, words)
         if scores is None:
-            return Analysis(
-                rotation=0,
-                script=NO_TEXT,
-                confidence=self.calibration["blank"][bool(lines)],
-                scripts=(),
-                regions=(),
-                segmentation=segmentation,
-                # Another model may accept the lines that this one rejected.
-                sample=take_sample(page, lines) if sample else b"",
-            )
-        decoder, predictions = Decoder(scores, self.calibration), scores.predictions
-        label, shares = decoder.page()
-        handwritten, confidence = by_hand(page, scores, self.calibration["handwritten"])
-        if page.medium == "ink":
-            handwritten, confidence = [True] * len(predictions), 1.0
-        parts = [_words(page, scores, decoder, n) if words else [] for n in range(len(predictions))]
-        return Analysis(
-            rotation=rotation,
-            script=label.script,
-            confidence=round(label.confidence, 4),
-            scripts=shares,
-            regions=build_regions(
-                page, predictions, decoder.lines, handwritten, parts, label.script
-            ),
-            segmentation=segmentation,
-            handwritten_confidence=round(confidence, 4),
-            sample=take_sample(page, [each.line for each in predictions]) if sample else b"",
-        )
+            confidence = self.calibration.blank[bool(lines)]
+            analysis = Analysis(0, NO_TEXT, confidence, scripts=(), regions=())
+        else:
+            analysis = self._label(page, rotation, scores, words)
+            lines = [prediction.line for prediction in scores.predictions]
+        # The sample of a page without text has its rejected lines, which another model may accept.
+        sampled = take_sample(page, lines) if sample else b""
+        return replace(analysis, segmentation=segmentation, sample=sampled)
 
     def screen(self, sample: bytes, expect: Sequence[str]) -> SampleLabel:
         """Label a page's sample, from a few of its windows if those leave no doubt."""
-        label = SampleLabel(NO_TEXT, self.calibration["blank"][bool(sample)])
+        label = SampleLabel(NO_TEXT, self.calibration.blank[bool(sample)])
         if not sample:
             return label
         page, lines = open_sample(sample)
         if self.teaching and self.teaching.classifier_for(page, lines):
             return SampleLabel(UNKNOWN, confidence=0, variant_lead=0)  # only the scan can tell
-        for count in sorted({min(GLANCE, len(lines)), len(lines)}):
-            if scores := _scores(self.classifier, page, spread(lines, count), expect, True):
-                main, _ = (decoder := Decoder(scores, self.calibration)).page()
+        for count in sorted({min(FIRST_WINDOWS, len(lines)), len(lines)}):
+            some = [lines[number] for number in evenly_spaced(len(lines), count)]
+            if scores := _scores(self.classifier, page, some, expect, whole=True):
+                decoder = Decoder(scores, self.calibration)
+                main, _ = decoder.page()
                 label = SampleLabel(main.script, main.confidence, decoder.variant_lead(main.script))
-                if label.confidence >= CLEAR and label.variant_lead >= CLEAR_LEAD:
+                if label.confidence >= CLEAR_CONFIDENCE and label.variant_lead >= CLEAR_LEAD:
                     break
         return label
 
@@ -131,18 +116,46 @@ class Analyser:
         """Return the page's rotation and its scores, which are None if it has no text."""
         if not lines:
             return 0, None
-        heights, lengths = zip(*((line.height, line.length) for line in lines), strict=True)
-        page.need(LEGIBLE_HEIGHT / weighted_quantile(heights, lengths, 0.3))
+        heights = [line.height for line in lines]
+        smaller_height = weighted_quantile(heights, [line.length for line in lines], 0.3)
+        page.need(LEGIBLE_HEIGHT / smaller_height)
         taught = self.teaching and self.teaching.classifier_for(page, lines)
         classifier = taught or self.classifier
         rotation = classifier.rotation(page, lines) if page.medium == "scan" else 0
         lines = [line.upright(rotation // 90) for line in lines]
         return rotation, _scores(classifier, page, lines, expect, whole)
 
+    def _label(self, page: Pyramid, rotation: int, scores: PageScores, words: bool) -> Analysis:
+        decoder = Decoder(scores, self.calibration)
+        main, shares = decoder.page()
+        is_handwritten, hand_confidence = handwritten_lines(scores, self.calibration.handwritten)
+        if page.medium == "ink":
+            is_handwritten = [True] * len(is_handwritten)
+            hand_confidence = 1.0
+        lines = [
+            LabelledLine(
+                shape=prediction.line,
+                label=decoder.lines[number],
+                is_handwritten=is_handwritten[number],
+                is_column=prediction.column,
+                words=_words(page, scores, decoder, number) if words else (),
+            )
+            for number, prediction in enumerate(scores.predictions)
+        ]
+        return Analysis(
+            rotation=rotation,
+            script=main.script,
+            confidence=round(main.confidence, 4),
+            scripts=shares,
+            regions=build_regions(page, lines, main.script),
+            handwritten_confidence=round(hand_confidence, 4),
+        )
+
 
 def _scores(
     classifier: Classifier, page: Pyramid, lines: list[Line], expect: Sequence[str], whole: bool
 ) -> PageScores | None:
+    """Read upright lines, and weigh those that are text. Return None if none is."""
     predictions = classifier.read(page, lines, whole)
     if page.medium == "ink":  # where every stroke is writing
         expect = expect or ink.likely_scripts(_strokes(page))
@@ -152,13 +165,15 @@ def _scores(
 
 
 def _strokes(page: Pyramid) -> list[np.ndarray]:
+    """Return the pen's strokes, if the page was drawn from a file of them."""
     return getattr(page.scan, "strokes", [])
 
 
-def _words(page: Pyramid, scores: PageScores, decoder: Decoder, number: int) -> list[Word]:
-    prediction = scores.predictions[number]
-    changes = np.flatnonzero(np.diff(decoder.path[scores.lines.of(number)]))
+def _words(page: Pyramid, scores: PageScores, decoder: Decoder, line: int) -> list[LabelledWord]:
+    """Split one line at its spaces and where its script changes, and label the parts."""
+    prediction = scores.predictions[line]
+    changes = np.flatnonzero(np.diff(decoder.path[scores.lines.of(line)]))
     seams = (prediction.places[changes] + prediction.places[changes + 1]) / 2
-    spans = split_words(page, prediction.line, seams.tolist())
-    parts = (prediction.line.part(*span) for span in spans)
-    return [*zip(parts, decoder.words(number, spans), strict=True)]
+    stretches = split_words(page, prediction.line, seams.tolist())
+    shapes = (prediction.line.part(*stretch) for stretch in stretches)
+    return [*map(LabelledWord, shapes, decoder.words(line, stretches))]

@@ -14,44 +14,47 @@ ROW_REACH = 0.8  # heights between the middles of two lines that stand side by s
 
 
 def by_direction(lines: Sequence[Line]) -> list[list[int]]:
-    """Number the lines that run along the page's main axis, and then any that run across it."""
-    turns = np.exp(2j * np.radians([line.angle for line in lines]))
+    """Return the numbers of the lines that run along the page's main axis, and then of any others."""
+    angles = np.radians([line.angle for line in lines])
     lengths = np.array([line.length for line in lines])
-    along = (turns * np.sqrt(lengths @ turns**2).conj()).real > 0
-    groups = sorted((along, ~along), key=lambda group: -lengths[group].sum())
+    # Angles a quarter turn apart become equal when multiplied by four, so their mean is the skew.
+    skew = np.angle(lengths @ np.exp(4j * angles)) / 4
+    is_along = np.cos(2 * (angles - skew)) > 0
+    groups = sorted((is_along, ~is_along), key=lambda group: -lengths[group].sum())
     return [np.flatnonzero(group).tolist() for group in groups if group.any()]
 
 
 @dataclass(frozen=True)
 class Boxes:
-    """Lines that read rightwards and follow each other downwards, as one array a field."""
+    """Lines that read rightwards and follow each other downwards. Each array has one entry a line."""
 
     left: np.ndarray
     right: np.ndarray
-    middle: np.ndarray
+    middle: np.ndarray  # its y
     height: np.ndarray
     drop: np.ndarray  # from the line's left end to its right end
     to_page: np.ndarray  # the matrix that takes a place among them to the page
 
     @classmethod
     def of(cls, lines: Sequence[Line], flip_x: bool = False, flip_y: bool = False) -> "Boxes":
-        """Turn lines that run about the same way until they are level."""
-        ends = np.array([(complex(*ln.points[0]), complex(*ln.points[-1])) for ln in lines])
-        along = np.diff(ends).sum() or 1
-        along /= abs(along)
-        ends *= np.conj(along)
-        turn = np.array([[along.real, -along.imag], [along.imag, along.real]])
-        ends = np.sort(ends.real * (-1 if flip_x else 1) + ends.imag * (-1j if flip_y else 1j))
-        heights = np.array([line.height for line in lines])
-        starts, stops = ends.T
+        """Turn lines that run about the same way until they are level, and mirror them if asked."""
+        ends = np.array([(line.points[0], line.points[-1]) for line in lines])  # line, end, x and y
+        dx, dy = (ends[:, 1] - ends[:, 0]).sum(axis=0)
+        angle = np.arctan2(dy, dx)
+        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        to_page = turn * (-1 if flip_x else 1, -1 if flip_y else 1)
+        xs, ys = (ends @ to_page).T
         return cls(
-            left=starts.real,
-            right=stops.real,
-            middle=(starts + stops).imag / 2,
-            height=heights,
-            drop=(stops - starts).imag,
-            to_page=turn * (-1 if flip_x else 1, -1 if flip_y else 1),
+            left=np.minimum(*xs),
+            right=np.maximum(*xs),
+            middle=(ys[0] + ys[1]) / 2,
+            height=np.array([line.height for line in lines]),
+            drop=(ys[1] - ys[0]) * np.sign(xs[1] - xs[0]),
+            to_page=to_page,
         )
+
+    def __len__(self) -> int:
+        return len(self.left)
 
     def only(self, lines: np.ndarray) -> "Boxes":
         names = "left", "right", "middle", "height", "drop"
@@ -78,7 +81,10 @@ class Boxes:
     def touching(
         self, left: np.ndarray, right: np.ndarray, middle: np.ndarray, reach: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Pair areas with the lines whose middles pass through them, as two arrays of numbers."""
+        """Pair areas with the lines whose middles pass through them, as two arrays of numbers.
+
+        Each area extends `reach` above and below its `middle`.
+        """
         areas, lines = self._index.query(shapely.box(left, middle - reach, right, middle + reach))
         return areas, lines
 
@@ -92,15 +98,24 @@ class Boxes:
     @cached_property
     def gaps(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the lines that have another to their right, and the nearest such for each."""
-        ends, far = self.middle + self.drop / 2, self.right + FARTHEST_NEIGHBOUR * self.height
-        a, b = self.touching(self.right, far, ends, ROW_REACH * self.height)
-        beyond = self.left[b] > np.maximum(self.right - self.height, self.left + self.width / 2)[a]
-        beyond &= self.right[b] > self.right[a]
-        a, b = a[beyond], b[beyond]
-        order = np.lexsort((self.left[b] + 2 * abs(self.step(a, b)), a))
-        nearest = order[np.flatnonzero(np.diff(a[order], prepend=-1))]
-        return a[nearest], b[nearest]
+        before, after = self.touching(
+            left=self.right,
+            right=self.right + FARTHEST_NEIGHBOUR * self.height,
+            middle=self.middle + self.drop / 2,
+            reach=ROW_REACH * self.height,
+        )
+        # The two may overlap by a height, or by half of a line that is shorter than two.
+        earliest_starts = self.right - np.minimum(self.height, self.width / 2)
+        is_beyond = self.left[after] > earliest_starts[before]
+        is_beyond &= self.right[after] > self.right[before]
+        before = before[is_beyond]
+        after = after[is_beyond]
+        remoteness = self.left[after] + 2 * abs(self.step(before, after))
+        order = np.lexsort((remoteness, before))
+        nearest = order[np.flatnonzero(np.diff(before[order], prepend=-1))]
+        return before[nearest], after[nearest]
 
-    def step(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """Return how far below the end of each line `a` its line `b` starts."""
-        return self.middle[b] - self.drop[b] / 2 - self.middle[a] - self.drop[a] / 2
+    def step(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Return how far below the end of each line of `before` its line in `after` starts."""
+        ends = self.middle[before] + self.drop[before] / 2
+        return self.middle[after] - self.drop[after] / 2 - ends

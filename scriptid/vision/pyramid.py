@@ -5,8 +5,12 @@ import numpy as np
 
 from scriptid.records import Scan
 
+MOST_SHRINKAGE = 1.8  # by which pixels can be sampled bilinearly without aliasing
+
 
 class Pyramid:
+    """Holds the page as it was decoded, and halvings of that, which are made when first needed."""
+
     def __init__(self, scan: Scan, scale: float) -> None:
         self.scan = scan
         self.medium: str = getattr(scan, "medium", "scan")  # or "video", "ink" or "sample"
@@ -14,27 +18,34 @@ class Pyramid:
         self._decode(scale)
 
     def _decode(self, scale: float) -> None:
-        self.scale = min(scale, 1)
+        self.scale = min(scale, 1)  # that was asked for. A decoder may give more
         self._levels: list[np.ndarray] = [self.scan.pixels(self.scale)]
 
     def need(self, scale: float) -> None:
         """Decode again if the page is not yet held at `scale` of its full size."""
-        if min(scale, 1) > max(self.scale, self._levels[0].shape[1] / self.size[0]):
+        held = self._levels[0].shape[1] / self.size[0]
+        if min(scale, 1) > max(self.scale, held):
             self._decode(scale)
 
     def near(self, scale: float) -> tuple[np.ndarray, float, float]:
         """Return pixels to sample at `scale` without aliasing, and their x and y scales."""
-        number, (width, height) = 0, self.size.tolist()
-        while (level := self._levels[number]).shape[1] > 1.8 * scale * width:
-            if min(level.shape) < 4:
-                break
+        width, height = self.size.tolist()
+        number = 0
+        level = self._levels[0]
+        while level.shape[1] > MOST_SHRINKAGE * scale * width and min(level.shape) >= 4:
             number += 1
             if number == len(self._levels):
-                rows, columns = (n // 2 for n in level.shape)
-                even = level[: 2 * rows, : 2 * columns]
-                self._levels.append(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
+                self._levels.append(_halved(level))
+            level = self._levels[number]
         return level, level.shape[1] / width, level.shape[0] / height
 
     def resized(self, scale: float) -> np.ndarray:
         columns, rows = np.maximum(np.rint(self.size * scale), 1).astype(int).tolist()
         return cv2.resize(self.near(scale)[0], (columns, rows))
+
+
+def _halved(pixels: np.ndarray) -> np.ndarray:
+    """An odd last row or column is dropped, since OpenCV halves even sizes far faster."""
+    rows, columns = (length // 2 for length in pixels.shape)
+    even = pixels[: 2 * rows, : 2 * columns]
+    return cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)

@@ -10,7 +10,7 @@ def test_spans_answer_as_a_loop_would(runs):
     spans, values = Spans([*map(len, runs)]), np.concatenate(runs)
     assert [values[own].tolist() for own in spans.slices()] == runs
     assert spans.places().tolist() == [n for run in runs for n in range(len(run))]
-    for ours, plain in ((spans.sum, sum), (spans.min, min), (spans.max, max)):
+    for ours, plain in ((spans.sum, sum), (spans.mean, np.mean), (spans.max, max)):
         assert ours(values).tolist() == [*map(plain, runs)]
 
 

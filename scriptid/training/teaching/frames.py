@@ -11,8 +11,8 @@ from scriptid.models import load_network
 from scriptid.models.description import read_description
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, VARIANTS
 from scriptid.training.teaching.marking import Marked
-from scriptid.vision.classification import windows as tiles
 from scriptid.vision.classification.lessons import windows_of
+from scriptid.vision.classification.windows import Windows
 from scriptid.vision.inputs import (
     WINDOW_HEIGHT,
     WINDOW_WIDTH,
@@ -113,16 +113,17 @@ def _some(is_wanted: np.ndarray, most: int, rng: Random) -> tuple[np.ndarray, np
 
 def _varied_windows(marked: Marked, rng: Random) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return windows, which of their frames lie inside a line, and each one's orientation."""
-    places = [
-        place
+    lines = [
+        Line(line.centerline, line.height * rng.lognormvariate(0, 0.1))
         for line in marked.lines * PASSES
-        for place in tiles.tiling(Line(line.centerline, line.height * rng.lognormvariate(0, 0.1)))
     ]
-    places = rng.sample(places, min(len(places), PASSES * WINDOWS_A_ROW))
-    windows = np.array([_restyled(window, rng) for window in tiles.cut(marked.page, places)])
-    is_inside = tiles.middles(places) < np.array([[place.line.length] for place in places])
-    is_column = [(place.line.quarter - marked.turns) % 2 for place in places]
-    return windows, is_inside, np.where(is_column, Orientation.COLUMN, Orientation.UPRIGHT)
+    windows = Windows.along(lines)
+    count = min(len(windows), PASSES * WINDOWS_A_ROW)
+    windows = windows.only(np.array(rng.sample(range(len(windows)), count)))
+    pixels = np.array([_restyled(window, rng) for window in windows.cut(marked.page)])
+    is_column = [(lines[owner].quarter - marked.turns) % 2 for owner in windows.owners]
+    orientations = np.where(is_column, Orientation.COLUMN, Orientation.UPRIGHT)
+    return pixels, windows.is_inside(), orientations
 
 
 def _restyled(window: np.ndarray, rng: Random) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from scriptid.vision.classification.scores import RUN
+from scriptid.vision.classification.presence import RUN
 from scriptid.vision.inputs import Channels, FrameNetwork, Orientation, log_softmax
 
 

@@ -1,119 +1,78 @@
-"""Have a far smaller network, the scout, read most of a printed page in the classifier's place."""
+"""Let the scout, a fast network, read a page, and the large classifier what it leaves in doubt."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from scriptid.scripts import NO_TEXT
-from scriptid.vision.classification.scores import FLOOR, families
-from scriptid.vision.classification.windows import spread
-from scriptid.vision.inputs import FrameNetwork, Orientation, product, softmax
+from scriptid.scripts import NO_SCRIPT, NO_TEXT
+from scriptid.vision.classification.families import families
+from scriptid.vision.classification.windows import Windows
+from scriptid.vision.inputs import FrameNetwork, softmax
+from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.spans import weighted_quantile
 
-# Windows that the classifier reads first. It takes the larger sample for Han, whose form shows in
-# few characters, and where its doubt comes near to what makes the decoder suspect a look-alike.
-SAMPLE, LARGE_SAMPLE = 6, 24
-SMALL_DOUBT, MOST_DOUBT = 0.08, 0.5  # past the second, a sample is no guide at all
-SURE, SURE_FRAMES = 0.8, 5  # so many frames, each so likely, show a script in a sample
-SURELY_PRINT = -0.5  # log-odds of handwriting
-# A window is checked by the classifier when the scout's mean log of a known script is below this
-# over any two frames. The worst are checked first, in rounds, as they may show a new script.
-LEAST_FIT = -1.2
-CHECKS, CHECKED_SHARE = (10, 24), 0.1  # windows in each round, and more in a page of very many
-SURE_UPRIGHT = 0.8
+# The windows of a page that each network reads at the most. Every line gets one, however many.
+SCOUT_WINDOWS = 320
+CLASSIFIER_WINDOWS = 64
+MOST_SUSPECTS = 24  # windows that are read again because they may show another script
+ESTABLISHED_SHARE = 0.1  # of a page's letters. A script with so many needs no second look
 
 
-class Sample:
-    """Windows that the classifier has read: the scripts that they show, and how clearly."""
+class Doubt(NamedTuple):
+    """How unsure the scout is of a page. A model states the most of each that it can trust."""
 
-    def __init__(self, network: FrameNetwork, logits: np.ndarray) -> None:
-        frames, (names, self._members) = (
-            logits.reshape(-1, logits.shape[2]),
-            families(network.classes),
-        )
-        self._probabilities = softmax(frames[:, network.channels.scripts])
-        self._scripts = scripts = product(self._probabilities, self._members)
-        self.known = np.flatnonzero((scripts > SURE).sum(axis=0) >= SURE_FRAMES).tolist()
-        letters, best = scripts.sum(axis=1) + 1e-6, scripts[:, self.known].max(axis=1, initial=0)
-        self.doubt = 1 - weighted_quantile(best / letters, letters, 0.5)
-        self.handwritten = frames[:, network.channels.handwritten].mean()
-        self.is_print = self.handwritten < SURELY_PRINT
-        has_han = any(names[n] in ("Hani", "Jpan", "Kore") for n in self.known)
-        self.is_enough = self.doubt < SMALL_DOUBT and not has_han
-
-    def usual(self) -> np.ndarray:
-        """Return a typical frame's probabilities for each known script, with this doubt."""
-        weights = self._scripts[:, self.known].T ** 2
-        logs = np.log(self._probabilities + 1e-9)
-        mean = np.exp(product(weights, logs) / weights.sum(axis=1, keepdims=True))
-        own = mean * self._members[:, self.known].T
-        others = mean * self._members.any(axis=1) - own
-        own, others = (part / part.sum(axis=1, keepdims=True) for part in (own, others))
-        return (1 - self.doubt) * own + self.doubt * others
+    script: float  # the median frame's probability of being in another script than its likeliest
+    handwriting: float  # the mean log-odds of handwriting
 
 
+class Scouting:
+    """The scout's reading of one page."""
+
+    def __init__(self, scout: FrameNetwork, page: Pyramid, windows: Windows) -> None:
+        self.pixels = windows.cut(page)
+        self.logits = scout.logits(self.pixels)
+        self._scout = scout
+        self._is_inside = windows.is_inside()
+        self._probabilities = softmax(self.logits[..., scout.channels.scripts])
+
+    def doubt(self) -> Doubt:
+        classes = self._scout.classes
+        frames = self._probabilities[self._is_inside]
+        frames[:, [classes.index(NO_SCRIPT), classes.index(NO_TEXT)]] = 0
+        lettered = frames @ np.ones(len(classes), "f4") + 1e-6
+        likeliest = frames[np.arange(len(frames)), frames.argmax(axis=1)]
+        handwriting = self.logits[..., self._scout.channels.handwritten].mean()
+        return Doubt(1 - weighted_quantile(likeliest / lettered, lettered, 0.5), float(handwriting))
+
+    def suspects(self) -> np.ndarray:
+        """Return the windows with two frames in a row that fit none of the page's main scripts."""
+        classes = self._scout.classes
+        members = families(classes).members
+        amounts = np.einsum("wfc->c", self._probabilities) @ members
+        is_usual = members @ (amounts > ESTABLISHED_SHARE * amounts.sum())
+        is_usual[classes.index(NO_SCRIPT)] = True
+        misfits = (1 - self._probabilities @ is_usual) * self._is_inside
+        worst_pairs = (misfits[:, 1:] + misfits[:, :-1]).max(axis=1) / 2
+        worst_first = np.argsort(-worst_pairs, kind="stable")[:MOST_SUSPECTS]
+        return worst_first[worst_pairs[worst_first] > 0.5]
+
+
+@dataclass(frozen=True)
 class Cascade:
-    def __init__(self, scout: FrameNetwork, classifier: FrameNetwork) -> None:
-        self._scout, self._classifier, self._at = scout, classifier, classifier.channels
-        self._members = families(classifier.classes)[1]
-        self._is_script = self._members.any(axis=1)
-        self._no_text = classifier.classes.index(NO_TEXT)
+    scout: FrameNetwork
+    classifier: FrameNetwork
+    trusted: Doubt  # a page with more of either doubt goes to the classifier
 
-    def is_upright(self, windows: np.ndarray) -> bool:
-        """Say whether the windows are all print that is plainly the right way up."""
-        means = self._scout.logits(windows).mean(axis=1)
-        upright = softmax(means[:, self._at.orientations])[:, Orientation.UPRIGHT]
-        return bool((upright > SURE_UPRIGHT).all() and (means[:, self._at.handwritten] < 0).all())
-
-    def sample(self, windows: np.ndarray, read: dict[int, np.ndarray]) -> Sample | None:
-        """Read some windows into `read`. Return None if the scout would be no help on this page."""
-        for size in (SAMPLE, LARGE_SAMPLE):
-            self._read(
-                windows, spread([n for n in range(len(windows)) if n not in read], size), read
-            )
-            sample = Sample(self._classifier, np.array([*read.values()]))
-            if sample.is_enough or not sample.is_print:
-                break
-        return sample if sample.is_print and sample.doubt < MOST_DOUBT else None
-
-    def logits(
-        self, windows: np.ndarray, sample: Sample, read: dict[int, np.ndarray]
-    ) -> np.ndarray:
-        """Answer for all windows about as the classifier would, which has `read` some."""
-        logits = self._scout.logits(windows)
-        probabilities = softmax(logits[..., self._at.scripts])
-        lettered = probabilities @ self._is_script + 1e-6
-        is_odd = self._is_odd(logits, probabilities)
-        known, usual = sample.known, sample.usual()
-        for most in CHECKS:
-            own = probabilities @ self._members[:, known] + 1e-9
-            fits = lettered * np.log(own.max(axis=2) / lettered + np.exp(FLOOR))
-            misfit = np.maximum(
-                (fits[:, 1:] + fits[:, :-1]).min(axis=1) / 2 / LEAST_FIT, 1.5 * is_odd
-            )
-            unclear = [
-                n for n in np.argsort(-misfit)[: (misfit > 1).sum()].tolist() if n not in read
-            ]
-            self._read(windows, unclear[: most + int(CHECKED_SHARE * len(windows))], read)
-            if len(unclear) <= most or most == CHECKS[-1]:
-                break
-            wider = Sample(self._classifier, np.array([*read.values()]))
-            wider.doubt = sample.doubt  # which these windows, chosen as unclear, would overstate
-            known, usual = wider.known, wider.usual()
-        # Letters take the sample's usual probabilities, so confidences stay the classifier's.
-        mixed = own * (lettered / own.sum(axis=2))[..., None] @ usual
-        blended = np.where(self._is_script, mixed, probabilities)
-        logits[..., self._at.scripts] = np.log(blended + 1e-9)
-        logits[~is_odd, :, self._at.handwritten] = sample.handwritten
-        logits[[*read]] = [*read.values()]
-        return logits
-
-    def _is_odd(self, logits: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-        """Say which windows the scout takes for handwriting, upside down or no text."""
-        means = logits.mean(axis=1)
-        orientations = means[:, self._at.orientations].argmax(axis=1)
-        is_odd = (orientations != Orientation.UPRIGHT) & (orientations != Orientation.COLUMN)
-        is_odd |= means[:, self._at.handwritten] > 0
-        return is_odd | (probabilities[:, :2, self._no_text].min(axis=1) > 0.3)
-
-    def _read(self, windows: np.ndarray, which: list[int], read: dict[int, np.ndarray]) -> None:
-        if which:
-            read |= zip(which, self._classifier.logits(windows[which]), strict=True)
+    def read(self, page: Pyramid, windows: Windows) -> tuple[Windows, np.ndarray]:
+        """Return the windows that were read, and their logits."""
+        windows = windows.only(windows.some_of_each_line(SCOUT_WINDOWS))
+        scouting = Scouting(self.scout, page, windows)
+        suspects = scouting.suspects()
+        doubt = scouting.doubt()
+        if doubt.script > self.trusted.script or doubt.handwriting > self.trusted.handwriting:
+            chosen = np.union1d(windows.some_of_each_line(CLASSIFIER_WINDOWS), suspects)
+            return windows.only(chosen), self.classifier.logits(scouting.pixels[chosen])
+        if len(suspects):
+            scouting.logits[suspects] = self.classifier.logits(scouting.pixels[suspects])
+        return windows, scouting.logits

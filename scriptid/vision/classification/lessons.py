@@ -11,8 +11,8 @@ import numpy as np
 
 from scriptid.vision.classification.adapter import AdapterHead
 from scriptid.vision.classification.classifier import NetworkClassifier
-from scriptid.vision.classification.scores import RUN
-from scriptid.vision.classification.windows import cut, middles, spread, tiling
+from scriptid.vision.classification.presence import RUN
+from scriptid.vision.classification.windows import Windows, evenly_spaced
 from scriptid.vision.inputs import FrameNetwork, standard_windows
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
@@ -49,10 +49,8 @@ def look_of(features: np.ndarray, usual: np.ndarray, whitening: np.ndarray) -> n
 
 def windows_of(page: Pyramid, lines: Sequence[Line], most: int) -> tuple[np.ndarray, np.ndarray]:
     """Return windows from all over the lines, and which of their frames lie inside a line."""
-    places = spread([place for line in lines for place in tiling(line)], most)
-    is_inside = middles(places) < np.array([[place.line.length] for place in places])
-    is_inside[:, 0] = True
-    return cut(page, places), is_inside
+    windows = Windows.along(lines).spread(most)
+    return windows.cut(page), windows.is_inside()
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,7 @@ class Teaching:
         windows, is_inside = windows_of(page, lines, SEARCHED_WINDOWS if is_searched else WINDOWS)
         upright = self._features(windows)[is_inside]
         # Which way up a page lies shows in a few windows.
-        few = spread(range(len(windows)), WINDOWS)
+        few = evenly_spaced(len(windows), WINDOWS)
         flipped = self._features(windows[few, ::-1, ::-1])[:, ::-1][is_inside[few]]
         best = np.maximum(lessons.likeness(upright), lessons.likeness(flipped))
         for script in set(lessons.scripts[lessons.is_local].tolist()):

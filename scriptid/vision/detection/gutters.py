@@ -1,5 +1,7 @@
 """Cut the lines that the detector drew across a gutter, by the evidence of the lines near them."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -8,62 +10,85 @@ from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.spans import quantile
 
-# All lengths are in heights of a line.
-REACH = 7  # above and below a line, in which the gaps between other lines speak for a gutter
-LEAST_GAPS = 3
-SLACK = 0.35  # by which the detector may misplace a line's end
-NARROWEST = 0.25
+LEAST_GAPS = 3  # between other lines, that can show a gutter
 ROWS = 16  # to a height, in the strip where ink is looked for
+# These are in heights of a line.
+REACH = 7  # above and below a line, in which the gaps between other lines speak for a gutter
+SLACK = 0.35  # by which the detector may misplace a line's end
+NARROWEST = 0.25  # of a gutter
+STRIP_MARGIN = 1.5  # on each side of the gutter
 
 
 def split_at_gutters(page: Pyramid, lines: list[Line], boxes: Boxes) -> list[Line]:
     """Cut each line at most once: where most rows near it have a gap, and it has no ink."""
-    a, b = boxes.gaps
-    if len(a) < LEAST_GAPS:
-        return lines
-    starts, ends = boxes.right[a], boxes.left[b]
-    gap, line = boxes.touching(ends, ends, boxes.middle[b], REACH * boxes.height[b])
-    margin = boxes.height[line]
-    crosses = (boxes.left[line] < starts[gap] - margin) & (boxes.right[line] > ends[gap] + margin)
-    order = np.argsort(line[crosses], kind="stable")
-    gap, line = gap[crosses][order], line[crosses][order]
-    crossings = np.bincount(gap, minlength=len(a))
-    pieces = {}
-    counts = np.bincount(line)
-    lasts = np.cumsum(counts)
-    # A line in a paragraph that is set across the page has as many like it nearby as it has gaps.
-    suspects = (counts >= LEAST_GAPS) & (counts**2 > np.bincount(line, crossings[gap]))
-    for n in np.flatnonzero(suspects).tolist():
-        near = gap[lasts[n] - counts[n] : lasts[n]]
-        slack = SLACK * boxes.height[n]
-        shared = (starts[near] - slack < ends[near, None]) & (ends[near, None] < ends[near] + slack)
-        near = near[shared[shared.sum(axis=1).argmax()]]
+    pieces = [[line] for line in lines]
+    for number, start, end in _crossed_gutters(boxes):
+        line = lines[number]
+        if space := _blank_stretch(page, line, start, end):
+            pieces[number] = [line.between(0, space[0]), line.between(space[1], line.length)]
+    return [piece for own in pieces for piece in own]
+
+
+def _crossed_gutters(boxes: Boxes) -> Iterator[tuple[int, float, float]]:
+    """Yield each line that seems to cross a gutter, and how far along it that starts and ends."""
+    before, after = boxes.gaps
+    if len(before) < LEAST_GAPS:
+        return
+    starts = boxes.right[before]
+    ends = boxes.left[after]
+    # Pairs of a gap and a line nearby that runs past both its sides
+    gaps, lines = boxes.touching(ends, ends, boxes.middle[after], REACH * boxes.height[after])
+    crosses = boxes.left[lines] < starts[gaps] - boxes.height[lines]
+    crosses &= boxes.right[lines] > ends[gaps] + boxes.height[lines]
+    gaps = gaps[crosses]
+    lines = lines[crosses]
+    crossings = np.bincount(gaps, minlength=len(before))  # of each gap
+    gap_counts = np.bincount(lines)  # of each line
+    # In a paragraph that is set across the page, a line's gaps are each crossed by many like it.
+    is_alone = gap_counts**2 > np.bincount(lines, crossings[gaps])
+    for line in np.flatnonzero((gap_counts >= LEAST_GAPS) & is_alone).tolist():
+        near = gaps[lines == line]
+        # Take the most gaps that lie under each other: those that share the end of one of them.
+        slack = SLACK * boxes.height[line]
+        shares_end = starts[near] - slack < ends[near, None]
+        shares_end &= ends[near, None] < ends[near] + slack
+        near = near[shares_end[shares_end.sum(axis=1).argmax()]]
         if len(near) >= LEAST_GAPS and len(near) > crossings[near].max():
-            low, high = starts[near].max() - boxes.left[n], ends[near].min() - boxes.left[n]
-            if space := _space(page, lines[n], min(low, high), max(low, high)):
-                pieces[n] = [
-                    lines[n].between(0, space[0]),
-                    lines[n].between(space[1], lines[n].length),
-                ]
-    return [piece for n, line in enumerate(lines) for piece in pieces.get(n, [line])]
+            start, end = sorted((starts[near].max(), ends[near].min()))
+            yield line, start - boxes.left[line], end - boxes.left[line]
 
 
-def _space(page: Pyramid, line: Line, low: float, high: float) -> tuple[float, float] | None:
-    """Return where a line is blank for about as far as from `low` to `high`. A rule is no ink."""
-    step, start = line.height / ROWS, low - 1.5 * line.height
-    strip = line.cut(page, start, step, (ROWS * 3 // 2, round((high - low) / step) + 3 * ROWS))
-    ink = abs(strip - quantile(strip, 0.5)).astype(np.float32)
-    is_rule = (cv2.dilate(ink, np.ones((1, 3))) > 0.25 * ink.max()).mean(axis=0) > 0.9
-    edges = abs(np.diff(strip[ROWS // 4 : -ROWS // 4].astype(int), axis=0)).max(axis=0)
-    blank = (edges < 0.3 * quantile(edges, 0.9)) | (np.convolve(is_rule, [1, 1, 1], "same") > 0)
-    runs = start + step * np.flatnonzero(np.diff(blank, prepend=False, append=False))
-    slack, least = SLACK * line.height, np.clip(0.55 * (high - low) / line.height, NARROWEST, 1)
-    middle = (low + high) / 2
-    spaces = [
+def _blank_stretch(
+    page: Pyramid, line: Line, start: float, end: float
+) -> tuple[float, float] | None:
+    """Return the widest part of a line without ink that lies about from `start` to `end`."""
+    height = line.height
+    step = height / ROWS
+    origin = start - STRIP_MARGIN * height
+    columns = round((end - start) / step + 2 * STRIP_MARGIN * ROWS)
+    is_blank = _blank_columns(line.cut(page, origin, step, (ROWS * 3 // 2, columns)))
+    edges = origin + step * np.flatnonzero(np.diff(is_blank, prepend=False, append=False))
+
+    least_width = np.clip(0.55 * (end - start), NARROWEST * height, height)
+    middle = (start + end) / 2
+    latest_left = max(end, middle + SLACK * height)
+    earliest_right = min(start, middle - SLACK * height)
+    stretches = [
         (left, right)
-        for left, right in runs.reshape(-1, 2).tolist()
-        if right - left >= least * line.height
-        and 0.5 * line.height < left < max(high, middle + slack)
-        and min(low, middle - slack) < right < line.length - 0.5 * line.height
+        for left, right in edges.reshape(-1, 2).tolist()
+        if right - left >= least_width
+        and height / 2 < left < latest_left
+        and earliest_right < right < line.length - height / 2
     ]
-    return max(spaces, key=lambda space: space[1] - space[0], default=None)
+    return max(stretches, key=lambda stretch: stretch[1] - stretch[0], default=None)
+
+
+def _blank_columns(strip: np.ndarray) -> np.ndarray:
+    """Say which columns of a strip have no letters. An upright rule may stand in them."""
+    ink = abs(strip - quantile(strip, 0.5)).astype(np.float32)
+    is_inked = cv2.dilate(ink, np.ones((1, 3))) > 0.25 * ink.max()
+    is_rule = is_inked.mean(axis=0) > 0.9
+    is_beside_rule = np.convolve(is_rule, [1, 1, 1], "same") > 0
+    line_itself = strip[ROWS // 4 : -ROWS // 4].astype(int)
+    contrasts = abs(np.diff(line_itself, axis=0)).max(axis=0)
+    return (contrasts < 0.3 * quantile(contrasts, 0.9)) | is_beside_rule

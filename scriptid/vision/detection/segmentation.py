@@ -1,4 +1,8 @@
-"""A page's lines as bytes, which an index keeps so that a new classifier can reuse them."""
+"""A page's lines as bytes, which an index keeps so that a new classifier can reuse them.
+
+The bytes hold the scale that the page was decoded at, and then for each line its number of
+points, its height, and the x and y of each point, all as whole numbers of `STEP`.
+"""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -8,19 +12,23 @@ import numpy as np
 from scriptid.vision.lines import Line
 
 STEP = 0.25  # pixels; finer places would change no label, and would not compress
+SCALE_BYTES = 8
 
 
 def pack(scale: float, lines: Sequence[Line]) -> bytes:
-    """`scale` is the one that the page was decoded at, since its pixels depend on that."""
-    numbers = [n for ln in lines for n in (len(ln.centerline), ln.height, *chain(*ln.points))]
-    steps = np.rint(np.array(numbers) / STEP)
+    """The `scale` is kept because the page's pixels depend on it."""
+    by_line = ((len(line.points), line.height, *chain(*line.points)) for line in lines)
+    steps = np.rint(np.array([*chain(*by_line)]) / STEP)
     return np.array(scale, "<f8").tobytes() + steps.astype("<i4").tobytes()
 
 
 def unpack(packed: bytes) -> tuple[float, list[Line]]:
-    numbers, lines = np.frombuffer(packed[8:], "<i4") * STEP, []
+    scale = float(np.frombuffer(packed[:SCALE_BYTES], "<f8")[0])
+    numbers = np.frombuffer(packed[SCALE_BYTES:], "<i4") * STEP
+    lines = []
     while len(numbers):
-        end = 2 + 2 * int(numbers[0])
-        lines.append(Line(numbers[2:end].reshape(-1, 2), float(numbers[1])))
+        count, height = numbers[:2].tolist()
+        end = 2 + 2 * int(count)
+        lines.append(Line(numbers[2:end].reshape(-1, 2), height))
         numbers = numbers[end:]
-    return float(np.frombuffer(packed[:8], "<f8")[0]), lines
+    return scale, lines

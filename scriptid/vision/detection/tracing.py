@@ -1,75 +1,108 @@
-"""Trace lines along the cores that the detector draws."""
+"""Trace lines along the cores that the detector draws. A core is the middle band of a line."""
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from scriptid.vision.detection.maps import CELL, USUAL_HEIGHT, Map
+from scriptid.vision.inputs import logistic
 from scriptid.vision.lines import POINT_SPACING, Line
 from scriptid.vision.spans import Spans, weighted_quantile
 
 ROW = CELL / 2  # pixels in a row of the core map
+# Probabilities of being in a core
 CORE_LEVEL = 0.25  # below a half, since a line broken in two costs more than a faint one kept
 SURE_LEVEL = 0.55  # the mean that a core needs
-RIDGE_LEVEL = 0.75  # of the best core nearby: cuts the weak bridges between lines that touch
-STEEPEST = 0.6
+RIDGE_SHARE = 0.75  # of the best probability just above or below. It parts lines that touch
+STEEPEST = 0.6  # rows a column
+TRUSTED_LENGTH = 5  # heights. A shorter core takes more of its slope from the page than from itself
+
+
+class _CorePoints(NamedTuple):
+    """The points of the core map that lie in a core. Each array has one entry for each."""
+
+    owners: np.ndarray  # the number of its core, from 0
+    rows: np.ndarray
+    columns: np.ndarray
+    probabilities: np.ndarray
 
 
 def trace(maps: np.ndarray, to_page: np.ndarray, allowed: np.ndarray | None = None) -> list[Line]:
     """Return the lines that run across the detector's `maps`.
 
-    `to_page` is the affine matrix from the detector's pixels to the page's.
+    `to_page` is the affine matrix from the detector's pixels to the page's. If some cells are
+    marked as `allowed`, a line must lie mostly in those.
     """
+    owners, rows, columns, probabilities = _core_points(maps)
+    if not len(owners):
+        return []
+    cells = (rows // 2, columns)
+    areas = np.bincount(owners)
+    lefts = np.full(len(areas), maps.shape[2])
+    rights = np.zeros(len(areas), int)
+    np.minimum.at(lefts, owners, columns)
+    np.maximum.at(rights, owners, columns + 1)
+    widths = rights - lefts
+    is_kept = (widths >= 2) & (areas >= 3)
+    is_kept &= np.bincount(owners, probabilities) >= SURE_LEVEL * areas
+    if allowed is not None:
+        is_kept &= np.bincount(owners, allowed[cells]) >= areas / 2
+    if not is_kept.any():
+        return []
+
+    # The mean row of each column of each core, with the cores laid end to end
+    cores = Spans(widths)
+    slots = (cores.firsts - lefts)[owners] + columns
+    centres = np.bincount(slots, probabilities * rows) / np.bincount(slots, probabilities) + 0.5
+    heights = USUAL_HEIGHT * np.exp(np.bincount(owners, maps[Map.HEIGHT][cells]) / areas)[is_kept]
+    lines, xs, ys = _centerlines(Spans(widths[is_kept]), centres[is_kept[cores.owner]], heights)
+    in_view = np.stack([(xs + lefts[is_kept][lines.owner]) * CELL, ys * ROW], 1)
+    on_page = in_view @ to_page[:, :2].T + to_page[:, 2]
+    sizes = (heights * np.hypot(*to_page[:, :2]).mean()).tolist()
+    return [Line(on_page[own], size) for own, size in zip(lines.slices(), sizes, strict=True)]
+
+
+def _core_points(maps: np.ndarray) -> _CorePoints:
+    # The upper and the lower half of each cell become rows of one map.
     logits = maps[: Map.ACROSS].transpose(1, 0, 2).reshape(-1, maps.shape[2])
     points = np.flatnonzero(logits > np.log(CORE_LEVEL / (1 - CORE_LEVEL), dtype="f4"))
-    nearby = cv2.dilate(logits, np.ones((5, 1), np.uint8))
-    weights, best = (1 / (1 + np.exp(-each.take(points))) for each in (logits, nearby))
-    on_ridge = weights > RIDGE_LEVEL * best
-    points, weights, mask = points[on_ridge], weights[on_ridge], np.zeros(logits.shape, np.uint8)
+    probabilities = logistic(logits.take(points))
+    best_nearby = logistic(cv2.dilate(logits, np.ones((5, 1), np.uint8)).take(points))
+    is_on_ridge = probabilities > RIDGE_SHARE * best_nearby
+    points = points[is_on_ridge]
+    mask = np.zeros(logits.shape, np.uint8)
     mask.ravel()[points] = 1
-    count, labels = cv2.connectedComponents(mask, connectivity=4)
-    if count == 1:
-        return []
-    owner = labels.take(points).astype(int) - 1
+    labels = cv2.connectedComponents(mask, connectivity=4)[1]
     rows, columns = np.divmod(points, mask.shape[1])
-    cells = rows // 2, columns
-    lefts, rights = np.full(count - 1, mask.shape[1]), np.zeros(count - 1, int)
-    np.minimum.at(lefts, owner, columns)
-    np.maximum.at(rights, owner, columns + 1)
-    areas, widths = np.bincount(owner), rights - lefts
-    keep = (widths >= 2) & (areas >= 3) & (np.bincount(owner, weights) >= SURE_LEVEL * areas)
-    if allowed is not None:
-        keep &= 2 * np.bincount(owner, allowed[cells]) >= areas
-    if not keep.any():
-        return []
-    heights = USUAL_HEIGHT * np.exp(np.bincount(owner, maps[Map.HEIGHT][cells]) / areas)
-    cores = Spans(widths)
-    slots = (cores.firsts - lefts)[owner] + columns
-    centres = np.bincount(slots, weights * rows) / np.bincount(slots, weights) + 0.5
-    centerlines, xs, ys = _smooth(Spans(widths[keep]), centres[keep[cores.owner]], heights[keep])
-    placed = np.stack([(xs + lefts[keep][centerlines.owner]) * CELL, ys * ROW], 1)
-    placed = placed @ to_page[:, :2].T + to_page[:, 2]
-    sizes = (heights[keep] * np.hypot(*to_page[:, :2]).mean()).tolist()
-    return [Line(placed[own], size) for own, size in zip(centerlines.slices(), sizes, strict=True)]
+    owners = labels.take(points).astype(int) - 1
+    return _CorePoints(owners, rows, columns, probabilities[is_on_ridge])
 
 
-def _smooth(
+def _centerlines(
     cores: Spans, centres: np.ndarray, heights: np.ndarray
 ) -> tuple[Spans, np.ndarray, np.ndarray]:
-    """Return evenly spaced points along cores, given the core's row in each of its columns."""
-    widths, along = cores.counts, cores.places() + 0.5
-    off = along - widths[cores.owner] / 2
-    slopes = np.clip(cores.sum(off * centres) / cores.sum(off * off), -STEEPEST, STEEPEST)
-    lengths = widths * CELL / heights
-    # A short core says little about its own slope.
-    slopes += (weighted_quantile(slopes, widths**2, 0.5) - slopes) / (1 + (lengths / 5) ** 4)
-    wobble = centres - slopes[cores.owner] * along
+    """Return evenly spaced points along cores, given each core's row in each of its columns.
+
+    The first value divides the points among the cores. The others are their columns, counted from
+    their core's start, and their rows.
+    """
+    widths = cores.counts
+    lengths = widths * CELL / heights  # in heights
+    along = cores.places() + 0.5
+    from_middle = along - widths[cores.owner] / 2
+    slopes = cores.sum(from_middle * centres) / cores.sum(from_middle**2)  # by least squares
+    slopes = np.clip(slopes, -STEEPEST, STEEPEST)
+    page_slope = weighted_quantile(slopes, widths**2, 0.5)
+    slopes += (page_slope - slopes) / (1 + (lengths / TRUSTED_LENGTH) ** 4)
+    levelled = centres - slopes[cores.owner] * along
+
+    # Each point takes the mean row of the columns around it, unless its line is just two points.
     pieces = np.minimum((lengths / POINT_SPACING).astype(int) + 1, widths // 2)
-    centerlines = Spans(pieces + 1)
-    strides = (widths / pieces)[centerlines.owner]
-    xs = centerlines.places() * strides
-    starts = cores.firsts[centerlines.owner] + np.maximum(xs - strides / 2, 0).astype(int)
-    near = np.add.reduceat(wobble, starts) / np.diff(starts, append=len(wobble))
-    ys = np.where(
-        pieces[centerlines.owner] > 1, near, (cores.sum(wobble) / widths)[centerlines.owner]
-    )
-    return centerlines, xs, ys + slopes[centerlines.owner] * xs
+    lines = Spans(pieces + 1)
+    strides = (widths / pieces)[lines.owner]
+    xs = lines.places() * strides
+    starts = cores.firsts[lines.owner] + np.maximum(xs - strides / 2, 0).astype(int)
+    local_means = np.add.reduceat(levelled, starts) / np.diff(starts, append=len(levelled))
+    ys = np.where(pieces[lines.owner] > 1, local_means, cores.mean(levelled)[lines.owner])
+    return lines, xs, ys + slopes[lines.owner] * xs

@@ -14,44 +14,46 @@ from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.spans import quantile
 
-Network = Callable[[np.ndarray], np.ndarray]
+Network = Callable[[np.ndarray], np.ndarray]  # from a batch of pages to their maps
 
 LEAST_TEXT = 6  # cells
 DOWN_SHARE = 0.04  # of the text that must run down the page to get a pass of its own
-SOFTNESS = 0.55  # pixels of blur, or it takes crisp and even lines for hatching
-TILE, TILE_MARGIN = 2560, 160  # pixels. The margin is about as far as the network sees
+TILE = 2560  # pixels
+TILE_MARGIN = 160  # about as far as the network sees
 
 
 @dataclass(frozen=True)
 class View:
+    """A picture of a page, and what the detector finds in it."""
+
     network: Network
     pixels: np.ndarray
     to_page: np.ndarray  # an affine matrix
+    scale: float = 1
+    skew: float = 0  # degrees clockwise by which the page was turned back
 
     @classmethod
     def of(cls, network: Network, page: Pyramid, scale: float, skew: float = 0) -> "View":
-        """Return the whole page at `scale`, turned back by `skew` degrees clockwise."""
         page.need(0.8 * scale)
         pixels = page.resized(scale)
-        size = np.array(pixels.shape[::-1])
-        back = np.eye(2, 3)
+        shrinkage = page.size / pixels.shape[::-1]
+        to_level = np.eye(2, 3)
         if skew:
-            turn = cv2.getRotationMatrix2D((0, 0), skew, 1)
-            canvas = np.ceil(abs(turn[:, :2]) @ size)
-            turn[:, 2] = canvas / 2 - turn[:, :2] @ size / 2
-            back = np.asarray(cv2.invertAffineTransform(turn))
-            turn[:, 2] += turn[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixels' middles
-            pixels = cv2.warpAffine(pixels, turn, canvas.astype(int), borderValue=[_ground(pixels)])
-        return cls(network, pixels, back * (page.size / size)[:, None])
+            pixels, to_level = _turned(pixels, skew)
+        return cls(network, pixels, to_level * shrinkage[:, None], scale, skew)
+
+    def at_scale(self, page: Pyramid, scale: float) -> "View":
+        return View.of(self.network, page, scale, self.skew)
 
     @cached_property
     def maps(self) -> np.ndarray:
+        """The detector's logits, by `Map`, row and column of cells."""
         rows, columns = self.pixels.shape
         padding = (0, -rows % PAGE_MULTIPLE, 0, -columns % PAGE_MULTIPLE)
         ground = [_ground(self.pixels)]
         padded = cv2.copyMakeBorder(self.pixels, *padding, cv2.BORDER_CONSTANT, value=ground)
-        soft = cv2.GaussianBlur(padded, (3, 3), SOFTNESS)
-        return self.detect(whitened(soft))[:, : -(-rows // CELL), : -(-columns // CELL)]
+        cell_rows, cell_columns = np.ceil(np.divide(self.pixels.shape, CELL)).astype(int)
+        return self.detect(whitened(padded))[:, :cell_rows, :cell_columns]
 
     def detect(self, page: np.ndarray) -> np.ndarray:
         """Run the network. A large page goes in tiles, so that memory does not grow with it."""
@@ -60,11 +62,12 @@ class View:
         maps = np.empty((len(Map), page.shape[0] // CELL, page.shape[1] // CELL), np.float32)
         side = TILE // CELL
         for y, x in product(*(range(0, length, TILE) for length in page.shape)):
-            top, left = max(y - TILE_MARGIN, 0), max(x - TILE_MARGIN, 0)
+            top = max(y - TILE_MARGIN, 0)
+            left = max(x - TILE_MARGIN, 0)
             tile = page[top : y + TILE + TILE_MARGIN, left : x + TILE + TILE_MARGIN]
             found = self.network(np.ascontiguousarray(tile)[None, None])[0]
-            found = found[:, (y - top) // CELL :, (x - left) // CELL :]
-            maps[:, y // CELL :, x // CELL :][:, :side, :side] = found[:, :side, :side]
+            without_margin = found[:, (y - top) // CELL :, (x - left) // CELL :][:, :side, :side]
+            maps[:, y // CELL :, x // CELL :][:, :side, :side] = without_margin
         return maps
 
     @cached_property
@@ -81,16 +84,20 @@ class View:
         third = len(heights) // 3
         return USUAL_HEIGHT * float(np.exp(np.partition(heights, third)[third]))
 
+    @cached_property
     def lines(self) -> list[Line]:
-        across, down = (np.count_nonzero(self.maps[m] > 0) for m in (Map.ACROSS, Map.DOWN))
+        """The lines that run across the view and those that run down it, in the page's pixels."""
+        across = np.count_nonzero(self.maps[Map.ACROSS] > 0)
+        down = np.count_nonzero(self.maps[Map.DOWN] > 0)
         if down < max(DOWN_SHARE * across, LEAST_TEXT):
             return trace(self.maps, self.to_page)
-        # The detector draws cores only across, so columns are found in the mirrored page.
-        mirrored = View(self.network, cv2.transpose(self.pixels), self.to_page[:, [1, 0, 2]])
-        votes = self._across_minus_down() - mirrored._across_minus_down().T
-        side = int((self.text_height or 0) * 1.5) | 1  # a block runs one way throughout
+        # The detector draws cores only across, so columns are found with x and y exchanged.
+        transposed = View(self.network, cv2.transpose(self.pixels), self.to_page[:, [1, 0, 2]])
+        votes = self._across_minus_down() - transposed._across_minus_down().T
+        # A block runs one way throughout, so the votes are pooled over six lines or so.
+        side = 2 * int((self.text_height or 0) * 3 / CELL) + 1
         runs_across = cv2.blur(votes, (side, side)) > 0
-        columns = trace(mirrored.maps, mirrored.to_page, ~runs_across.T)
+        columns = trace(transposed.maps, transposed.to_page, ~runs_across.T)
         return trace(self.maps, self.to_page, runs_across) + columns
 
     def _across_minus_down(self) -> np.ndarray:
@@ -98,5 +105,17 @@ class View:
         return np.tanh(self.maps[Map.ACROSS] / 2) - np.tanh(self.maps[Map.DOWN] / 2)
 
 
+def _turned(pixels: np.ndarray, degrees: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return a picture turned anticlockwise on a larger canvas, and the matrix that undoes that."""
+    size = np.array(pixels.shape[::-1])
+    turn = cv2.getRotationMatrix2D((0, 0), degrees, 1)
+    canvas = np.ceil(abs(turn[:, :2]) @ size)
+    turn[:, 2] = canvas / 2 - turn[:, :2] @ size / 2
+    back = np.asarray(cv2.invertAffineTransform(turn))
+    turn[:, 2] += turn[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from the middle of a pixel
+    return cv2.warpAffine(pixels, turn, canvas.astype(int), borderValue=[_ground(pixels)]), back
+
+
 def _ground(pixels: np.ndarray) -> float:
+    """Return the usual tone along a picture's bottom and right edges, to pad it with."""
     return quantile(pixels[-1:, ::4], 0.5) / 2 + quantile(pixels[::4, -1:], 0.5) / 2

@@ -23,32 +23,38 @@ BATCH = 1000  # lines
 
 def extents(page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
     """Return each line's top, baseline and bottom. Its letters must stand upright on it."""
-    batches = (lines[n : n + BATCH] for n in range(0, len(lines), BATCH))
-    ink = np.concatenate([_profiles(page, batch) for batch in batches])
+    batches = (lines[first : first + BATCH] for first in range(0, len(lines), BATCH))
+    ink = np.concatenate([_ink_by_row(page, batch) for batch in batches])
     ink -= ink.min(axis=1, keepdims=True)
     ink /= ink.max(axis=1, keepdims=True) + 1e-6
     middle = len(ROWS) // 2
-    tops, bottoms = -_reach(ink[:, middle::-1]), _reach(ink[:, middle:])
+    tops = -_reach(ink[:, middle::-1])
+    bottoms = _reach(ink[:, middle:])
     # Most letters end at the baseline. The page's other lines help where a line has few.
     falls = -np.diff(ink + ink.mean(axis=0) / 2)[:, middle : middle + BODY + 2]
     baselines = np.minimum((falls.argmax(axis=1) + 0.5) * STEP, bottoms - PADDING)
     return np.stack([tops, baselines, bottoms], 1)
 
 
-def _profiles(page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
+def _ink_by_row(page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
     """Return how much the tone varies along each row of each line. So a rule counts for nothing."""
     heights = np.array([line.height for line in lines])
-    pixels, *scales = page.near(1 / (STEP * quantile(heights, 0.5)))
+    pixels, x_scale, y_scale = page.near(1 / (STEP * quantile(heights, 0.5)))
+    # Places along each centerline, and steps from there to each row
     spans = Spans([len(line.points) for line in lines])
     points = np.concatenate([line.centerline for line in lines])
     places = spans.firsts[:, None] + np.outer(spans.counts - 1, np.linspace(0.01, 0.99, COLUMNS))
-    x, y = (np.interp(places, np.arange(len(points)), points[:, n]) * scales[n] for n in (0, 1))
-    angles, down = np.radians([[line.angle] for line in lines]), np.outer(heights, ROWS)
-    dx, dy = -np.sin(angles) * down * scales[0], np.cos(angles) * down * scales[1]
+    x = np.interp(places, np.arange(len(points)), points[:, 0]) * x_scale
+    y = np.interp(places, np.arange(len(points)), points[:, 1]) * y_scale
+    angles = np.radians([[line.angle] for line in lines])
+    depths = np.outer(heights, ROWS)
+    dx = np.rint(-np.sin(angles) * depths * x_scale).astype(int)
+    dy = np.rint(np.cos(angles) * depths * y_scale).astype(int)
+    # As positions in the flattened picture, the two can simply be added.
     width = pixels.shape[1]
-    along, across = y.astype(int) * width + x.astype(int), np.rint(dy) * width + np.rint(dx)
-    samples = pixels.take(along[:, None] + across.astype(int)[:, :, None], mode="clip")
-    samples = samples.reshape(-1, COLUMNS)
+    along = y.astype(int) * width + x.astype(int)
+    across = dy * width + dx
+    samples = pixels.take(along[:, None] + across[:, :, None], mode="clip").reshape(-1, COLUMNS)
     changes = cv2.absdiff(samples[:, 1:], samples[:, :-1])
     return cv2.reduce(changes, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32F).reshape(len(lines), -1)
 
@@ -70,15 +76,17 @@ def outlines(
 ) -> list[tuple[Points, Points]]:
     """Return each line's baseline and polygon in as few points as will do, on a page of `size`."""
     paths = [*map(_simplified, lines)]
-    spans, points = Spans([*map(len, paths)]), np.concatenate(paths, dtype=float)
+    spans = Spans([*map(len, paths)])
+    points = np.concatenate(paths, dtype=float)
     lasts = spans.firsts + spans.counts - 1
-    slimness = np.array([[line.height / line.length] for line in lines])
-    along = (points[lasts] - points[spans.firsts]) * slimness  # one height long
+    # A step of one height along each line, and one down from it
+    along = (points[lasts] - points[spans.firsts]) * [[ln.height / ln.length] for ln in lines]
+    down = along[:, ::-1] * (-1, 1)
     points[spans.firsts] -= PADDING * along
     points[lasts] += PADDING * along
-    shifts = extents.T[:, :, None] * along[:, ::-1] * (-1, 1)
-    placed = np.clip(np.rint(points + shifts[:, spans.owner]), 0, np.subtract(size, 1)).astype(int)
-    top, baseline, bottom = (tuple(zip(*side.T.tolist(), strict=True)) for side in placed)
+    shifted = points + (extents.T[:, :, None] * down)[:, spans.owner]
+    on_page = np.clip(np.rint(shifted), 0, np.subtract(size, 1)).astype(int)
+    top, baseline, bottom = (tuple(zip(*side.T.tolist(), strict=True)) for side in on_page)
     return [(baseline[own], top[own] + bottom[own][::-1]) for own in spans.slices()]
 
 

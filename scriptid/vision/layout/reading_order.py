@@ -27,7 +27,7 @@ def reading_order(page: Pyramid, boxes: Boxes, is_printed: bool) -> Blocks:
     """Return the blocks, as numbers of lines. The rules under handwriting make no table."""
     blocks = []
     for lines in _facing_pages(page, boxes):
-        own = boxes if len(lines) == len(boxes.left) else boxes.only(lines)
+        own = boxes if len(lines) == len(boxes) else boxes.only(lines)
         tables = ruled_tables(page, own) if is_printed else []
         blocks += [lines[block].tolist() for block in _of_one_page(own, tables)]
     return blocks
@@ -35,7 +35,7 @@ def reading_order(page: Pyramid, boxes: Boxes, is_printed: bool) -> Blocks:
 
 def _facing_pages(page: Pyramid, boxes: Boxes) -> list[np.ndarray]:
     """Return the lines of each page. Two have a blank binding between them, from top to bottom."""
-    whole = np.arange(len(boxes.left))
+    whole = np.arange(len(boxes))
     width, height = abs(boxes.to_page.T) @ page.size
     if width < SPREAD_SHAPE * height or len(whole) < 4:
         return [whole]
@@ -72,7 +72,7 @@ def _of_one_page(boxes: Boxes, tables: list[Blocks]) -> Blocks:
         return group(boxes)
 
     # Each table stands in the text as one line of its width.
-    text = [line for line in range(len(boxes.left)) if line not in aside]
+    text = [line for line in range(len(boxes)) if line not in aside]
     units = [[line] for line in text] + in_tables
     blocks: Blocks = []
     for block in group(_without_indents(boxes, capitals).around(units)):

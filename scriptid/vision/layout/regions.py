@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from scriptid.records import Direction, Level, Points, Region
 from scriptid.scripts import NO_SCRIPT, is_right_to_left
 from scriptid.vision.boxes import Boxes, by_direction
 from scriptid.vision.classification.decoder import Label
-from scriptid.vision.classification.predictions import LinePrediction
+from scriptid.vision.layout.edges import Edges, around_boxes, around_points, trim_overlaps
 from scriptid.vision.layout.outlines import extents, outlines
 from scriptid.vision.layout.reading_order import reading_order
 from scriptid.vision.lines import Line
@@ -19,124 +18,131 @@ from scriptid.vision.pyramid import Pyramid
 
 STEEP = 5  # degrees of skew, beyond which upright boxes cannot both hold blocks and stay apart
 
-Word = tuple[Line, Label]
-Edges = list[int]  # left, top, right and bottom
+
+class LabelledWord(NamedTuple):
+    shape: Line
+    label: Label
 
 
-def build_regions(
-    page: Pyramid,
-    predictions: Sequence[LinePrediction],
-    labels: Sequence[Label],
-    handwritten: Sequence[bool],
-    words: Sequence[Sequence[Word]],
-    main: str,
-) -> tuple[Region, ...]:
-    """Each sequence has an entry for each line. `main` is the page's script."""
-    lines = [prediction.line for prediction in predictions]
-    found: dict[Level, list[Region]] = {"block": [], "line": [], "word": []}
+class LabelledLine(NamedTuple):
+    shape: Line
+    label: Label
+    is_handwritten: bool
+    is_column: bool  # its letters are written downwards, as Chinese or Mongolian may be
+    words: Sequence[LabelledWord]  # from left to right, if they were asked for
 
-    def add(level: Level, edges: Edges, label: Label, like: int, **more: Any) -> Region:
-        column = predictions[like].column  # which runs downwards when it is upright
-        script = main if label.script == NO_SCRIPT else label.script
-        x, y, right, bottom = edges
+
+def build_regions(page: Pyramid, lines: Sequence[LabelledLine], main: str) -> tuple[Region, ...]:
+    """Return the blocks, then the lines, and then the words. `main` is the page's script."""
+    outline_of = _outlines(page, lines)
+    edges_of = {shape: around_points(polygon) for shape, (_, polygon) in outline_of.items()}
+    blocks = _blocks(page, lines, main)
+    hulls = [around_boxes([edges_of[line.shape] for line in block]) for block in blocks]
+    longest = max(lines, key=lambda line: line.shape.length)
+    skew = (longest.shape.angle + 45) % 90 - 45
+    if abs(skew) < STEEP:
+        trim_overlaps(hulls)
+
+    regions = _Regions(main)
+    for block, hull in zip(blocks, hulls, strict=True):
+        block_region = regions.add("block", hull, *_block_label(block), parent=None)
+        for line in block:
+            edges = edges_of[line.shape]
+            outline = outline_of[line.shape]
+            line_region = regions.add("line", edges, line.label, line, block_region, outline)
+            for word in _in_reading_order(line.words, line_region.direction):
+                regions.add("word", edges_of[word.shape], word.label, line, line_region)
+    return tuple(region for level in regions.by_level.values() for region in level)
+
+
+class _Regions:
+    """Numbers the regions of each level as they are added."""
+
+    def __init__(self, main: str) -> None:
+        self.by_level: dict[Level, list[Region]] = {"block": [], "line": [], "word": []}
+        self._main = main
+
+    def add(
+        self,
+        level: Level,
+        edges: Edges,
+        label: Label,
+        line: LabelledLine,
+        parent: Region | None,
+        outline: tuple[Points, Points] | tuple[None, None] = (None, None),
+    ) -> Region:
+        """The region takes its angle, direction and handwriting from `line`."""
+        script = self._main if label.script == NO_SCRIPT else label.script
+        across: Direction = "rtl" if is_right_to_left(script) else "ltr"
+        angle = line.shape.angle - 90 * line.is_column  # an upright column runs downwards
+        left, top, right, bottom = edges
         region = Region(
             level=level,
-            x=x,
-            y=y,
-            width=max(right - x, 1),
-            height=max(bottom - y, 1),
-            angle=round((lines[like].angle - 90 * column + 45) % 360 - 45, 1),
+            x=left,
+            y=top,
+            width=max(right - left, 1),
+            height=max(bottom - top, 1),
+            angle=round((angle + 45) % 360 - 45, 1),
             script=label.script,
             confidence=round(label.confidence, 4),
-            handwritten=handwritten[like],
-            direction="ttb" if column else "rtl" if is_right_to_left(script) else "ltr",
-            order=len(found[level]),
-            **more,
+            handwritten=line.is_handwritten,
+            direction="ttb" if line.is_column else across,
+            order=len(self.by_level[level]),
+            parent=parent.order if parent else None,
+            baseline=outline[0],
+            polygon=outline[1],
         )
-        found[level].append(region)
+        self.by_level[level].append(region)
         return region
 
-    reaches = extents(page, lines)
-    reaches[[prediction.column for prediction in predictions], 1] = (
-        0  # a column hangs on its middle
-    )
-    parts = [*lines, *(word for own in words for word, _ in own)]
-    reaches = np.concatenate([reaches, reaches.repeat([*map(len, words)], axis=0)])
-    shapes = outlines(parts, reaches, page.size)
-    edges = {part: _edges(polygon) for part, (_, polygon) in zip(parts, shapes, strict=True)}
-    blocks = _blocks(page, lines, main, is_printed=2 * sum(handwritten) < len(lines))
-    hulls = [_hull([edges[lines[n]] for n in block]) for block in blocks]
-    if abs((max(lines, key=lambda line: line.length).angle + 45) % 90 - 45) < STEEP:
-        _part(hulls)
-    for block, hull in zip(blocks, hulls, strict=True):
-        parent = add("block", hull, *_block_label(block, lines, labels), parent=None).order
-        for n in block:
-            baseline, polygon = shapes[n]
-            shape = {"baseline": baseline, "polygon": polygon}
-            line = add("line", edges[lines[n]], labels[n], n, parent=parent, **shape)
-            for word, label in _in_reading_order(words[n], line.direction):
-                add("word", edges[word], label, n, parent=line.order)
-    return (*found["block"], *found["line"], *found["word"])
+
+def _outlines(page: Pyramid, lines: Sequence[LabelledLine]) -> dict[Line, tuple[Points, Points]]:
+    """Return the baseline and the polygon of each line and word. Words are as high as their line."""
+    shapes = [line.shape for line in lines]
+    line_extents = extents(page, shapes)
+    line_extents[[line.is_column for line in lines], 1] = 0  # a column's baseline is its middle
+    word_extents = line_extents.repeat([len(line.words) for line in lines], axis=0)
+    shapes += [word.shape for line in lines for word in line.words]
+    found = outlines(shapes, np.concatenate([line_extents, word_extents]), page.size)
+    return dict(zip(shapes, found, strict=True))
 
 
-def _blocks(page: Pyramid, lines: Sequence[Line], main: str, is_printed: bool) -> list[list[int]]:
+def _blocks(page: Pyramid, lines: Sequence[LabelledLine], main: str) -> list[list[LabelledLine]]:
     """Group the lines that run each way apart from the others, the commonest way first."""
+    is_printed = sum(line.is_handwritten for line in lines) < len(lines) / 2
     blocks = []
-    for way in by_direction(lines):
+    for numbers in by_direction([line.shape for line in lines]):
+        own = [lines[number] for number in numbers]
         # Mongolian columns follow each other rightwards, against all other scripts' lines.
-        boxes = Boxes.of([lines[n] for n in way], is_right_to_left(main), main == "Mong")
-        blocks += [[way[n] for n in block] for block in reading_order(page, boxes, is_printed)]
+        shapes = [line.shape for line in own]
+        boxes = Boxes.of(shapes, flip_x=is_right_to_left(main), flip_y=main == "Mong")
+        blocks += [[own[n] for n in block] for block in reading_order(page, boxes, is_printed)]
     return blocks
 
 
-def _block_label(
-    block: Sequence[int], lines: Sequence[Line], labels: Sequence[Label]
-) -> tuple[Label, int]:
+def _block_label(block: Sequence[LabelledLine]) -> tuple[Label, LabelledLine]:
     """Return the script of most of a block's length, and its longest line in that script."""
     by_script = defaultdict(list)
-    for n in [n for n in block if labels[n].script != NO_SCRIPT] or block:
-        by_script[labels[n].script].append((lines[n].length, n))
-    total, script = max((sum(length for length, _ in own), s) for s, own in by_script.items())
-    confidence = sum(labels[n].confidence * length for length, n in by_script[script]) / total
-    return Label(script, confidence), max(by_script[script])[1]
+    for line in [line for line in block if line.label.script != NO_SCRIPT] or block:
+        by_script[line.label.script].append(line)
+    lengths = {script: sum(line.shape.length for line in own) for script, own in by_script.items()}
+    script = max(lengths, key=lambda script: lengths[script])
+    lines = by_script[script]
+    confidence = sum(line.label.confidence * line.shape.length for line in lines) / lengths[script]
+    return Label(script, confidence), max(lines, key=lambda line: line.shape.length)
 
 
-def _edges(points: Points) -> Edges:
-    xs, ys = zip(*points, strict=True)
-    return [min(xs), min(ys), max(xs), max(ys)]
-
-
-def _hull(boxes: Sequence[Edges]) -> Edges:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return [min(lefts), min(tops), max(rights), max(bottoms)]
-
-
-def _part(hulls: list[Edges]) -> None:
-    """Trim boxes that overlap, as those of close or slightly skewed blocks do, to meet halfway."""
-    shapes = shapely.box(*np.transpose(hulls))
-    for m, n in shapely.STRtree(shapes).query(shapes).T.tolist():
-        a, b = hulls[m], hulls[n]
-        depths = [min(a[axis + 2], b[axis + 2]) - max(a[axis], b[axis]) for axis in (0, 1)]
-        if m >= n or min(depths) <= 0:
-            continue
-        for axis in sorted((0, 1), key=depths.__getitem__):
-            first, second = (a, b) if a[axis] < b[axis] else (b, a)
-            if first[axis] < second[axis] and first[axis + 2] < second[axis + 2]:
-                first[axis + 2] = second[axis] = (first[axis + 2] + second[axis]) // 2
-                break
-
-
-def _in_reading_order(words: Sequence[Word], direction: Direction) -> list[Word]:
+def _in_reading_order(words: Sequence[LabelledWord], direction: Direction) -> list[LabelledWord]:
     """Order words given from left to right. A run in the other direction keeps its own."""
-    backwards = direction == "rtl"
-    runs: list[list[Word]] = []
-    within = False
-    for word in reversed(words) if backwards else words:
-        script = word[1].script
-        against = script != NO_SCRIPT and is_right_to_left(script) != backwards
-        if against and within:
+    is_leftwards = direction == "rtl"
+    runs: list[list[LabelledWord]] = []
+    was_contrary = False
+    for word in reversed(words) if is_leftwards else words:
+        script = word.label.script
+        is_contrary = script != NO_SCRIPT and is_right_to_left(script) != is_leftwards
+        if is_contrary and was_contrary:
             runs[-1].insert(0, word)
         else:
             runs.append([word])
-        within = against
+        was_contrary = is_contrary
     return [word for run in runs for word in run]

@@ -31,7 +31,7 @@ def ruled_tables(page: Pyramid, boxes: Boxes) -> list[list[list[int]]]:
         return []
     height = float(np.median(boxes.height))
     tables = []
-    is_taken = np.zeros(len(boxes.left), bool)
+    is_taken = np.zeros(len(boxes), bool)
     for rules in _stacks(_rules(page, boxes, height), height):
         rows = [_row(boxes, above, below, height) for above, below in pairwise(rules)]
         cells = [cell for row in rows for cell in _read_across(row)]

@@ -1,0 +1,81 @@
+"""Decide which scripts are really on a page, so that a few stray frames add none."""
+
+import numpy as np
+
+from scriptid.scripts import UNKNOWN
+from scriptid.vision.classification.scores import HAN_SHARES, PageScores
+
+# Log-odds of each script as a page's main one. They tell only where there are just a few words.
+COMMONNESS = {
+    **dict.fromkeys(("Latn", "Arab", "Cyrl", "Deva", "Hani"), 0.7),
+    **dict.fromkeys(("Copt", "Cher", "Cans", "Olck", "Thaa", "Mong", "Latf"), -1.5),
+    UNKNOWN: -3.0,
+}
+RUN = 3  # frames, about a short word
+# Log-odds by which a run of frames must prefer another script, before it counts as evidence
+PRINT_MARGIN, HANDWRITING_MARGIN = 3.0, 5.0
+MISFIT_WEIGHT = 2.5  # ornaments fit every script badly, so a script's own bad fit counts against it
+# The evidence that lists a script: one word's on a clean page, and more for each frame that could
+# have misled, and more again where the page is in doubt.
+LEAST_EVIDENCE, EVIDENCE_A_FRAME, DOUBT_WEIGHT = 7.0, 0.005, 6.0
+UNKNOWN_FACTOR = 3.0  # times that evidence for an unknown script, as any odd typeface looks unknown
+# Beside Japanese or Korean, Chinese takes so many lines, of so many frames each, that make up such
+# a share of the page, and have this mean log-probability of Han.
+HAN_LINES, HAN_FRAMES, HAN_PAGE_SHARE, HAN_FIT = 3, 12, 0.15, -0.6
+
+
+def scripts_present(scores: PageScores) -> list[int]:
+    """Return the scripts that are on the page, by their numbers in `scores.scripts`.
+
+    It starts with the main one, and adds the best supported other until none has enough evidence.
+    """
+    runs = _run_means(scores)
+    margin = HANDWRITING_MARGIN if scores.handwritten > 0 else PRINT_MARGIN
+    fits = runs - scores.prior * scores.lettered[:, None]
+    claims = runs - margin + MISFIT_WEIGHT * fits
+    weights = scores.lettered**4  # only frames that are surely letters are evidence
+    needed = LEAST_EVIDENCE + EVIDENCE_A_FRAME * scores.lettered.sum()
+    needed *= 1 + DOUBT_WEIGHT * scores.doubt
+    factors = np.array([UNKNOWN_FACTOR if script == UNKNOWN else 1 for script in scores.scripts])
+
+    found = [_main_script(scores)]
+    while True:
+        explained = runs[:, found].max(axis=1, keepdims=True)
+        evidence = weights @ np.maximum(claims - explained, 0) / factors
+        evidence[found] = 0
+        if evidence.max() < needed:
+            return found + _chinese_beside(scores, found)
+        found.append(int(evidence.argmax()))
+
+
+def _main_script(scores: PageScores) -> int:
+    """Neighbouring frames err together, so their weight is only the root of their count."""
+    means = scores.lengths @ scores.logs / scores.lengths.sum()
+    commonness = [COMMONNESS.get(script, 0) for script in scores.scripts]
+    return int((means * scores.lettered.sum() ** 0.5 + commonness).argmax())
+
+
+def _run_means(scores: PageScores) -> np.ndarray:
+    """Return each frame's logs, averaged with those of the frame before and after it in its line."""
+    owners = scores.lines.owner
+    has_neighbour = (owners[1:] == owners[:-1])[:, None]
+    total = scores.logs.copy()
+    total[1:] += scores.logs[:-1] * has_neighbour
+    total[:-1] += scores.logs[1:] * has_neighbour
+    return total / RUN
+
+
+def _chinese_beside(scores: PageScores, found: list[int]) -> list[int]:
+    """Return Han, if a Japanese or Korean page has whole lines without any kana or Hangul."""
+    hosts = [number for number in found if scores.scripts[number] in HAN_SHARES]
+    if not hosts or "Hani" not in scores.scripts:
+        return []
+    han = scores.scripts.index("Hani")
+    logs = scores.strict_logs
+    frames = scores.lines.sum(scores.lettered)
+    fits_han = scores.lines.sum(logs[:, han]) > HAN_FIT * frames
+    has_host_letter = scores.lines.max(logs[:, hosts].max(axis=1) - logs[:, han]) >= PRINT_MARGIN
+    is_chinese = fits_han & ~has_host_letter & (frames >= HAN_FRAMES)
+    share = frames[is_chinese].sum() / frames.sum()
+    is_enough = is_chinese.sum() >= HAN_LINES and share > HAN_PAGE_SHARE
+    return [han] if is_enough and han not in found else []

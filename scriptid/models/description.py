@@ -30,7 +30,12 @@ def _to_format_3(old: Description) -> Description:
     """Add the scans that a model was taught from, and the constants that format 3 fits."""
     calibration = dict(old["calibration"])
     (calibration["han_middle"],) = calibration.pop("han")
-    calibration |= {"scout_doubt": 0.08, "scout_handwriting": -2.0}
+    calibration |= {
+        "blank": [3.0, -0.5],
+        "picture": [4.0, -1.0, -1.0, -2.0, -1.0],
+        "scout_doubt": 0.08,
+        "scout_handwriting": -2.0,
+    }
     return {"taught_from": []} | old | {"calibration": calibration}
 
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from scriptid.records import Analysis, Scan
 from scriptid.scripts import NO_TEXT, UNKNOWN
 from scriptid.vision import ink
-from scriptid.vision.calibration import Calibration
+from scriptid.vision.calibration import Calibration, probability
 from scriptid.vision.classification.decoder import Decoder
 from scriptid.vision.classification.handwriting import handwritten_lines
 from scriptid.vision.classification.lessons import Teaching
+from scriptid.vision.classification.no_text import FoundLines, blank_features
 from scriptid.vision.classification.predictions import LinePrediction
-from scriptid.vision.classification.rejection import text_only
 from scriptid.vision.classification.scores import PageScores
 from scriptid.vision.classification.windows import evenly_spaced
 from scriptid.vision.detection.scales import first_scale
@@ -52,6 +52,14 @@ class Classifier(Protocol):
         """Read the lines of a page: all of each if `whole`, or else as much as will do."""
 
 
+class Evidence(NamedTuple):
+    """What the classifier makes of a page's lines."""
+
+    scores: PageScores | None  # of those that are text. None if there are no lines
+    no_text: float  # the probability that the page has no text after all
+    features: Sequence[float]  # what that was made from, for fitting its weights
+
+
 @dataclass(frozen=True)
 class Analyser:
     segmenter: Segmenter
@@ -69,12 +77,12 @@ class Analyser:
     ) -> Analysis:
         """Label a page. `Model.analyse` explains the arguments."""
         page, lines, segmentation = self.segment(scan, segmentation)
-        rotation, scores = self.weigh(page, lines, expect, words)
-        if scores is None:
-            confidence = self.calibration.blank[bool(lines)]
-            analysis = Analysis(0, NO_TEXT, confidence, scripts=(), regions=())
+        rotation, (scores, no_text, _) = self.weigh(page, lines, expect, words)
+        if scores is None or no_text > 0.5:
+            analysis = Analysis(0, NO_TEXT, round(no_text, 4), scripts=(), regions=())
         else:
             analysis = self._label(page, rotation, scores, words)
+            analysis = replace(analysis, confidence=round(analysis.confidence * (1 - no_text), 4))
             lines = [prediction.line for prediction in scores.predictions]
         # The sample of a page without text has its rejected lines, which another model may accept.
         sampled = take_sample(page, lines) if sample else b""
@@ -82,20 +90,23 @@ class Analyser:
 
     def screen(self, sample: bytes, expect: Sequence[str]) -> SampleLabel:
         """Label a page's sample, from a few of its windows if those leave no doubt."""
-        label = SampleLabel(NO_TEXT, self.calibration.blank[bool(sample)])
-        if not sample:
-            return label
+        if not sample:  # another detector may find lines, and only the scan can tell
+            return SampleLabel(NO_TEXT, confidence=0.5)
         page, lines = open_sample(sample)
         if self.teaching and self.teaching.classifier_for(page, lines):
             return SampleLabel(UNKNOWN, confidence=0, variant_lead=0)  # only the scan can tell
         for count in sorted({min(FIRST_WINDOWS, len(lines)), len(lines)}):
             some = [lines[number] for number in evenly_spaced(len(lines), count)]
-            if scores := _scores(self.classifier, page, some, expect, whole=True):
-                decoder = Decoder(scores, self.calibration)
-                main, _ = decoder.page()
-                label = SampleLabel(main.script, main.confidence, decoder.variant_lead(main.script))
-                if label.confidence >= CLEAR_CONFIDENCE and label.variant_lead >= CLEAR_LEAD:
-                    break
+            predictions = self.classifier.read(page, some, whole=True)
+            scores, no_text, _ = self._evidence(page, predictions, self.classifier.classes, expect)
+            if scores is None or no_text > 0.5:
+                label = SampleLabel(NO_TEXT, no_text)
+                continue
+            decoder = Decoder(scores, self.calibration)
+            main, _ = decoder.page()
+            label = SampleLabel(main.script, main.confidence, decoder.variant_lead(main.script))
+            if label.confidence >= CLEAR_CONFIDENCE and label.variant_lead >= CLEAR_LEAD:
+                break
         return label
 
     def segment(self, scan: Scan, known: bytes | None = None) -> tuple[Pyramid, list[Line], bytes]:
@@ -112,10 +123,11 @@ class Analyser:
 
     def weigh(
         self, page: Pyramid, lines: list[Line], expect: Sequence[str] = (), whole: bool = False
-    ) -> tuple[int, PageScores | None]:
-        """Return the page's rotation and its scores, which are None if it has no text."""
+    ) -> tuple[int, Evidence]:
+        """Return the page's rotation, and what its lines show once they stand upright."""
         if not lines:
-            return 0, None
+            features = blank_features(page)
+            return 0, Evidence(None, probability(features, self.calibration.blank), features)
         heights = [line.height for line in lines]
         smaller_height = weighted_quantile(heights, [line.length for line in lines], 0.3)
         page.need(LEGIBLE_HEIGHT / smaller_height)
@@ -123,7 +135,23 @@ class Analyser:
         classifier = taught or self.classifier
         rotation = classifier.rotation(page, lines) if page.medium == "scan" else 0
         lines = [line.upright(rotation // 90) for line in lines]
-        return rotation, _scores(classifier, page, lines, expect, whole)
+        predictions = classifier.read(page, lines, whole)
+        return rotation, self._evidence(page, predictions, classifier.classes, expect)
+
+    def _evidence(
+        self,
+        page: Pyramid,
+        predictions: list[LinePrediction],
+        classes: tuple[str, ...],
+        expect: Sequence[str],
+    ) -> Evidence:
+        if page.medium == "ink":  # where every stroke is writing
+            expect = expect or ink.likely_scripts(_strokes(page))
+            return Evidence(PageScores(predictions, classes, expect), no_text=0, features=())
+        found = FoundLines(predictions, classes)
+        features = found.picture_features(page)
+        no_text = probability(features, self.calibration.picture)
+        return Evidence(PageScores(found.text(), classes, expect), no_text, features)
 
     def _label(self, page: Pyramid, rotation: int, scores: PageScores, words: bool) -> Analysis:
         decoder = Decoder(scores, self.calibration)
@@ -145,23 +173,11 @@ class Analyser:
         return Analysis(
             rotation=rotation,
             script=main.script,
-            confidence=round(main.confidence, 4),
+            confidence=main.confidence,
             scripts=shares,
             regions=build_regions(page, lines, main.script),
             handwritten_confidence=round(hand_confidence, 4),
         )
-
-
-def _scores(
-    classifier: Classifier, page: Pyramid, lines: list[Line], expect: Sequence[str], whole: bool
-) -> PageScores | None:
-    """Read upright lines, and weigh those that are text. Return None if none is."""
-    predictions = classifier.read(page, lines, whole)
-    if page.medium == "ink":  # where every stroke is writing
-        expect = expect or ink.likely_scripts(_strokes(page))
-    else:
-        predictions = text_only(predictions, classifier.classes, page.size)
-    return PageScores(predictions, classifier.classes, expect) if predictions else None
 
 
 def _strokes(page: Pyramid) -> list[np.ndarray]:

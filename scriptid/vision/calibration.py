@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from scriptid.vision.inputs import logistic
+
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
@@ -11,6 +15,7 @@ class Calibration:
     line: Sequence[float]  # that a line's or a word's script is right
     handwritten: Sequence[float]  # that a page is handwritten
     blank: Sequence[float]  # that a page on which no line was found has no text
+    picture: Sequence[float]  # that one on which some were found has none
 
     han_middle: float  # the log-odds midway between pages of simplified and of traditional Han
     # The scout's answer stands on a page with less doubt about its script, and lower log-odds of
@@ -22,3 +27,8 @@ class Calibration:
     strange_doubt: float
     look_alike: float
     ceilings: Mapping[str, float]  # the most confidence in each taught script that tests justify
+
+
+def probability(features: Sequence[float], weights: Sequence[float]) -> float:
+    """Apply one of the logistic regressions."""
+    return float(logistic(np.dot(features, weights)))

@@ -1,101 +1,189 @@
 """Fit the model's confidences to how often it is right, on pages that it has not seen."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from scriptid.scripts import NO_SCRIPT
-from scriptid.training.synthesis.pages import RenderedPage, outline
-from scriptid.vision.analyser import Analyser
+from scriptid.models import Model, load_network
+from scriptid.models.description import read_description
+from scriptid.scripts import NO_TEXT, VARIANTS
+from scriptid.training.examples.trial_pages import TrialPage
+from scriptid.vision.analyser import Evidence
 from scriptid.vision.array_scan import ArrayScan
+from scriptid.vision.calibration import Calibration
 from scriptid.vision.classification import handwriting
-from scriptid.vision.classification.decoder import FEATURES, Calibration, Decoder
-from scriptid.vision.classification.scores import FAMILIES, PageScores
+from scriptid.vision.classification.cascade import Doubt, Scouting
+from scriptid.vision.classification.classifier import FEWEST_SCOUTED
+from scriptid.vision.classification.decoder import Decoder
+from scriptid.vision.classification.families import family_of
+from scriptid.vision.classification.scores import PageScores
+from scriptid.vision.classification.variants import VariantOdds
+from scriptid.vision.classification.windows import Windows
 
-# The first two are not fitted, as no page here shows a real look-alike. They come from a trial in
-# which Gujarati, Khmer and Armenian were left out of training.
-UNFITTED: Calibration = {
-    "strange_doubt": 0.11,
-    "look_alike": 0.45,
-    "ceilings": {},
-    "blank": [0.5, 0.5],
-    "han": [0.0],
-    "handwritten": [0.0, 1.0],
-    **{kind: [0.0] * count for kind, count in FEATURES.items()},
-}
+# With these, the scout is never trusted, and every probability is a half.
+UNFITTED = Calibration(
+    page=[0.0] * 5,
+    line=[0.0] * 7,
+    handwritten=[0.0] * 2,
+    blank=[0.0] * 2,
+    picture=[0.0] * 5,
+    han_middle=0,
+    scout_doubt=-1,
+    scout_handwriting=0,
+    # These two stay, as no page here shows a real look-alike. They come from a trial in which
+    # Gujarati, Khmer and Armenian were left out of training.
+    strange_doubt=0.11,
+    look_alike=0.45,
+    ceilings={},
+)
 # Of pages, whose look misleads: woodblocks and lithographs of a hand, and hands as even as type
 MISLEADING_SHARE = 0.03
+# Of the pages that the scout must pass on, the share that it may keep
+SCOUT_SLIPS = 0.03
 
 
-def calibrate(
-    analyser: Analyser, pages: Sequence[RenderedPage], han_pages: Sequence[RenderedPage]
-) -> Calibration:
-    weighed, blanks = [], (list[bool](), list[bool]())
+class Outcome(NamedTuple):
+    """One row for a logistic regression."""
+
+    features: Sequence[float]
+    is_true: bool
+    weight: float = 1
+
+
+class Trial(NamedTuple):
+    """A page, and what the classifier and the scout each made of it."""
+
+    page: TrialPage
+    evidence: Evidence
+    scout_doubt: Doubt | None  # None if the page has too little text for the scout
+    scout_script: str | None
+
+
+def calibrate(model: Model, pages: Sequence[TrialPage]) -> Calibration:
+    """`model` holds the trained networks, with the values of `UNFITTED`."""
+    return fitted_to(trials_of(model, pages))
+
+
+def trials_of(model: Model, pages: Sequence[TrialPage]) -> list[Trial]:
+    scout = load_network(model.files["scout.onnx"], read_description(model.files))
+    trials = []
     for page in pages:
-        pyramid, lines, _ = analyser.segment(ArrayScan(page.pixels))
-        if (scores := analyser.weigh(pyramid, lines)[1]) is None:
-            blanks[bool(lines)].append(not page.lines)
-        else:
-            weighed.append((page, scores))
-    fitted = {**UNFITTED, "blank": [round((sum(b) + 1) / (len(b) + 2), 4) for b in blanks]}
-    # A line's features include its page's confidence, so pages are fitted first.
-    for kind in ("page", "line"):
-        rows = []
-        for page, scores in weighed:
-            decoder, scripts = Decoder(scores, fitted), _true_scripts(page, scores)
-            if kind == "page":
-                pairs = [(decoder.page()[0], {*scripts})]
-            else:
-                pairs = [(label, {s}) for label, s in zip(decoder.lines, scripts, strict=True)]
-            rows += [
-                (label.features, FAMILIES.get(label.script, label.script) in true, 1.0)
-                for label, true in pairs
-                if label.features
-            ]
-        fitted[kind] = _logistic_regression(rows, FEATURES[kind])
-    fitted["handwritten"] = _logistic_regression(
-        [
-            (handwriting.features(scores), page.lines[0].line.handwritten == is_true, weight)
-            for page, scores in weighed
-            for is_true, weight in ((True, 1 - MISLEADING_SHARE), (False, MISLEADING_SHARE))
-            if page.lines
-        ],
-        len(UNFITTED["handwritten"]),
+        pyramid, lines, _ = model.analyser.segment(ArrayScan(page.pixels))
+        evidence = model.analyser.weigh(pyramid, lines)[1]
+        trial = Trial(page, evidence, None, None)
+        if evidence.scores:
+            windows = Windows.along([each.line for each in evidence.scores.predictions])
+            if len(windows) >= FEWEST_SCOUTED:
+                scouting = Scouting(scout, pyramid, windows)
+                trial = Trial(page, evidence, scouting.doubt(), scouting.main_script())
+        trials.append(trial)
+    return trials
+
+
+def fitted_to(trials: Sequence[Trial]) -> Calibration:
+    texts = [
+        (trial.page, trial.evidence.scores)
+        for trial in trials
+        if trial.evidence.scores and trial.page.script != NO_TEXT
+    ]
+    fitted = replace(
+        UNFITTED,
+        blank=_regression(_no_text_outcomes(trials, has_lines=False), UNFITTED.blank),
+        picture=_regression(_no_text_outcomes(trials, has_lines=True), UNFITTED.picture),
+        handwritten=_regression(_handwriting_outcomes(texts), UNFITTED.handwritten),
+        page=_regression(_page_outcomes(texts), UNFITTED.page),
+        han_middle=_han_middle(texts),
+        scout_doubt=_trusted_doubt(trials),
+        scout_handwriting=_trusted_handwriting(trials),
     )
-    return fitted | {"han": [_han_middle(analyser, han_pages)]}
+    # A line's features include its page's confidence, so lines are fitted last.
+    return replace(fitted, line=_regression(_line_outcomes(texts, fitted), UNFITTED.line))
 
 
-def _han_middle(analyser: Analyser, pages: Sequence[RenderedPage]) -> float:
-    odds: dict[str, list[float]] = {"Hans": [], "Hant": []}
-    for page in pages:
-        if scores := analyser.weigh(*analyser.segment(ArrayScan(page.pixels))[:2])[1]:
-            odds[max(odds, key=[p.line.script for p in page.lines].count)].append(
-                scores.variant("Hani")[0]
-            )
+Texts = Sequence[tuple[TrialPage, PageScores]]
+
+
+def _no_text_outcomes(trials: Sequence[Trial], has_lines: bool) -> list[Outcome]:
+    return [
+        Outcome(trial.evidence.features, trial.page.script == NO_TEXT)
+        for trial in trials
+        if (trial.evidence.scores is not None) == has_lines
+    ]
+
+
+def _handwriting_outcomes(texts: Texts) -> list[Outcome]:
+    outcomes = []
+    for page, scores in texts:
+        if page.handwritten is not None:
+            features = handwriting.page_features(scores)
+            outcomes.append(Outcome(features, page.handwritten, 1 - MISLEADING_SHARE))
+            outcomes.append(Outcome(features, not page.handwritten, MISLEADING_SHARE))
+    return outcomes
+
+
+def _page_outcomes(texts: Texts) -> list[Outcome]:
+    outcomes = []
+    for page, scores in texts:
+        label, _ = Decoder(scores, UNFITTED).page()
+        if label.features:
+            is_right = family_of(label.script) in map(family_of, page.scripts())
+            outcomes.append(Outcome(label.features, is_right))
+    return outcomes
+
+
+def _line_outcomes(texts: Texts, calibration: Calibration) -> list[Outcome]:
+    outcomes = []
+    for page, scores in texts:
+        middles = np.array([each.line.at(each.line.length / 2) for each in scores.predictions])
+        labels = Decoder(scores, calibration).lines
+        for label, script in zip(labels, page.scripts_at(middles), strict=True):
+            if label.features:
+                is_right = family_of(label.script) == family_of(script)
+                outcomes.append(Outcome(label.features, is_right))
+    return outcomes
+
+
+def _han_middle(texts: Texts) -> float:
+    """Return the log-odds midway between the least clear pages of the two forms of Han."""
+    odds: dict[str, list[float]] = {form: [] for form in VARIANTS["Hani"]}
+    for page, scores in texts:
+        if page.script in odds and page.handwritten is False:
+            odds[page.script].append(VariantOdds(scores, "Hani", True, han_middle=0).page)
     if not all(odds.values()):
         return 0
-    inner = np.quantile(odds["Hans"], 0.9), np.quantile(odds["Hant"], 0.1)
-    return round(float(np.mean(inner)), 4)
+    return round(float(np.quantile(odds["Hans"], 0.9) + np.quantile(odds["Hant"], 0.1)) / 2, 4)
 
 
-def _true_scripts(page: RenderedPage, scores: PageScores) -> list[str]:
-    """Return the script that lies under the middle of each line that was found."""
-    owners = np.zeros(page.pixels.shape, np.int32)
-    for number, placed in enumerate(page.lines, 1):
-        cv2.fillPoly(owners, [outline(placed, 1.3).astype(np.int32)], number)
-    scripts = [NO_SCRIPT, *(FAMILIES.get(p.line.script, p.line.script) for p in page.lines)]
-    middles = np.array([r.line.at(r.line.length / 2) for r in scores.predictions])
-    x, y = np.clip(middles, 0, np.array(owners.shape[::-1]) - 1).astype(int).T
-    return [scripts[number] for number in owners[y, x]]
+def _trusted_doubt(trials: Sequence[Trial]) -> float:
+    """Return the doubt that nearly all pages exceed, if the scout gets them wrong."""
+    doubts = [
+        trial.scout_doubt.script
+        for trial in trials
+        if trial.scout_doubt
+        and trial.scout_script not in map(family_of, trial.page.scripts())
+    ]
+    return round(float(np.quantile(doubts, SCOUT_SLIPS)), 4) if doubts else UNFITTED.scout_doubt
 
 
-def _logistic_regression(rows: Sequence[tuple[Any, bool, float]], features: int) -> list[float]:
-    """Each row holds features, an outcome and a weight."""
+def _trusted_handwriting(trials: Sequence[Trial]) -> float:
+    """Return the scout's log-odds of handwriting that nearly all handwritten pages exceed."""
+    odds = [
+        trial.scout_doubt.handwriting
+        for trial in trials
+        if trial.scout_doubt and trial.page.handwritten
+    ]
+    return round(float(np.quantile([0, *odds], SCOUT_SLIPS)), 4)
+
+
+def _regression(outcomes: Sequence[Outcome], unfitted: Sequence[float]) -> list[float]:
+    """Return the weights of a logistic regression, as many as are in `unfitted`."""
     # A row of zeros with each outcome moves no weight, and lets a model that is never right, or
     # never wrong, be fitted too.
-    rows = [*rows, ([0] * features, True, 1), ([0] * features, False, 1)]
-    fitted = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky")
-    return fitted.fit(*map(np.array, zip(*rows, strict=True))).coef_[0].round(4).tolist()
+    zeros = [0] * len(unfitted)
+    rows = [*outcomes, Outcome(zeros, True), Outcome(zeros, False)]
+    features, truths, weights = map(np.array, zip(*rows, strict=True))
+    regression = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky")
+    return regression.fit(features, truths, weights).coef_[0].round(4).tolist()

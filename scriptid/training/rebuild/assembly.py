@@ -8,6 +8,7 @@ from scriptid.models import Model, load_network
 from scriptid.models.description import DESCRIPTION, describe
 from scriptid.training.examples import trial_pages
 from scriptid.training.examples.labels import CLASSES
+from scriptid.training.examples.trial_pages import TrialPage
 from scriptid.training.networks import calibration, replay_buffer
 from scriptid.training.networks.classifier import CHANNELS
 from scriptid.training.rebuild import fingerprints
@@ -15,11 +16,7 @@ from scriptid.training.rebuild.data import Data
 from scriptid.training.rebuild.recipe import Recipe
 from scriptid.training.rebuild.stages import Stages, current_commit
 from scriptid.training.rebuild.training import Training
-from scriptid.training.synthesis.pages import RenderedPage
 from scriptid.vision.detection.maps import Map
-
-REAL_TRIAL_SHARE = 0.2  # pages of real lines, for each rendered one
-HAN_TRIAL_SHARE = 0.07
 
 
 def assemble(folder: Path, stages: Stages, recipe: Recipe, data: Data, training: Training) -> None:
@@ -34,11 +31,11 @@ def assemble(folder: Path, stages: Stages, recipe: Recipe, data: Data, training:
             "detector": [each.name.lower() for each in Map],
             "classifier": CHANNELS.stated(),
         },
-        "calibration": calibration.UNFITTED,
+        "calibration": asdict(calibration.UNFITTED),
     }
     unfitted = Model.from_files(networks | {DESCRIPTION: describe(networks, description)})
-    pages, han_pages = _trial_pages(stages, recipe, data)
-    description["calibration"] = calibration.calibrate(unfitted.analyser, pages, han_pages)
+    fitted = calibration.calibrate(unfitted, _trial_pages(stages, recipe, data))
+    description["calibration"] = asdict(fitted)
     description["training"] = {
         "commit": current_commit(),
         "arguments": asdict(recipe),
@@ -55,18 +52,19 @@ def assemble(folder: Path, stages: Stages, recipe: Recipe, data: Data, training:
         (folder / name).write_bytes(content)
 
 
-def _trial_pages(
-    stages: Stages, recipe: Recipe, data: Data
-) -> tuple[list[RenderedPage], list[RenderedPage]]:
-    """Return pages of all kinds that no training has seen, and then pages of Chinese."""
+def _trial_pages(stages: Stages, recipe: Recipe, data: Data) -> list[TrialPage]:
+    """Return pages of all kinds that no training has seen."""
     count = recipe.calibration_pages
 
-    def render() -> tuple[list[RenderedPage], list[RenderedPage]]:
+    def make() -> list[TrialPage]:
         rng = Random(recipe.seed)
-        rendered = trial_pages.rendered_pages(data.unseen_fonts, count, rng)
-        real = trial_pages.real_line_pages(data.real_lines, round(REAL_TRIAL_SHARE * count), rng)
-        han = trial_pages.han_pages(data.fonts, round(HAN_TRIAL_SHARE * count), rng)
-        return [*rendered, *real], [*han]
+        return [
+            *trial_pages.rendered_pages(data.unseen_fonts, count, rng),
+            *trial_pages.han_pages(data.fonts, count // 14, rng),
+            *trial_pages.pictures_and_signs(data.unseen_fonts, data.photographs, count // 2, rng),
+            *trial_pages.real_line_pages(data.real_lines, count // 5, rng),
+            *trial_pages.real_pages(data.real_pages, rng),
+        ]
 
     inputs = data.inputs | {"count": count, "code": fingerprints.of_code(trial_pages)}
-    return stages.value("trial-pages", inputs, render)
+    return stages.value("trial-pages", inputs, make)

@@ -35,6 +35,11 @@ class Scouting:
         self._scout = scout
         self._is_inside = windows.is_inside()
         self._probabilities = softmax(self.logits[..., scout.channels.scripts])
+        self._families = families(scout.classes)
+        self._amounts = np.einsum("wfc->c", self._probabilities) @ self._families.members
+
+    def main_script(self) -> str:
+        return self._families.scripts[self._amounts.argmax()]
 
     def doubt(self) -> Doubt:
         classes = self._scout.classes
@@ -47,11 +52,9 @@ class Scouting:
 
     def suspects(self) -> np.ndarray:
         """Return the windows with two frames in a row that fit none of the page's main scripts."""
-        classes = self._scout.classes
-        members = families(classes).members
-        amounts = np.einsum("wfc->c", self._probabilities) @ members
-        is_usual = members @ (amounts > ESTABLISHED_SHARE * amounts.sum())
-        is_usual[classes.index(NO_SCRIPT)] = True
+        is_established = self._amounts > ESTABLISHED_SHARE * self._amounts.sum()
+        is_usual = self._families.members @ is_established  # 1 or 0 for each class
+        is_usual[self._scout.classes.index(NO_SCRIPT)] = 1
         misfits = (1 - self._probabilities @ is_usual) * self._is_inside
         worst_pairs = (misfits[:, 1:] + misfits[:, :-1]).max(axis=1) / 2
         worst_first = np.argsort(-worst_pairs, kind="stable")[:MOST_SUSPECTS]

@@ -8,7 +8,7 @@ import numpy as np
 
 from scriptid.records import Share
 from scriptid.scripts import NO_SCRIPT, UNKNOWN
-from scriptid.vision.calibration import Calibration
+from scriptid.vision.calibration import Calibration, probability
 from scriptid.vision.classification.families import FAMILIES, family_of
 from scriptid.vision.classification.paths import best_path
 from scriptid.vision.classification.presence import scripts_present
@@ -154,7 +154,7 @@ class Decoder:
         whole_page = Spans([len(is_own)])
         measured = self._features(whole_page, np.arange(len(is_own)), is_own, np.array([script]))
         features = [*measured[0].tolist(), float(logistic(scores.handwritten))]
-        confidence = float(logistic(np.dot(features, calibration.page)))
+        confidence = probability(features, calibration.page)
         if scores.handwritten < 0 and code != UNKNOWN:
             # This falls steeply from 1 to `look_alike`, where the doubt passes `strange_doubt`.
             strangeness = (

@@ -58,9 +58,9 @@ class Model:
             raise ScriptidError(
                 f"The model's model.json is damaged ({error!r}). Copy the model again."
             ) from error
-        name, detector = fingerprint(files), {"detector.onnx": files["detector.onnx"]}
+        name = fingerprint(files)
         log.info("Loaded model %s", name)
-        return cls(name, fingerprint(detector), analyser, files)
+        return cls(name, fingerprint({"detector.onnx": files["detector.onnx"]}), analyser, files)
 
     def analyse(
         self,
@@ -71,7 +71,12 @@ class Model:
         segmentation: bytes | None = None,
         sample: bool = False,
     ) -> Analysis:
-        """Label one page. `expect` holds the codes of scripts that are known to be likely."""
+        """Label one page.
+
+        `expect` holds the codes of scripts that are known to be likely. With `words`, each word is
+        labelled too. An earlier analysis's `segmentation` saves finding the lines again. With
+        `sample`, a few scraps of the page are kept for `screen`.
+        """
         return self.analyser.analyse(scan, expect, words, segmentation, sample)
 
     def screen(self, sample: bytes, expect: Sequence[str] = ()) -> SampleLabel:
@@ -107,6 +112,7 @@ def model_files(name: str | os.PathLike[str] = "default") -> dict[str, bytes]:
 
 
 def _listed(read: Callable[[str], bytes]) -> dict[str, bytes]:
+    """Return a model's description, and each of the other files that it names."""
     text = read(DESCRIPTION)
     # Damage and a newer format are for `Model.from_files` to report.
     return {DESCRIPTION: text} | {n: read(n) for n in PARTS if f'"{n}"'.encode() in text}

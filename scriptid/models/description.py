@@ -30,9 +30,9 @@ def _to_format_3(old: Description) -> Description:
     """Add the scans that a model was taught from, and the constants that format 3 fits."""
     calibration = dict(old["calibration"])
     (calibration["han_middle"],) = calibration.pop("han")
-    calibration |= {
-        "blank": [3.0, -0.5],
-        "picture": [4.0, -1.0, -1.0, -2.0, -1.0],
+    calibration |= {  # these were fitted to the networks of format 2
+        "blank": [3.9, -0.27],
+        "picture": [1.53, 0.06, -1.3, -2.02, 0],
         "scout_doubt": 0.08,
         "scout_handwriting": -2.0,
     }

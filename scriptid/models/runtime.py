@@ -1,6 +1,7 @@
 """Run a network with ONNX Runtime: on one thread, which is what a worker has, or on a GPU."""
 
 import ctypes
+import gc
 import os
 import platform
 from collections.abc import Callable
@@ -14,7 +15,9 @@ import threadpoolctl
 from scriptid.errors import ScriptidError, UsageError
 
 Network = Callable[[np.ndarray], dict[str, np.ndarray]]  # its outputs, by name
-KEPT_BYTES = {-1: 128 << 20, -3: 32 << 20}  # by M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # as in malloc.h
+KEPT_BYTES = {M_TRIM_THRESHOLD: 128 * 2**20, M_MMAP_THRESHOLD: 32 * 2**20}
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # where Python waits for 700
 NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
@@ -23,8 +26,10 @@ def prepare_process() -> None:
     """Tune a process of scriptid's own: one thread for OpenCV and BLAS, and a thrifty allocator.
 
     Idle BLAS threads spin, which doubles the CPU time of a page. Memory that glibc gives back to
-    the system must be faulted in again, which adds a tenth. Loading a model never calls this.
+    the system must be faulted in again, which adds a tenth. A page makes thousands of small objects
+    and hardly any cycles, so the search for those can wait. Loading a model never calls this.
     """
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     cv2.setNumThreads(1)
     threadpoolctl.threadpool_limits(1)
     if platform.libc_ver()[0] == "glibc":
@@ -51,7 +56,8 @@ def network(weights: bytes) -> Network:
     device = os.environ.get("SCRIPTID_DEVICE", "").strip().lower() or "cpu"
     if device not in PROVIDERS:
         raise UsageError(f"SCRIPTID_DEVICE is {device!r}. Set it to {' or '.join(PROVIDERS)}.")
-    provider, onnxruntime = PROVIDERS[device], import_onnxruntime()
+    provider = PROVIDERS[device]
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # no two pages have the same shape

@@ -35,7 +35,9 @@ class Labelled:
 
 def read_labels(location: str) -> list[Labelled]:
     """Read CSV or JSON Lines. Files are made relative to the folder that it lies in."""
-    data, labels, number = read_bytes(location, "labels file"), [], 0
+    data = read_bytes(location, "labels file")
+    labels = []
+    number = 0  # of the line that is being read, for an error's message
     try:
         text = tables.text_of(data)
         is_json = text.lstrip().startswith("{")
@@ -71,23 +73,27 @@ def scans_of(labels: Sequence[Labelled]) -> Iterator[tuple[list[Labelled], Raste
 
 
 def _objects(text: str) -> Iterator[tuple[int, Any]]:
+    """Yield the number and the value of each line of JSON Lines."""
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
-            yield from [(number, json.loads(line))] if line.strip() else []
+            if line.strip():
+                yield number, json.loads(line)
         except json.JSONDecodeError as error:
             raise UnreadablePage(f"line {number} is not JSON: {error.msg}") from error
 
 
 def _labelled(row: Any, folder: str) -> Labelled | None:
+    """Return what a row says, or None if it says nothing that can be taught."""
     if not isinstance(row, dict):
         raise ValueError("each line must be a JSON object")
     given = {name.strip().lower(): cell for name, cell in row.items() if cell not in (None, "")}
-    if "made" in given and "script" not in given and "handwritten" not in given:
-        return None  # a row of `scriptid corrections`, about rotation
+    is_correction = "made" in given  # `scriptid corrections` writes that column
+    if is_correction and "script" not in given and "handwritten" not in given:
+        return None  # it is about rotation
     # Width and height without a corner are the size of the image, not a box.
     boxed = BOX if "x" in given or "y" in given else ()
     # In a typed row, a script that is left out is more likely a slip than meant.
-    needed = ("file", *boxed) if "made" in given else ("file", "script", *boxed)
+    needed = ("file", *boxed) if is_correction else ("file", "script", *boxed)
     if missing := [name for name in needed if name not in given]:
         raise ValueError(f"the row has no {' and no '.join(missing)}")
     file = str(given["file"])

@@ -14,7 +14,7 @@ ROW_REACH = 0.8  # heights between the middles of two lines that stand side by s
 
 
 def by_direction(lines: Sequence[Line]) -> list[list[int]]:
-    """Return the numbers of the lines that run along the page's main axis, and then of any others."""
+    """Return the numbers of the lines along the page's main axis, and then of any others."""
     angles = np.radians([line.angle for line in lines])
     lengths = np.array([line.length for line in lines])
     # Angles a quarter turn apart become equal when multiplied by four, so their mean is the skew.
@@ -26,7 +26,7 @@ def by_direction(lines: Sequence[Line]) -> list[list[int]]:
 
 @dataclass(frozen=True)
 class Boxes:
-    """Lines that read rightwards and follow each other downwards. Each array has one entry a line."""
+    """Lines that read rightwards and follow each other downwards. Each field is an array."""
 
     left: np.ndarray
     right: np.ndarray

@@ -18,7 +18,8 @@ def lines_of(strokes: Sequence[np.ndarray], found: list[Line]) -> list[Line]:
     if not strokes:
         return []
     points = np.concatenate(strokes)
-    (left, top), (right, bottom) = points.min(axis=0) - 1, points.max(axis=0) + 1
+    left, top = points.min(axis=0) - 1
+    right, bottom = points.max(axis=0) + 1
     if found and bottom - top > ONE_LINE:
         return found
     middle = (top + bottom) / 2
@@ -32,4 +33,6 @@ def likely_scripts(strokes: Sequence[np.ndarray]) -> list[str]:
     if width <= WORD_SHAPE * height:
         return []
     progress = np.corrcoef(points[:, 0], np.arange(len(points)))[0, 1]
-    return [s for s in SCRIPTS if abs(progress) > STEADY and is_right_to_left(s) == (progress < 0)]
+    if abs(progress) <= STEADY:
+        return []
+    return [script for script in SCRIPTS if is_right_to_left(script) == (progress < 0)]

@@ -71,7 +71,8 @@ def test_a_loaded_model_keeps_its_files_and_survives_pickling():
 
 
 def test_a_description_of_format_1_gains_what_the_code_once_held():
-    old = {"format": 1, "classes": ["Latn", "Zyyy", "Zxxx"], "calibration": {}, "lesson": {}}
+    old = {"format": 1, "classes": ["Latn", "Zyyy", "Zxxx"], "lesson": {}}
+    old["calibration"] = {"han": [0.4]}
     new = json.loads(describe({}, old))
     assert new["format"] == FORMAT
     assert new["outputs"]["classifier"] == Channels.in_order(3).stated()

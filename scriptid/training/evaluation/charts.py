@@ -17,8 +17,12 @@ def save_charts(evaluation: Evaluation, out: str | os.PathLike[str]) -> None:
     storage, folder = filesystem(os.fspath(out))
     storage.makedirs(folder, exist_ok=True)
     side = max(5, 2 + len(evaluation.scripts) / 4)
-    charts = {"accuracy": (_accuracy, (6, side)), "confusion": (_confusion, (side + 1, side))}
-    for name, (draw, size) in (charts | {"calibration": (_calibration, (5, 5))}).items():
+    charts = {
+        "accuracy": (_accuracy, (6, side)),
+        "confusion": (_confusion, (side + 1, side)),
+        "calibration": (_calibration, (5, 5)),
+    }
+    for name, (draw, size) in charts.items():
         figure = Figure(size, layout="constrained")
         draw(figure.subplots(), evaluation)
         with storage.open(f"{folder}/{name}.png", "wb") as file:

@@ -63,7 +63,8 @@ def evaluate(
 
 def answers_of(model: Model, labels: Sequence[Labelled]) -> tuple[list[Answer], list[str]]:
     """Return the answers, and the pages that could not be read."""
-    answers, failures = [], []
+    answers = []
+    failures = []
     for rows, scan in scans_of(labels):
         try:
             if isinstance(scan, Exception):
@@ -97,22 +98,28 @@ def answer_in(page: Analysis, box: Sequence[int] | None) -> tuple[str, float]:
 
 
 def summarise(answers: Sequence[Answer], failures: Sequence[str] = ()) -> Evaluation:
-    by_script, by_bin = defaultdict(list), defaultdict(list)
+    by_script = defaultdict(list)
+    by_bin = defaultdict(list)
     for each in sorted(answers, key=lambda each: each.confidence):
         by_script[each.truth].append(each)
         upper = min(bisect(BIN_EDGES, each.confidence), len(BIN_EDGES) - 1)
         by_bin[f"{BIN_EDGES[upper - 1]}-{BIN_EDGES[upper]}"].append(each)
     bins = {name: _tally(group) for name, group in by_bin.items()}
+    gaps = [each.count * abs(each.accuracy - each.confidence) for each in bins.values()]
     scripts = dict(sorted(by_script.items()))
     return Evaluation(
-        _tally(answers),
-        {script: _tally(group) for script, group in scripts.items()},
-        {s: dict(Counter(a.script for a in group).most_common()) for s, group in scripts.items()},
-        bins,
-        sum(t.count * abs(t.accuracy - t.confidence) for t in bins.values()) / len(answers),
-        [each for each in answers if not each.right],
-        list(failures),
+        overall=_tally(answers),
+        scripts={script: _tally(group) for script, group in scripts.items()},
+        confusion={script: _counts_by_script(group) for script, group in scripts.items()},
+        calibration=bins,
+        calibration_error=sum(gaps) / len(answers),
+        misses=[each for each in answers if not each.right],
+        failures=list(failures),
     )
+
+
+def _counts_by_script(answers: Sequence[Answer]) -> dict[str, int]:
+    return dict(Counter(answer.script for answer in answers).most_common())
 
 
 def _tally(answers: Sequence[Answer]) -> Tally:

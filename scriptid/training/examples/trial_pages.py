@@ -135,5 +135,7 @@ def real_pages(pages: Sequence[RealPage], rng: Random) -> Iterator[TrialPage]:
             left, top = np.maximum(middle - reach, 0).astype(int)
             right, bottom = (middle + reach).astype(int)
             zoom = min(between(rng, 12, 40) / line.height, 1)
-            part = cv2.resize(page.gray[top:bottom, left:right], None, None, zoom, zoom, cv2.INTER_AREA)
+            part = cv2.resize(
+                page.gray[top:bottom, left:right], None, None, zoom, zoom, cv2.INTER_AREA
+            )
             yield replace(whole, pixels=part)

@@ -162,8 +162,7 @@ def _trusted_doubt(trials: Sequence[Trial]) -> float:
     doubts = [
         trial.scout_doubt.script
         for trial in trials
-        if trial.scout_doubt
-        and trial.scout_script not in map(family_of, trial.page.scripts())
+        if trial.scout_doubt and trial.scout_script not in {*map(family_of, trial.page.scripts())}
     ]
     return round(float(np.quantile(doubts, SCOUT_SLIPS)), 4) if doubts else UNFITTED.scout_doubt
 

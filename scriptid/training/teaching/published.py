@@ -23,8 +23,8 @@ MOST_A_ROW = 40  # so that a dense page does not drown a single line
 SCRAP = 4  # heights; a shorter sample is used only if its row has no other
 SHARPNESSES = np.geomspace(0.02, 5, 30)
 LEAST_CHANCE = 0.02  # keeps the fit modest where every trial sample is right
-# A confidence is the method's mean chance of the script, against that of the next best.
-CALIBRATION = {"han": [0], "page": [0, 1, 1, 0, 0], "line": [0, 1, 1, 0, 0, 0, 0]}
+# A confidence is the method's mean probability of the script, against that of the next best.
+CALIBRATION = {"han_middle": 0, "page": [0, 1, 1, 0, 0], "line": [0, 1, 1, 0, 0, 0, 0]}
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,17 @@ class Example:
 
 class MethodTeacher:
     def __init__(self, base: dict[str, bytes], name: str, rows: int, rng: Random) -> None:
-        self._base, self._name, self._method, self._rng = base, name, method_named(name), rng
+        self._base = base
+        self._name = name
+        self._method = method_named(name)
+        self._rng = rng
         self._network = Model.from_files(base).analyser.classifier
         self._most = min(max(MOST_SAMPLES // rows, 1), MOST_A_ROW)
 
     def example(self, marked: Marked) -> Example | None:
+        """Return the method's description of some of a row's text, or None if it has no letters."""
         neutral = neutral_columns(self._network.classes)
-        predictions = self._network.read(marked.page, marked.lines, False)
+        predictions = self._network.read(marked.page, marked.lines, whole=False)
         blanks = [
             prediction.probabilities[:, neutral].sum(axis=1).mean() for prediction in predictions
         ]
@@ -70,7 +74,7 @@ class MethodTeacher:
         return parts | {"model.json": describe(parts, about)}
 
     def _sharpness(self, examples: Sequence[Example], scripts: list[str]) -> float:
-        """Return the factor that best turns scores into chances, on rows left out of a fit."""
+        """Return the factor that best turns scores into probabilities, on held-out rows."""
         rows = [[example for example in examples if example.script == s] for s in scripts]
         trial = [example for own in rows for example in own[1::3]]
         if not trial:
@@ -89,5 +93,6 @@ def flatten(examples: Sequence[Example], scripts: list[str]) -> tuple[list[np.nd
 
 
 def _saved(learnt: Arrays) -> bytes:
-    np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **learnt)
+    file = io.BytesIO()
+    np.savez_compressed(file, allow_pickle=False, **learnt)
     return file.getvalue()

@@ -83,6 +83,10 @@ class AdapterHead:
 
 
 def _blend(gate: np.ndarray, logits: np.ndarray, meanings: np.ndarray) -> np.ndarray:
+    """Return logits: the network's as far as the gate leaves them, and else the outcomes' own.
+
+    `meanings` has a row for each outcome, with a 1 in the column that it stands for.
+    """
     probabilities = gate[..., 1:] @ meanings
     probabilities[..., : logits.shape[-1]] += gate[..., :1] * np.exp(log_softmax(logits))
     return np.log(probabilities + 1e-9)

@@ -63,7 +63,7 @@ class NetworkClassifier:
         is_column = orientations[:, Orientation.COLUMN] > orientations[:, Orientation.UPRIGHT]
         handwritten = frames.mean(logits[:, channels.handwritten])
 
-        # Windows overlap, so their frames are sorted along the line. Those past its end are dropped.
+        # Windows overlap, so frames are sorted along their line. Those past its end are dropped.
         places = windows.frame_places().ravel()
         is_inside = windows.is_inside().ravel()
         order = np.lexsort((places, frames.owner))

@@ -56,7 +56,7 @@ def _main_script(scores: PageScores) -> int:
 
 
 def _run_means(scores: PageScores) -> np.ndarray:
-    """Return each frame's logs, averaged with those of the frame before and after it in its line."""
+    """Return each frame's logs, averaged with those of its two neighbours in the line."""
     owners = scores.lines.owner
     has_neighbour = (owners[1:] == owners[:-1])[:, None]
     total = scores.logs.copy()

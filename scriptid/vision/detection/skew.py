@@ -23,12 +23,14 @@ def steep_skew(pixels: np.ndarray) -> float | None:
     spectrum = np.fft.rfft2(faded, (SIDE, SIDE)).ravel()
     power = np.bincount(directions, weights * (spectrum.real**2 + spectrum.imag**2), 90)
     skew = (int(power.argmax()) + 45) % 90 - 45
-    return skew if abs(skew) >= LEAST_SKEW and power.max() > CLEAR_PEAK * np.median(power) else None
+    is_clear = power.max() > CLEAR_PEAK * np.median(power)
+    return skew if is_clear and abs(skew) >= LEAST_SKEW else None
 
 
 @cache
 def _directions() -> tuple[np.ndarray, np.ndarray]:
     """Return each frequency's direction, in whole degrees below 90, and its weight."""
     waves = (np.fft.rfftfreq(SIDE) + 1j * np.fft.fftfreq(SIDE)[:, None]).ravel()
-    wanted = (1 / PERIODS[1] < abs(waves)) & (abs(waves) < 1 / PERIODS[0])
+    shortest, longest = PERIODS
+    wanted = (abs(waves) > 1 / longest) & (abs(waves) < 1 / shortest)
     return np.rint(np.angle(waves, deg=True)).astype(int) % 90, wanted * abs(waves)

@@ -97,7 +97,7 @@ class _Regions:
 
 
 def _outlines(page: Pyramid, lines: Sequence[LabelledLine]) -> dict[Line, tuple[Points, Points]]:
-    """Return the baseline and the polygon of each line and word. Words are as high as their line."""
+    """Return the baseline and polygon of each line and word. Words are as high as their line."""
     shapes = [line.shape for line in lines]
     line_extents = extents(page, shapes)
     line_extents[[line.is_column for line in lines], 1] = 0  # a column's baseline is its middle

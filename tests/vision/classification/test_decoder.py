@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 
 from scriptid.models import model_files
 from scriptid.models.description import read_description
-from scriptid.vision.array_scan import ArrayScan
+from scriptid.vision.calibration import Calibration
 from scriptid.vision.classification.decoder import Decoder
-from scriptid.vision.classification.handwriting import by_hand
+from scriptid.vision.classification.handwriting import handwritten_lines
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.classification.scores import PageScores
 from scriptid.vision.lines import Line
-from scriptid.vision.pyramid import Pyramid
 
 ABOUT = read_description(model_files())
 CLASSES = tuple(ABOUT["classes"])
@@ -40,7 +39,8 @@ def prediction(*frames):
 
 
 def judge(readings, expect=()):
-    return Decoder(PageScores(readings, CLASSES, expect), ABOUT["calibration"] | {"han": [0]})
+    calibration = Calibration(**ABOUT["calibration"] | {"han_middle": 0})
+    return Decoder(PageScores(readings, CLASSES, expect), calibration)
 
 
 def test_a_doubtful_line_follows_its_page_and_a_clear_one_does_not():
@@ -135,9 +135,8 @@ def test_a_long_formula_shows_no_script_unless_it_holds_a_word():
 
 def test_a_line_follows_its_page_as_to_handwriting_unless_it_clearly_differs():
     lines = [replace(prediction(*["Latn"] * 9), handwritten=n) for n in [-6] * 8 + [2, 7]]
-    page = Pyramid(ArrayScan(np.zeros((8, 8), np.uint8)), 1)
-    found, confidence = by_hand(page, PageScores(lines, CLASSES, ()), [0, 1])
+    found, confidence = handwritten_lines(PageScores(lines, CLASSES, ()), [0, 1])
     assert found == [False] * 9 + [True]
     assert 0.9 < confidence < 1
-    _, less = by_hand(page, PageScores(lines[-4:], CLASSES, ()), [0, 1])
+    _, less = handwritten_lines(PageScores(lines[-4:], CLASSES, ()), [0, 1])
     assert less < confidence

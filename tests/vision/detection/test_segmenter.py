@@ -7,7 +7,7 @@ from PIL import Image
 from scriptid.errors import ScriptidError
 from scriptid.models import load_model
 from scriptid.records import overlap
-from scriptid.vision.detection import segmenter, views
+from scriptid.vision.detection import scales, views
 from tests.vision.sheets import columns, pyramid
 
 
@@ -48,7 +48,7 @@ def test_blocks_do_not_overlap_on_a_slightly_skewed_page(model):
 
 
 def test_a_large_sheet_of_small_lines_is_found_in_tiles(model, monkeypatch):
-    monkeypatch.setattr(segmenter, "FIRST_PIXELS", 60_000)  # as on a sheet ten times as large
+    monkeypatch.setattr(scales, "FIRST_PIXELS", 60_000)  # as on a sheet ten times as large
     monkeypatch.setattr(views, "TILE", 1024)
     page, places = columns(9, 140, width=300, size=14, gutter=30)
     lines = model.analyser.segmenter.find_lines(pyramid(page))
@@ -57,14 +57,14 @@ def test_a_large_sheet_of_small_lines_is_found_in_tiles(model, monkeypatch):
 
 
 def test_paragraphs_that_pass_for_lines_on_a_large_sheet_are_looked_into(model, monkeypatch):
-    monkeypatch.setattr(segmenter, "FIRST_PIXELS", 60_000)
+    monkeypatch.setattr(scales, "FIRST_PIXELS", 60_000)
     paragraph, _ = columns(1, 8, width=300, size=14, margin=80)
     assert len(model.analyser.segmenter.find_lines(pyramid(np.tile(paragraph, (9, 9))))) == 648
 
 
 def test_a_sheet_with_too_many_lines_is_refused(model, monkeypatch):
-    monkeypatch.setattr(segmenter, "FIRST_PIXELS", 60_000)
-    monkeypatch.setattr(segmenter, "MOST_PIXELS", 1_000_000)
+    monkeypatch.setattr(scales, "FIRST_PIXELS", 60_000)
+    monkeypatch.setattr(scales, "MOST_PIXELS", 1_000_000)
     page, _ = columns(9, 140, width=300, size=14, gutter=30)
     with pytest.raises(ScriptidError, match="Cut it into parts"):
         model.analyser.segmenter.find_lines(pyramid(page))

@@ -19,6 +19,7 @@ STRAY_ODDS = 3.0  # log-odds of being upside down, from which one line is turned
 # With so few windows, one that is framed badly could decide, so each is read in several framings.
 SCANT = 8
 FRAMINGS = ((1, 0), (0.8, 0), (1.25, 0), (1.1, -0.12), (1.1, 0.12))  # height and shift, in lines
+SCANT_STRETCH = 1.4  # gives a short word more frames, and widens the narrow type of signs
 
 
 class NetworkClassifier:
@@ -90,8 +91,9 @@ class NetworkClassifier:
     def _logits(self, page: Pyramid, windows: Windows, whole: bool) -> tuple[Windows, np.ndarray]:
         """Return the windows that were read, and their logits."""
         if len(windows) <= SCANT and page.medium != "sample":  # which holds just one framing
-            framed = [self._network.logits(windows.cut(page, *framing)) for framing in FRAMINGS]
-            return windows, np.mean(framed, axis=0)
+            windows = Windows.along(windows.lines, SCANT_STRETCH)
+            framed = (windows.cut_alone(page, height, shift) for height, shift in FRAMINGS)
+            return windows, np.mean([*map(self._network.logits, framed)], axis=0)
         if not whole:
             if self._cascade and len(windows) >= FEWEST_SCOUTED:
                 return self._cascade.read(page, windows)

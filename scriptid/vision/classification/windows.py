@@ -1,7 +1,7 @@
 """Tile lines with the windows that the networks read, and cut those out of the page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
@@ -24,29 +24,30 @@ class Windows:
     lines: Sequence[Line]
     owners: np.ndarray  # the number of its line
     starts: np.ndarray  # how far along that line it begins
-    steps: np.ndarray  # the page's pixels to one of its own
+    steps: np.ndarray  # the page's pixels to one of its own, along the line
     line_lengths: np.ndarray
+    stretch: float = 1  # how much wider the letters are in a window than on the page
 
     @classmethod
-    def along(cls, lines: Sequence[Line]) -> Self:
+    def along(cls, lines: Sequence[Line], stretch: float = 1) -> Self:
         """Cover each line from end to end, with windows that overlap as little as they can."""
         lengths = np.array([line.length for line in lines])
         heights = np.array([line.height for line in lines])
-        steps = heights / INK_HEIGHT
+        steps = heights / INK_HEIGHT / stretch
         widths = WINDOW_WIDTH * steps
         margins = MARGIN * heights
         by_line = Spans(np.maximum(np.ceil(lengths / widths - OVERHANG), 1))
         strides = (lengths + 2 * margins - widths) / np.maximum(by_line.counts - 1, 1)
         owners = by_line.owner
         starts = by_line.places() * strides[owners] - margins[owners]
-        return cls(lines, owners, starts, steps[owners], lengths[owners])
+        return cls(lines, owners, starts, steps[owners], lengths[owners], stretch)
 
     def __len__(self) -> int:
         return len(self.owners)
 
     def only(self, numbers: np.ndarray) -> "Windows":
-        arrays = (self.owners, self.starts, self.steps, self.line_lengths)
-        return Windows(self.lines, *(array[numbers] for array in arrays))
+        names = ("owners", "starts", "steps", "line_lengths")
+        return replace(self, **{name: getattr(self, name)[numbers] for name in names})
 
     def spread(self, most: int) -> "Windows":
         """Return at most so many of the windows, evenly spaced over the page."""
@@ -85,13 +86,22 @@ class Windows:
         distances = np.stack([self.starts, self.starts + WINDOW_WIDTH * self.steps])
         starts, ends = points_along(self.lines, self.owners, distances)
         if shift:
-            down = (ends - starts)[:, ::-1] * (-1, 1) * (shift * INK_HEIGHT / WINDOW_WIDTH)
+            in_widths = shift * INK_HEIGHT * self.stretch / WINDOW_WIDTH
+            down = (ends - starts)[:, ::-1] * (-1, 1) * in_widths
             starts, ends = starts + down, ends + down
-        rows = round(WINDOW_HEIGHT * height)
+        rows = round(WINDOW_HEIGHT * height * self.stretch)
         strips = cut_straight(page, starts, ends, self.steps.tolist(), (rows, WINDOW_WIDTH))
         if rows == WINDOW_HEIGHT:
             return strips
         return np.array([cv2.resize(strip, (WINDOW_WIDTH, WINDOW_HEIGHT)) for strip in strips])
+
+    def cut_alone(self, page: Pyramid, height: float, shift: float) -> np.ndarray:
+        """Return what `cut` does, but with plain paper in place of whatever follows each line."""
+        pixels = self.cut(page, height, shift)
+        ends = (self.filled() * WINDOW_WIDTH).astype(int) + FRAME_WIDTH // 4
+        for window, end in zip(pixels, ends.tolist(), strict=True):
+            window[:, end:] = np.median(window[:, :end])
+        return pixels
 
 
 def evenly_spaced(total: int, most: int) -> np.ndarray:

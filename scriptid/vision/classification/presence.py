@@ -3,7 +3,7 @@
 import numpy as np
 
 from scriptid.scripts import UNKNOWN
-from scriptid.vision.classification.scores import HAN_SHARES, PageScores
+from scriptid.vision.classification.scores import PARTLY_HAN, PageScores
 
 # Log-odds of each script as a page's main one. They tell only where there are just a few words.
 COMMONNESS = {
@@ -67,7 +67,7 @@ def _run_means(scores: PageScores) -> np.ndarray:
 
 def _chinese_beside(scores: PageScores, found: list[int]) -> list[int]:
     """Return Han, if a Japanese or Korean page has whole lines without any kana or Hangul."""
-    hosts = [number for number in found if scores.scripts[number] in HAN_SHARES]
+    hosts = [number for number in found if scores.scripts[number] in PARTLY_HAN]
     if not hosts or "Hani" not in scores.scripts:
         return []
     han = scores.scripts.index("Hani")

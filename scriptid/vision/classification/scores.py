@@ -12,8 +12,8 @@ from scriptid.vision.spans import Spans, weighted_quantile
 CANDIDATES = 12  # the likeliest scripts of a page. Leaving out the others saves time
 FLOOR = -7.0  # the most that one frame can count against a script
 EXPECTED = 1.5  # log-odds a frame for an expected script: settles a close call, and no clear one
-# Japanese and Korean are partly written in Han, so each gets this share of Han's probability.
-HAN_SHARES = {"Jpan": 0.3, "Kore": 0.15}
+PARTLY_HAN = ("Jpan", "Kore")
+HAN_SHARE = 0.15  # of a frame's probability of Han, which counts for each of those too
 
 
 class PageScores:
@@ -37,10 +37,10 @@ class PageScores:
         favoured = {*map(family_of, self.expected)}
         self.prior = EXPECTED * np.array([script in favoured for script in self.scripts], "f4")
         self.strict_logs = self._logs(by_script)  # in which Han speaks only for Chinese
-        for script, share in HAN_SHARES.items():
+        for script in PARTLY_HAN:
             if script in self.scripts and "Hani" in self.scripts:
                 han = by_script[:, self.scripts.index("Hani")]
-                by_script[:, self.scripts.index(script)] += share * han
+                by_script[:, self.scripts.index(script)] += HAN_SHARE * han
         self.logs = self._logs(by_script)
         # The median frame's probability of being in another script than its likeliest
         self.doubt = 1 - weighted_quantile(by_script.max(axis=1), self.lettered, 0.5)

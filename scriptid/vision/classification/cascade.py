@@ -7,7 +7,7 @@ import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, NO_TEXT
 from scriptid.vision.classification.families import families
-from scriptid.vision.classification.windows import Windows
+from scriptid.vision.classification.windows import Windows, evenly_spaced
 from scriptid.vision.inputs import FrameNetwork, softmax
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.spans import weighted_quantile
@@ -16,6 +16,8 @@ from scriptid.vision.spans import weighted_quantile
 SCOUT_WINDOWS = 320
 CLASSIFIER_WINDOWS = 64
 MOST_SUSPECTS = 24  # windows that are read again because they may show another script
+SUSPECT = 0.8  # the probability of other scripts, over two frames, that makes a window such
+SPOT_CHECKS = 3  # windows that are read again in any case, since the scout can be surely wrong
 ESTABLISHED_SHARE = 0.1  # of a page's letters. A script with so many needs no second look
 
 
@@ -36,10 +38,20 @@ class Scouting:
         self._is_inside = windows.is_inside()
         self._probabilities = softmax(self.logits[..., scout.channels.scripts])
         self._families = families(scout.classes)
-        self._amounts = np.einsum("wfc->c", self._probabilities) @ self._families.members
+        self._amounts = self._amounts_in(self._probabilities)
+        self._is_established = self._amounts > ESTABLISHED_SHARE * self._amounts.sum()
+
+    def _amounts_in(self, probabilities: np.ndarray) -> np.ndarray:
+        """Return how many frames of some windows are in each script."""
+        return np.einsum("wfc->c", probabilities) @ self._families.members
 
     def main_script(self) -> str:
         return self._families.scripts[self._amounts.argmax()]
+
+    def agrees_with(self, logits: np.ndarray) -> bool:
+        """Say whether other logits of some windows show one of the page's main scripts."""
+        amounts = self._amounts_in(softmax(logits[..., self._scout.channels.scripts]))
+        return bool(self._is_established[amounts.argmax()])
 
     def doubt(self) -> Doubt:
         classes = self._scout.classes
@@ -52,13 +64,11 @@ class Scouting:
 
     def suspects(self) -> np.ndarray:
         """Return the windows with two frames in a row that fit none of the page's main scripts."""
-        is_established = self._amounts > ESTABLISHED_SHARE * self._amounts.sum()
-        is_usual = self._families.members @ is_established  # 1 or 0 for each class
-        is_usual[self._scout.classes.index(NO_SCRIPT)] = 1
-        misfits = (1 - self._probabilities @ is_usual) * self._is_inside
+        is_foreign = self._families.members @ ~self._is_established  # 1 or 0 for each class
+        misfits = self._probabilities @ is_foreign * self._is_inside
         worst_pairs = (misfits[:, 1:] + misfits[:, :-1]).max(axis=1) / 2
         worst_first = np.argsort(-worst_pairs, kind="stable")[:MOST_SUSPECTS]
-        return worst_first[worst_pairs[worst_first] > 0.5]
+        return worst_first[worst_pairs[worst_first] > SUSPECT]
 
 
 @dataclass(frozen=True)
@@ -73,9 +83,11 @@ class Cascade:
         scouting = Scouting(self.scout, page, windows)
         suspects = scouting.suspects()
         doubt = scouting.doubt()
-        if doubt.script > self.trusted.script or doubt.handwriting > self.trusted.handwriting:
-            chosen = np.union1d(windows.some_of_each_line(CLASSIFIER_WINDOWS), suspects)
-            return windows.only(chosen), self.classifier.logits(scouting.pixels[chosen])
-        if len(suspects):
-            scouting.logits[suspects] = self.classifier.logits(scouting.pixels[suspects])
-        return windows, scouting.logits
+        if doubt.script <= self.trusted.script and doubt.handwriting <= self.trusted.handwriting:
+            spot_checks = evenly_spaced(len(windows), SPOT_CHECKS)
+            chosen = np.union1d(spot_checks, suspects)
+            scouting.logits[chosen] = self.classifier.logits(scouting.pixels[chosen])
+            if scouting.agrees_with(scouting.logits[spot_checks]):
+                return windows, scouting.logits
+        chosen = np.union1d(windows.some_of_each_line(CLASSIFIER_WINDOWS - len(suspects)), suspects)
+        return windows.only(chosen), self.classifier.logits(scouting.pixels[chosen])

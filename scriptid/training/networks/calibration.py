@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from scriptid.models import Model, load_network
 from scriptid.models.description import read_description
-from scriptid.scripts import NO_TEXT, VARIANTS
+from scriptid.scripts import NO_TEXT, UNKNOWN, VARIANTS
 from scriptid.training.examples.trial_pages import TrialPage
 from scriptid.vision.analyser import Evidence
 from scriptid.vision.array_scan import ArrayScan
@@ -33,16 +33,14 @@ UNFITTED = Calibration(
     han_middle=0,
     scout_doubt=-1,
     scout_handwriting=0,
-    # These two stay, as no page here shows a real look-alike. They come from a trial in which
-    # Gujarati, Khmer and Armenian were left out of training.
-    strange_doubt=0.11,
-    look_alike=0.45,
+    strange_doubt=1,
+    look_alike=0.45,  # not fitted. It is just below a half, so that such a page is doubtful
     ceilings={},
 )
 # Of pages, whose look misleads: woodblocks and lithographs of a hand, and hands as even as type
 MISLEADING_SHARE = 0.03
-# Of the pages that the scout must pass on, the share that it may keep
-SCOUT_SLIPS = 0.03
+# Of the pages that the classifier finds handwritten, the share that the scout may keep from it
+SCOUT_SLIPS = 0.01
 
 
 class Outcome(NamedTuple):
@@ -96,6 +94,7 @@ def fitted_to(trials: Sequence[Trial]) -> Calibration:
         handwritten=_regression(_handwriting_outcomes(texts), UNFITTED.handwritten),
         page=_regression(_page_outcomes(texts), UNFITTED.page),
         han_middle=_han_middle(texts),
+        strange_doubt=_strange_doubt(texts),
         scout_doubt=_trusted_doubt(trials),
         scout_handwriting=_trusted_handwriting(trials),
     )
@@ -157,14 +156,31 @@ def _han_middle(texts: Texts) -> float:
     return round(float(np.quantile(odds["Hans"], 0.9) + np.quantile(odds["Hant"], 0.1)) / 2, 4)
 
 
+def _strange_doubt(texts: Texts) -> float:
+    """Return the doubt that best parts known print from unknown print that got a known name."""
+    known, unknown = [], []
+    for page, scores in texts:
+        decoder = Decoder(scores, UNFITTED)
+        label, _ = decoder.page()
+        if page.handwritten is False and label.features and label.script != UNKNOWN:
+            doubt = decoder.doubt_beyond_relatives(family_of(label.script))
+            if page.script == UNKNOWN:
+                unknown.append(doubt)
+            elif family_of(page.script) == family_of(label.script):
+                known.append(doubt)
+    if not (known and unknown):
+        return UNFITTED.strange_doubt
+    return round(float(np.quantile(known, 0.75) + np.quantile(unknown, 0.1)) / 2, 4)
+
+
 def _trusted_doubt(trials: Sequence[Trial]) -> float:
-    """Return the doubt that nearly all pages exceed, if the scout gets them wrong."""
+    """Return the least doubt with which the scout gets any page wrong."""
     doubts = [
         trial.scout_doubt.script
         for trial in trials
         if trial.scout_doubt and trial.scout_script not in {*map(family_of, trial.page.scripts())}
     ]
-    return round(float(np.quantile(doubts, SCOUT_SLIPS)), 4) if doubts else UNFITTED.scout_doubt
+    return round(min(doubts, default=UNFITTED.scout_doubt), 4)
 
 
 def _trusted_handwriting(trials: Sequence[Trial]) -> float:
@@ -172,7 +188,7 @@ def _trusted_handwriting(trials: Sequence[Trial]) -> float:
     odds = [
         trial.scout_doubt.handwriting
         for trial in trials
-        if trial.scout_doubt and trial.page.handwritten
+        if trial.scout_doubt and trial.evidence.scores and trial.evidence.scores.handwritten > 0
     ]
     return round(float(np.quantile([0, *odds], SCOUT_SLIPS)), 4)
 

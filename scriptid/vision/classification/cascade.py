@@ -83,7 +83,7 @@ class Cascade:
         scouting = Scouting(self.scout, page, windows)
         suspects = scouting.suspects()
         doubt = scouting.doubt()
-        if doubt.script <= self.trusted.script and doubt.handwriting <= self.trusted.handwriting:
+        if doubt.script < self.trusted.script and doubt.handwriting < self.trusted.handwriting:
             spot_checks = evenly_spaced(len(windows), SPOT_CHECKS)
             chosen = np.union1d(spot_checks, suspects)
             scouting.logits[chosen] = self.classifier.logits(scouting.pixels[chosen])

@@ -157,15 +157,14 @@ class Decoder:
         confidence = probability(features, calibration.page)
         if scores.handwritten < 0 and code != UNKNOWN:
             # This falls steeply from 1 to `look_alike`, where the doubt passes `strange_doubt`.
-            strangeness = (
-                self._doubt_beyond_relatives(code, is_own) / calibration.strange_doubt
-            ) ** 8
+            strangeness = (self.doubt_beyond_relatives(code) / calibration.strange_doubt) ** 8
             confidence *= calibration.look_alike + (1 - calibration.look_alike) / (1 + strangeness)
         return Label(code, min(confidence, calibration.ceilings.get(code, 1)), features)
 
-    def _doubt_beyond_relatives(self, code: str, frames: np.ndarray) -> float:
+    def doubt_beyond_relatives(self, code: str) -> float:
         """Return the median frame's probability of being in neither a script nor its relatives."""
         scores = self._scores
+        frames = self.path == scores.scripts.index(code)
         group = next((group for group in RELATIVES if code in group), {code})
         related = sum(scores.of_class(each) for each in scores.classes if family_of(each) in group)
         return 1 - weighted_quantile(

@@ -24,7 +24,7 @@ def split_at_gutters(page: Pyramid, lines: list[Line], boxes: Boxes) -> list[Lin
     pieces = [[line] for line in lines]
     for number, start, end in _crossed_gutters(boxes):
         line = lines[number]
-        if space := _blank_stretch(page, line, start, end):
+        if space := blank_stretch(page, line, start, end):
             pieces[number] = [line.between(0, space[0]), line.between(space[1], line.length)]
     return [piece for own in pieces for piece in own]
 
@@ -58,7 +58,7 @@ def _crossed_gutters(boxes: Boxes) -> Iterator[tuple[int, float, float]]:
             yield line, start - boxes.left[line], end - boxes.left[line]
 
 
-def _blank_stretch(
+def blank_stretch(
     page: Pyramid, line: Line, start: float, end: float
 ) -> tuple[float, float] | None:
     """Return the widest part of a line without ink that lies about from `start` to `end`."""

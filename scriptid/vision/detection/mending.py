@@ -1,4 +1,4 @@
-"""Mend traced lines: drop those that are only marks, part them at gutters, and join pieces."""
+"""Mend traced lines: drop those that are only marks, part them at gutters and notes, join pieces."""
 
 from itertools import compress
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from scriptid.vision.boxes import Boxes, by_direction
 from scriptid.vision.detection.gutters import split_at_gutters
+from scriptid.vision.detection.side_notes import split_off_notes
 from scriptid.vision.lines import Line
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.spans import quantile
@@ -38,6 +39,10 @@ def _mend(page: Pyramid, lines: list[Line]) -> list[Line]:
         pieces = split_at_gutters(page, lines, boxes)
         if len(pieces) == len(lines):
             break
+        lines = pieces
+        boxes = Boxes.of(lines)
+    pieces = split_off_notes(page, lines, boxes)
+    if len(pieces) > len(lines):
         lines = pieces
         boxes = Boxes.of(lines)
     return _joined(lines, _continuations(boxes))

@@ -26,8 +26,9 @@ def with_large_lettering(lines: list[Line], large_lines: list[Line]) -> list[Lin
     """Put each large line in the place of those inside it, where they were only scraps of it."""
     for large in large_lines:
         if large.length > 2 * large.height:
-            others = outside(lines, [large])
-            covered = sum(line.length for line in {*lines} - {*others})
+            # It may lie between two lines that it was mistaken for, so the search is wider.
+            beyond = outside(lines, [Line(large.centerline, 2 * large.height)])
+            covered = sum(line.length for line in {*lines} - {*beyond})
             if covered < FOUND_SHARE * large.length:
-                lines = [*others, large]
+                lines = [*outside(lines, [large]), large]
     return lines

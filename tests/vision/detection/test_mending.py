@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from scriptid.vision.detection.mending import mend
+from scriptid.vision.lines import Line
 from tests.vision.sheets import columns, justified, level, pyramid
 
 
@@ -44,3 +46,21 @@ def test_a_row_of_marks_is_no_line():
     page, places = columns(1, 3)
     marks = [level(100, 130, 62, 12), level(150, 330, 123, 12)]
     assert spans(page, traced(places) + marks) == spans(page, traced(places))
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+@pytest.mark.parametrize(("has_space", "notes"), [(True, 2), (False, 0)])
+def test_a_note_close_beside_justified_text_is_cut_off(is_mirrored, has_space, notes):
+    page = np.full((400, 800), 255, np.uint8)
+    lines = []
+    for number, y in enumerate(range(40, 340, 30)):
+        end = 720 if number in (2, 3) else 600
+        page[y - 7 : y + 7, 40:end] = np.where(np.arange(40, end) % 4 < 3, 0, 255)
+        if has_space:
+            page[y - 7 : y + 7, 600:612] = 255
+        xs = (800 - end, 760) if is_mirrored else (40, end)
+        lines.append(Line(np.array([[xs[0], y], [xs[1], y]], float), 20))
+    mended = mend(pyramid(page[:, ::-1].copy() if is_mirrored else page), lines)
+    lengths = sorted(line.length for line in mended)
+    assert lengths[:notes] == pytest.approx([108] * notes, abs=4)
+    assert len(mended) == len(lines) + notes

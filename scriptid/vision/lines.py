@@ -10,6 +10,7 @@ from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.spans import Spans
 
 PIECE = 128  # columns of a strip, over which a line is taken to be straight
+SKEW_SLACK = 10  # degrees
 POINT_SPACING = 5  # heights between a centerline's points
 
 
@@ -47,7 +48,8 @@ class Line:
 
     def upright(self, turns: int) -> "Line":
         """Return it running rightwards or downwards, on a page that is `turns` quarters turned."""
-        runs_left_or_up = (self.quarter - turns) % 4 > 1
+        # The slack keeps the lines of a page that is skewed by 45 degrees from going both ways.
+        runs_left_or_up = (self.angle - 90 * turns + 45 + SKEW_SLACK) % 360 >= 180
         return self.reversed() if runs_left_or_up else self
 
     def at(self, distance: float) -> tuple[float, float]:

@@ -16,8 +16,11 @@ LOST_STILL, LOST_MOVING = 0.2, 0.9
 
 class TrackedLine:
     def __init__(self, pixels: np.ndarray, box: Box) -> None:
-        self.box = box
-        thickness, self.length = sorted(box[2:])
+        x, y, width, height = box
+        thickness, self.length = sorted((width, height))
+        # The detector may stop short of a narrow last letter, which may be all that changes.
+        slack = thickness // 3 if width > height else 0
+        self.box = x - slack, y, width + 2 * slack, height
         self._zoom = LINE_HEIGHT / thickness
         self._has_moved = False
         darkest, ground, lightest = np.quantile(self._cut(pixels, margin=2), (0.03, 0.5, 0.97))

@@ -38,13 +38,13 @@ def test_it_forgets_no_other_script_and_keeps_the_segmenter(taught):
 def test_single_examples_boxes_and_han_are_taken(cli, tmp_path):
     (tmp_path / "labels.csv").write_text(
         "file,script,x,y,width,height\n"
-        f"{PAGES}/simplified.webp,Hani\n{PAGES}/five-lines.webp,Qaaa,200,20,240,200\n"
+        f"{PAGES}/simplified-clean.webp,Hani\n{PAGES}/five-lines.webp,Qaaa,200,20,240,200\n"
         "blank.png,Latn\n"
     )
     Image.new("L", (600, 800), 230).save(tmp_path / "blank.png")
     status, out, err = cli("train", tmp_path / "labels.csv", tmp_path / "model")
     assert (status, "none could be held back" in out, "no text was found" in err) == (0, True, True)
-    files = PAGES / "simplified.webp", PAGES / "five-lines.webp"
+    files = PAGES / "simplified-clean.webp", PAGES / "five-lines.webp"
     assert [p.script for p in scriptid.identify(files, model=tmp_path / "model")] == [
         "Hans",
         "Qaaa",

@@ -53,10 +53,11 @@ def pages(fonts):
         "mongolian": PageSpec(("Mong",), SHAPE),
         "skewed": PageSpec(("Deva",), SHAPE, 30, skew=14),
         "handwritten": PageSpec(("Latn",), SHAPE, 34, handwritten=True),
+        "simplified": PageSpec(("Hans",), SHAPE),
         "unknown": PageSpec(("Tfng",), SHAPE),
     }.items():
         yield name, render(fonts, spec, Random(name))
-    yield "simplified", clean(fonts, "simplified", ["Hans"] * 17)
+    yield "simplified-clean", clean(fonts, "simplified", ["Hans"] * 17)
     yield "alternating", clean(fonts, "alternating", ["Deva", "Latn", "Taml"] * 5)
     yield "one-line", clean(fonts, "one-line", ["Latn"] * 9 + ["Hebr"] + ["Latn"] * 7)
     yield "dictionary", clean(fonts, "dictionary", ["Latn"] * 17, guest="Grek")

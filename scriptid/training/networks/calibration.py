@@ -146,14 +146,14 @@ def _line_outcomes(texts: Texts, calibration: Calibration) -> list[Outcome]:
 
 
 def _han_middle(texts: Texts) -> float:
-    """Return the log-odds midway between the least clear pages of the two forms of Han."""
+    """Return the log-odds midway between the usual pages of the two forms of Han."""
     odds: dict[str, list[float]] = {form: [] for form in VARIANTS["Hani"]}
     for page, scores in texts:
         if page.script in odds and page.handwritten is False:
             odds[page.script].append(VariantOdds(scores, "Hani", True, han_middle=0).page)
     if not all(odds.values()):
         return 0
-    return round(float(np.quantile(odds["Hans"], 0.9) + np.quantile(odds["Hant"], 0.1)) / 2, 4)
+    return round(float(np.median(odds["Hans"]) + np.median(odds["Hant"])) / 2, 4)
 
 
 def _strange_doubt(texts: Texts) -> float:

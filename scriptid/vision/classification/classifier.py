@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from scriptid.scripts import NO_TEXT
 from scriptid.vision.classification.cascade import CLASSIFIER_WINDOWS, Cascade
 from scriptid.vision.classification.predictions import LinePrediction
 from scriptid.vision.classification.rotation import find_rotation
+from scriptid.vision.classification.show_through import showing_through
 from scriptid.vision.classification.windows import Windows
 from scriptid.vision.inputs import FRAMES, FrameNetwork, Orientation, softmax
 from scriptid.vision.lines import Line
@@ -40,7 +42,10 @@ class NetworkClassifier:
         return find_rotation(page, windows, attempts)
 
     def read(self, page: Pyramid, lines: Sequence[Line], whole: bool) -> list[LinePrediction]:
-        """Read the lines of one page. One that is upside down among the others is turned."""
+        """Read the lines of one page.
+
+        One that is upside down among the others is turned, and show-through becomes no text.
+        """
         predictions, upside_down = self._read(page, lines, whole)
         strays = np.flatnonzero(upside_down > STRAY_ODDS).tolist()
         if strays and len(lines) > 1:
@@ -50,6 +55,8 @@ class NetworkClassifier:
             ):
                 if odds < -STRAY_ODDS:
                     predictions[number] = prediction
+        for number in showing_through(self._network, page, predictions):
+            predictions[number].probabilities[:] = np.equal(self.classes, NO_TEXT)
         return predictions
 
     def _read(

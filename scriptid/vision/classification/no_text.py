@@ -52,7 +52,9 @@ class FoundLines:
         """Return the lines that are text, or the one most like it if none is."""
         is_text = self._text >= min(0.5, self._text.max())
         # Columns of figures, and the edge of the facing page, give unclear lines across the others.
-        runs_down = np.array([each.line.quarter % 2 for each in self._predictions])
-        usual_way = np.bincount(runs_down, is_text * self._lengths * self._clarity**4).argmax()
-        is_clear_text = is_text & ((runs_down == usual_way) | (self._clarity > CROSSWISE_SCRIPT))
+        # With their angles doubled, lines at right angles to each other point opposite ways.
+        ways = np.exp(2j * np.radians([each.line.angle for each in self._predictions]))
+        usual_way = ways @ (is_text * self._lengths * self._clarity**4)
+        is_crosswise = (ways * usual_way.conjugate()).real < 0
+        is_clear_text = is_text & (~is_crosswise | (self._clarity > CROSSWISE_SCRIPT))
         return [*compress(self._predictions, is_clear_text if is_clear_text.any() else is_text)]

@@ -1,4 +1,4 @@
-"""Mend traced lines: drop those that are only marks, part them at gutters and notes, join pieces."""
+"""Mend traced lines: drop mere marks, cut lines at gutters and side notes, and join pieces."""
 
 from itertools import compress
 

@@ -48,8 +48,10 @@ def _grainy_places(view: View) -> list[np.ndarray]:
         return []
     around = np.ones((3, 3), np.uint8)
     has_grain = cv2.morphologyEx(view.pixels, cv2.MORPH_GRADIENT, around)[::CELL, ::CELL] > GRAIN
-    is_near_line = cv2.dilate(view.text.astype(np.uint8), around) > 0
-    is_suspect = has_grain & ~is_near_line if are_lines_trusted else has_grain | is_near_line
+    if are_lines_trusted:
+        is_suspect = has_grain & (cv2.dilate(view.text.astype(np.uint8), around) == 0)
+    else:
+        is_suspect = cv2.dilate((has_grain | view.text).astype(np.uint8), around) > 0
     patch_cells = PATCH_SIDE // ZOOM // CELL
     density = cv2.blur(is_suspect.astype(np.float32), (patch_cells, patch_cells))
     rows, columns = np.nonzero(density > 0.5)

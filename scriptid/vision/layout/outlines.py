@@ -16,7 +16,7 @@ ROWS = np.arange(-12, 13) * STEP  # at which ink is sampled
 BODY = 6  # rows on each side of the middle that always belong to the line
 COLUMNS = 64  # samples along a line
 FAINT = 0.05  # of the line's strongest row: less than this is paper
-PADDING = 0.07  # around the ink
+PADDING = 0.05  # around the ink
 BEND = 0.15  # by which a baseline may stray from the line, to save points
 BATCH = 1000  # lines
 

@@ -138,7 +138,7 @@ def test_a_file_is_a_page_with_boxes_in_its_drawing(tmp_path):
     assert empty.script == "Zxxx"
     for page in written:
         assert (page.script, page.rotation, page.height) == ("Latn", 0, 128)
-        assert page.regions[0].box == pytest.approx((32, 32, page.width - 64, 64), abs=32)
+        assert page.regions[0].box == pytest.approx((32, 32, page.width - 64, 64), abs=20)
 
 
 def test_words_that_were_written_in_one_place_are_set_side_by_side():

@@ -23,7 +23,7 @@ import scriptid
 from benchmarks.measuring import children_cpu, clocked, images_in
 from scriptid.exports.folder.ledger import Entry, Ledger
 from scriptid.exports.listing import Lister
-from scriptid.exports.notes import Note, Report
+from scriptid.exports.notes import DocumentTotals, Note
 from scriptid.exports.pages import each_page, load_pages
 from scriptid.index import transcripts
 from scriptid.index.shards import SHARD_PAGES
@@ -67,11 +67,11 @@ def lay_out(index: Path, out: Path, pages: int) -> None:
             for path, version in versions.items():
                 name = uuid.uuid4().hex
                 entries.append(Entry(path, document.name, [name], [name], name, name * 2, version))
-            report = Report(reading=vars(Counts(with_text=BOOK_PAGES)))
+            report = DocumentTotals(reading=vars(Counts(with_text=BOOK_PAGES)))
             notes[document.name] = Note.of(part.target, document, versions, report)
         ledger = Ledger(part.target.folder)
         ledger.add(part.number, entries)
-        ledger.settle(part.number, notes, without=())
+        ledger.store_notes(part.number, notes, without=())
 
 
 def idle(folder: Path, pages: int) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from scriptid.records import Direction
+from scriptid.records import Box, Direction
 
 TextStatus = Literal["read", "unreadable", "left out"]
 SERVER_ENGINE = "openai"  # a vision-language model, which reads print and handwriting alike
@@ -41,7 +41,7 @@ class TextLine:
     words: tuple[TextWord, ...]  # in logical order; none if the engine gives no boxes
 
     @property
-    def box(self) -> tuple[int, int, int, int]:
+    def box(self) -> Box:
         return self.x, self.y, self.width, self.height
 
 

@@ -4,7 +4,8 @@ from contextlib import contextmanager, nullcontext
 from unittest.mock import patch
 
 import scriptid
-from scriptid.execution import InProcessPool, open_pool
+from scriptid.execution import open_pool
+from tests.in_process import InProcessPool
 
 
 @contextmanager

@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import scriptid
-from scriptid.execution import InProcessPool
 from tests import standin
+from tests.in_process import InProcessPool
 from tests.servers import wait_for
 
 ROOT = Path(__file__).parents[1]

@@ -26,7 +26,6 @@ from scriptid.archive.listing.expansion import expand
 from scriptid.archive.reading.pages import is_shown_as_stored, read
 from scriptid.archive.reading.single_file import parts_of, read_file
 from scriptid.archive.references import Archive, Document, PageRef, Skipped
-from scriptid.errors import Unavailable
 
 __all__ = [
     "Archive",
@@ -35,7 +34,6 @@ __all__ = [
     "PageRef",
     "Raster",
     "Skipped",
-    "Unavailable",
     "discover",
     "expand",
     "is_shown_as_stored",

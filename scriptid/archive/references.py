@@ -19,7 +19,7 @@ from scriptid.errors import Missing, ScriptidError, UnreadablePage, UsageError, 
 from scriptid.patterns import matches
 from scriptid.storage import urls, web
 from scriptid.storage.listing import look_up, stored_spelling
-from scriptid.storage.names import printable, real
+from scriptid.storage.names import printable, unescaped
 
 # Raise this when a change to the layouts finds other pages, so that documents are expanded again.
 LAYOUT_RULES_VERSION = 2
@@ -314,7 +314,7 @@ class PageRef:
         """The file that the page was made from, as an `Opener` takes it."""
         route = self._parsed_route()
         return File(
-            path=real(self.source) if self.route else self.source,
+            path=unescaped(self.source) if self.route else self.source,
             size=self.size,
             version=self.version,
             route=route.steps,

@@ -3,6 +3,5 @@ from .executor import Done as Done
 from .executor import Executor as Executor
 from .executor import Pace as Pace
 from .heartbeat import allow as allow
-from .in_process import InProcessPool as InProcessPool
 from .opening import open_pool as open_pool
 from .pool import Pool as Pool

@@ -66,7 +66,7 @@ def with_text(blocks: list[Node], transcript: Transcript | None) -> list[Node]:
         for block in blocks
     ]
     if extra_lines:
-        result.append(Node(replace(merged(extra_lines).region, level="block"), extra_lines))
+        result.append(Node(replace(merge_nodes(extra_lines).region, level="block"), extra_lines))
     return result
 
 
@@ -166,7 +166,7 @@ def unspaced_runs(words: list[Node]) -> Iterator[list[Node]]:
             run = []
 
 
-def merged(nodes: list[Node]) -> Node:
+def merge_nodes(nodes: list[Node]) -> Node:
     """Return one node that covers several, with all their text and the lowest confidence."""
     if len(nodes) == 1:
         return nodes[0]

@@ -15,7 +15,7 @@ from scriptid.exports.format import DocumentFormat
 from scriptid.exports.inventory import Inventory
 from scriptid.exports.page_files import PageFileChooser
 from scriptid.exports.pages import PAGE_ORDER, without_content
-from scriptid.exports.plan import Part
+from scriptid.exports.plan import ExportPart
 from scriptid.exports.target import Output
 from scriptid.exports.writing import DocumentJob
 from scriptid.index import sql
@@ -36,7 +36,9 @@ class _DueFile(NamedTuple):
 class DocumentFileChooser:
     """Says which documents need their own files written, once `page_chooser` has seen all pages."""
 
-    def __init__(self, part: Part, inventory: Inventory, page_chooser: PageFileChooser) -> None:
+    def __init__(
+        self, part: ExportPart, inventory: Inventory, page_chooser: PageFileChooser
+    ) -> None:
         self._part = part
         self._target = part.target
         self._inventory = inventory

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from scriptid.exports.folder.pending import Pending
+from scriptid.exports.folder.pending import PendingTranscripts
 from scriptid.exports.target import Target
 from scriptid.index import scans, sql
 
@@ -40,7 +40,7 @@ def list_documents(target: Target) -> list[Document]:
     columns = ", ".join(f'"{name}"' for name in PAGE_COLUMNS)
     text_digits = f"coalesce(pending.digest, transcript, '0')[:{TEXT_HASH_DIGITS}]"
     with sql.connect(store) as database:
-        database.register("pending", Pending(target.folder, store).digests())
+        database.register("pending", PendingTranscripts(target.folder, store).digests())
         rows = database.sql(f"""
             WITH published AS (
                 SELECT document, count(*) AS pages, list(DISTINCT shard) AS shards,

@@ -11,7 +11,7 @@ from scriptid.exports.folder.destination import digest_of
 from scriptid.exports.folder.ledger import Entry, Ledger, verify_files
 from scriptid.exports.folder.placing import Written, put_in_place
 from scriptid.exports.format import IndexContent, IndexFormat
-from scriptid.exports.notes import Report
+from scriptid.exports.notes import DocumentTotals
 from scriptid.exports.paths import suffix_of
 from scriptid.exports.plan import Plan
 from scriptid.exports.target import Target
@@ -28,7 +28,7 @@ INDEX_FILES_PART = 99_999  # the part of the ledger for files that belong to no 
 class Totals:
     """What a whole export has done."""
 
-    reports: list[Report]  # one for each document, also for those that were up to date
+    reports: list[DocumentTotals]  # one for each document, also for those that were up to date
     written: Counter[str]  # the number of files, by their suffix
     deleted: int
     left_alone: list[str]  # the paths of files that somebody else wrote or changed

@@ -11,7 +11,7 @@ from scriptid.records import Page
 if TYPE_CHECKING:  # the command line lists the formats, and must not wait for these
     from scriptid.archive import Archive
     from scriptid.exports.content import PageContent
-    from scriptid.exports.pages import Indexed
+    from scriptid.exports.pages import IndexedPage
 
 FailedPage = tuple[Page, str]  # a page that could not be exported, and the cause
 
@@ -41,7 +41,7 @@ class DocumentContent:
     """All that a `DocumentFormat` is given to make one document's file."""
 
     # Each call yields the pages in order. They have regions and text if the format `needs_scans`.
-    pages: Callable[[], Iterator[Indexed]]
+    pages: Callable[[], Iterator[IndexedPage]]
     archive: Archive
     # The document's row of the table `documents`, unless the format `needs_scans`
     summary: dict[str, Any] = field(default_factory=dict)

@@ -15,7 +15,7 @@ from scriptid.archive.manifests import image_api
 from scriptid.exports.geometry import Size, page_size
 from scriptid.exports.markup import fits_in_xml
 from scriptid.exports.opening import scan_of
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.storage import urls
 
 MEDIA_TYPES = {"jpg": "image/jpeg", "png": "image/png"}  # of the images in OUT, by suffix
@@ -34,7 +34,7 @@ class ImageFile(NamedTuple):
     data: bytes
 
 
-def image_file(archive: Archive, indexed: Indexed, *, for_web: bool = False) -> ImageFile:
+def image_file(archive: Archive, indexed: IndexedPage, *, for_web: bool = False) -> ImageFile:
     """Return a page as an image file, as it is shown and at the size that its coordinates count.
 
     A plain JPEG or PNG is copied. Any other scan becomes a PNG, or `for_web` a JPEG, which is far

@@ -7,7 +7,7 @@ from scriptid.exports.folder.ledger import Entry, Ledger, State, verify_files
 from scriptid.exports.folder.placing import Written
 from scriptid.exports.listing import Lister
 from scriptid.exports.paths import suffix_of
-from scriptid.exports.plan import Part
+from scriptid.exports.plan import ExportPart
 
 
 class Inventory:
@@ -17,7 +17,7 @@ class Inventory:
     adds the new files, and `save` stores the result in the ledger.
     """
 
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: ExportPart) -> None:
         folder = part.target.folder
         names = {document.name for document in part.documents}
         self._part_number = part.number

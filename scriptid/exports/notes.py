@@ -15,7 +15,7 @@ from scriptid.exports.target import VERSION, Target
 
 
 @dataclass(frozen=True)
-class Report:
+class DocumentTotals:
     """What one document adds to a run's summary."""
 
     pages_failed: int = 0  # in the index
@@ -29,10 +29,12 @@ class Note(NamedTuple):
 
     fingerprint: str
     versions: int  # the sum of its files' versions, which changes when one is edited
-    report: dict[str, Any]  # its `Report`, for the summary of a run that skips it
+    report: dict[str, Any]  # its `DocumentTotals`, for the summary of a run that skips it
 
     @classmethod
-    def of(cls, target: Target, document: Document, files: Versions, report: Report) -> "Note":
+    def of(
+        cls, target: Target, document: Document, files: Versions, report: DocumentTotals
+    ) -> "Note":
         return cls(_fingerprint(target, document, files), sum(files.values()), vars(report))
 
     def still_holds(

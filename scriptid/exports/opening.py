@@ -10,7 +10,7 @@ from itertools import tee
 
 from scriptid.archive import Archive, PageRef, Raster, read
 from scriptid.errors import StorageDown, Unavailable, UnreadablePage
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.records import Page
 
 PAGE_ERRORS = UnreadablePage, Unavailable  # these cost one page, and do not stop a run
@@ -37,7 +37,9 @@ def open_scans(
             yield scan if isinstance(scan, Exception) else _if_same_digest(scan, digest)
 
 
-def with_scans(archive: Archive, pages: Iterable[Indexed]) -> Iterator[tuple[Indexed, ScanOrError]]:
+def with_scans(
+    archive: Archive, pages: Iterable[IndexedPage]
+) -> Iterator[tuple[IndexedPage, ScanOrError]]:
     """Yield each page with its scan, or with the error that says why it has none.
 
     A page that failed in the index is not opened. `StorageDown` is raised, and not yielded.
@@ -55,7 +57,7 @@ def with_scans(archive: Archive, pages: Iterable[Indexed]) -> Iterator[tuple[Ind
             yield indexed, scan
 
 
-def scan_of(archive: Archive, indexed: Indexed) -> Raster:
+def scan_of(archive: Archive, indexed: IndexedPage) -> Raster:
     """Return one page's scan, or raise the error that says why it cannot be had."""
     [(_, scan)] = with_scans(archive, [indexed])
     return scan_or_raise(scan)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from scriptid.errors import UsageError
 from scriptid.exports.formats import FORMATS
-from scriptid.jobs.options import JobOptions, Names, Place, flag, option
+from scriptid.jobs.options import JobOptions, Location, Names, flag, option
 from scriptid.jobs.summary import Failure, JobSummary
 
 NAMES_SHOWN = 20  # the most files or documents that a printed summary lists
@@ -19,8 +19,8 @@ _BASE_URL = re.compile(r"https?://[^\s/?#]+[^\s?#]*", re.IGNORECASE)
 class FolderOptions(JobOptions):
     """The options of every job that writes into OUT, which are `export` and `ocr`."""
 
-    index: Place
-    out: Place
+    index: Location
+    out: Location
     document: Names | None = option("Keep to such documents. May be repeated.", "PATTERN")
     replace_text: bool | None = option(
         "In a PDF, replace even good text that a page already has. OUT remembers this."

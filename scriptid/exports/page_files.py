@@ -13,7 +13,7 @@ from scriptid.exports.format import PageFiles, PageFormat
 from scriptid.exports.images import IMAGE_SUFFIXES
 from scriptid.exports.inventory import Inventory
 from scriptid.exports.paths import stem_of
-from scriptid.exports.plan import Part
+from scriptid.exports.plan import ExportPart
 from scriptid.exports.target import VERSION, Output
 from scriptid.exports.writing import DueFiles, PagesJob
 
@@ -44,7 +44,7 @@ class PageFileChooser:
     """
 
     def __init__(
-        self, part: Part, inventory: Inventory, only_pages: Collection[str] | None
+        self, part: ExportPart, inventory: Inventory, only_pages: Collection[str] | None
     ) -> None:
         target = part.target
         self._target = target

@@ -34,7 +34,7 @@ _LEVEL_ABOVE = {"line": "block", "word": "line"}
 
 
 @dataclass(frozen=True)
-class Indexed:
+class IndexedPage:
     """All that the index knows of one page."""
 
     page: Page  # without its regions
@@ -116,20 +116,20 @@ def _regions_for(page_ids: pa.ChunkedArray, regions: pa.Table) -> pa.Array:
     return lists.take(pc.index_in(page_ids, runs.values))
 
 
-def each_page(pages: pa.Table) -> Iterator[Indexed]:
+def each_page(pages: pa.Table) -> Iterator[IndexedPage]:
     """Yield each row of a table from `load_pages` as an object."""
     for start in range(0, len(pages), PAGES_CONVERTED_AT_ONCE):
         yield from _as_objects(pages.slice(start, PAGES_CONVERTED_AT_ONCE))
 
 
-def _as_objects(pages: pa.Table) -> Iterator[Indexed]:
+def _as_objects(pages: pa.Table) -> Iterator[IndexedPage]:
     """Convert rows from `load_pages`. Whole columns are converted at once, which is quicker."""
     rows = pages.drop_columns(["regions", "text_amounts", *_TEXT_COLUMNS]).to_pylist()
     texts = from_rows(pages.select(_TEXT_COLUMNS).rename_columns(TRANSCRIPTS.names))
     for row, regions, text in zip(rows, _regions_of(pages["regions"]), texts, strict=True):
         page = page_of(row)
         has_text = text.key is not None
-        yield Indexed(
+        yield IndexedPage(
             page=page,
             ref=ref_of(row | {"error": None}),
             scan=row["scan"],

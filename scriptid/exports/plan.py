@@ -14,7 +14,7 @@ from scriptid.exports.folder.destination import Destination
 from scriptid.exports.folder.ledger import Ledger
 from scriptid.exports.format import DocumentFormat
 from scriptid.exports.listing import Lister
-from scriptid.exports.notes import Note, Report
+from scriptid.exports.notes import DocumentTotals, Note
 from scriptid.exports.paths import folder_of
 from scriptid.exports.target import Target
 
@@ -24,7 +24,7 @@ MOST_PAGES_TIMED = 100_000
 
 
 @dataclass(frozen=True)
-class Part:
+class ExportPart:
     """One task's work: the documents to bring up to date that share a part of the ledger."""
 
     target: Target
@@ -51,8 +51,8 @@ class Plan:
     """What an export has to do."""
 
     target: Target
-    parts: Sequence[Part]
-    up_to_date: Sequence[Report]  # of the documents that are skipped
+    parts: Sequence[ExportPart]
+    up_to_date: Sequence[DocumentTotals]  # of the documents that are skipped
     documents: frozenset[str]  # all that are exported, whether or not they are skipped
     parts_to_tidy: Sequence[int]  # the parts of the ledger that list outdated files
 
@@ -91,11 +91,11 @@ def make_plan(
         for document in part_documents:
             note = notes.get(document.name)
             if note and note.still_holds(target, document, files[document.name], only_names):
-                up_to_date.append(Report(**note.report))
+                up_to_date.append(DocumentTotals(**note.report))
             else:
                 due.append(document)
         if due:
-            parts.append(Part(target, number, due, clashing_folders))
+            parts.append(ExportPart(target, number, due, clashing_folders))
     return Plan(target, parts, up_to_date, frozenset(documents), parts_to_tidy)
 
 

@@ -10,7 +10,7 @@ from scriptid.exports.folder import ownership
 from scriptid.exports.folder.destination import Destination
 from scriptid.exports.format import DocumentFormat, PageFormat  # plug-ins import PageFormat here
 from scriptid.exports.options import Exported, ExportOptions, FolderOptions
-from scriptid.exports.plan import Part, Plan, make_plan
+from scriptid.exports.plan import ExportPart, Plan, make_plan
 from scriptid.exports.target import Target, Wanted
 from scriptid.exports.updating import PartResult, update_part
 from scriptid.index.manifest import open_index
@@ -49,10 +49,10 @@ def plan_export(run: Run, options: ExportOptions) -> Plan:
         return make_plan(target)
 
 
-def export_shard(run: Run, part: Part) -> PartResult:
+def export_shard(run: Run, part: ExportPart) -> PartResult:
     """Bring one part's files up to date, and report its progress and failures to the run."""
     result = update_part(run, part, on_pages=run.report)
-    run.report(0, [Failure(page.source, page.page, cause) for page, cause in result.unread])
+    run.report(0, [Failure(page.source, page.page, cause) for page, cause in result.failures])
     return result
 
 
@@ -72,7 +72,7 @@ def finish(run: Run, plan: Plan, results: Sequence[PartResult]) -> Exported:
         left_alone=totals.left_alone,
         pages_failed=sum(report.pages_failed for report in totals.reports),
         pages_without_text=without_text if is_for_text else 0,
-        scans_unread=sum(len(result.unread) for result in results),
+        scans_unread=sum(len(result.failures) for result in results),
         first_unread=run.tally.failures[:FAILURES_SHOWN],
     )
     return run.conclude(summary)

@@ -69,7 +69,7 @@ def tidy(plan: Plan, parts: Collection[int], unwritten_scans: Collection[str]) -
             files = ledger_files[part]
             kept = [entry for entry in ledger.entries(files) if entry.path not in gone_paths]
             ledger.replace(part, files, kept)
-            ledger.settle(part, {}, without=gone_documents)
+            ledger.store_notes(part, {}, without=gone_documents)
     return tidied
 
 

@@ -15,13 +15,13 @@ import pyarrow as pa
 from scriptid.exports.document_files import DocumentFileChooser
 from scriptid.exports.documents import texts_hashes
 from scriptid.exports.folder.ledger import Entry, Ledger, State
-from scriptid.exports.folder.pending import Pending
+from scriptid.exports.folder.pending import PendingTranscripts
 from scriptid.exports.format import FailedPage
 from scriptid.exports.inventory import Inventory
-from scriptid.exports.notes import Note, Report
+from scriptid.exports.notes import DocumentTotals, Note
 from scriptid.exports.page_files import PageFileChooser
 from scriptid.exports.pages import load_pages, without_content
-from scriptid.exports.plan import Part
+from scriptid.exports.plan import ExportPart
 from scriptid.exports.writing import (
     SECONDS_A_PAGE,
     DocumentJob,
@@ -38,16 +38,16 @@ OnPages = Callable[[int], None]  # is told how many more pages are done
 class PartResult:
     """What was done for one part."""
 
-    reports: Sequence[Report]  # one for each document
+    reports: Sequence[DocumentTotals]  # one for each document
     written: Mapping[str, int]  # the number of files, by their suffix
-    unread: Sequence[FailedPage]  # the pages that could not be put in some file
+    failures: Sequence[FailedPage]  # the pages that could not be put in some file
     unwritten_scans: frozenset[str]  # the scans of those pages
     has_outdated_files: bool  # so that the part needs tidying
     number: int  # of the part
 
 
 @dataclass(frozen=True)
-class Reading:
+class OcrOutcome:
     """What `ocr` tells the export of a part that it has just read."""
 
     reports: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # counts, by document
@@ -56,12 +56,15 @@ class Reading:
 
 
 def update_part(
-    run: Run, part: Part, reading: Reading | None = None, on_pages: OnPages = lambda _: None
+    run: Run,
+    part: ExportPart,
+    reading: OcrOutcome | None = None,
+    on_pages: OnPages = lambda _: None,
 ) -> PartResult:
     """Write a part's missing and outdated files: first its pages', and then its documents'."""
     target = part.target
-    update = _PartUpdate(run, part, reading or Reading())
-    pending = Pending(target.folder, target.store)
+    update = _PartUpdate(run, part, reading or OcrOutcome())
+    pending = PendingTranscripts(target.folder, target.store)
     names = [document.name for document in part.documents]
     has_document_files = bool(update.documents.outputs)
     needs_content = update.documents.may_need_content()
@@ -79,7 +82,7 @@ def update_part(
 class _PartUpdate:
     """Sends a part's jobs to the workers, and gathers what they have written and failed to."""
 
-    def __init__(self, run: Run, part: Part, reading: Reading) -> None:
+    def __init__(self, run: Run, part: ExportPart, reading: OcrOutcome) -> None:
         self._run = run
         self._part = part
         self._reading = reading
@@ -116,11 +119,11 @@ class _PartUpdate:
             if name not in unfinished:
                 as_exported = document._replace(texts_hash=self._texts_hashes[name])
                 notes[name] = Note.of(target, as_exported, self._inventory.versions[name], report)
-        Ledger(target.folder).settle(self._part.number, notes, without=unfinished)
+        Ledger(target.folder).store_notes(self._part.number, notes, without=unfinished)
         return PartResult(
             reports=reports,
             written=self._inventory.written,
-            unread=self._failures,
+            failures=self._failures,
             unwritten_scans=self.pages.scans_of({str(page.page_id) for page, _ in self._failures}),
             has_outdated_files=has_outdated_files,
             number=self._part.number,
@@ -151,9 +154,9 @@ class _PartUpdate:
         chooser = self.pages if name[0].isdecimal() else self.documents
         return chooser.state_of(entry)
 
-    def _report(self, document: str) -> Report:
+    def _report(self, document: str) -> DocumentTotals:
         """Return what a document adds to the run's summary."""
-        return Report(
+        return DocumentTotals(
             pages_failed=self.pages.pages_failed[document],
             pages_without_text=self.pages.pages_without_text[document],
             left_alone=sorted(self._inventory.left_alone[document]),

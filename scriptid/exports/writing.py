@@ -32,7 +32,7 @@ from scriptid.exports.images import (
     source_of,
 )
 from scriptid.exports.opening import PAGE_ERRORS
-from scriptid.exports.pages import Indexed, each_page, page_of, without_content
+from scriptid.exports.pages import IndexedPage, each_page, page_of, without_content
 from scriptid.exports.target import Target
 from scriptid.storage.names import name_of
 from scriptid.storage.scratch import scratch_folder
@@ -102,7 +102,7 @@ def write_pages(
 def _page_files(
     target: Target,
     archive: Archive,
-    indexed: Indexed,
+    indexed: IndexedPage,
     due: DueFiles,
     writers: Mapping[str, PageFormat],
 ) -> Iterator[NewFile]:
@@ -142,7 +142,7 @@ def _page_files(
 
 
 def _image_for(
-    target: Target, archive: Archive, indexed: Indexed, writers: Sequence[PageFormat]
+    target: Target, archive: Archive, indexed: IndexedPage, writers: Sequence[PageFormat]
 ) -> ImageFile | None:
     """Return the image that must lie beside a page's files in these formats, if one must.
 
@@ -184,7 +184,7 @@ def write_documents(
         yield written
 
 
-def _each_page_with_timeout(pages: pa.Table) -> Iterator[Indexed]:
+def _each_page_with_timeout(pages: pa.Table) -> Iterator[IndexedPage]:
     """Yield loaded pages, and restart the worker's timeout at each, as a document may be long."""
     for indexed in each_page(pages):
         allow(SECONDS_A_PAGE)

@@ -22,13 +22,13 @@ if TYPE_CHECKING:  # what a caller may pass
 
     from scriptid.models import Model
 
-    Place = str | os.PathLike[str]
-    ModelName = Place | Model
+    Location = str | os.PathLike[str]
+    ModelName = Location | Model
     Address = str | Cluster
     Names = str | Iterable[str]
     NumberOrWord = float | str
 else:  # what that becomes: plain data, as a flow's parameter must be
-    Place = ModelName = Address = NumberOrWord = str
+    Location = ModelName = Address = NumberOrWord = str
     Names = list[str]
 
 P = ParamSpec("P")

@@ -13,7 +13,7 @@ from PIL import Image
 
 from scriptid.archive import PageRef, parts_of, scan_of_image
 from scriptid.archive.reading.pages import Opened
-from scriptid.archive.reading.single_file import Part
+from scriptid.archive.reading.single_file import PageBatch
 from scriptid.errors import ScriptidError, UsageError, cause_of
 from scriptid.execution.forks import forked_map
 from scriptid.models import Model, load_model
@@ -72,7 +72,7 @@ def identify(
         yield page
 
 
-def _parts(source: object, workers: int) -> Iterable[Part]:
+def _parts(source: object, workers: int) -> Iterable[PageBatch]:
     """Cut a source into parts for the workers. A part is a function that opens some pages."""
     if isinstance(source, str | os.PathLike):
         pages = PAGES_PER_PART if workers > 1 else None
@@ -85,7 +85,7 @@ def _in_memory(image: Image.Image) -> Iterator[Opened]:
 
 
 def _label_part(
-    part: Part, *, model: Model, expect: tuple[str, ...], words: bool, with_picture: bool
+    part: PageBatch, *, model: Model, expect: tuple[str, ...], words: bool, with_picture: bool
 ) -> Iterator[_Labelled]:
     """Open and label the pages of one part. An error gives a failed record for its page."""
     analyse = partial(model.analyse, expect=expect, words=words)

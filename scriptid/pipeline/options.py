@@ -5,15 +5,15 @@
 from dataclasses import dataclass
 
 from scriptid.errors import UsageError
-from scriptid.jobs.options import JobOptions, ModelName, Names, Place, flag, option
+from scriptid.jobs.options import JobOptions, Location, ModelName, Names, flag, option
 
 
 @dataclass(frozen=True)
 class IndexOptions(JobOptions):
     """The options of a run. For a setting that the index remembers, None keeps it as it is."""
 
-    archive: Place
-    index: Place
+    archive: Location
+    index: Location
     model: ModelName | None = option(
         "The model: its folder, `default` for the shipped one, or its fingerprint from `models`.",
         "M",

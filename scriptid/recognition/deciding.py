@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from scriptid.exports.content import line_under
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.index.text.validity import labels_of
 from scriptid.recognition import gate, keys
 from scriptid.recognition.handwriting import Handwriting
@@ -36,7 +36,7 @@ class Decision:
 
 
 def decide(
-    found: Indexed,
+    found: IndexedPage,
     earlier: Sequence[Transcript],
     settings: DocumentSettings,
     handwriting: Handwriting,
@@ -85,14 +85,14 @@ def decide(
     return replace(decision, transcript=kept, is_new=kept is not found.transcript)
 
 
-def successor(found: Indexed) -> Transcript:
+def successor(found: IndexedPage) -> Transcript:
     """Return a copy of a page's transcript, one generation later, for a further route to add to."""
     assert found.transcript
     generation = found.transcript.generation + 1
     return replace(found.transcript, labels=_labels(found), generation=generation)
 
 
-def _unread(found: Indexed, table: RouteTable, languages: Sequence[str]) -> Transcript:
+def _unread(found: IndexedPage, table: RouteTable, languages: Sequence[str]) -> Transcript:
     """Return the transcript that a new reading would have, as yet without lines."""
     regions = _regions(found)
     return Transcript(
@@ -104,16 +104,16 @@ def _unread(found: Indexed, table: RouteTable, languages: Sequence[str]) -> Tran
     )
 
 
-def _regions(found: Indexed) -> list[Region]:
+def _regions(found: IndexedPage) -> list[Region]:
     return [node.region for block in found.blocks() for node in block.with_descendants()]
 
 
-def _labels(found: Indexed) -> str:
+def _labels(found: IndexedPage) -> str:
     return labels_of(found.page, [region for region in _regions(found) if region.level == "line"])
 
 
 def _without_reading(
-    found: Indexed, earlier: Sequence[Transcript], empty: Transcript
+    found: IndexedPage, earlier: Sequence[Transcript], empty: Transcript
 ) -> Transcript:
     """Return the transcript of a page that is blank, or that no engine here reads any of."""
     shown = found.transcript
@@ -130,7 +130,7 @@ def _without_reading(
 
 
 def _still_current(
-    found: Indexed,
+    found: IndexedPage,
     earlier: Sequence[Transcript],
     fresh: Transcript,
     settings: DocumentSettings,
@@ -171,7 +171,7 @@ def _stands_from_old_release(
     return is_old and is_complete and shown.labels == fresh.labels
 
 
-def with_earlier_lines(new: Transcript, found: Indexed) -> Transcript:
+def with_earlier_lines(new: Transcript, found: IndexedPage) -> Transcript:
     """Return a reading, with the page's earlier lines in the places where it has none as good.
 
     An earlier line where the model now finds no line is dropped if new lines cover it, or if its

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.transcripts import Transcript
 
 Letters = Counter[tuple[str, str]]  # by script and language
@@ -36,7 +36,7 @@ def languages_by_script(letters: Letters) -> dict[str, list[str]]:
     return known
 
 
-def print_amounts(found: Indexed) -> dict[str, float]:
+def print_amounts(found: IndexedPage) -> dict[str, float]:
     """Return how much sure print a page has in each script."""
     page = found.page
     if page.handwritten:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.recognition.deciding import Decision
 from scriptid.recognition.options import Forecast, RouteForecast
 from scriptid.recognition.passages import passages_of
@@ -45,7 +45,7 @@ class _PartForecast:
         self.pages_to_read = 0
         self.routes = defaultdict[str, RouteForecast](RouteForecast)
 
-    def add(self, found: Indexed, decision: Decision) -> None:
+    def add(self, found: IndexedPage, decision: Decision) -> None:
         """Count one page under each route that it would take."""
         table = decision.settings.table
         for name in decision.left:
@@ -68,7 +68,7 @@ class _PartForecast:
         self.routes[route.list_name].add(pages)
 
 
-def _seconds_by_list(found: Indexed, decision: Decision) -> dict[str, float]:
+def _seconds_by_list(found: IndexedPage, decision: Decision) -> dict[str, float]:
     """Return the CPU time of each route that reads a page here. Only Tesseract's is known."""
     seconds = defaultdict[str, float](float)
     for passage in passages_of(found.page, found.blocks(), decision.settings.table.find_reader):

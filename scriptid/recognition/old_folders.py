@@ -19,7 +19,7 @@ from scriptid.errors import FatalError
 from scriptid.exports.folder.destination import Destination, digest_of
 from scriptid.exports.folder.ledger import Entry, Ledger
 from scriptid.exports.folder.ownership import OLD_TEXTS
-from scriptid.exports.folder.pending import Pending
+from scriptid.exports.folder.pending import PendingTranscripts
 from scriptid.exports.paths import folder_of
 from scriptid.exports.target import Target
 from scriptid.index import sql
@@ -126,7 +126,7 @@ def take_over(
             if (transcript := _transcript(out, scan)) and transcript.lines:
                 texts[shard].append((scan, transcript))
         for shard, own in texts.items():
-            Pending(out, target.store).add(shard, to_rows(own))
+            PendingTranscripts(out, target.store).add(shard, to_rows(own))
         yield None
 
 

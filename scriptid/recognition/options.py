@@ -9,7 +9,7 @@ from typing import Literal
 
 from scriptid.errors import UsageError
 from scriptid.exports.options import NAMES_SHOWN, FolderOptions, FolderSummary
-from scriptid.jobs.options import Names, NumberOrWord, Place, flag, listed, option
+from scriptid.jobs.options import Location, Names, NumberOrWord, flag, listed, option
 
 # The suffix of a page's file in each format, where two would share one
 SUFFIXES = {"txt": None, "hocr": None, "alto": "alto.xml", "page": "page.xml", "pdf": None}
@@ -24,11 +24,11 @@ class OcrOptions(FolderOptions):
     languages: Names | None = option(
         "Read in these languages, such as hin,eng. Remembered until you say `auto`.", "CODES"
     )
-    catalogue: Place | None = option(
+    catalogue: Location | None = option(
         "Take each document's languages from CSV or MARC. Remembered until you say `none`.", "FILE"
     )
     match: str | None = option("The catalogue's field or column that names a document.", "FIELD")
-    routes: Place | None = option(
+    routes: Location | None = option(
         "Use this route table. Remembered until you say `default`.", "FILE"
     )
     min_confidence: NumberOrWord | None = option(

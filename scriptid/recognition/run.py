@@ -9,12 +9,12 @@ from scriptid.archive.references import digest
 from scriptid.errors import UsageError
 from scriptid.exports.finishing import finish_export
 from scriptid.exports.folder import ownership
-from scriptid.exports.folder.pending import Pending
+from scriptid.exports.folder.pending import PendingTranscripts
 from scriptid.exports.pages import documents_by_shard
 from scriptid.exports.plan import Plan, make_plan
 from scriptid.exports.run import record_if_writable, target_of
 from scriptid.exports.target import Target, Wanted
-from scriptid.exports.updating import PartResult, Reading, update_part
+from scriptid.exports.updating import OcrOutcome, PartResult, update_part
 from scriptid.jobs import Failure, Run, map_shards, open_run
 from scriptid.recognition import forecast, keys
 from scriptid.recognition.audit.run import pages_in_wrong_script
@@ -51,7 +51,7 @@ def run_ocr(options: OcrOptions) -> OcrSummary:
             return preview(run, options)
         plan = plan_ocr(run, options)
         work = partial(ocr_shard, Allowance())
-        results = map_shards(run, work, plan.shards, stage="Reading")
+        results = map_shards(run, work, plan.shards, stage="OcrOutcome")
         return finish(run, plan, results)
 
 
@@ -65,7 +65,7 @@ def plan_ocr(run: Run, options: OcrOptions) -> OcrPlan:
     settings.save(target)
     record_if_writable(run, target.store, out=target.out, formats=options.formats)
     upgrade_folder(run, target)
-    not_stored = Pending(target.folder, target.store).catch_up()
+    not_stored = PendingTranscripts(target.folder, target.store).catch_up()
     to_redo = pages_in_wrong_script(run, target) if options.redo else None
     with run.timed("plan"):
         plan = make_plan(target, _fingerprints(run, options, settings, lacks))
@@ -126,14 +126,14 @@ def _fingerprints(
 def ocr_shard(allowance: Allowance, run: Run, shard: OcrShard) -> ShardResult:
     """Read the pages of some documents, and bring their files up to date."""
     read = read_part(run, shard, allowance)
-    reading = Reading(
+    reading = OcrOutcome(
         reports={name: vars(counts) | {"document": name} for name, counts in read.counts.items()},
         unfinished=read.unfinished,
         only_pages=shard.only_pages,
     )
     exported = update_part(run, shard.part, reading)
     failed = {page.page_id for page in read.failed}
-    unread = {page.page_id: (page, cause) for page, cause in exported.unread}
+    unread = {page.page_id: (page, cause) for page, cause in exported.failures}
     others = [pair for page_id, pair in unread.items() if page_id not in failed]
     run.report(0, [Failure(page.source, page.page, cause) for page, cause in others])
     return ShardResult(exported, replace(read, counts={}, failed=[]), len(failed) + len(others))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from scriptid.exports.folder.pending import Pending
-from scriptid.exports.pages import Indexed, each_page, load_pages
-from scriptid.exports.plan import Part
+from scriptid.exports.folder.pending import PendingTranscripts
+from scriptid.exports.pages import IndexedPage, each_page, load_pages
+from scriptid.exports.plan import ExportPart
 from scriptid.index.text.rows import from_rows
 from scriptid.recognition.deciding import Decision, decide
 from scriptid.recognition.engines import ENGINES
@@ -21,7 +21,7 @@ from scriptid.recognition.settings import Settings
 class OcrShard:
     """The work of one task of the flow: some documents, and how they are to be read."""
 
-    part: Part
+    part: ExportPart
     settings: Settings
     lacking: Mapping[Route, str]  # what each route that cannot run needs installed
     only_pages: Collection[str] | None  # the ids of the pages to redo
@@ -44,7 +44,7 @@ class ShardPages:
         self._engines = set(ENGINES)
         self._lacking = set(job.lacking.values())
         self._settings = {each.name: job.settings.of(each.name) for each in job.part.documents}
-        texts = Pending(target.folder, target.store).with_index(shard)
+        texts = PendingTranscripts(target.folder, target.store).with_index(shard)
         self._rows = load_pages(target.store, shard, texts, [*self._settings])
         self._earlier = _not_shown(texts)
         self._evidence = DocumentEvidence(self._rows)
@@ -52,16 +52,16 @@ class ShardPages:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def __getitem__(self, row: int) -> Indexed:
+    def __getitem__(self, row: int) -> IndexedPage:
         return next(each_page(self._rows.slice(row, 1)))
 
-    def wanted(self) -> Iterator[tuple[int, Indexed]]:
+    def wanted(self) -> Iterator[tuple[int, IndexedPage]]:
         """Yield the pages that the run is of, each with its row."""
         for row, found in enumerate(each_page(self._rows)):
             if self._only is None or found.page.page_id in self._only:
                 yield row, found
 
-    def decide(self, found: Indexed) -> Decision:
+    def decide(self, found: IndexedPage) -> Decision:
         earlier = from_rows(self._earlier[found.scan]) if found.scan in self._earlier else []
         settings = self._settings[found.page.document]
         handwriting = self._evidence.of(found.page)

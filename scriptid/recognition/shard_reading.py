@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from scriptid.exports.folder.pending import Pending
-from scriptid.exports.pages import Indexed
+from scriptid.exports.folder.pending import PendingTranscripts
+from scriptid.exports.pages import IndexedPage
 from scriptid.index.text.rows import to_rows
 from scriptid.jobs import Failure, Run
 from scriptid.recognition import keys
@@ -76,7 +76,7 @@ class _ShardReader:
         self._result = result
         self._letters = letters  # on each document's fullest pages
         self._target = job.part.target
-        self._pending = Pending(self._target.folder, self._target.store)
+        self._pending = PendingTranscripts(self._target.folder, self._target.store)
         self._pages = ShardPages(job, shard)
         self._committed = time.monotonic()
         self._samples: set[int] = set()  # the rows of each document's fullest pages
@@ -187,15 +187,15 @@ class _ShardReader:
             known = {}  # it is one of the pages that they are learnt from
         return Task(found, decision.transcript, decision.settings, decision.gate, known)
 
-    def _next_step(self, found: Indexed, decision: Decision) -> Step | None:
+    def _next_step(self, found: IndexedPage, decision: Decision) -> Step | None:
         steps = steps_left(found, decision.transcript, decision.settings.table)
         return next((step for step in steps if step.route not in self._job.lacking), None)
 
-    def _after_reading(self, found: Indexed, scan: _Scan, transcript: Transcript) -> None:
+    def _after_reading(self, found: IndexedPage, scan: _Scan, transcript: Transcript) -> None:
         decision = replace(scan.decision, transcript=transcript)
         self._queue_or_count(found, _Scan(decision, scan.rows, was_read=True))
 
-    def _queue_or_count(self, found: Indexed, scan: _Scan) -> None:
+    def _queue_or_count(self, found: IndexedPage, scan: _Scan) -> None:
         """Queue a scan for its next route, or else count its pages as done."""
         if not self._next_step(found, scan.decision):
             for each in [found, *(self._pages[row] for row in scan.rows[1:])]:
@@ -205,7 +205,7 @@ class _ShardReader:
         else:
             self._to_send[found.scan] = scan
 
-    def _count(self, found: Indexed, scan: _Scan) -> None:
+    def _count(self, found: IndexedPage, scan: _Scan) -> None:
         """Add a page that is done to its document's counts, or fail it for want of a model."""
         page = found.page
         decision = scan.decision

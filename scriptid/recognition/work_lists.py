@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from scriptid.archive import Archive
 from scriptid.exports.pages import (
-    Indexed,
+    IndexedPage,
     Patterns,
     documents_by_shard,
     each_page,
@@ -52,12 +52,12 @@ def route(
     return dict(counts.most_common())
 
 
-def _pages(store: Store, patterns: Patterns) -> Iterator[Indexed]:
+def _pages(store: Store, patterns: Patterns) -> Iterator[IndexedPage]:
     for shard, documents in documents_by_shard(store, patterns).items():
         yield from each_page(pages_without_text(store, shard, documents))
 
 
-def _entries(found: Indexed, table: RouteTable, archive: Archive) -> Iterator[tuple[str, Any]]:
+def _entries(found: IndexedPage, table: RouteTable, archive: Archive) -> Iterator[tuple[str, Any]]:
     """Yield the file name of each list that a page belongs in, with its entry there."""
     page = found.page
     entry = {name: getattr(page, name) for name in _OF_PAGE}

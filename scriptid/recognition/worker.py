@@ -10,7 +10,7 @@ import numpy as np
 from scriptid.archive import Archive, Raster
 from scriptid.errors import Unavailable, UnreadablePage, fatal
 from scriptid.exports.opening import scan_of
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.index.manifest import open_index
 from scriptid.models import Model
 from scriptid.recognition import keys
@@ -28,7 +28,7 @@ from scriptid.transcripts import TextLine, Transcript
 class Task:
     """A page that is to be read."""
 
-    found: Indexed
+    found: IndexedPage
     transcript: Transcript  # to be filled with lines
     settings: DocumentSettings
     gate: float  # the confidence that its text must have
@@ -58,7 +58,7 @@ def _read(index: str, archive: Archive, task: Task) -> Transcript:
     return with_earlier_lines(judged(transcript, task.gate), task.found)
 
 
-def pixels_of(archive: Archive, found: Indexed) -> np.ndarray:
+def pixels_of(archive: Archive, found: IndexedPage) -> np.ndarray:
     """Return a page in gray, at the size that its regions are measured in."""
     size = found.page.width or 1, found.page.height or 1
     pixels = scan_of(archive, found).pixels(1)

@@ -18,7 +18,7 @@ from scriptid.archive import Archive, Raster
 from scriptid.errors import StorageDown
 from scriptid.exports.geometry import page_size
 from scriptid.exports.opening import PAGE_ERRORS, scan_or_raise, with_scans
-from scriptid.exports.pages import Indexed, each_page, pages_without_text
+from scriptid.exports.pages import IndexedPage, each_page, pages_without_text
 from scriptid.index.queries.filters import SURE
 from scriptid.records import Page, Region
 from scriptid.reporting.figures import Writing
@@ -58,7 +58,7 @@ def make_specimens(store: Store, archive: Archive, shards: Mapping[Writing, int]
     return specimens
 
 
-def _best_page(shard: pa.Table, script: str, handwritten: bool) -> Indexed | None:
+def _best_page(shard: pa.Table, script: str, handwritten: bool) -> IndexedPage | None:
     """Return a page that is sure in script and writing, with the fewest other scripts."""
     is_of_kind = (pc.field("script") == script) & (pc.field("handwritten") == handwritten)
     candidates = shard.filter(is_of_kind)
@@ -72,7 +72,7 @@ def _best_page(shard: pa.Table, script: str, handwritten: bool) -> Indexed | Non
     return next(each_page(candidates.slice(rows.index(best), 1))) if best else None
 
 
-def _cut_out(indexed: Indexed, scan: Raster) -> Image.Image:
+def _cut_out(indexed: IndexedPage, scan: Raster) -> Image.Image:
     """Return a picture of the middle of a page's main text, upright."""
     page_width, page_height = page_size(indexed.page)
     middle_x, middle_y, wanted_width = _focus(indexed)
@@ -93,7 +93,7 @@ def _cut_out(indexed: Indexed, scan: Raster) -> Image.Image:
     return picture.rotate(rotation, expand=True)
 
 
-def _focus(indexed: Indexed) -> tuple[float, float, float]:
+def _focus(indexed: IndexedPage) -> tuple[float, float, float]:
     """Return x and y of the point to show, and the width to show around it, in the page's pixels.
 
     That is the middle of the block with the most text in the page's script, or else the whole page.

@@ -76,24 +76,24 @@ def printable(path: str) -> str:
     return path if path.isascii() else path.encode(errors="backslashreplace").decode()
 
 
-def real(path: str) -> str:
+def unescaped(path: str) -> str:
     """Undo `printable`, and so return a name that the operating system can open."""
     return _ESCAPED_BYTE.sub(lambda escape: chr(int(escape[1], 16)), path)
 
 
-def typed(path: str) -> str:
+def spelling_key(path: str) -> str:
     """Return a key that is the same however a path was typed.
 
     Its accents are composed, its backslashes are slashes, and `printable` is undone.
     """
-    return normalize("NFC", real(path).replace("\\", "/"))
+    return normalize("NFC", unescaped(path).replace("\\", "/"))
 
 
 def spellings(path: str) -> list[str]:
     """Return the different forms in which storage may hold a typed path, beginning with itself."""
-    composed = typed(path)
+    composed = spelling_key(path)
     decomposed = normalize("NFD", composed)  # as macOS stores accents
-    forms = [path, real(path), composed, decomposed]
+    forms = [path, unescaped(path), composed, decomposed]
     # Under an ASCII locale, Python knows a name on a disk only by its escaped UTF-8 bytes.
     as_bytes = [os.fsdecode(form.encode(errors="surrogateescape")) for form in forms]
     return list(dict.fromkeys(forms + as_bytes))

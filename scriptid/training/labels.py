@@ -98,7 +98,7 @@ def _labelled(row: Any, folder: str) -> Labelled | None:
         raise ValueError(f"the row has no {' and no '.join(missing)}")
     file = str(given["file"])
     return Labelled(
-        file if "://" in file else posixpath.join(folder, names.real(file).replace("\\", "/")),
+        file if "://" in file else posixpath.join(folder, names.unescaped(file).replace("\\", "/")),
         _number("page", given.get("page", 1)),
         parse_script(str(given["script"])) if "script" in given else "",
         tuple(_number(name, given[name]) for name in boxed) or None,

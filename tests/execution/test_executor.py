@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from scriptid.errors import ScriptidError
-from scriptid.execution import InProcessPool
 from tests.execution.work import HERE, execute
+from tests.in_process import InProcessPool
 
 
 @settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -6,8 +6,8 @@ import os
 import time
 from pathlib import Path
 
-from scriptid.archive import Archive, Unavailable
-from scriptid.errors import FatalError, UnreadablePage, UsageError
+from scriptid.archive import Archive
+from scriptid.errors import FatalError, Unavailable, UnreadablePage, UsageError
 from scriptid.execution import Executor
 from scriptid.storage.waiting import progressed, waiting
 

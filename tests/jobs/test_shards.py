@@ -11,11 +11,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from scriptid.errors import FatalError, ScriptidError
-from scriptid.execution import InProcessPool
 from scriptid.jobs import Failure, JobSummary, map_shards, open_run
 from scriptid.jobs.options import JobOptions
 from scriptid.storage.store import open_store
 from tests.execution.work import HERE, obey, touch_each, wait_for_files
+from tests.in_process import InProcessPool
 
 
 @dataclass(frozen=True)

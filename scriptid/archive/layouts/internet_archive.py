@@ -7,13 +7,12 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from scriptid.archive import reasons
+from scriptid.archive import reasons, xml
 from scriptid.archive.containers.opener import Opener
 from scriptid.archive.kinds import format_by_name, is_zip_or_tar
 from scriptid.archive.layouts.copies import best_copies
 from scriptid.archive.layouts.ordering import Leaf, in_metadata_order
 from scriptid.archive.layouts.trees import Folder, Tree
-from scriptid.archive.manifests import xml
 from scriptid.archive.references import Discovered, Document, File
 from scriptid.errors import UnreadablePage
 from scriptid.storage.names import name_of, stem_of, suffix_of

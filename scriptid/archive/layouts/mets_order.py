@@ -8,7 +8,7 @@ from scriptid.archive.layouts.copies import best_copies, best_link
 from scriptid.archive.layouts.ordering import Leaf, in_metadata_order
 from scriptid.archive.manifests import mets
 from scriptid.archive.references import Discovered, Document, File
-from scriptid.storage.names import name_of, stem_of, typed
+from scriptid.storage.names import name_of, spelling_key, stem_of
 
 
 def in_mets_order(
@@ -27,7 +27,7 @@ def in_mets_order(
         images,
         metadata=mets_files,
         read_leaves=partial(_read_leaves, opener),
-        match_key=lambda path: stem_of(typed(path)),
+        match_key=lambda path: stem_of(spelling_key(path)),
     )
 
 

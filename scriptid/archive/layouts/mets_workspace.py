@@ -17,7 +17,7 @@ from scriptid.archive.manifests.mets import MetsPage, MetsRecord
 from scriptid.archive.references import Discovered, Document, File, Skipped
 from scriptid.errors import UnreadablePage
 from scriptid.storage.blobs import HEAD_BYTES
-from scriptid.storage.names import join, name_of, parent_of, stem_of, suffix_of, typed
+from scriptid.storage.names import join, name_of, parent_of, spelling_key, stem_of, suffix_of
 from scriptid.storage.urls import redacted
 
 _METS_NAME = re.compile(r"(.*[._-])?mets\.xml", re.IGNORECASE)
@@ -93,7 +93,7 @@ class _Workspace:
     def __init__(self, files: list[File]) -> None:
         self.remaining = {file.path: file for file in files}
         self._best_by_stem: dict[str, File] = {}  # for each copy that is taken, its page's best
-        self._path_by_spelling = {typed(file.path): file.path for file in files}
+        self._path_by_spelling = {spelling_key(file.path): file.path for file in files}
         self._paths_by_tail: dict[tuple[str, ...], list[str]] = {}
         for spelling, path in self._path_by_spelling.items():
             for tail in _tails(spelling):
@@ -141,7 +141,7 @@ class _Workspace:
 
     def find(self, mets_file: File, href: str) -> File | None:
         """Return the remaining file that a link means, or None if there is no clear one."""
-        spellings = [typed(_linked_path(mets_file, each)) for each in (href, unquote(href))]
+        spellings = [spelling_key(_linked_path(mets_file, each)) for each in (href, unquote(href))]
         for spelling in spellings:
             if file := self.remaining.get(self._path_by_spelling.get(spelling, "")):
                 return file
@@ -192,7 +192,7 @@ class _MetsQueue:
 
     def __init__(self, files: list[File]) -> None:
         self._waiting = deque(files)
-        self._known_names = {name_of(typed(file.path)) for file in files}
+        self._known_names = {name_of(spelling_key(file.path)) for file in files}
 
     def __iter__(self) -> Iterator[File]:
         while self._waiting:
@@ -206,7 +206,7 @@ class _MetsQueue:
         A volume's file that is named like a METS file is left, as it is a workspace of its own.
         """
         for href in record.volumes:
-            name = name_of(typed(href))
+            name = name_of(spelling_key(href))
             volume = workspace.find(mets_file, href)
             if not volume and name not in self._known_names:
                 yield Skipped(redacted(href), f"a volume of {mets_file.path}, {_VOLUME_NOT_HERE}")

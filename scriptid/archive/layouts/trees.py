@@ -17,7 +17,7 @@ from scriptid.errors import StorageDown, Unavailable, UnreadablePage
 from scriptid.patterns import matches
 from scriptid.storage import names
 from scriptid.storage.listing import entries
-from scriptid.storage.names import join, name_of, natural_key, parent_of, typed
+from scriptid.storage.names import join, name_of, natural_key, parent_of, spelling_key
 from scriptid.storage.urls import protocol_of
 
 _WRITTEN_BY_US = "written by `scriptid ocr` or `scriptid export`"
@@ -122,13 +122,13 @@ class Tree(ABC):
         """Have the file at `path` below a folder reported as missing, unless it is listed."""
         *parents, name = path.split("/")
         for parent in parents:
-            self._expected[typed(folder)][parent] = "folder"
+            self._expected[spelling_key(folder)][parent] = "folder"
             folder = join(folder, parent)
-        self._expected[typed(folder)][name] = "file"
+        self._expected[spelling_key(folder)][name] = "file"
 
     def _add_missing(self, folder: Folder) -> None:
         """Add what was expected in a folder and is not there, so that missing pages are failed."""
-        expected = self._expected.pop(typed(folder.path), None)
+        expected = self._expected.pop(spelling_key(folder.path), None)
         if not expected:
             return
         listed_paths = (
@@ -136,9 +136,9 @@ class Tree(ABC):
             *(file.path for file in folder.files),
             *(skipped.source for skipped in folder.skipped),
         )
-        listed_names = {typed(name_of(path)) for path in listed_paths}
+        listed_names = {spelling_key(name_of(path)) for path in listed_paths}
         for name, kind in expected.items():
-            if typed(name) in listed_names:
+            if spelling_key(name) in listed_names:
                 continue
             path = join(folder.path, name)
             if kind == "folder":

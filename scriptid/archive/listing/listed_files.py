@@ -78,7 +78,7 @@ def _look_up(archive: Archive, location: str) -> File:
         url = urls.absolute(location)
     else:
         protocol, separator, base = archive.base.rpartition("://")
-        path = posixpath.expanduser(names.real(location).replace("\\", "/"))
+        path = posixpath.expanduser(names.unescaped(location).replace("\\", "/"))
         url = protocol + separator + posixpath.normpath(posixpath.join(base or "/", path))
     return links.file_at(archive, archive.path_of(url))
 

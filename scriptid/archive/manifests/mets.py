@@ -9,8 +9,7 @@ from collections import Counter
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from scriptid.archive import kinds
-from scriptid.archive.manifests import xml
+from scriptid.archive import kinds, xml
 from scriptid.errors import UnreadablePage
 from scriptid.storage.blobs import Blob
 from scriptid.storage.names import suffix_of

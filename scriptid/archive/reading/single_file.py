@@ -14,7 +14,7 @@ from scriptid.archive.references import Archive, Document, PageRef
 from scriptid.errors import ScriptidError, Unavailable, UnreadablePage
 from scriptid.storage import names, urls, web
 
-Part = Callable[[], Iterator[Opened]]  # reads a few of a file's pages. It can be pickled
+PageBatch = Callable[[], Iterator[Opened]]  # reads a few of a file's pages. It can be pickled
 
 
 def read_file(place: object) -> Generator[Opened, None, None]:
@@ -26,7 +26,7 @@ def read_file(place: object) -> Generator[Opened, None, None]:
         yield from part()
 
 
-def parts_of(place: object, pages: int | None = 4, rate: float = web.RATE) -> Iterator[Part]:
+def parts_of(place: object, pages: int | None = 4, rate: float = web.RATE) -> Iterator[PageBatch]:
     """Split `read_file` into calls that other processes can make.
 
     Each reads so many `pages`, or a whole document if that is None.
@@ -53,7 +53,7 @@ class _Source:
         """The file's path in the archive, which is empty for a folder."""
         return self.archive.path_of(self.archive.url)
 
-    def parts(self, pages_a_part: int | None) -> Iterator[Part]:
+    def parts(self, pages_a_part: int | None) -> Iterator[PageBatch]:
         """Yield the calls that read the pages. Raise `Unavailable` if there are none."""
         has_any = False
         for document in self._documents():
@@ -76,11 +76,13 @@ class _Source:
 
     def _wanted_pages(self, document: Document) -> tuple[list[PageRef], Unavailable | None]:
         """Return a document's pages in or below `member`, and any error that cut them short."""
-        prefix = names.typed(f"{self._path}{self.member}/") if self.member else ""
+        prefix = names.spelling_key(f"{self._path}{self.member}/") if self.member else ""
         pages = []
         try:
             for page in expand(self.archive, document):
-                if isinstance(page, PageRef) and names.typed(f"{page.source}/").startswith(prefix):
+                if isinstance(page, PageRef) and names.spelling_key(f"{page.source}/").startswith(
+                    prefix
+                ):
                     pages.append(page)
         except Unavailable as error:
             return pages, error

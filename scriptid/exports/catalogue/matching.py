@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from scriptid.index.queries.rows import query
-from scriptid.storage.names import typed
+from scriptid.storage.names import spelling_key
 from scriptid.storage.store import Location
 
 DocumentRow = dict[str, Any]  # of the table `documents`
@@ -54,4 +54,4 @@ class DocumentFinder:
 
 def _key(name: str) -> str:
     """Return a name in one spelling, whatever its accents' encoding and its slashes."""
-    return typed(name).removeprefix("./").strip("/")
+    return spelling_key(name).removeprefix("./").strip("/")

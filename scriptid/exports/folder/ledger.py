@@ -110,7 +110,7 @@ class Ledger:
             return dict(json.loads(self._folder.read(f"{DOCUMENTS}/{part:05}.json") or b"{}"))
         return {}
 
-    def settle(self, part: int, notes: Mapping[str, Any], without: Collection[str]) -> None:
+    def store_notes(self, part: int, notes: Mapping[str, Any], without: Collection[str]) -> None:
         """Store `notes` on some of a part's documents, and delete any on those in `without`."""
         before = self.notes(part)
         after = {name: note for name, note in before.items() if name not in without} | dict(notes)

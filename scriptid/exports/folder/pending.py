@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 FOLDER = f"{OWN_FOLDER}/transcripts"
 
 
-class Pending:
+class PendingTranscripts:
     """The transcripts that wait in OUT, filed under the index's shard that each is meant for."""
 
     def __init__(self, folder: Destination, store: Store) -> None:

@@ -23,7 +23,7 @@ from scriptid.exports.format import (
 from scriptid.exports.geometry import page_size
 from scriptid.exports.images import MEDIA_TYPES, as_url, is_on_image_server
 from scriptid.exports.language_codes import language_tag
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.exports.paths import suffix_of
 from scriptid.records import Page
 from scriptid.scripts import english_name, script_name
@@ -134,7 +134,7 @@ def write_collection(content: IndexContent, sink: BinaryIO) -> None:
     sink.write(_encoded(collection))
 
 
-def _canvas_json(indexed: Indexed, base_url: str, stem: str, image_path: str | None) -> Json:
+def _canvas_json(indexed: IndexedPage, base_url: str, stem: str, image_path: str | None) -> Json:
     """Return a page's entry in a manifest, with its image and a link to its annotations.
 
     The image is the one at `image_path` in OUT, or else the one on the page's own IIIF server.
@@ -170,7 +170,7 @@ def _canvas_json(indexed: Indexed, base_url: str, stem: str, image_path: str | N
     }
 
 
-def _served_image(indexed: Indexed) -> Json:
+def _served_image(indexed: IndexedPage) -> Json:
     """Return an image that stays on its IIIF server, with the service that gives its tiles."""
     url = indexed.ref.file.path
     service, region, size, _rotation, _quality = url.rsplit("/", 4)

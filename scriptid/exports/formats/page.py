@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from shapely import Polygon
 
-from scriptid.exports.content import Node, PageContent, merged, unspaced_runs, word_nodes
+from scriptid.exports.content import Node, PageContent, merge_nodes, unspaced_runs, word_nodes
 from scriptid.exports.format import PageFormat
 from scriptid.exports.geometry import LineShape, block_outline, line_shape, points_text
 from scriptid.exports.language_codes import page_language
@@ -95,7 +95,7 @@ def _add_line(block: Element, line: Node, shape: LineShape) -> str:
     name = f"line{line.region.order}"
     element = _add_region(block, "TextLine", name, line, shape.outline)
     add(element, "Baseline", points=points_text(shape.baseline))
-    words = [merged(run) for run in unspaced_runs(word_nodes(line))]
+    words = [merge_nodes(run) for run in unspaced_runs(word_nodes(line))]
     for number, word in enumerate(words):
         outline = shape.word_outline(word.region)
         word_element = _add_region(element, "Word", f"{name}_word{number}", word, outline)

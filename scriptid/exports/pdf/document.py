@@ -14,7 +14,7 @@ from scriptid.archive import Raster
 from scriptid.exports.format import DocumentContent, FailedPage
 from scriptid.exports.markup import RELEASE, SOFTWARE
 from scriptid.exports.opening import PAGE_ERRORS, ScanOrError, scan_or_raise, with_scans
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.exports.pdf.copying import PageCopier
 from scriptid.exports.pdf.pictures import add_picture
 from scriptid.exports.pdf.searchable import TextAdder
@@ -45,7 +45,7 @@ def write_pdf(document: DocumentContent, sink: BinaryIO) -> list[FailedPage]:
 
 
 def _write_from_scans(
-    document: DocumentContent, scans: Iterable[tuple[Indexed, ScanOrError]], sink: BinaryIO
+    document: DocumentContent, scans: Iterable[tuple[IndexedPage, ScanOrError]], sink: BinaryIO
 ) -> list[FailedPage]:
     """Make a new PDF, in parts that are joined on the disk, so that memory does not grow with it.
 
@@ -89,7 +89,7 @@ class _PartialPdf:
         if title != ".":
             self._pdf.docinfo.Title = title
 
-    def add(self, indexed: Indexed, scan: Raster) -> None:
+    def add(self, indexed: IndexedPage, scan: Raster) -> None:
         """Append a page with its text. A PDF's page is copied, and any other becomes an image."""
         original = scan.original()
         if (

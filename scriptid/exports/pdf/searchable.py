@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pikepdf
 
 from scriptid.exports.format import DocumentContent
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.exports.pdf.existing_text import TextReader, make_room
 from scriptid.exports.pdf.text_layer import TextLayer
 from scriptid.transcripts import TextLine
@@ -24,7 +24,7 @@ class TextAdder:
     def has_added_text(self) -> bool:
         return self._layer is not None
 
-    def add(self, sheet: pikepdf.Page, indexed: Indexed, index_in_source: int | None) -> None:
+    def add(self, sheet: pikepdf.Page, indexed: IndexedPage, index_in_source: int | None) -> None:
         """Lay a page's text over its sheet, if it has any, and then turn the sheet upright.
 
         A sheet that comes from a PDF may have text already, which is then kept or replaced. For

@@ -11,7 +11,7 @@ import pikepdf
 from scriptid.archive import Original, Raster
 from scriptid.exports.format import DocumentContent, FailedPage
 from scriptid.exports.opening import PAGE_ERRORS, ScanOrError, scan_or_raise
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.exports.pdf.searchable import TextAdder
 
 logger = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ class SourcePdf:
     def write(
         self,
         document: DocumentContent,
-        scans: Iterable[tuple[Indexed, ScanOrError]],
+        scans: Iterable[tuple[IndexedPage, ScanOrError]],
         sink: BinaryIO,
     ) -> list[FailedPage]:
         """Write the PDF with its new text, and return the pages that could not be given theirs."""

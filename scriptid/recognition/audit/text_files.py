@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from xml.etree.ElementTree import Element
 
 from scriptid import limits
-from scriptid.archive.manifests.xml import parse
+from scriptid.archive.xml import parse
 from scriptid.storage.blobs import Blob
 from scriptid.storage.names import suffix_of
 from scriptid.tables import text_of

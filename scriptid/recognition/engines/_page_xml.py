@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import fromstring
 
-from scriptid.exports.content import Node, PageContent, merged
+from scriptid.exports.content import Node, PageContent, merge_nodes
 from scriptid.exports.formats import page as page_format
 from scriptid.recognition.reading.crops import Crop, Word
 from scriptid.records import Page
@@ -16,7 +16,7 @@ from scriptid.records import Page
 def request(crops: Sequence[Crop], image: Path, size: tuple[int, int]) -> bytes:
     """Return PAGE XML with a line for each crop, on the page's `image` of this `size`."""
     lines = [Node(replace(crop.region(size), order=n)) for n, crop in enumerate(crops)]
-    block = Node(replace(merged(lines).region, level="block"), lines)
+    block = Node(replace(merge_nodes(lines).region, level="block"), lines)
     width, height = size
     page = Page(document=".", page=1, source="", width=width, height=height, script=crops[0].script)
     return page_format.FORMAT.render(PageContent(page, [block], str(image)))

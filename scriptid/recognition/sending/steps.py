@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.recognition import keys
 from scriptid.recognition.passages import kind_of, passages_of
 from scriptid.recognition.routes import Route, RouteTable
@@ -21,7 +21,7 @@ class Step:
     lines: tuple[Region, ...]  # in reading order
 
 
-def steps_left(found: Indexed, transcript: Transcript, table: RouteTable) -> Iterator[Step]:
+def steps_left(found: IndexedPage, transcript: Transcript, table: RouteTable) -> Iterator[Step]:
     """Yield the steps that a page has not taken. No route is asked about it twice."""
     if not table.sends_on or found.page.script == NO_TEXT:
         return
@@ -32,7 +32,7 @@ def steps_left(found: Indexed, transcript: Transcript, table: RouteTable) -> Ite
             yield step
 
 
-def _steps(found: Indexed, is_unreadable: bool, table: RouteTable) -> Iterator[Step]:
+def _steps(found: IndexedPage, is_unreadable: bool, table: RouteTable) -> Iterator[Step]:
     """Yield a step for each server that is some lines' own route, and then the fallbacks."""
     page = found.page
     passages = passages_of(page, found.blocks(), table.find_reader)
@@ -50,7 +50,7 @@ def _steps(found: Indexed, is_unreadable: bool, table: RouteTable) -> Iterator[S
         yield from (Step(route, every_line) for route in fallbacks(found, table))
 
 
-def fallbacks(found: Indexed, table: RouteTable) -> list[Route]:
+def fallbacks(found: IndexedPage, table: RouteTable) -> list[Route]:
     """Return the routes that a page would take if it were unreadable."""
     page = found.page
     kinds = [kind_of(region) for region in found.regions if region.level == "line"]
@@ -58,5 +58,5 @@ def fallbacks(found: Indexed, table: RouteTable) -> list[Route]:
     return table.for_unreadable(page.script or "", bool(page.handwritten), is_vertical)
 
 
-def _fallback_readers(found: Indexed, table: RouteTable) -> set[str]:
+def _fallback_readers(found: IndexedPage, table: RouteTable) -> set[str]:
     return {route.reader for route in fallbacks(found, table)}

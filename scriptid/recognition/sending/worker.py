@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from scriptid.archive import Archive
 from scriptid.errors import Unavailable, UnreadablePage
-from scriptid.exports.folder.pending import Pending
+from scriptid.exports.folder.pending import PendingTranscripts
 from scriptid.exports.target import Target
 from scriptid.index.text.rows import to_rows
 from scriptid.recognition import keys
@@ -49,7 +49,7 @@ def send_pages(
         else:
             # The worker stores it, so that a driver that dies loses no page that was paid for.
             rows = to_rows([(sending.task.found.scan, transcript)])
-            Pending(target.folder, target.store).add(shard, rows)
+            PendingTranscripts(target.folder, target.store).add(shard, rows)
             if sending.step.route.is_server:  # keep to --rate
                 time.sleep(max(started + 1 / archive.rate - time.monotonic(), 0))
             yield transcript

@@ -10,7 +10,7 @@ from lxml import etree
 from PIL import Image
 
 from scriptid.exports.format import DocumentContent
-from scriptid.exports.pages import Indexed
+from scriptid.exports.pages import IndexedPage
 from scriptid.exports.pdf.document import write_pdf
 from scriptid.exports.pdf.word_layout import visual_order
 from tests.exports.scans import difference, encoded, pages_in, pdf_of, picture
@@ -27,7 +27,7 @@ CARRIERS = {
 
 def write(file, archive, items, **options):
     """Each item is a page, its reference and its transcript."""
-    pages = [Indexed(page, ref, "", None, (), None, text) for page, ref, text in items]
+    pages = [IndexedPage(page, ref, "", None, (), None, text) for page, ref, text in items]
     file.parent.mkdir(exist_ok=True)
     with file.open("wb") as sink:
         return write_pdf(DocumentContent(lambda: iter(pages), archive, **options), sink)

@@ -11,9 +11,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from scriptid.archive import xml
 from scriptid.archive.decoding.ink import Drawing, Stroke, check_point_count
 from scriptid.archive.formats.inkml.transforms import IDENTITY, Affine, affine_of, transformed
-from scriptid.archive.manifests import xml
 from scriptid.errors import UnreadablePage, parsing
 from scriptid.storage.blobs import MemoryBlob
 

@@ -32,7 +32,7 @@ def _to_format_3(old: Description) -> Description:
     (calibration["han_middle"],) = calibration.pop("han")
     calibration |= {  # these were fitted to the networks of format 2
         "blank": [3.9, -0.27],
-        "picture": [1.53, 0.06, -1.3, -2.02, 0],
+        "picture": [1.53, 0.06, -1.3, -2.02, 0, 0],
         "scout_doubt": 0.08,
         "scout_handwriting": -2.0,
     }

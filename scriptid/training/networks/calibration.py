@@ -29,7 +29,7 @@ UNFITTED = Calibration(
     line=[0.0] * 7,
     handwritten=[0.0] * 2,
     blank=[0.0] * 2,
-    picture=[0.0] * 5,
+    picture=[0.0] * 6,
     han_middle=0,
     scout_doubt=-1,
     scout_handwriting=0,
@@ -39,6 +39,9 @@ UNFITTED = Calibration(
 )
 # Of pages, whose look misleads: woodblocks and lithographs of a hand, and hands as even as type
 MISLEADING_SHARE = 0.03
+# The detector has learnt from rendered pictures, so it finds lines in few of them. This weight
+# makes up for that.
+PICTURE_WEIGHT = 5
 # Of the pages that the classifier finds handwritten, the share that the scout may keep from it
 SCOUT_SLIPS = 0.01
 
@@ -106,11 +109,14 @@ Texts = Sequence[tuple[TrialPage, PageScores]]
 
 
 def _no_text_outcomes(trials: Sequence[Trial], has_lines: bool) -> list[Outcome]:
-    return [
-        Outcome(trial.evidence.features, trial.page.script == NO_TEXT)
-        for trial in trials
-        if (trial.evidence.scores is not None) == has_lines
-    ]
+    """Return the outcomes of the pages on which lines were found, or else of the others."""
+    outcomes = []
+    for page, evidence, *_ in trials:
+        if (evidence.scores is not None) == has_lines:
+            is_true = page.script == NO_TEXT
+            weight = PICTURE_WEIGHT if is_true and has_lines else 1
+            outcomes.append(Outcome(evidence.features, is_true, weight))
+    return outcomes
 
 
 def _handwriting_outcomes(texts: Texts) -> list[Outcome]:

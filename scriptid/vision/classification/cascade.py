@@ -14,7 +14,7 @@ from scriptid.vision.spans import weighted_quantile
 
 # The windows of a page that each network reads at the most. Every line gets one, however many.
 SCOUT_WINDOWS = 320
-CLASSIFIER_WINDOWS = 64
+CLASSIFIER_WINDOWS = 88
 MOST_SUSPECTS = 24  # windows that are read again because they may show another script
 SUSPECT = 0.8  # the probability of other scripts, over two frames, that makes a window such
 SPOT_CHECKS = 3  # windows that are read again in any case, since the scout can be surely wrong

@@ -12,6 +12,8 @@ from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.spans import Spans
 
 CROSSWISE_SCRIPT = 0.7  # the probability of one script that a line across the others needs
+# An image that is this much longer than broad, or has so few pixels across, may be a cropped word.
+CROP_SHAPE, CROP_BREADTH = 1.7, 150
 INK_PIXELS = 150_000  # of the view in which ink is measured
 INK_CONTRAST = 24  # gray levels between neighbours there. Show-through and grain have less
 EDGE = 0.08  # of each side, where the scanner's bed and the binding show
@@ -46,7 +48,9 @@ class FoundLines:
         amounts = np.log1p([counts @ self._text**2, counts @ self._clarity**2])
         heights = np.array([each.line.height for each in self._predictions])
         covered = min((self._lengths * heights) @ self._text / page.size.prod(dtype=float), 1)
-        return [1, *amounts.tolist(), float(self._text.max()), float(covered**0.5)]
+        breadth, length = sorted(page.size.tolist())
+        is_crop = length > CROP_SHAPE * breadth or breadth < CROP_BREADTH
+        return [1, *amounts.tolist(), float(self._text.max()), float(covered**0.5), float(is_crop)]
 
     def text(self) -> list[LinePrediction]:
         """Return the lines that are text, or the one most like it if none is."""

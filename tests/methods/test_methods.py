@@ -13,7 +13,7 @@ from tests.runs import ROOT, by_source
 
 FOR_IMAGES = [method for method in METHODS if method != "strokes"]
 PAGES = ROOT / "tests/vision/pages"
-TAUGHT = {"latin": "Latn", "naskh": "Arab", "simplified": "Hani", "tibetan": "Tibt"}
+TAUGHT = {"latin": "Latn", "naskh": "Arab", "simplified-clean": "Hani", "tibetan": "Tibt"}
 
 
 def labels_of(folder, scripts, top=0):

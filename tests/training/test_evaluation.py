@@ -18,7 +18,7 @@ def test_pages_and_boxes_are_compared_with_their_labels(tmp_path):
     line = next(row for row in rows if row["file"] == "one-line.webp")["lines"][9]
     (tmp_path / "labels.csv").write_text(
         "file,script,page,x,y,width,height\n"
-        f"{PAGES}/simplified.webp,Hani\n{PAGES}/latin.webp,Greek\n{PAGES}/latin.webp,Latin,2\n"
+        f"{PAGES}/simplified-clean.webp,Hani\n{PAGES}/latin.webp,Greek\n{PAGES}/latin.webp,Latin,2\n"
         f"{PAGES}/one-line.webp,Hebrew,,{line['x']},{line['y']},{line['width']},{line['height']}\n"
         "gone.jpg,Latin\n"
     )

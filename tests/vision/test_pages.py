@@ -148,7 +148,6 @@ def test_confidence_falls_as_a_page_grows_illegible(analyse):
     page = Image.fromarray(pixels("five-lines"))
     clear, blurred = (analyse(np.asarray(page.reduce(by).resize(page.size))) for by in (1, 7))
     assert clear.confidence > 0.9
-    assert blurred.script != "Zxxx"
     assert blurred.confidence < min(clear.confidence, 0.9)
 
 

@@ -48,9 +48,10 @@ class FoundLines:
         amounts = np.log1p([counts @ self._text**2, counts @ self._clarity**2])
         heights = np.array([each.line.height for each in self._predictions])
         covered = min((self._lengths * heights) @ self._text / page.size.prod(dtype=float), 1)
+        best = float(self._text.max())
         breadth, length = sorted(page.size.tolist())
         is_crop = length > CROP_SHAPE * breadth or breadth < CROP_BREADTH
-        return [1, *amounts.tolist(), float(self._text.max()), float(covered**0.5), float(is_crop)]
+        return [1, *amounts.tolist(), best, float(covered**0.5), is_crop * best]
 
     def text(self) -> list[LinePrediction]:
         """Return the lines that are text, or the one most like it if none is."""

@@ -16,6 +16,7 @@ MOST_ROUNDS = 4  # of cutting, since each cut is evidence for the next
 MARK_LENGTH = 4
 MARK_REACH = 0.72  # from the middle of the line that a mark belongs to
 DOUBLE_REACH = 0.45  # a shorter line this near to another's middle is the same line, found twice
+TOUCHING = 0.15  # pieces this close are one line, whatever the lines near them do
 WIDEST_SPACE = 1.2
 WIDEST_SPANNED_SPACE = 3  # where a line above or below runs past it
 SPACE_REACH = 3.2  # above and below a space, where another gap would make it a gutter
@@ -78,6 +79,7 @@ def _continuations(boxes: Boxes) -> dict[int, int]:
     spanning, parted = _evidence_nearby(boxes, before, after, larger[may_join])
     is_narrow = spaces[may_join] < WIDEST_SPACE
     joins = np.where(spanning > 0, spanning > parted, (parted == 0) & is_narrow)
+    joins |= spaces[may_join] < TOUCHING
     # Several lines may lead to one piece, which can continue only one of them.
     predecessors = dict(zip(after[joins].tolist(), before[joins].tolist(), strict=True))
     return {line: piece for piece, line in predecessors.items()}

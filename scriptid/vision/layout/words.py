@@ -13,7 +13,8 @@ ROWS = 32  # of the strip that gaps are measured in
 BODY = slice(2, -4)  # its rows that other lines seldom reach
 # These are in heights of a line.
 NEVER_A_SPACE, ALWAYS_A_SPACE = 0.13, 0.36
-SEAM_REACH = 0.5  # by which a change of script may miss the gap where it really is
+# A change of script belongs to a space this near, or else to the widest gap within the second.
+SPACE_REACH, SEAM_REACH = 1.4, 0.5
 
 
 def split_words(page: Pyramid, line: Line, seams: Sequence[float]) -> list[tuple[float, float]]:
@@ -30,13 +31,13 @@ def split_words(page: Pyramid, line: Line, seams: Sequence[float]) -> list[tuple
     is_space = widths > _narrowest_space(widths)
     for seam in seams if len(widths) else ():
         distances = abs((gap_starts + gap_ends) / 2 - seam) / line.height
-        has_space = is_space[distances < 2 * SEAM_REACH].any()
+        has_space = is_space[distances < SPACE_REACH].any()
         if not has_space and distances.min() < SEAM_REACH:
             is_space[np.where(distances < SEAM_REACH, widths, 0).argmax()] = True
 
     starts = [edges[0], *gap_ends[is_space]]
     ends = [*gap_starts[is_space], edges[-1]]
-    reach = 2 * SEAM_REACH * line.height
+    reach = SPACE_REACH * line.height
     words: list[tuple[float, float]] = []
     for start, end in zip(starts, ends, strict=True):
         # A seam deep inside a word is a gap that blur or a rule has closed.

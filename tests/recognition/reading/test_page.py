@@ -166,6 +166,6 @@ def test_a_page_without_lines_is_read_once_a_person_gives_it_a_script(shelf, mon
     typeset(ENGLISH).rotate(-90, expand=True).save(shelf.scans / "1.png")
     shelf.update()
     scriptid.correct(shelf.index, ".", 1, "Latn", rotation=90)
-    monkeypatch.setattr("scriptid.exports.pages.Indexed.blocks", lambda _: [])
+    monkeypatch.setattr("scriptid.exports.pages.IndexedPage.blocks", lambda _: [])
     shelf.read()
     assert shelf.lines() == ENGLISH

@@ -64,3 +64,11 @@ def test_a_note_close_beside_justified_text_is_cut_off(is_mirrored, has_space, n
     lengths = sorted(line.length for line in mended)
     assert lengths[:notes] == pytest.approx([108] * notes, abs=4)
     assert len(mended) == len(lines) + notes
+
+
+def test_a_first_letter_that_was_traced_apart_joins_its_line():
+    lines = [Line(np.array([[60.0, y], [640, y]]), 25) for y in (80, 145, 275)]
+    lines += [Line(np.array([[68.0, 210], [640, 210]]), 25)]
+    lines += [Line(np.array([[60.0, 207], [72, 207]]), 23)]
+    mended = mend(pyramid(np.full((400, 700), 255, np.uint8)), lines)
+    assert [round(line.length) for line in mended] == [580] * 4

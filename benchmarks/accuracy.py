@@ -21,10 +21,10 @@ from scriptid.training.synthesis.texts import Texts
 from scriptid.vision.array_scan import ArrayScan
 
 SHAPE = (700, 800)
-# Training shows none of these, not even as examples of an unknown script. The first five are
-# close relatives of Devanagari, Bengali or Gujarati.
+# Training shows none of these, not even as examples of an unknown script. The first four are
+# close relatives of Devanagari or Bengali.
 NEVER_SEEN = (
-    "Kthi", "Newa", "Shrd", "Sylo", "Tirh", "Aghb", "Ahom", "Bass", "Elba", "Gonm", "Medf", "Mroo",
+    "Newa", "Shrd", "Sylo", "Tirh", "Aghb", "Bass", "Elba", "Gonm", "Medf", "Mroo", "Pauc", "Soyo",
 )  # fmt: skip
 
 

@@ -12,10 +12,9 @@ from scriptid.vision.inputs import FrameNetwork, softmax
 from scriptid.vision.pyramid import Pyramid
 from scriptid.vision.spans import weighted_quantile
 
-# About so many of a page's windows are read by each network, and at least one of every line.
+# The windows of a page that each network reads at the most. Every line gets one, however many.
 SCOUT_WINDOWS = 320
 CLASSIFIER_WINDOWS = 88
-MOST_READ_AGAIN = 150
 MOST_SUSPECTS = 24  # windows that are read again because they may show another script
 SUSPECT = 0.8  # the probability of other scripts, over two frames, that makes a window such
 SPOT_CHECKS = 3  # windows that are read again in any case, since the scout can be surely wrong
@@ -91,7 +90,4 @@ class Cascade:
             if scouting.agrees_with(scouting.logits[spot_checks]):
                 return windows, scouting.logits
         chosen = np.union1d(windows.some_of_each_line(CLASSIFIER_WINDOWS - len(suspects)), suspects)
-        # A newspaper has too many lines to read each again, so some keep the scout's answer.
-        again = np.union1d(chosen[evenly_spaced(len(chosen), MOST_READ_AGAIN)], suspects)
-        scouting.logits[again] = self.classifier.logits(scouting.pixels[again])
-        return windows.only(chosen), scouting.logits[chosen]
+        return windows.only(chosen), self.classifier.logits(scouting.pixels[chosen])

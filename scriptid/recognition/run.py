@@ -51,7 +51,7 @@ def run_ocr(options: OcrOptions) -> OcrSummary:
             return preview(run, options)
         plan = plan_ocr(run, options)
         work = partial(ocr_shard, Allowance())
-        results = map_shards(run, work, plan.shards, stage="OcrOutcome")
+        results = map_shards(run, work, plan.shards, stage="Reading")
         return finish(run, plan, results)
 
 

@@ -133,7 +133,6 @@ class Decoder:
             "r",
             container_options={"format_whitelist": DEMUXERS, "protocol_whitelist": "none"},
             options=options,
-            metadata_errors="replace",
             io_open=_refuse_other_file,
         )
 

@@ -48,7 +48,7 @@ def oriented(pixels: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
     if stored is None:
         return pixels
     # The point (x, y) is shown at (a x + c y, b x + d y).
-    (a, b, _), (c, d, _), _ = np.frombuffer(stored, np.int32).reshape(3, 3).tolist()
+    (a, b, _), (c, d, _), _ = np.frombuffer(bytes(stored), np.int32).reshape(3, 3).tolist()
     across, down = a, d
     if abs(b) > abs(a):  # a quarter turn
         pixels = pixels.T

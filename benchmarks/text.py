@@ -67,7 +67,8 @@ def lay_out(index: Path, out: Path, pages: int) -> None:
             for path, version in versions.items():
                 name = uuid.uuid4().hex
                 entries.append(Entry(path, document.name, [name], [name], name, name * 2, version))
-            report = DocumentTotals(reading=vars(Counts(with_text=BOOK_PAGES)))
+            counts = vars(Counts(with_text=BOOK_PAGES))
+            report = DocumentTotals(reading=counts | {"document": document.name})
             notes[document.name] = Note.of(part.target, document, versions, report)
         ledger = Ledger(part.target.folder)
         ledger.add(part.number, entries)

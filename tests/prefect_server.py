@@ -9,7 +9,6 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-import httpx2
 import psutil
 
 from tests.runs import ROOT
@@ -76,8 +75,15 @@ class PrefectServer:
         wait_for(lambda: not is_listening(self.port))
 
     def post(self, path, **body):
-        """Call the server's API, and return its JSON answer."""
-        response = httpx2.post(f"{self.api}/{path}", json=body, timeout=120).raise_for_status()
+        """Call the server's API, and return its JSON answer.
+
+        The server answers 503 while its own services hold the SQLite database, as just after a
+        start. Its protocol leaves it to the client to ask again, which Prefect's client does.
+        """
+        from prefect.client.base import PrefectHttpxSyncClient  # slow to import
+
+        with PrefectHttpxSyncClient(timeout=120) as client:
+            response = client.post(f"{self.api}/{path}", json=body)
         return response.json() if response.content else None
 
     def deploy(self, file, **environment):

@@ -219,3 +219,9 @@ def test_pen_strokes_are_upright_handwriting_however_few():
 def test_a_faint_page_is_text_and_its_mirror_image_is_show_through(analyse):
     faint = (235 - (255 - pixels("cyrillic").astype(float)) * 0.2).astype(np.uint8)
     assert (analyse(faint).script, analyse(faint[:, ::-1]).script) == ("Cyrl", "Zxxx")
+
+
+@pytest.mark.xfail(reason="a few lines that are blurred beyond reading count as a picture")
+def test_illegible_writing_is_still_writing(analyse):
+    page = Image.fromarray(pixels("five-lines"))
+    assert analyse(np.asarray(page.reduce(7).resize(page.size))).script != "Zxxx"

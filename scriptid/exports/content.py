@@ -8,9 +8,9 @@ from scriptid.transcripts import TextLine, TextWord, Transcript
 
 # Both are of two boxes' intersection over union. At the first, no other line can fit better.
 CERTAIN_FIT = 0.9
-# This is less than `SAME_LINE`, so that the text of a line which a new model has cut in two, or
-# joined to another, still keeps its place in the reading order.
-LEAST_FIT = 0.3
+# A region that fits this well gives text its place in the reading order. It need not be the same
+# line (`SAME_LINE`): it may be one part of a line that a new model has cut, or two lines joined.
+FIT_FOR_PLACING = 0.3
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def line_under(text: TextLine, regions: Mapping[int, Region]) -> Region | None:
 
     `regions` are keyed by their order. The text is kept when a new model finds the lines again, and
     that model may number them differently. So the order is only a first guess, and the boxes
-    decide.
+    decide. Unlike a correction, which needs the same line, text needs only a place among the lines.
     """
 
     def fit(region: Region) -> float:
@@ -85,7 +85,7 @@ def line_under(text: TextLine, regions: Mapping[int, Region]) -> Region | None:
     if first_guess and (first_guess.box == text.box or fit(first_guess) >= CERTAIN_FIT):
         return first_guess
     best = max(regions.values(), key=fit, default=None)
-    return best if best and fit(best) >= LEAST_FIT else None
+    return best if best and fit(best) >= FIT_FOR_PLACING else None
 
 
 def line_node(line: TextLine, region: Region | None = None) -> Node:

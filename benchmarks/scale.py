@@ -23,8 +23,8 @@ from scriptid.index.manifest import create
 from scriptid.index.schema import PLACES, PRESENT, RESULTS, from_parquet, with_column
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.options import IndexOptions
+from scriptid.pipeline.planning.expansion import SCHEMAS, Chunk, expand_documents
 from scriptid.pipeline.stages.analysis import AnalysisSpec, analyse_pages, result_table
-from scriptid.pipeline.stages.expansion import SCHEMAS, Chunk, expand_documents
 from scriptid.scripts import SCRIPTS
 from tests.standin import install, page
 

@@ -13,7 +13,7 @@ from .flows.commands import audit as audit
 from .flows.commands import export as export
 from .flows.commands import index_archive as index_archive
 from .flows.commands import ocr as ocr
-from .index.corrections.editing import StaleCorrection as StaleCorrection
+from .index.editing.steps import StaleCorrection as StaleCorrection
 from .index.queries.rows import count as count
 from .index.queries.rows import query as query
 from .index.queries.rows import skipped as skipped

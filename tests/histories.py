@@ -18,7 +18,8 @@ from unittest.mock import patch
 
 import scriptid
 from scriptid.errors import ScriptidError, Unavailable
-from scriptid.pipeline.stages import analysis, digests, expansion
+from scriptid.pipeline.planning import digests, expansion
+from scriptid.pipeline.stages import analysis
 from scriptid.storage.store import Store
 from tests.runs import contents, run_here
 from tests.standin import StandIn, page

@@ -22,7 +22,7 @@ from scriptid.explorer.views import (
     review,
     search,
 )
-from scriptid.index.corrections.editing import StaleCorrection
+from scriptid.index.editing.steps import StaleCorrection
 from scriptid.storage.store import Location
 
 logger = logging.getLogger(__name__)

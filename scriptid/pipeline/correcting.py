@@ -11,16 +11,16 @@ from scriptid.errors import ScriptidError, UsageError
 from scriptid.index import sql
 from scriptid.index.answers import pages_sql, shown_answers_sql
 from scriptid.index.corrections import log
-from scriptid.index.corrections.editing import (
+from scriptid.index.corrections.log import LABELS, Log, is_whole_page
+from scriptid.index.corrections.overlay import apply_corrections, covered, without_superseded
+from scriptid.index.editing.publishing import corrected_pages
+from scriptid.index.editing.steps import (
     Corrected,
     Seen,
     StaleCorrection,
     add_step,
     refuse_other_scans,
 )
-from scriptid.index.corrections.log import LABELS, Log, is_whole_page
-from scriptid.index.corrections.overlay import apply_corrections, covered, without_superseded
-from scriptid.index.corrections.publishing import corrected_pages
 from scriptid.index.manifest import open_index
 from scriptid.index.schema import BOX, PAGES, Row
 from scriptid.pipeline.sources import archive_of

@@ -6,7 +6,7 @@ from functools import partial
 
 from scriptid.errors import ScriptidError
 from scriptid.index import samples
-from scriptid.index.corrections.publishing import publish_corrections
+from scriptid.index.editing.publishing import publish_corrections
 from scriptid.index.manifest import create
 from scriptid.index.schema import DIGESTS_FOLDER, OPENED_FILE, SKIPPED_FILE
 from scriptid.index.script_counts import totals

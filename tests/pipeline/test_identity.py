@@ -10,7 +10,7 @@ from PIL import Image
 import scriptid
 from scriptid.index import scans, shards, transcripts
 from scriptid.index.text.rows import to_rows
-from scriptid.pipeline.stages import digests
+from scriptid.pipeline.planning import digests
 from scriptid.storage.store import open_store
 from scriptid.transcripts import TextLine, TextWord, Transcript
 from tests.runs import by_source, contents, counts, read_table, run_here

@@ -20,7 +20,7 @@ from scriptid.explorer.paging import (
 from scriptid.explorer.site import CurrentSite, NotFound, ScreenNumber
 from scriptid.explorer.views.forms import RangeStep
 from scriptid.index import sql
-from scriptid.index.corrections.editing import Corrected, StaleCorrection
+from scriptid.index.editing.steps import Corrected, StaleCorrection
 from scriptid.index.queries.documents import documents
 from scriptid.pipeline.correcting import correct, page_numbers
 

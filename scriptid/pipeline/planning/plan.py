@@ -10,11 +10,10 @@ from scriptid.index import shards, sql
 from scriptid.index.schema import PRESENT
 from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.planning import identity
+from scriptid.pipeline.planning import digests, identity, old_scans
 from scriptid.pipeline.planning.listing import PAGES_FILE, UNVISITED_FILE, Listing
 from scriptid.pipeline.planning.sharding import write_by_shard
 from scriptid.pipeline.planning.workspace import Workspace, files_sql, open_workspace
-from scriptid.pipeline.stages import digests, old_scans
 from scriptid.storage.scratch import scratch_folder
 
 # A run that would remove more than this share of an index is refused, since that looks like a lost

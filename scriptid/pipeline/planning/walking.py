@@ -11,8 +11,8 @@ import pyarrow as pa
 from scriptid.archive import Document, Skipped, discover
 from scriptid.jobs import Run
 from scriptid.pipeline.context import RunContext
-from scriptid.pipeline.stages import expansion
-from scriptid.pipeline.stages.expansion import Chunk, files_hash, skipped_chunk, unopened_chunk
+from scriptid.pipeline.planning import expansion
+from scriptid.pipeline.planning.expansion import Chunk, files_hash, skipped_chunk, unopened_chunk
 
 
 def walk(

@@ -17,10 +17,10 @@ from scriptid.index import shards
 from scriptid.index.manifest import Manifest, Settings
 from scriptid.index.schema import REGION, RESULTS, SAMPLES, SHARE, Row
 from scriptid.models import Model, prepare_process
+from scriptid.pipeline.committing import worker_store
 from scriptid.pipeline.context import RunContext
+from scriptid.pipeline.planning.digests import digest_of, stand_in_digest
 from scriptid.pipeline.sources import ref_of
-from scriptid.pipeline.stages.commits import worker_store
-from scriptid.pipeline.stages.digests import digest_of, stand_in_digest
 from scriptid.pipeline.stages.pages import failed_page, label_page
 from scriptid.records import Analysis, Page, fields_of
 from scriptid.storage.retries import retry_on_outage

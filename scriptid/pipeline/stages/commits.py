@@ -1,12 +1,8 @@
-"""The commits of an indexing run, and the functions that send them to the workers.
-
-A commit reads and writes a whole shard, which would overload the driver. So the driver only lists
-the shard in its lock, and a worker does the rest.
-"""
+"""The commits that an indexing run makes to one shard, each on a worker."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Collection
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,7 +10,6 @@ import pyarrow.compute as pc
 from scriptid.index import samples, shards
 from scriptid.index.lease import require_holder
 from scriptid.index.schema import PLACES, RESULTS, SAMPLES, Row
-from scriptid.index.shards import Change
 from scriptid.index.state import (
     State,
     of_scans,
@@ -24,11 +19,9 @@ from scriptid.index.state import (
     with_results,
     with_transcripts,
 )
-from scriptid.jobs import Run
-from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.identity import replaced_scans
 from scriptid.storage.retries import retry_on_outage
-from scriptid.storage.store import Store, open_store
+from scriptid.storage.store import Store
 
 # A commit rewrites its shard, so results are collected for this many seconds first. Together with a
 # batch's own time, a kill then loses under a minute of work.
@@ -36,50 +29,11 @@ LONGEST_WAIT = 20.0
 # They wait no longer than this share of the run so far, so that the first ones show at once.
 SHARE_OF_RUN = 0.25
 
-worker_store = lru_cache(maxsize=1)(open_store)  # opens the index once for each worker process
-
-# A function that makes one commit. It takes the store, the run's name and the shard's number.
-Commit = partial[None]
-
 
 def is_due(waiting_since: float, run_started: float) -> bool:
     """Say whether results have waited long enough to be committed. The times are monotonic."""
     now = time.monotonic()
     return now >= waiting_since + min(LONGEST_WAIT, SHARE_OF_RUN * (now - run_started))
-
-
-def commit_on_worker(run: Run, context: RunContext, shard: int, commit: Commit) -> float:
-    """Have a worker make one commit, and return the seconds that it took."""
-    with context.held_lease.committing(shard):
-        return run.call(partial(make_commit, commit, context.store.url, run.name, shard))[1]
-
-
-def commit_each(run: Run, context: RunContext, changes: Iterable[tuple[int, Change]]) -> float:
-    """Make one change to each of some shards, and return the seconds that the workers took."""
-    commits = ((shard, partial(shards.commit, change=change)) for shard, change in changes)
-    return commit_all(run, context, commits)
-
-
-def commit_all(run: Run, context: RunContext, commits: Iterable[tuple[int, Commit]]) -> float:
-    """Have the workers make many commits at once, and return the seconds that they took in all."""
-
-    def calls() -> Iterator[partial[tuple[int, float]]]:
-        for shard, commit in commits:
-            context.held_lease.begin_commit(shard)
-            yield partial(make_commit, commit, context.store.url, run.name, shard)
-
-    total = 0.0
-    for shard, seconds in run.call_each(calls()):
-        context.held_lease.end_commit(shard)
-        total += seconds
-    return total
-
-
-def make_commit(commit: Commit, index: str, run: str, shard: int) -> tuple[int, float]:
-    """Make a commit on a worker, and return its shard with the seconds that it took."""
-    started = time.monotonic()
-    commit(worker_store(index), run, shard)
-    return shard, time.monotonic() - started
 
 
 def rearrange(

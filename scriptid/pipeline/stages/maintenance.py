@@ -9,6 +9,7 @@ from scriptid.index.corrections import log
 from scriptid.index.schema import PRESENT, Row
 from scriptid.index.state import without_inheritance
 from scriptid.jobs import Run
+from scriptid.pipeline.committing import commit_all, commit_each
 from scriptid.pipeline.context import RunContext
 from scriptid.pipeline.planning.workspace import open_workspace
 from scriptid.pipeline.stages import commits
@@ -33,7 +34,7 @@ def end_inheritance(run: Run, context: RunContext) -> None:
         (row["shard"], partial(without_inheritance, returned=frozenset(row["scans"])))
         for row in returned
     )
-    commits.commit_each(run, context, changes)
+    commit_each(run, context, changes)
 
 
 def prune(run: Run, context: RunContext, is_all_seen: bool) -> None:
@@ -72,7 +73,7 @@ def prune(run: Run, context: RunContext, is_all_seen: bool) -> None:
         scans.note_pruned(store, gone)
     touched = sorted({*gone["shard"].unique().to_pylist(), *unplaced})
     pruning = partial(commits.prune, spared=spared)
-    commits.commit_all(run, context, ((shard, pruning) for shard in touched))
+    commit_all(run, context, ((shard, pruning) for shard in touched))
 
 
 def _prune_corrections(store: Store, corrections: pa.Table, corrected_places: list[Row]) -> None:

@@ -16,6 +16,7 @@ from scriptid.errors import ScriptidError
 from scriptid.index import samples
 from scriptid.index.schema import Row
 from scriptid.jobs import Run
+from scriptid.pipeline.committing import worker_store
 from scriptid.pipeline.planning.plan import ShardPlan
 from scriptid.pipeline.stages.analysis import (
     AnalysisSpec,
@@ -24,7 +25,6 @@ from scriptid.pipeline.stages.analysis import (
     stored_results,
     tasks_of,
 )
-from scriptid.pipeline.stages.commits import worker_store
 from scriptid.storage.retries import retry_on_outage
 from scriptid.storage.waiting import waiting
 

@@ -13,6 +13,7 @@ from scriptid.errors import FatalError, ScriptidError
 from scriptid.index import shards
 from scriptid.index.schema import PRESENT, Row, with_column
 from scriptid.jobs import Failure, Run
+from scriptid.pipeline.committing import Commit, commit_on_worker
 from scriptid.pipeline.planning.plan import DEPARTURES, WORK, ShardPlan
 from scriptid.pipeline.planning.sharding import read_shard
 from scriptid.pipeline.stages import commits
@@ -23,7 +24,6 @@ from scriptid.pipeline.stages.analysis import (
     result_table,
     tasks_of,
 )
-from scriptid.pipeline.stages.commits import commit_on_worker
 from scriptid.pipeline.stages.screening import screen
 from scriptid.storage.retries import retry_on_outage
 
@@ -117,7 +117,7 @@ def _analyse(run: Run, shard: ShardPlan, pages: pa.Table, result: ShardResult) -
     waiting: list[pa.Table] = []  # results that are not committed yet
     waiting_since = 0.0
 
-    def commit_of_waiting() -> commits.Commit:
+    def commit_of_waiting() -> Commit:
         return partial(
             commits.store_analyses,
             pages=pages.take(positions),

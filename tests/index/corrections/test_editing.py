@@ -7,8 +7,8 @@ import pytest
 import scriptid
 from scriptid.errors import ScriptidError, UsageError
 from scriptid.index.checks import faults
-from scriptid.index.corrections.editing import StaleCorrection
-from scriptid.index.corrections.publishing import publish_corrections
+from scriptid.index.editing.publishing import publish_corrections
+from scriptid.index.editing.steps import StaleCorrection
 from scriptid.storage.store import open_store
 from tests.index.built import body, build, line, scan
 

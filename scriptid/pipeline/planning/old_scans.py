@@ -13,10 +13,10 @@ from scriptid.index.corrections import log
 from scriptid.index.schema import FORMER, NO_DIGEST, Row
 from scriptid.index.state import with_scans_renamed, without_unplaced
 from scriptid.jobs import Run
+from scriptid.pipeline.committing import commit_each
 from scriptid.pipeline.context import RunContext
+from scriptid.pipeline.planning.digests import read_digests
 from scriptid.pipeline.planning.workspace import Workspace
-from scriptid.pipeline.stages.commits import commit_each
-from scriptid.pipeline.stages.digests import read_digests
 
 # The part of a version that format 1 stored: a file's size and time, or its checksum.
 _STAMP = "split_part(version, '|', 1)"

@@ -14,7 +14,7 @@ from scriptid.errors import ScriptidError
 from scriptid.index import shards
 from scriptid.index.corrections import log
 from scriptid.index.corrections.log import Log
-from scriptid.index.corrections.publishing import shards_showing
+from scriptid.index.editing.publishing import shards_showing
 from scriptid.index.schema import Row
 from scriptid.index.writing import require_current
 from scriptid.scripts import english_name

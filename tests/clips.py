@@ -8,6 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 RATE = 25  # frames a second
+# The options that make an encoder quick, for those that have any
+QUICK = {"libx264": {"preset": "veryfast"}, "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8"}}
 
 
 @lru_cache(maxsize=2)
@@ -38,11 +40,10 @@ def picture(time, text, size, shot_seconds=4):
 def write_clip(path, seconds, captions=(), codec="libx264", size=(640, 360), **options):
     """Write a clip. Each caption is a start, an end and a text. `options` go to the container."""
     with av.open(path, "w", options=options) as container:
-        quick = {"preset": "veryfast", "deadline": "realtime", "cpu-used": "8", "threads": "1"}
-        stream = container.add_stream(codec, RATE, options=quick)
-        stream.width, stream.height = size
+        stream = container.add_stream(codec, RATE, options={"threads": "1", **QUICK.get(codec, {})})
+        stream.cctx.width, stream.cctx.height = size
         if codec != "libx264":
-            stream.bit_rate = 6 * size[0] * size[1]
+            stream.cctx.bit_rate = 6 * size[0] * size[1]
         for number in range(round(seconds * RATE)):
             time = number / RATE
             text = "".join(text for start, end, text in captions if start <= time < end)

@@ -80,8 +80,8 @@ def test_a_phone_clip_with_wide_pixels_is_shown_as_a_player_does(tmp_path):
     stored = picture(0, CAPTIONS[0][2], (640, 360)).rotate(-90, expand=True).resize((180, 640))
     with av.open(tmp_path / "phone.mp4", "w") as container:
         stream = container.add_stream("libx264", 25)
-        stream.width, stream.height = stored.size
-        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        stream.cctx.width, stream.cctx.height = stored.size
+        stream.cctx.sample_aspect_ratio = Fraction(2)
         stream.set_display_rotation(90)
         container.mux(stream.encode(av.VideoFrame.from_image(stored)) + stream.encode())
 
@@ -133,8 +133,8 @@ def write_frames(path, frames, codec="libx264", prepare=lambda stream: None, **o
     """`frames` are each a time and a picture."""
     with av.open(path, "w") as container:
         stream = container.add_stream(codec, 25, options={"threads": "1", **options})
-        stream.width, stream.height = frames[0][1].size
-        stream.bit_rate = 3_000_000
+        stream.cctx.width, stream.cctx.height = frames[0][1].size
+        stream.cctx.bit_rate = 3_000_000
         prepare(stream)
         for time, image in frames:
             frame = av.VideoFrame.from_image(image)

@@ -26,6 +26,14 @@ def test_djvu_pages_come_in_order_and_turned(djvu):
 
 
 @needs_djvulibre
+def test_a_file_of_shared_annotations_in_a_djvu_is_no_page(djvu):
+    script = "create-shared-ant; set-ant\n(mode bw)\n."
+    subprocess.run(["djvused", djvu, "-s", "-e", script], check=True)
+    assert b"DJVI" in djvu.read_bytes()
+    assert Survey(djvu).shades() == [190, 190]
+
+
+@needs_djvulibre
 def test_djvu_is_read_from_a_container(djvu, tmp_path):
     survey = Survey(write(tmp_path / "in", {"a.zip": zipped({"b.djvu": djvu.read_bytes()})}))
     assert survey.column("document", "page") == [("a.zip/b.djvu", 1), ("a.zip/b.djvu", 2)]

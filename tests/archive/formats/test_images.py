@@ -1,6 +1,7 @@
 import io
 import itertools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
+from scriptid.archive import read_file
 from scriptid.archive.decoding import gray
 from scriptid.archive.formats.jpeg_2000 import openjpeg
 from scriptid.archive.reading.opening import open_page
@@ -41,6 +43,29 @@ def packed(white, depth):
         return buffer.getvalue()[: image.dataoffsets[0]] + rows.tobytes()
 
 
+def old_style_jpeg(image):
+    """A TIFF of compression 6: strips of bare JPEG data, and a tag that points to their header."""
+    jpeg = saved(image, "JPEG", subsampling="4:2:0", restart_marker_rows=1)
+    start_of_scan = jpeg.index(b"\xff\xda")
+    header = jpeg[: start_of_scan + 2 + jpeg[start_of_scan + 3]]
+    strips = re.split(rb"\xff[\xd0-\xd7]", jpeg[len(header) : -2])  # at the restart markers
+    data = tiff(
+        iter(strips),
+        shape=(image.height, image.width, 3),
+        dtype=np.uint8,
+        photometric="ycbcr",
+        compression="jpeg",  # tifffile writes only the new style, so this is overwritten below
+        subsampling=(2, 2),
+        rowsperstrip=16,  # one row of JPEG's blocks
+        extratags=[(512, "H", 1, 1), (513, "I", 1, 0), (514, "I", 1, len(header))],
+    )
+    buffer = io.BytesIO(data + header)
+    with tifffile.TiffFile(buffer) as file:
+        file.pages[0].tags["Compression"].overwrite(tifffile.COMPRESSION.OJPEG)
+        file.pages[0].tags["JPEGInterchangeFormat"].overwrite(len(data))
+    return buffer.getvalue()
+
+
 def ink_on_nothing():
     image = Image.new("RGBA", (120, 160))
     image.putalpha(ImageOps.invert(corner()))
@@ -61,16 +86,22 @@ FILES = {
     "webp": saved(corner(), "WEBP"),
     "gif": saved(corner(), "GIF"),
     "pgm": saved(corner(), "PPM"),
+    "fax run lengths": saved(corner().convert("1"), "TIFF", compression="tiff_ccitt"),
     "group 3": saved(corner().convert("1"), "TIFF", compression="group3"),
     "group 4": saved(corner().convert("1"), "TIFF", compression="group4"),
     "group 4, white is zero": saved(
         corner().convert("1"), "TIFF", compression="group4", tiffinfo={262: 0}
     ),
+    "group 4 in strips": saved(corner().convert("1"), "TIFF", compression="group4", strip_size=300),
     "tiled bits": tiff(WHITE == 0, tile=(32, 32), photometric="miniswhite"),
     "jpeg in tiff": saved(corner().convert("RGB"), "TIFF", compression="jpeg"),
+    "tiled ycbcr jpeg in tiff": tiff(RGB, compression="jpeg", tile=(32, 32)),
+    "old-style jpeg in tiff": old_style_jpeg(corner().convert("RGB")),
+    "rgb tiff in strips": tiff(RGB, rowsperstrip=9),
     "cmyk tiff": saved(corner().convert("CMYK"), "TIFF", compression="tiff_lzw"),
     "lab tiff": saved(Image.merge("LAB", [corner()] * 3), "TIFF"),
     "palette tiff": saved(corner().convert("P"), "TIFF"),
+    "16-bit tiff": tiff(WHITE.astype(np.uint16) * 257, compression="zlib"),
     "12 bits in 16": tiff(WHITE.astype(np.uint16) * 16),
     "16-bit colour": tiff(np.dstack([WHITE.astype(np.uint16) * 257] * 3), photometric="rgb"),
     "16-bit, white is zero": tiff(~(WHITE.astype(np.uint16) * 257), photometric="miniswhite"),
@@ -238,6 +269,15 @@ def test_a_multi_page_tiff_is_a_document_and_takes_no_number_in_its_folder(tmp_p
     )
     assert survey.column("document", "page") == [(".", 1), ("2.tif", 1), ("2.tif", 2), (".", 2)]
     assert survey.shades() == [10, 20, 30, 40]
+
+
+@pytest.mark.parametrize(("mode", "compression"), [("1", "group4"), ("RGB", "raw")])
+def test_each_page_of_a_bitonal_or_colour_tiff_is_its_own(tmp_path, mode, compression):
+    expected = [corner().rotate(turn, expand=True) for turn in (0, 90, 180)]
+    first, *others = (image.convert(mode) for image in expected)
+    first.save(tmp_path / "a.tif", save_all=True, append_images=others, compression=compression)
+    for (_, scan), image in zip(read_file(tmp_path / "a.tif"), expected, strict=True):
+        assert_shows(scan, image, 0.5)
 
 
 def test_a_multi_page_tiff_that_breaks_off_says_so(tmp_path):

@@ -1,6 +1,11 @@
+import io
+import struct
+
+import pikepdf
 import pypdfium2 as pdfium
 import pytest
-from PIL import Image
+import tifffile
+from PIL import Image, ImageOps
 
 from scriptid.archive import read_file
 from scriptid.archive.formats.pdf import file
@@ -13,6 +18,7 @@ from tests.archive.builders import (
     assert_shows,
     corner,
     noise,
+    page,
     pages,
     saved,
     write,
@@ -31,8 +37,37 @@ def image(data, entries=b"", filter=b"DCTDecode"):
     return stream(kind + (filter and b"/Filter/" + filter) + entries, data)
 
 
+def group_4(picture):
+    """Return a picture's black pixels in the code of fax Group 4."""
+    bits = ImageOps.invert(picture).convert("1")  # since Pillow codes a white pixel as ink
+    data = saved(bits, "TIFF", compression="group4")
+    [page] = tifffile.TiffFile(io.BytesIO(data)).pages
+    [start], [length] = page.dataoffsets, page.databytecounts
+    return data[start : start + length]
+
+
+def jbig2(picture):
+    """Return the segments of a JBIG2 page with one generic region, which may be coded as a fax."""
+    page = struct.pack(">4IBH", *picture.size, 0, 0, 0, 0)  # no resolution, flags or stripes
+    region = struct.pack(">4IB?", *picture.size, 0, 0, 0, True) + group_4(picture)  # True: MMR
+    segments = {48: page, 38: region}  # by their types' numbers in ITU-T T.88
+    return b"".join(
+        struct.pack(">I3BI", number, kind, 0, 1, len(data)) + data  # of page 1, referring to none
+        for number, (kind, data) in enumerate(segments.items())
+    )
+
+
+def bitonal_image(data, entries):
+    return stream(b"/Subtype/Image/Width 120/Height 160/BitsPerComponent 1" + entries, data)
+
+
 def one_page(
-    content, *objects, entries=b"", trailer=b"", font=b"/Subtype/Type1/BaseFont/Helvetica"
+    content,
+    *objects,
+    entries=b"",
+    trailer=b"",
+    font=b"/Subtype/Type1/BaseFont/Helvetica",
+    images=b"/I 5 0 R",
 ):
     """A page of 60 by 80 points. Its objects are numbered from 5, and the first is `/I`."""
     font = b"/Font<</F<</Type/Font%s>>>>" % font
@@ -40,7 +75,7 @@ def one_page(
     bodies = (
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/Count 1/Kids[3 0 R]>>",
-        page + b"/Resources<</XObject<</I 5 0 R>>%s>>>>" % font,
+        page + b"/Resources<</XObject<<%s>>%s>>>>" % (images, font),
         stream(b"", content),
         *objects,
     )
@@ -92,6 +127,32 @@ def test_a_page_that_is_more_than_its_image_is_drawn(parts):
 
 
 @pytest.mark.parametrize("turn", [0, 90])
+@pytest.mark.parametrize(
+    ("data", "entries"),
+    [
+        (group_4(corner()), b"/Filter/CCITTFaxDecode/DecodeParms<</K -1/Columns 120>>"),
+        (jbig2(corner()), b"/Filter/JBIG2Decode"),
+        (jbig2(ImageOps.invert(corner())), b"/Filter/JBIG2Decode/Decode[1 0]"),
+    ],
+    ids=["group 4", "jbig2", "inverted jbig2"],
+)
+def test_a_bitonal_scan_is_drawn_at_its_own_resolution(data, entries, turn):
+    picture = bitonal_image(data, b"/ColorSpace/DeviceGray" + entries)
+    scan = scan_of(FULL_PAGE, picture, entries=b"/Rotate %d" % turn)
+    assert scan.dpi == 144
+    assert_shows(scan, corner().rotate(-turn, expand=True), 0.5)
+
+
+def test_a_scan_in_layers_shows_its_ink_through_its_mask():
+    """The Internet Archive's PDFs have paper and ink in JPEG 2000, and a JBIG2 mask for the ink."""
+    paper = image(page(255, "JPEG2000"), filter=b"JPXDecode")
+    ink = image(page(0, "JPEG2000"), b"/Mask 7 0 R", filter=b"JPXDecode")
+    mask = bitonal_image(jbig2(corner()), b"/ImageMask true/Filter/JBIG2Decode")
+    scan = scan_of(b"60 0 0 80 0 0 cm /I Do /J Do", paper, ink, mask, images=b"/I 5 0 R/J 6 0 R")
+    assert_shows(scan, corner((scan.width, scan.height)), 0.5)
+
+
+@pytest.mark.parametrize("turn", [0, 90])
 @pytest.mark.parametrize("box", [b"/CropBox[10 20 50 75]", b"/MediaBox[-5 -10 70 85]"])
 def test_a_scan_is_cropped_or_given_margins_as_a_viewer_does(box, turn, monkeypatch):
     data = one_page(FULL_PAGE, SCAN, entries=box + b"/Rotate %d" % turn)
@@ -129,6 +190,13 @@ def test_a_password_is_named():
     lock = b"<</Filter/Standard/V 1/R 2/P -4%s>>" % keys
     with pytest.raises(UnreadablePage, match="needs a password"):
         scan_of(b"", lock, trailer=b"/Encrypt 5 0 R/ID[<00><00>]")
+
+
+def test_a_pdf_with_a_password_is_one_failed_row(tmp_path):
+    with pikepdf.open(io.BytesIO(pages(10, 20, format="PDF"))) as pdf:
+        pdf.save(tmp_path / "a.pdf", encryption=pikepdf.Encryption(user="secret", owner="secret"))
+    [failure] = Survey(tmp_path).shades()
+    assert "needs a password" in str(failure)
 
 
 @pytest.mark.parametrize("kept", [0.01, 0.5, 0.95])

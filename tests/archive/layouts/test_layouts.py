@@ -198,7 +198,9 @@ def test_remote_images_are_fetched_only_when_their_mets_is_named(tmp_path, site)
     assert "give this file as ARCHIVE" in Survey(tmp_path).skipped["mets.xml"]
     assert Survey(write(tmp_path, {"images/1.jpg": page(20)})).shades() == [20]
     assert not site.requests
-    assert Survey(tmp_path / "mets.xml").shades() == [10]
+    survey = Survey(tmp_path / "mets.xml")
+    assert "GET" not in [method for method, *_ in site.requests]  # listing fetches no image
+    assert survey.shades() == [10]
 
 
 def test_a_bag(tmp_path):

@@ -42,7 +42,6 @@ class Scribe:
         return f"the program {self.name}" if self.mood == "absent" else None
 
     def read(self, route, crops, page):
-        """Run `ocr`. `hands` is the engine for handwriting, "nobody", or None to pass no routes."""
         if self.mood == "failing":
             raise UnreadablePage(f"{self.name} failed")
         self.pages.append(name_of(page))
@@ -125,7 +124,7 @@ class Library:
         return file
 
     def read(self, hands=None, **options):
-        """`hands` is an engine, "nobody", or None to give no routes."""
+        """Run `ocr`. `hands` is the engine for handwriting, "nobody", or None to pass no routes."""
         return ocr(self.index, self.out, routes=hands and self.routes(hands), **options)
 
     def export(self, out, **options):

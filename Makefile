@@ -42,7 +42,7 @@ minio:
 
 # The tests that need one of these skip without it, except in CI, where they fail.
 # Debian's npm is left out where there is another, since it would replace that one's Node.js.
-PROGRAMS := chromium djvulibre-bin git openssl poppler-utils tesseract-ocr-all \
+PROGRAMS := chromium-headless-shell djvulibre-bin git openssl poppler-utils tesseract-ocr-all \
 	$(if $(shell command -v npm),,npm)
 programs:
 	@dpkg -s $(PROGRAMS) >/dev/null 2>&1 \

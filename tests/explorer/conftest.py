@@ -33,7 +33,9 @@ def client_of():
 
 @pytest.fixture(scope="module")
 def browser():
-    require(chromium := shutil.which("chromium"), "Chromium is not installed")
+    """Chromium's headless shell, since the whole browser builds a window for each test's tabs."""
+    chromium = shutil.which("chromium-headless-shell")
+    require(chromium, "Chromium is not installed: Debian has chromium-headless-shell")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET, env={**os.environ})
 

@@ -15,6 +15,7 @@ import scriptid
 from scriptid.errors import ScriptidError
 from scriptid.training.networks import fitting
 from scriptid.training.networks.classifier import Classifier
+from scriptid.training.networks.feeding import Schedule
 from scriptid.training.networks.muon import Muon
 from scriptid.training.synthesis import downloads
 from tests.programs import require
@@ -59,25 +60,27 @@ def batch(rng):
 def test_a_training_that_was_stopped_ends_with_the_same_weights(tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", -1)
 
+    schedule = Schedule(steps=7, repeats=2, remembered_gigabytes=8e-5, seed=0)  # three steps' worth
+
     def train(folder, batches):
         folder.mkdir(exist_ok=True)
         torch.manual_seed(0)
         network = Classifier(8, 8, 8)
-        fitting.fit(network, batches, 5, folder, seed=0)
+        fitting.fit(network, batches, schedule, folder)
         return network.state_dict()
 
     asked = []
 
     def stopping(rng):
         asked.append(rng)
-        if len(asked) == 3:
+        if len(asked) == 6:
             raise KeyboardInterrupt
         return batch(rng)
 
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path / "stopped", stopping)
     resumed = train(tmp_path / "stopped", stopping)
-    assert len(asked) == 6
+    assert len(asked) == 6 + 1 + 2 + 3  # one to size the memory, two to refill it, and steps 5 to 7
     torch.testing.assert_close(resumed, train(tmp_path / "whole", batch), rtol=0, atol=0)
 
 

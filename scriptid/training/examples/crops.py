@@ -19,6 +19,7 @@ CLEAR_WEIGHT = 2  # of cells outside all lines, where a false line changes a pag
 SHOW_THROUGH = (0.42, 0.26)  # its most contrast: as a share of the front's, and outright
 FADED_SHARE, FADED_CONTRAST = 0.1, (0.09, 0.3)  # of crops, and what their ink is reduced to
 DARK_SHARE = 0.2  # of crops, shown as a dark leaf is when it lies on a white ground
+WHITE_GROUND_SHARE = 0.3  # of crops
 BLANK_CONTRAST = 0.45  # stands in for the front's on a page without text
 
 
@@ -108,8 +109,9 @@ def _crop(page: MarkedPage, rng: Random) -> tuple[np.ndarray, np.ndarray]:
         pixels, zoom = cv2.resize(pixels, None, None, 0.5, 0.5, cv2.INTER_AREA), zoom * 2
         sampling[:, :2] *= 2
     sampling[:, 2] += sampling[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixels' middles
-    ground = [float(np.median(pixels[::9, ::9]))]
-    return cv2.warpAffine(pixels, sampling, (CROP, CROP), borderValue=ground), view
+    # To the network, whatever lies beyond an image's edge is white.
+    ground = WHITE if rng.random() < WHITE_GROUND_SHARE else float(np.median(pixels[::9, ::9]))
+    return cv2.warpAffine(pixels, sampling, (CROP, CROP), borderValue=[ground]), view
 
 
 def draw_maps(lines: Sequence[Line], shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:

@@ -18,15 +18,15 @@ from scriptid.training.synthesis.layout import Sheet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, RenderedPage, render, scan
 from scriptid.training.synthesis.pictures import picture
-from scriptid.training.synthesis.scenes import render_scene
+from scriptid.training.synthesis.scenes import render_close_up, render_scene
 from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.lines import Line
 
 COMMON = (*["Latn"] * 6, "Cyrl", "Arab", "Deva", "Jpan", "Jpan", "Mong", *HAN)
-KINDS = {"page": 56, "scene": 22, "pasted": 8, "plate": 14}
+KINDS = {"page": 54, "scene": 20, "close-up": 8, "pasted": 6, "plate": 12}
 LEAST_CONTRAST = 0.17  # fainter text may be invisible. Crops are faded to a known contrast
-CROPS_PER_STEP = 8
-REAL_SHARE = 0.3  # of the crops
+CROPS_PER_STEP = 16
+REAL_SHARE = 0.22  # of the crops
 
 
 def rendered_pages(
@@ -73,13 +73,15 @@ def marked_page(
     hands: Sequence[Sequence[SetLine]],
     rng: Random,
 ) -> MarkedPage:
-    """Render a page, a scene or a plate, or paste real lines. `hands` has them by source."""
+    """Return a page of any of the `KINDS`. `hands` has real lines to paste, by source."""
     pool = [*fonts.scripts, *(script for script in COMMON * 2 if script in fonts.scripts)]
     kind = rng.choices([*KINDS], [*KINDS.values()])[0]
+    level = [script for script in pool if script != "Mong"]
     if kind == "scene":
-        level = [script for script in pool if script != "Mong"]
         scripts = rng.choices(level, k=rng.choice((0, 0, 1, 2, 3, 3, 4)))
         page = render_scene(fonts, scripts, photographs, (400, 440), rng)
+    elif kind == "close-up":
+        page = render_close_up(fonts, rng.choice(level), photographs, rng)
     elif kind == "plate":
         spec = PageSpec((), (400, 400), between(rng, 10, 30))
         sheet = Sheet(spec.shape, rng, spec.height)
@@ -96,14 +98,14 @@ def _spec(pool: Sequence[str], rng: Random) -> PageSpec:
     scripts = tuple(rng.choices(pool, k=rng.choices((0, 1, 2), (8, 82, 10))[0]))
     if "Mong" in scripts:
         scripts = scripts[:1]
-    height = between(rng, *rng.choices(((9, 26), (3, 9), (26, 110)), (78, 6, 16))[0])
+    height = between(rng, *rng.choices(((9, 26), (3, 9), (26, 110)), (74, 6, 20))[0])
     side = 380 if height < 9 else 700
     vertical = bool(scripts) and set(scripts) <= set(HAN) and rng.random() < 0.6
     spec = PageSpec(
         scripts,
         shape=(rng.randint(CROP, side - 50), rng.randint(CROP, side)),
         height=height,
-        handwritten=rng.random() < 0.15,
+        handwritten=rng.random() < 0.22,
         vertical=vertical,
         rotation=90 if rng.random() < (0.5 if vertical else 0.05) else 0,
         skew=rng.gauss(0, 0.7),
@@ -115,8 +117,8 @@ def _spec(pool: Sequence[str], rng: Random) -> PageSpec:
     if not scripts or vertical or "Mong" in scripts:
         return spec
     if height > 14 and rng.random() < (0.55 if height > 26 else 0.1):  # a word or a line alone
-        shape = (int(height * between(rng, 1.05, 3)), int(height * between(rng, 1.5, 15)))
-        return replace(spec, shape=shape, watermark=False)
+        shape = (int(height * between(rng, 1.05, 3.8)), int(height * between(rng, 1.5, 15)))
+        return replace(spec, shape=shape, watermark=False, handwritten=rng.random() < 0.5)
     if rng.random() < 0.1:
         support = rng.choice((supports.palm_leaf, supports.papyrus))
         return replace(spec, support=support, handwritten=True, plain=True, watermark=False)

@@ -20,7 +20,7 @@ LABELS = {name: number for number, name in enumerate((*CLASSES, *SPREAD))}
 IGNORE = -100  # a label that does not apply
 
 # A letter's label is its code point modulo this prime, which keeps most of one script's apart.
-LETTER_LABELS = 1021
+LETTER_LABELS = 2039
 LETTERS_A_FRAME = 3
 NO_LETTERS = np.full((FRAMES, LETTERS_A_FRAME), IGNORE)
 

@@ -17,6 +17,7 @@ from scriptid.vision.inputs import INK_HEIGHT, WINDOW_HEIGHT, WINDOW_WIDTH
 
 SMALLEST = 11  # pixels, of a line as it was scanned
 NEWSPRINT_HEIGHTS = (6.5, 13)
+BLURRED_HEIGHTS = (3.5, 6.5)
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,11 @@ class Surfaces:
 
     def newsprint(self, ink: np.ndarray, rng: Random) -> np.ndarray:
         """Small type, scanned with too few pixels."""
-        light = paper(press(ink, rng, INK_HEIGHT), rng, INK_HEIGHT, None)
-        scale = between(rng, *NEWSPRINT_HEIGHTS) / INK_HEIGHT
-        light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.1, 0.45) / scale)
-        small = cv2.resize(light, None, None, scale, scale, cv2.INTER_AREA)
-        small += between(rng, 0.002, 0.02) * field(rng, small.shape)
-        gray = cv2.convertScaleAbs(np.maximum(small, 0), alpha=255)
-        if rng.random() < 0.6:
-            quality = (cv2.IMWRITE_JPEG_QUALITY, rng.randint(45, 90))
-            gray = np.asarray(cv2.imdecode(cv2.imencode(".jpg", gray, quality)[1], 0))
-        return cv2.resize(gray, SHAPE[::-1])
+        return _scanned_coarsely(ink, between(rng, *NEWSPRINT_HEIGHTS), rng)
+
+    def blurred(self, ink: np.ndarray, rng: Random) -> np.ndarray:
+        """Type that can hardly be read, or not at all, and is still writing."""
+        return _scanned_coarsely(ink, between(rng, *BLURRED_HEIGHTS), rng)
 
     def manuscript(self, ink: np.ndarray, rng: Random) -> np.ndarray:
         cover = press(ink, rng, INK_HEIGHT) if rng.random() < 0.4 else _cover(ink)
@@ -123,6 +119,20 @@ def rescanned(gray: np.ndarray, rng: Random) -> np.ndarray:
     light = _cover(gray) / np.float32(max(np.median(gray[::3, ::3]), 40) / 255)
     light = np.minimum(light, 1.15) ** np.float32(between(rng, 0.6, 2.2))
     return _scanned_gently(light * np.float32(rng.uniform(0.5, 0.87)), rng)
+
+
+def _scanned_coarsely(ink: np.ndarray, height: float, rng: Random) -> np.ndarray:
+    """Return print that was scanned with its lines `height` pixels high, and enlarged again."""
+    light = paper(press(ink, rng, INK_HEIGHT), rng, INK_HEIGHT, None)
+    scale = height / INK_HEIGHT
+    light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.1, 0.45) / scale)
+    small = cv2.resize(light, None, None, scale, scale, cv2.INTER_AREA)
+    small += between(rng, 0.002, 0.02) * field(rng, small.shape)
+    gray = cv2.convertScaleAbs(np.maximum(small, 0), alpha=255)
+    if rng.random() < 0.6:
+        quality = (cv2.IMWRITE_JPEG_QUALITY, rng.randint(45, 90))
+        gray = np.asarray(cv2.imdecode(cv2.imencode(".jpg", gray, quality)[1], 0))
+    return cv2.resize(gray, SHAPE[::-1])
 
 
 def _scanned_gently(light: np.ndarray, rng: Random) -> np.ndarray:

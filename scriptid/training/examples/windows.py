@@ -29,7 +29,7 @@ PEN = Framing(
     shift_spread=2,
     tilt_spread=0.02,
     italic=0,
-    bend=0.6,
+    bend=0.75,
     leading=(0.8, 1.4),
     lone=0.15,
 )
@@ -39,7 +39,7 @@ SIGN = Framing(
     size_spread=0.17,
     stretch_spread=0.26,
     shift_spread=2,
-    tilt_spread=0.045,
+    tilt_spread=0.055,
     slant_spread=0.11,
     perspective=0.002,
     least_height=0.5,
@@ -47,6 +47,7 @@ SIGN = Framing(
     leading=(0.95, 1.5),
     lone=0.45,
 )
+WORD = replace(PEN, size=0.05, stretch_spread=0.25, tilt_spread=0.04, neighbours=0, lone=0.8)
 CHARACTER = replace(SIGN, tilt_spread=0.02, stretch_spread=0.2, perspective=0, neighbours=0, lone=0)
 
 
@@ -70,12 +71,14 @@ RENDERED = {
     "book hand": Rendered("book hand", replace(PEN, bend=0.35, lone=0.05), Surfaces.manuscript),
     "palm leaf": Rendered("palm leaf", replace(PEN, neighbours=0.9, lone=0), Surfaces.palm_leaf),
     "tablet": Rendered("running hand", replace(PEN, neighbours=0, lone=0.4), Surfaces.tablet),
+    "written word": Rendered("running hand", WORD, Surfaces.manuscript),
+    "blurred": Rendered("print", TYPE, Surfaces.blurred),
     "character": Rendered("character", CHARACTER, Surfaces.tablet),
     "sign": Rendered("sign", SIGN, Surfaces.sign),
 }
 # The weight of each kind of example
 MIX = {
-    "print": 21,
+    "print": 22,
     "letterpress": 8,
     "newsprint": 4.5,
     "dots": 1.3,
@@ -84,12 +87,14 @@ MIX = {
     "running hand": 14,
     "book hand": 9.5,
     "palm leaf": 3,
-    "tablet": 1.2,
+    "tablet": 3,
+    "written word": 3,
+    "blurred": 0.8,
     "character": 1.8,
-    "sign": 10,
-    "real": 11,
+    "sign": 13,
+    "real": 10,
     "real, redrawn": 3,
-    "real, mirrored": 3.5,
+    "real, mirrored": 3,
     "no text": 6,
 }
 # The scout reads print, and needs just enough of the rest to know it by.

@@ -1,5 +1,7 @@
 """The large network, which gives each frame of a window its script, orientation and hand."""
 
+from functools import cache
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -19,7 +21,7 @@ LETTER_WEIGHT = 0.3
 
 
 class Classifier(Network):
-    def __init__(self, fine: int = 64, coarse: int = 128, width: int = 320) -> None:
+    def __init__(self, fine: int = 64, coarse: int = 160, width: int = 384) -> None:
         """The arguments count the channels at a quarter and an eighth of the size, and by frame."""
         super().__init__()
         self.letters = nn.Sequential(
@@ -27,6 +29,7 @@ class Classifier(Network):
             convolution(32, fine, stride=2),
             Residual(fine),
             convolution(fine, coarse, stride=2),
+            Residual(coarse),
             Residual(coarse),
             Residual(coarse),
             Residual(coarse),
@@ -49,7 +52,7 @@ class Classifier(Network):
     def loss(self, outputs: dict[str, Tensor], labels: list[Tensor]) -> Tensor:
         *answers, letters = labels
         near = by_frame(outputs["features"])[..., : self.letter_head.in_features]
-        letter_loss = _letter_loss(self.letter_head, near, letters)
+        letter_loss = _letter_loss(self.letter_head(near), letters)
         return label_loss(by_frame(outputs["answers"]), *answers) + LETTER_WEIGHT * letter_loss
 
 
@@ -68,29 +71,36 @@ def label_loss(
     orientation_loss = F.cross_entropy(
         means[:, CHANNELS.orientations], orientation, label_smoothing=SMOOTHING / 2
     )
-    is_known = handwritten != IGNORE
-    handwriting_loss = F.binary_cross_entropy_with_logits(
-        means[is_known, CHANNELS.handwritten], 0.005 + 0.99 * handwritten[is_known]
+    handwriting_losses = F.binary_cross_entropy_with_logits(
+        means[:, CHANNELS.handwritten], 0.005 + 0.99 * handwritten, reduction="none"
     )
     return (
         _script_loss(scripts, frames)
         + WHOLE_WEIGHT * _script_loss(pooled, whole)
         + ORIENTATION_WEIGHT * orientation_loss
-        + HANDWRITING_WEIGHT * handwriting_loss
+        + HANDWRITING_WEIGHT * _mean_of_known(handwriting_losses, handwritten)
     )
 
 
 def _script_loss(logits: Tensor, wanted: Tensor) -> Tensor:
-    probabilities = torch.from_numpy(labels.probabilities()).to(logits.device)
-    is_known = wanted != IGNORE
-    targets = probabilities[wanted[is_known]]
-    return F.cross_entropy(logits[is_known], targets, label_smoothing=SMOOTHING)
+    targets = _probabilities(logits.device)[wanted.clamp(min=0)]
+    losses = F.cross_entropy(
+        logits.flatten(0, -2), targets.flatten(0, -2), reduction="none", label_smoothing=SMOOTHING
+    )
+    return _mean_of_known(losses, wanted.flatten())
 
 
-def _letter_loss(head: nn.Module, features: Tensor, letters: Tensor) -> Tensor:
+@cache
+def _probabilities(device: torch.device) -> Tensor:
+    return torch.from_numpy(labels.probabilities()).to(device)
+
+
+def _letter_loss(logits: Tensor, letters: Tensor) -> Tensor:
     """A frame may hold several letters, and each of them is to be likely."""
-    has_letters = letters[..., 0] != IGNORE
-    letters = letters[has_letters]
-    logs = F.log_softmax(head(features[has_letters]), -1).gather(1, letters.clamp(min=0))
-    is_letter = letters != IGNORE
-    return -(logs * is_letter).sum() / is_letter.sum().clamp(min=1)
+    return _mean_of_known(-F.log_softmax(logits, -1).gather(2, letters.clamp(min=0)), letters)
+
+
+def _mean_of_known(losses: Tensor, wanted: Tensor) -> Tensor:
+    """Return the mean of the losses whose label applies. Picking those out would stall a GPU."""
+    is_known = wanted != IGNORE
+    return (losses * is_known).sum() / is_known.sum().clamp(min=1)

@@ -29,6 +29,8 @@ class Detector(Network):
             convolution(64, 96, stride=2),
             Residual(96, size=(5, 1), padding=(2, 0)),
             Residual(96),
+            Residual(96, size=(1, 5), padding=(0, 2)),
+            Residual(96),
             convolution(96, 64, size=(5, 1), padding=(2, 0)),
         )
         self.up16 = convolution(64, 48)

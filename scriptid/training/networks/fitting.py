@@ -3,35 +3,42 @@
 import json
 import logging
 import time
-from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
-from random import Random
-from statistics import fmean
 
-import numpy as np
 import torch
+from torch import Tensor
 
+from scriptid.training.networks.feeding import Batches, Schedule, feed
 from scriptid.training.networks.layers import Network
 from scriptid.training.networks.muon import Muon
 
-Batches = Callable[[Random], Sequence[np.ndarray]]  # the input first, then the labels
-
 CHECKPOINT = "checkpoint.pt"
 CURVE = "curve.jsonl"  # the mean loss and the time from one checkpoint to the next
-CHECKPOINT_SECONDS = 120  # of CPU time
-WARM_UP_STEPS = 100
+CHECKPOINT_SECONDS = 20
+WARM_UP_STEPS = 300
 DECAY_SHARE = 0.6  # of the steps, at the end. The rate is flat before that
-RATE = 0.004
+RATE = 0.003
 WEIGHT_DECAY = 0.03
 
 log = logging.getLogger(__name__)
 
 
-def fit(network: Network, batches: Batches, steps: int, folder: Path, seed: int) -> None:
-    """Train `network` up to step `steps`, and leave it ready for export."""
+def fit(
+    network: Network,
+    batches: Batches,
+    schedule: Schedule,
+    folder: Path,
+    teacher: Network | None = None,
+) -> None:
+    """Train `network` to the end of `schedule`, and leave it ready for export.
+
+    The answers of a `teacher` are given to the network's loss as the first of the labels.
+    """
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    # Half precision is twice as fast where the processor has it, and far slower where not.
-    is_half = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cuda.matmul.allow_tf32 = True
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     network.train()
     optimisers = _optimisers(network)
@@ -42,29 +49,42 @@ def fit(network: Network, batches: Batches, steps: int, folder: Path, seed: int)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
 
+    answers = None
+    if teacher:
+        frozen = deepcopy(teacher).to(device).eval().requires_grad_(False)
+        answers = partial(_answers, frozen)
     losses = []
-    last_saved = time.process_time()
-    for step in range(done + 1, steps + 1):
-        batch = batches(Random(f"{seed} {step}"))  # so that a resumed run sees the same examples
-        pixels, *labels = (torch.from_numpy(array).to(device) for array in batch)
-        with torch.autocast(device, torch.bfloat16, enabled=is_half):
-            outputs = network(pixels.contiguous(memory_format=torch.channels_last))
-        loss = network.loss(outputs, labels)
+    last_saved = time.monotonic()
+    fed = feed(batches, schedule, done + 1, device, answers)
+    for step, (pixels, *labels) in enumerate(fed, done + 1):
+        loss = network.loss(_outputs(network, pixels), labels)
         network.zero_grad()
         loss.backward()
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = _rate(step, steps)
+            optimiser.param_groups[0]["lr"] = _rate(step, schedule.steps)
             optimiser.step()
-        losses.append(loss.item())
-        seconds = time.process_time() - last_saved
-        if step == steps or seconds > CHECKPOINT_SECONDS:
+        losses.append(loss.detach())  # to read it now would make this loop wait for the GPU
+        seconds = time.monotonic() - last_saved
+        if step == schedule.steps or seconds > CHECKPOINT_SECONDS:
+            mean = torch.stack(losses).mean().item()
             _save(folder, step, parts)
-            _add_to_curve(folder, step, fmean(losses), seconds)
-            log.info("%s: step %d of %d, loss %.4f", folder.name, step, steps, fmean(losses))
+            _add_to_curve(folder, step, mean, seconds)
+            log.info("%s: step %d of %d, loss %.4f", folder.name, step, schedule.steps, mean)
             losses = []
-            last_saved = time.process_time()
+            last_saved = time.monotonic()
     network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     network.eval()
+
+
+def _outputs(network: Network, pixels: Tensor) -> dict[str, Tensor]:
+    # Half precision is twice as fast where the processor has it, and far slower where not.
+    is_half = pixels.is_cuda or torch.cpu._is_avx512_bf16_supported()
+    with torch.autocast(pixels.device.type, torch.bfloat16, enabled=is_half):
+        return network(pixels.contiguous(memory_format=torch.channels_last))
+
+
+def _answers(teacher: Network, pixels: Tensor) -> Tensor:
+    return _outputs(teacher, pixels)["answers"]
 
 
 def _rate(step: int, steps: int) -> float:
@@ -78,7 +98,7 @@ def _save(folder: Path, step: int, parts: list[Network | torch.optim.Optimizer])
 
 
 def _add_to_curve(folder: Path, step: int, loss: float, seconds: float) -> None:
-    row = {"step": step, "loss": round(loss, 4), "cpu_seconds": round(seconds)}
+    row = {"step": step, "loss": round(loss, 4), "seconds": round(seconds)}
     with (folder / CURVE).open("a") as curve:
         print(json.dumps(row), file=curve)
 
@@ -91,5 +111,5 @@ def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
             inner.append(weights)
         else:
             others.append(weights)
-    adam = torch.optim.AdamW(others, weight_decay=0, betas=(0.9, 0.98))
+    adam = torch.optim.AdamW(others, weight_decay=0, betas=(0.9, 0.98), fused=True)
     return [Muon(inner, WEIGHT_DECAY), adam]

@@ -1,14 +1,16 @@
 """The Muon optimiser, which steps along the orthogonal part of each kernel's momentum.
 
-PyTorch's own works in bfloat16. On a processor without that, one of its steps took 2.3 s, which is
-twenty times as long as one of these.
+PyTorch's own takes no convolution kernels, and works in bfloat16. On a processor without that, one
+of its steps took 2.3 s.
 """
 
 import torch
 from torch import Tensor
 
 MOMENTUM = 0.95
-DAMPING = 1e-6  # of the sum of the eigenvalues. Far weaker directions are not raised to full size
+# Each round of the Newton-Schulz iteration takes a singular value s to a*s + b*s**3 + c*s**5. The
+# steep rounds bring weak directions to about 1, and the last two settle them there.
+ROUNDS = (*[(3.4445, -4.775, 2.0315)] * 5, *[(1.875, -1.25, 0.375)] * 2)
 ADAM_SIZE = 0.2  # the usual size of Adam's steps, so that one learning rate serves both
 
 
@@ -31,5 +33,8 @@ class Muon(torch.optim.Optimizer):
 def _orthogonal(matrix: Tensor) -> Tensor:
     """Return the matrix with its singular values brought to 1."""
     matrix = matrix / (matrix.norm() + 1e-12)
-    values, vectors = torch.linalg.eigh(matrix @ matrix.T)
-    return (vectors * (values.clamp(min=0) + DAMPING).rsqrt()) @ vectors.T @ matrix
+    for a, b, c in ROUNDS:
+        square = matrix @ matrix.T
+        odd_powers = torch.addmm(square, square, square, beta=b, alpha=c)
+        matrix = torch.addmm(matrix, odd_powers, matrix, beta=a)
+    return matrix

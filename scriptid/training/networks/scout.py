@@ -29,7 +29,8 @@ class Scout(Network):
     def loss(self, outputs: dict[str, Tensor], labels: list[Tensor]) -> Tensor:
         """The first of `labels` is the classifier's logits, which say more than a label does."""
         logits = by_frame(outputs["answers"])
-        wanted, *true, _letters = labels
+        teacher, *true, _letters = labels
+        wanted = by_frame(teacher)
         means, wanted_means = logits.mean(1), wanted.mean(1)
         scripts, orientations, handwritten = CHANNELS
         handwriting_loss = F.binary_cross_entropy_with_logits(

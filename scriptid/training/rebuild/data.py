@@ -1,9 +1,13 @@
 """The stages that make the data: fonts and text, real lines and pages, and rendered ones."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from random import Random
+from types import ModuleType
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,8 +26,10 @@ from scriptid.training.synthesis.fonts import Face, FontSet
 from scriptid.training.synthesis.photographs import load_photographs
 from scriptid.training.synthesis.texts import Texts
 
-# Rendering is kept in parts of this size, so that a stopped run loses a minute or two.
-LINES_A_PART = 20_000
+T = TypeVar("T")
+
+# Rendering is kept in parts of this size, so that a stopped run loses under a minute.
+LINES_A_PART = 10_000
 PAGES_A_PART = 1000
 
 
@@ -104,35 +110,37 @@ class Data:
     @cached_property
     def examples(self) -> Examples:
         """The windows that the classifier and the scout learn from."""
-
-        def render(part: int, count: int) -> line_bank.Bank:
-            rng = Random(f"{self._recipe.seed} lines {part}")
-            return line_bank.render_lines(self.fonts, count, rng)
-
+        render = partial(line_bank.render_lines, self.fonts)
+        counts = _parts(self._recipe.rendered_lines, LINES_A_PART)
         bank: line_bank.Bank = defaultdict(list)
-        for part, count in enumerate(_parts(self._recipe.rendered_lines, LINES_A_PART)):
-            inputs = self.inputs | {"count": count, "code": fingerprints.of_code(line_bank, assets)}
-            rendered = self._stages.value(f"lines-{part}", inputs, partial(render, part, count))
-            for kind, lines in rendered.items():
+        for part in self._rendered("lines", line_bank, render, counts):
+            for kind, lines in part.items():
                 bank[kind] += lines
         real, papers = self._real_lines_and_papers
         return Examples(dict(bank), real, papers, self.photographs)
 
     def rendered_pages(self) -> list[MarkedPage]:
         """Return the rendered pages that the detector learns from."""
+        render = partial(
+            detector_pages.rendered_pages, self.fonts, self.photographs, self.real_lines
+        )
+        counts = _parts(self._recipe.rendered_pages, PAGES_A_PART)
+        return [*chain(*self._rendered("pages", detector_pages, render, counts))]
 
-        def render(part: int, count: int) -> list[MarkedPage]:
-            rng = Random(f"{self._recipe.seed} pages {part}")
-            return detector_pages.rendered_pages(
-                self.fonts, self.photographs, self.real_lines, count, rng
+    def _rendered(
+        self, name: str, module: ModuleType, render: Callable[[int, Random], T], counts: list[int]
+    ) -> list[T]:
+        """Return what `render`, a function of `module`, makes for each of `counts`."""
+        code = fingerprints.of_code(module, assets)
+        parts = [
+            (
+                f"{name}-{part}",
+                self.inputs | {"count": count, "code": code},
+                partial(render, count, Random(f"{self._recipe.seed} {name} {part}")),
             )
-
-        pages = []
-        code = fingerprints.of_code(detector_pages, assets)
-        for part, count in enumerate(_parts(self._recipe.rendered_pages, PAGES_A_PART)):
-            inputs = self.inputs | {"count": count, "code": code}
-            pages += self._stages.value(f"pages-{part}", inputs, partial(render, part, count))
-        return pages
+            for part, count in enumerate(counts)
+        ]
+        return self._stages.values(parts)
 
 
 def _parts(total: int, most: int) -> list[int]:

@@ -6,9 +6,12 @@ found finished. No folder is ever deleted: undo a change, and the earlier work i
 
 import json
 import logging
+import multiprocessing
+import os
 import pickle
 import subprocess
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +20,7 @@ from filelock import FileLock
 from scriptid.training.rebuild import fingerprints
 
 T = TypeVar("T")
+Value = tuple[str, Mapping[str, Any], Callable[[], T]]  # the arguments of `Stages.value`
 RECORD = "stage.json"
 VALUE = "value.pickle"
 
@@ -48,13 +52,25 @@ class Stages:
 
     def value(self, name: str, inputs: Mapping[str, Any], make: Callable[[], T]) -> T:
         """Return what `make` returns, or what it returned for the same inputs before."""
-
-        def save(folder: Path) -> None:
-            with (folder / VALUE).open("wb") as file:
-                pickle.dump(make(), file)
-
-        with (self.folder(name, inputs, save) / VALUE).open("rb") as file:
+        with (self.folder(name, inputs, partial(_save, make)) / VALUE).open("rb") as file:
             return pickle.load(file)
+
+    def values(self, wanted: Sequence[Value[T]]) -> list[T]:
+        """Return what `value` does for each, having made them on all the cores."""
+
+        def make_each(share: Sequence[Value[T]]) -> None:
+            for name, inputs, make in share:
+                self.folder(name, inputs, partial(_save, make))
+
+        count = min(len(os.sched_getaffinity(0)), len(wanted))
+        forks = multiprocessing.get_context("fork")  # they need the fonts that this one has opened
+        workers = [forks.Process(target=make_each, args=[wanted[n::count]]) for n in range(count)]
+        for worker in workers:
+            worker.start()
+        for worker in workers:
+            worker.join()
+        # Whatever a worker failed to make is tried again here, which raises its error.
+        return [self.value(*each) for each in wanted]
 
 
 def current_commit() -> str:
@@ -66,6 +82,11 @@ def current_commit() -> str:
         ).strip()
     except (OSError, subprocess.CalledProcessError):
         return "unknown"
+
+
+def _save(make: Callable[[], object], folder: Path) -> None:
+    with (folder / VALUE).open("wb") as file:
+        pickle.dump(make(), file)
 
 
 def _write(folder: Path, record: Mapping[str, Any]) -> None:

@@ -41,13 +41,13 @@ class Hand:
         elif rng.random() < 0.25:
             pen = Pen.broad(rng, between(rng, 2.6, 5), pressure)
         else:
-            pen = Pen.round(between(rng, 1.7, 3.9), pressure)
+            pen = Pen.round(between(rng, 1.35, 3.9), pressure)
         is_joined = script in CURSIVE and rng.random() < 0.6
         leaning = rng.choice((0, 0.25, 0.55)) if script in CURSIVE else 0.05
         return cls(
             pen=pen,
             slant=rng.gauss(leaning, 0.17),
-            unevenness=rng.uniform(0.7, 1.7),
+            unevenness=rng.uniform(0.7, 2),
             rounding=between(rng, 1.2, 3.6 if script in OPEN else 2.4),
             spacing=_spacing(rng, script, widest=rng.choice((3, 5, 7, 12))),
             joins=rng.uniform(0.5, 1) if is_joined else 0,

@@ -27,7 +27,7 @@ PRINTED = _weights(
         4: "Cyrl",
         3: "Grek Hant",
         2.5: "Hans Jpan Deva Armn",
-        2: "Arab Knda Telu",
+        2: "Arab Knda Telu Gujr",
         1.5: "Latf Hebr Thai Guru Beng Taml Mlym Kore Ethi Aran Geor Khmr",
         0.6: "Olck Mtei Cher Cans Thaa Copt Bali",
         2.8: UNKNOWN,

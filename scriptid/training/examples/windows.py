@@ -79,7 +79,7 @@ RENDERED = {
 # The weight of each kind of example
 MIX = {
     "print": 22,
-    "letterpress": 8,
+    "letterpress": 10,
     "newsprint": 4.5,
     "dots": 1.3,
     "numbers": 1.6,

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 class Recipe:
     seed: int = 0
     rendered_lines: int = 800_000
-    windows_a_step: int = 256  # new ones
+    windows_a_step: int = 512  # new ones
     repeats: int = 8  # how often each example is learnt from
-    remembered_gigabytes: float = 30  # of examples that wait to be repeated, in the GPU if any
-    classifier_steps: int = 50_000
-    scout_steps: int = 16_000
+    remembered_gigabytes: float = 26  # of examples that wait to be repeated, in the GPU if any
+    classifier_steps: int = 34_000
+    scout_steps: int = 12_000
     rendered_pages: int = 32_000
     detector_steps: int = 30_000
     calibration_pages: int = 1200

@@ -20,7 +20,9 @@ VARIED: dict[Passage, float] = {
     passages.heading: 3,
     passages.illustration: 4,
     passages.table: 3,
+    passages.chart: 0.7,
     passages.contents: 2.5,
+    passages.divider: 1.5,
     passages.space: 2,
 }
 NARROWEST_COLUMN = 11  # heights
@@ -105,7 +107,7 @@ class Composition:
 
     def _page_number(self, area: Area, middle: float, align: float) -> None:
         setter = self._setters[0]
-        line = setter.line_of([setter.number(self._rng.choice(PAGE_NUMBERS))], 0)
+        line = setter.line_of([setter.page_number(self._rng.choice(PAGE_NUMBERS))], 0)
         height = self._sheet.height * self._rng.uniform(0.8, 1.1)
         self._sheet.fit(line, (area.left, middle, area.width), height, align)
 

@@ -101,7 +101,9 @@ def _sheet(fonts: FontSet, spec: PageSpec, rng: Random, vertical: bool) -> Sheet
         depth, length = sheet.ink.shape
         sheet.put(setters[0], (length * 0.02, depth / 2, length * 0.96), spec.height, rng.random())
     else:
-        guest = setters[0].guest(fonts, spec.guest) if spec.guest else None
+        # Where a printer had no type for a dictionary's script, its words were written in.
+        guest_style = Style.RUNNING_HAND if spec.dictionary and rng.random() < 0.25 else style
+        guest = setters[0].guest(fonts, spec.guest, guest_style) if spec.guest else None
         if guest and spec.dictionary:
             guest.size = round(guest.size * rng.uniform(1, 1.4))
             sheet.leading = rng.uniform(1, 1.6)

@@ -5,16 +5,16 @@ Each function sets one passage at the top of an area, and returns the depth that
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from random import Random
 
 import cv2
 import numpy as np
 
-from scriptid.scripts import NO_SCRIPT
 from scriptid.training.synthesis.ink import LINE_HEIGHT, paste, scaled
 from scriptid.training.synthesis.layout import Sheet
 from scriptid.training.synthesis.noise import between
-from scriptid.training.synthesis.pictures import picture
+from scriptid.training.synthesis.pictures import ornament, picture
 from scriptid.training.synthesis.typeset import Setter
 
 HIRAGANA = [*map(chr, range(0x3042, 0x3094))]
@@ -126,9 +126,12 @@ def gloss(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
     if word_height > area.depth:
         return area.depth
     room = 0.42 * area.width
-    gap = 0.8 * word_height
-    box = (area.left, middle, (room - gap) * rng.uniform(0.3, 1))
-    sheet.put(design.guest or setter, box, word_height)
+    # A word that is plainly larger stays a line of its own, however near its meaning it ends.
+    gap = height * (rng.uniform(0.3, 1) if design.headword_size > 1.4 else 1)
+    box = (area.left, middle, room * rng.uniform(0.3, 1.3))
+    room = max(room, sheet.put(design.guest or setter, box, word_height) + gap - area.left)
+    if room > area.width - 2 * height:
+        return word_height
     meaning = Area(area.left + room, middle - pitch / 2, area.width - room, area.depth - pitch / 2)
     rows = meaning.rows(rng.choice((1, 1, 1, 2, 3)), height, pitch)
     for row in rows:
@@ -167,6 +170,26 @@ def table(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
     return len(rows) * pitch
 
 
+def chart(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
+    """A ruled grid with a letter or a short number in each cell, as in a calendar."""
+    rng, height = sheet.rng, sheet.height
+    pitch = height * rng.uniform(1.3, 2.2)
+    side = height * rng.uniform(1.6, 3)
+    rows = area.rows(rng.randint(3, 14), height, pitch)
+    edges = area.left + side * np.arange(int(area.width / side) + 1)
+    has_numbers = rng.random() < 0.5
+    for middle, left in product(rows, edges[:-1]):
+        cell = setter.line_of([setter.page_number("{}")], 0) if has_numbers else setter.character()
+        size = height if has_numbers else 0.8 * height
+        sheet.fit(cell, (left + 0.2 * height, middle, side - 0.4 * height), size, 0.5)
+    bottom = area.top + len(rows) * pitch
+    for x in edges:
+        sheet.rule((x, area.top), (x, bottom))
+    for y in area.top + pitch * np.arange(len(rows) + 1):
+        sheet.rule((area.left, y), (edges[-1], y))
+    return len(rows) * pitch
+
+
 def contents(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
     """Titles and their page numbers are lines. The dot leaders between them are none."""
     rng, height = sheet.rng, sheet.height
@@ -177,8 +200,8 @@ def contents(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
     clearance = height * rng.uniform(0.2, 1)
     for middle in rows:
         end = sheet.put(setter, (area.left, middle, area.width * rng.uniform(0.2, 0.7)), height)
-        number = setter.draw(str(rng.randrange(10 ** rng.randint(1, 3))), NO_SCRIPT)
-        if not number or area.left + area.width - end < 4 * height:
+        number = setter.page_number("{}")
+        if area.left + area.width - end < 4 * height:
             continue
         sheet.fit(setter.line_of([number], 0), (area.left, middle, area.width), height, 1)
         stop = sheet.lines[-1].centerline[0, 0] - clearance
@@ -186,6 +209,21 @@ def contents(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
             centre = (round(16 * x), round(16 * (middle + height / 4)))
             cv2.circle(sheet.ink, centre, round(16 * radius), 255, -1, cv2.LINE_AA, 4)
     return len(rows) * pitch
+
+
+def divider(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
+    """A row of dots or a band of ornament, which is as high as a line and is none."""
+    rng = sheet.rng
+    depth = round(sheet.height * rng.uniform(0.4, 1.5)) + 2
+    width = round(area.width * rng.uniform(0.3, 1)) + 1
+    if rng.random() < 0.5:
+        band = (ornament(rng, (depth, width)) * 255).astype(np.uint8)
+    else:
+        band = np.zeros((depth, width), np.uint8)
+        pen = max(round(sheet.height * 0.1), 1)
+        band[-pen:, np.arange(width) // pen % rng.randint(2, 5) == 0] = 255
+    paste(sheet.pictures, band, int(area.left + (area.width - width) / 2), int(area.top))
+    return depth + 0.4 * sheet.height
 
 
 def illustration(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:

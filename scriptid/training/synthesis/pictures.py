@@ -12,7 +12,7 @@ Shape = tuple[int, ...]
 
 def picture(rng: Random, shape: Shape) -> np.ndarray:
     kinds = [_photo, clutter, _engraving, _marbling, _drawing, _woodcut, _woodcut]
-    kinds += [_ornament, _ornament, _card, _ruler, _staves, _staves, _staves]
+    kinds += [ornament, ornament, _card, _ruler, _staves, _staves, _staves]
     return np.clip(rng.choice(kinds)(rng, shape) * 255.0, 0, 255).astype(np.uint8)
 
 
@@ -61,7 +61,7 @@ def _drawing(rng: Random, shape: Shape) -> np.ndarray:
     return np.maximum(ink / 255, contours)
 
 
-def _ornament(rng: Random, shape: Shape) -> np.ndarray:
+def ornament(rng: Random, shape: Shape) -> np.ndarray:
     side = rng.randint(4, 30)
     corner = field(rng, (side, side), max(1.5, side / rng.uniform(2, 6))) > rng.uniform(-0.2, 0.8)
     tile = np.pad(corner, ((0, side), (0, side)), "symmetric").astype(np.float32)

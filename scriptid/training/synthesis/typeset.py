@@ -174,6 +174,15 @@ class Setter:
         text = (pattern or rng.choice(NUMBERS)).format(*values)
         return self.draw(text, NO_SCRIPT) or self.word()
 
+    def page_number(self, pattern: str) -> Word:
+        """Return a number of up to three digits, often in those of the script itself."""
+        text = pattern.format(self.rng.randrange(10 ** self.rng.randint(1, 3)))
+        if (zero := ZEROS.get(self.face.script)) and self.rng.random() < 0.6:
+            own = text.translate({ord("0") + digit: zero + digit for digit in range(10)})
+            if word := self.draw(own, self.script):
+                return word
+        return self.draw(text, NO_SCRIPT) or self.word()
+
     def character(self) -> SetLine:
         """Set one letter, as large as a line."""
         for text in islice(letters(self._words, self.face.script, self.rng), TRIES):
@@ -232,9 +241,9 @@ class Setter:
             letters=np.array(places, np.int32).reshape(-1, 2),
         )
 
-    def guest(self, fonts: FontSet, script: str) -> "Setter":
+    def guest(self, fonts: FontSet, script: str, style: Style | None = None) -> "Setter":
         """Return a setter of foreign words at a size that goes with this one's."""
-        guest = Setter(fonts, script, self.rng, self.style, vocabulary=self.vocabulary)
+        guest = Setter(fonts, script, self.rng, style or self.style, vocabulary=self.vocabulary)
         guest.size = round((guest.size * self.size) ** 0.5 * self.rng.uniform(0.85, 1.05))
         return guest
 

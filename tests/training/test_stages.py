@@ -1,4 +1,5 @@
 import importlib
+import os
 
 import pytest
 
@@ -12,6 +13,18 @@ def test_a_stage_is_made_once_for_the_same_inputs(tmp_path):
         value = Stages(tmp_path).value("lines", {"seed": seed}, lambda: made.append(1) or len(made))
         assert value == seed + 1
     assert len(made) == 2
+
+
+def test_parts_are_made_by_other_processes_and_come_back_in_order(tmp_path):
+    parts = [(f"part-{n}", {}, lambda n=n: (n, os.getpid())) for n in range(5)]
+    numbers, makers = zip(*Stages(tmp_path).values(parts), strict=True)
+    assert numbers == (0, 1, 2, 3, 4)
+    assert os.getpid() not in makers
+
+
+def test_the_error_of_a_part_reaches_the_caller(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        Stages(tmp_path).values([("good", {}, lambda: 1), ("bad", {}, lambda: 1 / 0)])
 
 
 def test_a_stage_that_was_stopped_finds_its_own_work(tmp_path):

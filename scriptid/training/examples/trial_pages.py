@@ -15,12 +15,16 @@ from scriptid.training.synthesis.alphabets import HAN
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
-from scriptid.training.synthesis.scenes import render_scene
+from scriptid.training.synthesis.scenes import render_close_up, render_scene
 
 # A mirrored script is one that no training has seen. These look too much the same in a mirror.
 SYMMETRIC = {*HAN, "Latn", "Cyrl", "Grek", "Copt", "Cher", "Cans", "Ethi", "Mong"}
 # Shares of the rendered pages
-MIRRORED_SHARE, UNKNOWN_SHARE, MIXED_SHARE, HANDWRITTEN_SHARE = 0.05, 0.04, 0.12, 0.3
+MIRRORED_SHARE = 0.05
+UNKNOWN_SHARE = 0.04
+MIXED_SHARE = 0.12
+HANDWRITTEN_SHARE = 0.3
+PICTURE_KINDS = {"leaf or plate": 3, "photograph": 1, "sign": 1, "close-up": 1}  # their weights
 WIDTH = 720  # of a page of real lines
 PARTS = 3  # of each real page, that are tried beside the whole
 
@@ -95,16 +99,20 @@ def han_pages(fonts: FontSet, count: int, rng: Random) -> Iterator[TrialPage]:
 def pictures_and_signs(
     fonts: FontSet, photographs: Sequence[np.ndarray], count: int, rng: Random
 ) -> Iterator[TrialPage]:
-    """Yield blank leaves, plates and photographs. Half of the photographs have a sign."""
+    """Yield blank leaves, plates, photographs with and without a sign, and close-ups of signs."""
     level_scripts = [script for script in fonts.scripts if script != "Mong"]
     for _ in range(count):
         side = between(rng, 250, 800)
         shape = (int(side), int(side * between(rng, 0.65, 1.4)))
-        if rng.random() < 0.6:
-            yield TrialPage.of(render(fonts, PageSpec((), shape, between(rng, 10, 30)), rng))
+        kind = rng.choices([*PICTURE_KINDS], [*PICTURE_KINDS.values()])[0]
+        if kind == "leaf or plate":
+            page = render(fonts, PageSpec((), shape, between(rng, 10, 30)), rng)
+        elif kind == "close-up":
+            page = render_close_up(fonts, rng.choice(level_scripts), photographs, rng)
         else:
-            scripts = rng.choices(level_scripts, k=rng.randint(0, 1))
-            yield TrialPage.of(render_scene(fonts, scripts, photographs, shape, rng))
+            scripts = [rng.choice(level_scripts)] if kind == "sign" else []
+            page = render_scene(fonts, scripts, photographs, shape, rng)
+        yield TrialPage.of(page)
 
 
 def real_line_pages(lines: Sequence[RealLine], count: int, rng: Random) -> Iterator[TrialPage]:

@@ -32,6 +32,8 @@ def feed(
     batches: Batches, schedule: Schedule, first_step: int, device: str, teacher: Teacher | None
 ) -> Iterator[list[Tensor]]:
     """Yield the batch of each step from `first_step` on. It is the same in a resumed run."""
+    if first_step > schedule.steps:
+        return
 
     def make(step: int) -> list[Tensor]:
         arrays = batches(Random(f"{schedule.seed} {step}"))

@@ -9,7 +9,7 @@ class Recipe:
     rendered_lines: int = 800_000
     windows_a_step: int = 512  # new ones
     repeats: int = 8  # how often each example is learnt from
-    remembered_gigabytes: float = 26  # of examples that wait to be repeated, in the GPU if any
+    remembered_gigabytes: float = 8  # of examples that wait to be repeated, in the GPU if any
     classifier_steps: int = 34_000
     scout_steps: int = 12_000
     rendered_pages: int = 32_000

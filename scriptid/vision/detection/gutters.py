@@ -12,6 +12,7 @@ from scriptid.vision.spans import quantile
 
 LEAST_GAPS = 3  # between other lines, that can show a gutter
 ROWS = 16  # to a height, in the strip where ink is looked for
+CLEARLY_NEARER = 1.5  # a ratio of two distances
 # These are in heights of a line.
 REACH = 7  # above and below a line, in which the gaps between other lines speak for a gutter
 SLACK = 0.35  # by which the detector may misplace a line's end
@@ -52,10 +53,22 @@ def _crossed_gutters(boxes: Boxes) -> Iterator[tuple[int, float, float]]:
         slack = SLACK * boxes.height[line]
         shares_end = starts[near] - slack < ends[near, None]
         shares_end &= ends[near, None] < ends[near] + slack
-        near = near[shares_end[shares_end.sum(axis=1).argmax()]]
-        if len(near) >= LEAST_GAPS and len(near) > crossings[near].max():
+        # Each counts by the text beside it, so that the gaps in a running head count for little.
+        weights = boxes.width[before[near]] + boxes.width[after[near]]
+        near = near[shares_end[(shares_end @ weights).argmax()]]
+        if len(near) < LEAST_GAPS or len(near) <= crossings[near].max():
+            continue
+        also_crossing = lines[np.isin(gaps, near) & (lines != line)]
+        if not _is_in_paragraph(boxes, line, also_crossing, parted=after[near]):
             start, end = sorted((starts[near].max(), ends[near].min()))
             yield line, start - boxes.left[line], end - boxes.left[line]
+
+
+def _is_in_paragraph(boxes: Boxes, line: int, crossing: np.ndarray, parted: np.ndarray) -> bool:
+    """Say whether a line lies clearly nearer to others that cross a gutter than to the columns."""
+    to_crossing = abs(boxes.middle[crossing] - boxes.middle[line]).min(initial=np.inf)
+    to_parted = abs(boxes.middle[parted] - boxes.middle[line]).min()
+    return bool(to_parted > CLEARLY_NEARER * to_crossing)
 
 
 def blank_stretch(
@@ -66,7 +79,7 @@ def blank_stretch(
     step = height / ROWS
     origin = start - STRIP_MARGIN * height
     columns = round((end - start) / step + 2 * STRIP_MARGIN * ROWS)
-    is_blank = _blank_columns(line.cut(page, origin, step, (ROWS * 3 // 2, columns)))
+    is_blank = _blank_columns(line.cut(page, origin, step, (3 * ROWS, columns)))
     edges = origin + step * np.flatnonzero(np.diff(is_blank, prepend=False, append=False))
 
     least_width = np.clip(0.55 * (end - start), NARROWEST * height, height)
@@ -84,11 +97,17 @@ def blank_stretch(
 
 
 def _blank_columns(strip: np.ndarray) -> np.ndarray:
-    """Say which columns of a strip have no letters. An upright rule may stand in them."""
+    """Say which columns of a line have no letters. An upright rule may stand in them.
+
+    The line fills the middle third of the `strip`.
+    """
     ink = abs(strip - quantile(strip, 0.5)).astype(np.float32)
     is_inked = cv2.dilate(ink, np.ones((1, 3))) > 0.25 * ink.max()
-    is_rule = is_inked.mean(axis=0) > 0.9
+    # A rule runs right through the line, or ends in it at the top or foot of the columns.
+    above, below = np.split(is_inked, 2)
+    through = is_inked[ROWS * 3 // 4 : -ROWS * 3 // 4]
+    is_rule = np.any([rows.mean(axis=0) > 0.9 for rows in (above, through, below)], axis=0)
     is_beside_rule = np.convolve(is_rule, [1, 1, 1], "same") > 0
-    line_itself = strip[ROWS // 4 : -ROWS // 4].astype(int)
+    line_itself = strip[ROWS:-ROWS].astype(int)
     contrasts = abs(np.diff(line_itself, axis=0)).max(axis=0)
     return (contrasts < 0.3 * quantile(contrasts, 0.9)) | is_beside_rule

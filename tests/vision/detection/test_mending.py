@@ -16,7 +16,7 @@ def traced(places):
 
 
 @pytest.mark.parametrize("ruled", [False, True])
-@pytest.mark.parametrize("bridged", [[0], [5], [11], [3, 4, 8]])
+@pytest.mark.parametrize("bridged", [[0], [5], [11], [3, 4, 8], [0, 1], [4, 5, 6]])
 def test_a_line_across_a_narrow_gutter_is_cut(bridged, ruled):
     page, places = columns(2, 12, gutter=11)
     page[:, 465] = 0 if ruled else 255
@@ -25,6 +25,35 @@ def test_a_line_across_a_narrow_gutter_is_cut(bridged, ruled):
     lines += [level(60, 871, places[n][1] - 5) for n in bridged]
     for found, expected in zip(spans(page, lines), spans(page, true), strict=True):
         assert found == pytest.approx(expected, abs=6)
+
+
+@pytest.mark.parametrize("row", [0, 11])
+def test_a_line_is_cut_where_the_rule_in_its_gutter_ends(row):
+    page, places = columns(2, 12, gutter=9)
+    page[places[0][1] - 10 : places[11][1], 463:466] = 0
+    true = traced(places)
+    lines = [line for n, line in enumerate(true) if n % 12 != row]
+    lines.append(level(60, 869, places[row][1] - 5))
+    for found, expected in zip(spans(page, lines), spans(page, true), strict=True):
+        assert found == pytest.approx(expected, abs=6)
+
+
+def test_the_gaps_of_a_running_head_do_not_misplace_the_gutter():
+    page, places = columns(2, 6, gutter=11)
+    short = [level(60, 300, y - 5) for _, y in places[1:5]]
+    head = [level(100, 200, 35), level(400, 403, 35), level(404, 520, 35)]
+    lines = [*head, level(60, 871, 75), *short, *traced([places[5], *places[7:]])]
+    first_row = [span for span in spans(page, lines) if span[0] == 75]
+    assert np.array(first_row) == pytest.approx(np.array([(75, 60, 460), (75, 471, 871)]), abs=6)
+
+
+def test_a_paragraph_above_columns_is_not_cut_at_a_space_over_their_gutter():
+    page, places = columns(2, 12, gutter=11, margin=120)
+    for top in (36, 64):
+        page[top : top + 26, 120:931] = justified(811, 20, top)
+    page[64:90, 520:531] = 255
+    lines = [*traced(places), level(120, 931, 51), level(120, 931, 79)]
+    assert (79, 120, 931) in spans(page, lines)
 
 
 @pytest.mark.parametrize("seed", range(8))

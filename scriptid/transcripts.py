@@ -1,9 +1,9 @@
 """What OCR has read on a page."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
-from scriptid.records import Box, Direction
+from scriptid.records import Box, Direction, Region
 
 TextStatus = Literal["read", "unreadable", "left out"]
 SERVER_ENGINE = "openai"  # a vision-language model, which reads print and handwriting alike
@@ -39,6 +39,34 @@ class TextLine:
     confidence: float | None  # what the quality gate judges; None if the engine gives none
     engine: str
     words: tuple[TextWord, ...]  # in logical order; none if the engine gives no boxes
+
+    @classmethod
+    def of(
+        cls,
+        line: Region,
+        *,
+        text: str,
+        language: str | None,
+        engine: str,
+        confidence: float | None = None,
+        words: tuple[TextWord, ...] = (),
+    ) -> Self:
+        """Return the text of a line region, with that region's place and script."""
+        return cls(
+            order=line.order,
+            x=line.x,
+            y=line.y,
+            width=line.width,
+            height=line.height,
+            angle=line.angle,
+            direction=line.direction,
+            script=line.script,
+            language=language,
+            text=text,
+            confidence=confidence,
+            engine=engine,
+            words=words,
+        )
 
     @property
     def box(self) -> Box:

@@ -15,7 +15,7 @@ from PIL import Image
 
 from scriptid.errors import UnreadablePage
 from scriptid.index import shards, transcripts
-from scriptid.recognition.reading.crops import Word
+from scriptid.recognition.crops.crop import Word
 from scriptid.storage.store import open_store
 from tests.here import export, files_in, ocr
 from tests.plugins import added_module

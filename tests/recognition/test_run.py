@@ -190,7 +190,7 @@ def test_a_doubtful_stray_line_chooses_no_model():
 
 
 PARROT = """
-    from scriptid.recognition.reading.crops import Word
+    from scriptid.recognition.crops.crop import Word
 
     class Parrot:
         def lacks(self, route):

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from numpy import ndarray
 
-from scriptid.recognition.reading.crops import Crop, Word
+from scriptid.recognition.crops.crop import Crop, Word
 from scriptid.recognition.routes import Route
 from scriptid.registry import Registry
 

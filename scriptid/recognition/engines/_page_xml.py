@@ -9,7 +9,7 @@ from defusedxml.ElementTree import fromstring
 
 from scriptid.exports.content import Node, PageContent, merge_nodes
 from scriptid.exports.formats import page as page_format
-from scriptid.recognition.reading.crops import Crop, Word
+from scriptid.recognition.crops.crop import Crop, Word
 from scriptid.records import Page
 
 

@@ -14,8 +14,8 @@ from PIL import Image
 
 from scriptid.errors import UnreadablePage
 from scriptid.execution.companion import users_environment
+from scriptid.recognition.crops.crop import Crop, Word
 from scriptid.recognition.engines import _page_xml
-from scriptid.recognition.reading.crops import Crop, Word
 from scriptid.recognition.routes import PLACEHOLDER, Route
 from scriptid.storage.scratch import scratch_folder
 

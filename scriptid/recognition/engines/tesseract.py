@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scriptid.errors import UnreadablePage
-from scriptid.recognition.reading.confidence import mean_word_confidence
-from scriptid.recognition.reading.crops import Crop, Word, fit_of
-from scriptid.recognition.reading.misreadings import mended
-from scriptid.recognition.reading.word_spans import fitted, has_right_to_left_letters
+from scriptid.recognition.crops.confidence import mean_word_confidence
+from scriptid.recognition.crops.crop import Crop, Word, fit_of
+from scriptid.recognition.crops.misreadings import mended
+from scriptid.recognition.crops.word_spans import fitted, has_right_to_left_letters
 from scriptid.recognition.routes import Route
 
 PACKAGE = "tesseract-ocr"

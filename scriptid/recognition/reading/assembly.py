@@ -3,13 +3,13 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from scriptid.recognition.reading.confidence import confidence_of, mean_word_confidence
-from scriptid.recognition.reading.crops import Crop, Word, text_of
+from scriptid.recognition.crops.confidence import confidence_of, mean_word_confidence
+from scriptid.recognition.crops.crop import Crop, Word, text_of
 from scriptid.records import Region
 from scriptid.transcripts import TextLine, TextWord
 
@@ -46,15 +46,8 @@ def text_line(line: Region, runs: Sequence[ReadRun], page_size: Sequence[int]) -
     [((script, language, engine), _)] = letters.most_common(1)
     has_boxes = all(word.span for word in words)
     boxed = (_boxed(word, run, page_size) for run in runs for word in run.words)
-    return TextLine(
-        order=line.order,
-        x=line.x,
-        y=line.y,
-        width=line.width,
-        height=line.height,
-        angle=line.angle,
-        direction=line.direction,
-        script=script,
+    return TextLine.of(
+        replace(line, script=script),
         language=language,
         text=unicodedata.normalize("NFC", _joined_text(runs)),
         confidence=confidence_of(words),

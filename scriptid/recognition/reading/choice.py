@@ -7,8 +7,8 @@ model fits those lines best wins.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scriptid.recognition.crops.crop import Crop, Word, fit_of, text_of
 from scriptid.recognition.reading import language_id, languages
-from scriptid.recognition.reading.crops import Crop, Word, fit_of, text_of
 from scriptid.recognition.reading.recogniser import Recogniser
 from scriptid.recognition.routes import Route
 

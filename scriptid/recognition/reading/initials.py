@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from scriptid.recognition.reading.strips import HEIGHT, Strip
+from scriptid.recognition.crops.strips import HEIGHT, Strip
 from scriptid.vision.lines import Line
 
 WITH_CAPITALS = {"Latn", "Latf", "Cyrl", "Grek", "Armn", "Copt"}

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from scriptid.recognition.reading.crops import Word, text_of
+from scriptid.recognition.crops.crop import Word, text_of
 
 LONG_S = "\u017f"
 # Inside words, every language has more s than f. The long s took the place of nearly all of them.

@@ -6,16 +6,16 @@ from itertools import groupby
 
 import numpy as np
 
+from scriptid.recognition.crops.crop import Crop
+from scriptid.recognition.crops.strips import Strip, cut_strips
 from scriptid.recognition.passages import Kind, credible_scripts, kind_of, with_credible_script
 from scriptid.recognition.reading import initials
 from scriptid.recognition.reading.assembly import ReadRun, text_line
 from scriptid.recognition.reading.choice import Chooser
-from scriptid.recognition.reading.crops import Crop
 from scriptid.recognition.reading.lines import PageLine
 from scriptid.recognition.reading.recogniser import Recogniser
 from scriptid.recognition.reading.rereading import Rereader
 from scriptid.recognition.reading.runs import logical_order, runs_of
-from scriptid.recognition.reading.strips import Strip, cut_strips
 from scriptid.recognition.routes import RouteTable
 from scriptid.records import Page, Region
 from scriptid.scripts import NO_SCRIPT, is_right_to_left

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from scriptid.execution import allow
+from scriptid.recognition.crops.crop import Crop, Word
 from scriptid.recognition.engines import ENGINES
-from scriptid.recognition.reading.crops import Crop, Word
 from scriptid.recognition.routes import Route
 
 GRACE = 30.0  # seconds past a route's timeout, so that an engine that minds it can name the cause

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from scriptid.recognition.crops.confidence import confidence_of
+from scriptid.recognition.crops.crop import Crop, Word, text_of
+from scriptid.recognition.crops.word_spans import fitted
 from scriptid.recognition.reading import long_s
 from scriptid.recognition.reading.assembly import ReadRun
 from scriptid.recognition.reading.choice import Choice
-from scriptid.recognition.reading.confidence import confidence_of
-from scriptid.recognition.reading.crops import Crop, Word, text_of
 from scriptid.recognition.reading.languages import language_route
 from scriptid.recognition.reading.recogniser import Recogniser
 from scriptid.recognition.reading.stretches import best_of, doubtful_stretches
-from scriptid.recognition.reading.word_spans import fitted
 from scriptid.recognition.routes import Route, RouteTable
 from scriptid.scripts import NO_SCRIPT
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 from typing import TypeVar
 
-from scriptid.recognition.reading.crops import Crop
-from scriptid.recognition.reading.strips import Strip
+from scriptid.recognition.crops.crop import Crop
+from scriptid.recognition.crops.strips import Strip
 from scriptid.records import Region
 
 T = TypeVar("T")

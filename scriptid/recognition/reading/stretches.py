@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from scriptid.recognition.reading.crops import Crop, Word, fit_of
+from scriptid.recognition.crops.crop import Crop, Word, fit_of
 from scriptid.scripts import is_right_to_left
 
 SLACK = 6  # columns by which the spans of neighbouring words may overlap

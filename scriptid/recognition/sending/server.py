@@ -62,7 +62,11 @@ def read(
         in_script = " ".join(text for line, text in pairs if line.script == script)
         candidates = known.get(script) or languages.languages_of(script)
         language_of[script] = language_id.likeliest(in_script, candidates)
-    return [_text_line(line, text, language_of[line.script], route) for line, text in pairs], None
+    text_lines = [
+        TextLine.of(line, text=text, language=language_of[line.script], engine=route.engine)
+        for line, text in pairs
+    ]
+    return text_lines, None
 
 
 def _tokens_for(lines: Sequence[Region]) -> int:
@@ -115,21 +119,3 @@ def _jpeg(picture: np.ndarray, page: Page) -> bytes:
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     upright = np.ascontiguousarray(np.rot90(picture, (page.rotation or 0) // 90))
     return cv2.imencode(".jpg", upright, (cv2.IMWRITE_JPEG_QUALITY, 90))[1].tobytes()
-
-
-def _text_line(line: Region, text: str, language: str | None, route: Route) -> TextLine:
-    return TextLine(
-        order=line.order,
-        x=line.x,
-        y=line.y,
-        width=line.width,
-        height=line.height,
-        angle=line.angle,
-        direction=line.direction,
-        script=line.script,
-        language=language,
-        text=text,
-        confidence=None,
-        engine=route.engine,
-        words=(),
-    )

@@ -8,7 +8,7 @@ two letters, it is the other way round. So a reading has the higher of the two m
 
 from collections.abc import Sequence
 
-from scriptid.recognition.reading.crops import Word, fit_of
+from scriptid.recognition.crops.crop import Word, fit_of
 
 # The values of `Word.fit` that stand for a confidence of 0 and of 1
 FIT_OF_JUNK = 0.93

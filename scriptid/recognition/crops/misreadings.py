@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scriptid.recognition.reading.crops import Word, text_of
+from scriptid.recognition.crops.crop import Word, text_of
 
 ARABIC_COMMA = "\N{ARABIC COMMA}"
 _ARABIC = "\u0620-\u06d3"

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from scriptid.recognition.reading.strips import SIDE_MARGIN, Edges, Strip
+from scriptid.recognition.crops.strips import SIDE_MARGIN, Edges, Strip
 from scriptid.records import Points, Region
 
 POINT_SPACING = 200  # columns of a strip, between the points of a crop's baseline

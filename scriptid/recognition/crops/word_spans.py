@@ -10,7 +10,7 @@ from unicodedata import bidirectional
 
 import numpy as np
 
-from scriptid.recognition.reading.crops import Crop, Word
+from scriptid.recognition.crops.crop import Crop, Word
 
 # A parting is where one word ends and the next starts: a gap in the ink, or one column if the words
 # touch. Its score is its width, up to that of a space, less two penalties. Lengths are in columns

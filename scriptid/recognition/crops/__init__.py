@@ -1,0 +1,1 @@
+"""What passes between a page and an engine: images of lines, and the words read in them."""

@@ -21,7 +21,7 @@ LETTER_WEIGHT = 0.3
 
 
 class Classifier(Network):
-    def __init__(self, fine: int = 64, coarse: int = 160, width: int = 384) -> None:
+    def __init__(self, fine: int = 64, coarse: int = 128, width: int = 320) -> None:
         """The arguments count the channels at a quarter and an eighth of the size, and by frame."""
         super().__init__()
         self.letters = nn.Sequential(

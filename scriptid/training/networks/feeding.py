@@ -1,7 +1,7 @@
 """Feed a network with batches that are part new and part seen before.
 
-A GPU learns from examples several times as fast as all of a machine's cores can make them. So each
-step makes a few new ones, and fills its batch with those of earlier steps.
+Examples take time to make, and a GPU learns from them several times as fast as all of a machine's
+cores can make them. So each step makes some new ones, and fills its batch with earlier ones.
 """
 
 import os

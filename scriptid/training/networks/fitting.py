@@ -11,12 +11,12 @@ import torch
 from torch import Tensor
 
 from scriptid.training.networks.feeding import Batches, Schedule, feed
-from scriptid.training.networks.layers import Network
+from scriptid.training.networks.layers import Network, has_half_precision
 from scriptid.training.networks.muon import Muon
 
 CHECKPOINT = "checkpoint.pt"
 CURVE = "curve.jsonl"  # the mean loss and the time from one checkpoint to the next
-CHECKPOINT_SECONDS = 20
+CHECKPOINT_SECONDS = 60
 WARM_UP_STEPS = 300
 DECAY_SHARE = 0.6  # of the steps, at the end. The rate is flat before that
 RATE = 0.003
@@ -77,9 +77,8 @@ def fit(
 
 
 def _outputs(network: Network, pixels: Tensor) -> dict[str, Tensor]:
-    # Half precision is twice as fast where the processor has it, and far slower where not.
-    is_half = pixels.is_cuda or torch.cpu._is_avx512_bf16_supported()
-    with torch.autocast(pixels.device.type, torch.bfloat16, enabled=is_half):
+    device = pixels.device
+    with torch.autocast(device.type, torch.bfloat16, enabled=has_half_precision(device)):
         return network(pixels.contiguous(memory_format=torch.channels_last))
 
 

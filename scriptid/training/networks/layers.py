@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+import torch
 from torch import Tensor, nn
 
 Pair = int | tuple[int, int]
@@ -18,6 +19,11 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def loss(self, outputs: dict[str, Tensor], labels: list[Tensor]) -> Tensor: ...
+
+
+def has_half_precision(device: torch.device) -> bool:
+    """bfloat16 is twice as fast where the processor has it, and far slower where not."""
+    return device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
 
 def convolution(

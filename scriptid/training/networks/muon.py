@@ -1,11 +1,13 @@
 """The Muon optimiser, which steps along the orthogonal part of each kernel's momentum.
 
-PyTorch's own takes no convolution kernels, and works in bfloat16. On a processor without that, one
+PyTorch's own takes no convolution kernels, and always uses bfloat16. On a processor without that, one
 of its steps took 2.3 s.
 """
 
 import torch
 from torch import Tensor
+
+from scriptid.training.networks.layers import has_half_precision
 
 MOMENTUM = 0.95
 # Each round of the Newton-Schulz iteration takes a singular value s to a*s + b*s**3 + c*s**5. The
@@ -33,8 +35,10 @@ class Muon(torch.optim.Optimizer):
 def _orthogonal(matrix: Tensor) -> Tensor:
     """Return the matrix with its singular values brought to 1."""
     matrix = matrix / (matrix.norm() + 1e-12)
+    if has_half_precision(matrix.device):
+        matrix = matrix.bfloat16()
     for a, b, c in ROUNDS:
         square = matrix @ matrix.T
         odd_powers = torch.addmm(square, square, square, beta=b, alpha=c)
         matrix = torch.addmm(matrix, odd_powers, matrix, beta=a)
-    return matrix
+    return matrix.float()

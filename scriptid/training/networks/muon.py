@@ -1,7 +1,7 @@
 """The Muon optimiser, which steps along the orthogonal part of each kernel's momentum.
 
-PyTorch's own takes no convolution kernels, and always uses bfloat16. On a processor without that, one
-of its steps took 2.3 s.
+PyTorch's own takes no convolution kernels, and always uses bfloat16. On a processor without that,
+one of its steps took 2.3 s.
 """
 
 import torch

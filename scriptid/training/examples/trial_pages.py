@@ -43,7 +43,7 @@ class TrialPage:
             lengths[placed.line.script] += np.hypot(*(placed.centerline[-1] - placed.centerline[0]))
         if not lengths:
             return cls(page.pixels, NO_TEXT)
-        lengths[NO_SCRIPT] = 0  # figures are the main script only where there is no other
+        lengths[NO_SCRIPT] = 0  # digits are the main script only where there is no other
         main = max(lengths, key=lambda script: lengths[script])
         outlines = [(outline(placed, 1.3), placed.line.script) for placed in page.lines]
         return cls(page.pixels, main, handwritten, outlines)

@@ -1,4 +1,7 @@
-"""Label a page, its lines and their words from its scores, each with a probability."""
+"""Label a page, its lines and their words from its scores, each with a probability.
+
+A frame is a stretch of a line about one letter wide, for which the classifier gives one answer.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +24,7 @@ SHARE_ERROR = 0.015  # of a script's share of the page. It makes a near tie for 
 # A word may be in a script that is not listed for its page, if it leads by these log-odds in all,
 # and its frames have this mean log-probability.
 LONE_WORD_LEAD, LONE_WORD_FIT = 14.0, -0.4
-# A line that is mostly figures has a script only if so many frames are so surely letters.
+# A line that is mostly digits has a script only if so many frames are so surely letters.
 WORD_FRAMES, SURE_LETTER = 3, 0.8
 CLEAREST = 6.0  # log-odds past which a lead says no more
 AMPLE_FRAMES = 200  # past which more text says no more
@@ -59,7 +62,11 @@ class Decoder:
         self.lines = self._label_spans(scores.lines, np.arange(len(self.path)), line_scripts)
 
     def page(self) -> tuple[Label, tuple[Share, ...]]:
-        """Return the main script's label, and each script's share of the lines' length."""
+        """Return the main script's label, and each script's share of the lines' length.
+
+        A page with nothing but digits is `NO_SCRIPT`. A near tie for the main script lowers the
+        confidence.
+        """
         lengths = self._lengths_by_code()
         if not lengths:
             return max(self.lines, key=lambda label: label.confidence), (Share(NO_SCRIPT, 1.0),)
@@ -104,7 +111,7 @@ class Decoder:
         return codes[line] if codes else self._scores.scripts[script]
 
     def _lengths_by_code(self) -> dict[str, float]:
-        """Return how much text each code has. Lines of figures are left out."""
+        """Return how much text each code has. Lines of digits are left out."""
         table = self._by_script(self._scores.lines, self.path, self._scores.lengths)
         lengths = defaultdict[str, float](float)
         for script in self._script_labels:

@@ -56,7 +56,7 @@ class FoundLines:
     def text(self) -> list[LinePrediction]:
         """Return the lines that are text, or the one most like it if none is."""
         is_text = self._text >= min(0.5, self._text.max())
-        # Columns of figures, and the edge of the facing page, give unclear lines across the others.
+        # Columns of digits, and the edge of the facing page, give unclear lines across the others.
         # With their angles doubled, lines at right angles to each other point opposite ways.
         ways = np.exp(2j * np.radians([each.line.angle for each in self._predictions]))
         usual_way = ways @ (is_text * self._lengths * self._clarity**4)

@@ -1,4 +1,8 @@
-"""Decide which scripts are really on a page, so that a few stray frames add none."""
+"""Decide which scripts are really on a page, so that a few stray frames add none.
+
+A frame is a stretch of a line about one letter wide, for which the classifier gives one answer.
+`PageScores` explains the arrays that are used here.
+"""
 
 import numpy as np
 

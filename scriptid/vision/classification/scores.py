@@ -17,7 +17,12 @@ HAN_SHARE = 0.15  # of a frame's probability of Han, which counts for each of th
 
 
 class PageScores:
-    """Each array has a row for each frame of each line, and any columns are for `scripts`."""
+    """Each array has a row for each frame of each line, and any columns are for `scripts`.
+
+    `logs` holds the log-probabilities, in which a Han character also speaks a little for Japanese
+    and Korean. In `strict_logs` it does not. `lettered` is the probability that a frame shows
+    letters at all, and `lines` says which frames belong to each line.
+    """
 
     def __init__(
         self, predictions: Sequence[LinePrediction], classes: tuple[str, ...], expect: Sequence[str]
@@ -29,14 +34,13 @@ class PageScores:
         # Its columns alone are for `classes`.
         self.probabilities = np.concatenate([each.probabilities for each in predictions])
 
-        # The probability that a frame shows letters, and not digits or paper
         unlettered = self.of_class(NO_SCRIPT) + self.of_class(NO_TEXT)
         self.lettered = np.maximum(1 - unlettered, 0) + 1e-5
         self.scripts, by_script = self._candidates()
         by_script /= self.lettered[:, None]
         favoured = {*map(family_of, self.expected)}
         self.prior = EXPECTED * np.array([script in favoured for script in self.scripts], "f4")
-        self.strict_logs = self._logs(by_script)  # in which Han speaks only for Chinese
+        self.strict_logs = self._logs(by_script)
         for script in PARTLY_HAN:
             if script in self.scripts and "Hani" in self.scripts:
                 han = by_script[:, self.scripts.index("Hani")]

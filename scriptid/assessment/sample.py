@@ -68,7 +68,8 @@ def draw(store: Store, size: int, seed: int | None = None) -> None:
     def attempt() -> None:
         data, tag = store.read_tagged(FILE)
         with sql.connect(store) as database:
-            database.from_arrow(_parse(store, data)).create("frame")
+            database.register("stored", _parse(store, data))
+            database.execute("CREATE TEMP TABLE frame AS FROM stored")
             _create_pages_table(database, store)
             _add_cohort(database, size)
             _mark_drawn(database, size, seed)

@@ -106,7 +106,6 @@ class SummaryTable:
         return versions
 
     def _read(self, shards: list[int]) -> pa.Table:
-        with sql.connect(self._store) as database:
-            # The joined names of a large archive may pass the 2 GB that an ordinary column holds.
-            database.execute("SET arrow_large_buffer_size = true")
+        # The joined names of a large archive may pass the 2 GB that an ordinary column holds.
+        with sql.connect(self._store, arrow_large_buffer_size=True) as database:
             return database.sql(self._query(self._store, shards)).to_arrow_table()

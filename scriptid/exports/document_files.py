@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -134,7 +133,7 @@ def _rows_by_document(pages: pa.Table) -> dict[str, pa.Array]:
 
 def _summaries(pages: pa.Table, store: Store) -> dict[str, Row]:
     """Return each document's row of `documents`, with the `evidence` for each of its scripts."""
-    with duckdb.connect(config=sql.SETTINGS) as database:
+    with sql.connect(store) as database:
         database.register("loaded", without_content(pages))
         rows = database.sql(f"FROM {documents('loaded')}").to_arrow_table().to_pylist()
         evidence = Evidence(database, "loaded", log.load(store))

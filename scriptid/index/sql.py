@@ -7,51 +7,37 @@ import glob
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from scriptid.errors import ScriptidError
-from scriptid.index import old_formats
-from scriptid.index.readers.disk import ShardFiles
+from scriptid.index import databases, old_formats
 from scriptid.index.shards import SCHEMAS, STATE, shards_in
 from scriptid.patterns import matches
-from scriptid.storage.scratch import scratch_folder
 from scriptid.storage.store import S3Store, Store
 
 Database = duckdb.DuckDBPyConnection
 FEW_DOCUMENTS = 100  # up to this many names are written into a query, and more go in a table
 BATCH_ROWS = 10_000  # in each batch of a streamed result
-# DuckDB must download nothing, and must not cache files that commits replace.
-SETTINGS: dict[str, Any] = dict.fromkeys(
-    ("autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"),
-    False,
-)
 
 
 @contextmanager
 def connect(store: Store, **settings: str | int) -> Iterator[Database]:
     """Open a database that can read the index's tables, and spills to a temporary folder.
 
-    `settings` are DuckDB's. With a `memory_limit`, the database's own tables lie in a file in that
-    folder, which compresses them.
+    Without DuckDB `settings` of its own it is used again later, so make only TEMP tables in it.
+    With a `memory_limit`, its own tables lie in a file in that folder, which compresses them.
     """
-    with (
-        scratch_folder() as folder,
-        duckdb.connect(
-            folder / "scratch.db" if "memory_limit" in settings else ":memory:",
-            config={**SETTINGS, "temp_directory": str(folder / "spilled"), **settings},
-        ) as database,
-    ):
+    opened = databases.private(store, settings) if settings else databases.borrowed(store)
+    with opened as instance, instance.database.cursor() as database:
         database.execute("SET enable_progress_bar = false")
-        files = ShardFiles(store)
-        _register_tables(database, store, files)
+        _register_tables(database, store)
         try:
             yield database
         except duckdb.Error as error:
-            if files.failure:
-                raise ScriptidError(f"Cannot read the index: {files.failure}") from error
+            if failure := instance.files.failure:
+                raise ScriptidError(f"Cannot read the index: {failure}") from error
             if not isinstance(error, duckdb.IOException | duckdb.InvalidInputException):
                 raise
             raise ScriptidError(
@@ -64,7 +50,7 @@ def connect(store: Store, **settings: str | int) -> Iterator[Database]:
             raise
 
 
-def _register_tables(database: Database, store: Store, files: ShardFiles) -> None:
+def _register_tables(database: Database, store: Store) -> None:
     """Give DuckDB the readers that the SQL of `sharded` refers to.
 
     Arrow's datasets are slow to import, so only an index on S3 or in an older format loads them.
@@ -74,8 +60,6 @@ def _register_tables(database: Database, store: Store, files: ShardFiles) -> Non
 
         for name, schema in SCHEMAS.items():
             database.register(f"index_{name}", ShardDataset(store, name, schema))
-    else:
-        database.register_filesystem(files)
     if shards_in(store, old_formats.FOLDER):
         from scriptid.index.readers.old import ConvertedDataset
 
@@ -103,20 +87,24 @@ def sharded(store: Store, name: str, shards: Iterable[int] | None = None) -> str
         return (
             f"(FROM index_{name} WHERE shard IN ({chosen}))" if chosen else f"(FROM index_{name})"
         )
-    options = f"hive_partitioning = false, schema = {_schema_sql(name)}"
+    options = f"hive_partitioning = false, schema = {_schemas_sql()[name]}"
     files = f"read_parquet('index://{name}/{chosen}*', {options})"
     return f"(SELECT *, parse_filename(filename, true)::INTEGER AS shard FROM {files})"
 
 
 @cache
-def _schema_sql(name: str) -> str:
-    """Return a table's `schema` for `read_parquet`, by which a missing column reads as null."""
-    with duckdb.connect(config=SETTINGS) as database:
-        empty = database.from_arrow(pa.Table.from_batches([], SCHEMAS[name]))
-        columns = [
-            f"'{column}': {{name: '{column}', type: '{kind}', default_value: NULL}}"
-            for column, kind in zip(empty.columns, empty.types, strict=True)
-        ]
+def _schemas_sql() -> dict[str, str]:
+    """Return each table's `schema` for `read_parquet`, by which a missing column reads as null."""
+    with duckdb.connect(config=databases.SETTINGS) as database:
+        return {name: _schema_sql(database, schema) for name, schema in SCHEMAS.items()}
+
+
+def _schema_sql(database: Database, schema: pa.Schema) -> str:
+    empty = database.from_arrow(pa.Table.from_batches([], schema))
+    columns = [
+        f"'{column}': {{name: '{column}', type: '{kind}', default_value: NULL}}"
+        for column, kind in zip(empty.columns, empty.types, strict=True)
+    ]
     return f"MAP {{{', '.join(columns)}}}"
 
 

@@ -110,7 +110,10 @@ class Pool(ABC):
     def submit_until_done(
         self, call: partial[R], on_result: Callable[[R], None], deaths: int = 0
     ) -> None:
-        """Submit a call ahead of those that wait, and again whenever its worker dies."""
+        """Submit a call ahead of those that wait, and again if its worker dies.
+
+        `deaths` counts the workers that have died of it so far. At `MOST_DEATHS` the run stops.
+        """
 
         def on_death(death: Death) -> None:
             if deaths + 1 >= MOST_DEATHS:

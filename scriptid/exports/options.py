@@ -76,7 +76,7 @@ class Exported(FolderSummary):
     """The summary of an export. Its `pages_failed` are those that had failed in the index."""
 
     files: int = 0  # written by this run
-    pages_without_text: int = 0  # not yet read by `ocr`, where the format is one for text
+    pages_without_text: int = 0  # unread or unreadable, where the format is one for text
     scans_unread: int = 0  # needed from the archive, which could not give them
     first_unread: list[Failure] = field(default_factory=list)
 

@@ -26,7 +26,7 @@ def run_export(options: ExportOptions) -> Exported:
     """Run the three steps without Prefect. The flow calls the same ones as its tasks."""
     with open_run("export", options) as run:
         plan = plan_export(run, options)
-        results = map_shards(run, export_shard, plan.parts, stage="Exporting")
+        results = map_shards(run, export_part, plan.parts, stage="Exporting")
         return finish(run, plan, results)
 
 
@@ -49,10 +49,14 @@ def plan_export(run: Run, options: ExportOptions) -> Plan:
         return make_plan(target)
 
 
-def export_shard(run: Run, part: ExportPart) -> PartResult:
-    """Bring one part's files up to date, and report its progress and failures to the run."""
+def export_part(run: Run, part: ExportPart) -> PartResult:
+    """Bring one part's files up to date, and report its progress and failures to the run.
+
+    A part is a group of whole documents, whose pages may lie in several of the index's shards.
+    """
     result = update_part(run, part, on_pages=run.report)
-    run.report(0, [Failure(page.source, page.page, cause) for page, cause in result.failures])
+    failures = [Failure(page.source, page.page, cause) for page, cause in result.failures]
+    run.report(done=0, failures=failures)  # these pages have been counted as done already
     return result
 
 

@@ -1,4 +1,9 @@
-"""What a worker does for an export: it makes the files of some pages or documents."""
+"""What a worker does for an export: it makes the files of some pages or documents.
+
+OUT is the output folder. Its ledger lists the files that scriptid has written there, with their
+hashes, and is kept in numbered parts. `ledger_part` is the one in which a job enters its files.
+`put_in_place` enters and writes them, and leaves alone any file that somebody else wrote or edited.
+"""
 
 import errno
 import gc
@@ -82,7 +87,7 @@ class DocumentJob:
 
 
 def write_pages(
-    target: Target, part: int, archive: Archive, jobs: Sequence[PagesJob]
+    target: Target, ledger_part: int, archive: Archive, jobs: Sequence[PagesJob]
 ) -> Generator[Written | Exception, None, None]:
     """Write each job's files into OUT, and yield its outcome, or the error of a scan it needed."""
     writers = {output.name: output.writer for output in target.outputs(PageFormat)}
@@ -96,7 +101,7 @@ def write_pages(
         except PAGE_ERRORS as error:  # only where images are needed, and a job then has one page
             yield error
         else:
-            yield put_in_place(target.folder, part, files, job.replaceable)
+            yield put_in_place(target.folder, ledger_part, files, job.replaceable)
 
 
 def _page_files(
@@ -162,7 +167,7 @@ def _image_for(
 
 
 def write_documents(
-    target: Target, part: int, archive: Archive, jobs: Sequence[DocumentJob]
+    target: Target, ledger_part: int, archive: Archive, jobs: Sequence[DocumentJob]
 ) -> Generator[Written, None, None]:
     """Make each job's file in a temporary folder, put it into OUT, and yield the outcome."""
     writers = {output.name: output.writer for output in target.outputs(DocumentFormat)}
@@ -180,7 +185,7 @@ def write_documents(
             draft = scratch / "draft"
             with draft.open("wb") as sink:
                 left_out = writers[job.name].write(content, sink) or ()
-            written = _place_document(target, part, job, draft, left_out)
+            written = _place_document(target, ledger_part, job, draft, left_out)
         yield written
 
 
@@ -192,7 +197,11 @@ def _each_page_with_timeout(pages: pa.Table) -> Iterator[IndexedPage]:
 
 
 def _place_document(
-    target: Target, part: int, job: DocumentJob, draft: Content, left_out: Sequence[FailedPage]
+    target: Target,
+    ledger_part: int,
+    job: DocumentJob,
+    draft: Content,
+    left_out: Sequence[FailedPage],
 ) -> Written:
     """Put a document's new file into OUT, unless it is empty or lacks a page that the old one has.
 
@@ -226,7 +235,7 @@ def _place_document(
         digest=digest_of(draft),
     )
     replaceable = {job.path: job.earlier} if job.earlier else {}
-    written = put_in_place(target.folder, part, [(entry, draft)], replaceable)
+    written = put_in_place(target.folder, ledger_part, [(entry, draft)], replaceable)
     written.failures = [(page, f"it is not in {job.name}: {cause}") for page, cause in failures]
     return written
 

@@ -16,7 +16,7 @@ def export_flow(options: ExportOptions) -> Exported:
     """Write an index in a format that library systems take in."""
     with open_flow_run("export", options) as run:
         plan = plan_export(run, options)
-        results = map_shard_tasks(run, exporting.export_shard, plan.parts, stage="Exporting")
+        results = map_shard_tasks(run, exporting.export_part, plan.parts, stage="Exporting")
         summary = finish(run, plan, results)
     if note := "\n".join(summary.about_files()):
         get_run_logger().warning(note)

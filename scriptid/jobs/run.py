@@ -137,7 +137,10 @@ class Run:
             yield from self.pool.call_each(chain([first], calls))
 
     def report(self, done: int, failures: Sequence[Failure] = ()) -> None:
-        """Count pages as done, and log their `failures`, which are included in that number."""
+        """Add to the pages that are done, and count and log the `failures`.
+
+        A failed page is also done, so it must be counted in `done`, by this call or another.
+        """
         for failure in failures[: FAILURES_KEPT - len(self.tally.failures)]:
             self.log(f"Failed: {failure}")
         self.tally.add(done, len(failures), failures)

@@ -1,4 +1,7 @@
-"""Lists one folder, or looks up one file. A failed listing raises, and never looks empty."""
+"""Lists one folder, or looks up one file. A failed listing raises, and never looks empty.
+
+`rate` is the most requests a second that may be sent to one web server.
+"""
 
 import os
 import stat
@@ -28,7 +31,7 @@ class Entry(NamedTuple):
 
 
 def look_up(url: str, rate: float) -> Entry:
-    """Describe what is at a path or URL, or raise `Missing`. `rate` applies to web servers."""
+    """Describe what is at a path or URL, or raise `Missing`."""
     if is_web(url):
         size, version = web.size_and_version(url, rate)
         return Entry(name_of(url), "file", size, version)
@@ -42,7 +45,8 @@ def look_up(url: str, rate: float) -> Entry:
 def stored_spelling(url: str) -> str:
     """Return a path that a user typed as the storage spells it, or unchanged if it is not found.
 
-    The two may differ in how accents are composed, or in the direction of slashes.
+    The two may differ in how accents are composed, in the direction of slashes, and in how bytes
+    that are not text in this locale are escaped. `spellings` lists those forms.
     """
     if is_web(url) or len(spellings(url)) == 1:
         return url

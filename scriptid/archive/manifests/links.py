@@ -1,4 +1,7 @@
-"""Follows a link in a METS file or a manifest, to the web or to a file beside it and no further."""
+"""Follows a link in a METS file or a manifest, to the web or to a file beside it and no further.
+
+`rate` is the most requests a second that may be sent to one web server.
+"""
 
 import posixpath
 from collections.abc import Iterable, Iterator

@@ -67,7 +67,8 @@ def _read_linked(
 def _blaming_the_server(file: File, error: ScriptidError) -> ScriptidError:
     """Make an error temporary if the file came from the web, and return any other as it is.
 
-    A server in trouble may answer 200, and send a message in place of the manifest.
+    A server in trouble may answer 200, and send a message in place of the manifest. But a file
+    that already had an `error` when it was listed was never fetched, so no server is to blame.
     """
     if is_lasting(error) and is_web(file.path) and not file.error:
         return Unavailable(f"cannot read {file.path}: {error}")

@@ -1,4 +1,7 @@
-"""Fetches a page from a IIIF image service, and asks for no more pixels than are needed."""
+"""Fetches a page from a IIIF image service, and asks for no more pixels than are needed.
+
+`rate` is the most requests a second that may be sent to one web server.
+"""
 
 import json
 import math

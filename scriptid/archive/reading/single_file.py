@@ -1,4 +1,7 @@
-"""Reads one file that the user names, with no index and no cluster."""
+"""Reads one file that the user names, with no index and no cluster.
+
+`rate` is the most requests a second that may be sent to one web server.
+"""
 
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator

@@ -23,13 +23,17 @@ BATCH_ROWS = 10_000  # in each batch of a streamed result
 
 
 @contextmanager
-def connect(store: Store, **settings: str | int) -> Iterator[Database]:
+def connect(store: Store, *, is_private: bool = False, **settings: str | int) -> Iterator[Database]:
     """Open a database that can read the index's tables, and spills to a temporary folder.
 
-    Without DuckDB `settings` of its own it is used again later, so make only TEMP tables in it.
-    With a `memory_limit`, its own tables lie in a file in that folder, which compresses them.
+    Unless it `is_private` or has DuckDB `settings` of its own, it may be used again later, so make
+    only TEMP tables in it. With a `memory_limit`, its own tables lie in a file in that folder.
     """
-    opened = databases.private(store, settings) if settings else databases.borrowed(store)
+    # An idle database for S3 would keep the store's credentials, which the user may have changed.
+    if is_private or settings or isinstance(store, S3Store):
+        opened = databases.private(store, settings)
+    else:
+        opened = databases.borrowed(store)
     with opened as instance, instance.database.cursor() as database:
         database.execute("SET enable_progress_bar = false")
         _register_tables(database, store)

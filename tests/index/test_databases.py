@@ -1,8 +1,11 @@
 """A database that is used again must behave like a new one."""
 
+import gc
 import subprocess
 import sys
+import weakref
 
+import psutil
 import pytest
 
 import scriptid
@@ -39,9 +42,31 @@ def test_a_stream_that_is_left_half_read_does_not_disturb_the_next_query(store):
     create(store)
     rows = 3 * sql.BATCH_ROWS
     store.write(file_name("pages", 0), version(0, "Latn", rows))
-    with scriptid.stream_sql(store.url, "FROM pages") as batches:
+    with scriptid.stream(store.url) as batches:
         batches.read_next_batch()
+    assert [file for file in psutil.Process().open_files() if store.root in file.path] == []
     assert scriptid.query(store.url).num_rows == rows
+
+
+def test_a_user_s_sql_leaves_nothing_for_the_next_query(store):
+    create(store)
+    with scriptid.stream_sql(store.url, "FROM enable_logging()") as batches:
+        batches.read_all()
+    with sql.connect(store) as database:
+        assert database.sql("SELECT current_setting('enable_logging')::BOOL").fetchall() == [
+            (False,)
+        ]
+
+
+def test_nothing_keeps_a_store_on_s3_after_its_query(bucket):
+    store = open_store(f"{bucket}/index")
+    create(store)
+    with sql.connect(store) as database:
+        database.sql(f"FROM {sql.table(store, 'pages')}").fetchall()
+    reference = weakref.ref(store)
+    del store, database
+    gc.collect()
+    assert reference() is None
 
 
 def test_a_database_is_not_lent_again_after_an_error(store):

@@ -77,7 +77,8 @@ def _count_by_script(database: sql.Database, store: Store) -> pa.Table:
 def stream_sql(index: Location, statement: str) -> Iterator[pa.RecordBatchReader]:
     """Give the rows of a DuckDB query on `documents`, `pages`, `regions` and `text`."""
     store = open_index(index)[0]
-    with sql.connect(store) as database:
+    # Even a SELECT can change a whole database, as `FROM enable_logging()` does.
+    with sql.connect(store, is_private=True) as database:
         tables = {name: sql.table(store, name) for name in shards.PUBLIC}
         for name, rows in (tables | {"documents": documents(tables["pages"])}).items():
             database.execute(f"CREATE TEMP VIEW {name} AS FROM {rows}")

@@ -9,6 +9,7 @@ import scriptid
 from scriptid.cli.arguments import FormatOption, Index, Output
 from scriptid.cli.text import say
 from scriptid.errors import UsageError
+from scriptid.scripts import parse_script, script_name
 
 
 def correct(
@@ -75,11 +76,25 @@ def correct(
         say("There is no correction to undo.")
     else:
         message = f"Pages {'restored' if undo else 'corrected'}: {len(done.revisions):,}."
+        if not undo:
+            message += f" Marked as: {_labels_in_words(script, handwritten, rotation)}."
         for reason, count in Counter(done.left_out.values()).items():
             message += f" Left out as {reason}: {count:,}."
         say(message)
     if done.warning:
         say(done.warning)
+
+
+def _labels_in_words(script: str | None, handwritten: bool | None, rotation: int | None) -> str:
+    """Repeat a correction as it was understood, like "Bengali (Beng), handwritten"."""
+    labels = []
+    if script is not None:
+        labels.append(script_name(parse_script(script)))
+    if handwritten is not None:
+        labels.append("handwritten" if handwritten else "printed")
+    if rotation is not None:
+        labels.append(f"turned {rotation} degrees clockwise" if rotation else "upright")
+    return ", ".join(labels)
 
 
 def corrections(

@@ -29,11 +29,14 @@ def export(index: Index, out: Out, as_json: Json = False, **options: Any) -> Non
     else:
         print(done, *map(printable, done.about_files()), sep="\n")
     if done.pages_failed:
-        say(f"{done.pages_failed:,} failed pages are left out. `query --failed` lists them.")
+        say(f"Failed pages left out: {done.pages_failed:,}. `query --failed` lists them.")
     if done.pages_without_text:
-        say(f"{done.pages_without_text:,} pages have no text in the index. `ocr` reads them.")
+        say(
+            f"Pages without text: {done.pages_without_text:,}. `ocr` has not read them, or could "
+            "not: `query --unreadable` lists those that it read too badly."
+        )
     for failure in done.first_unread:
         say(f"Failed: {failure}")
     if done.has_failures:
-        say(f"{done.scans_unread:,} pages are left out, as their scans could not be read.")
+        say(f"Pages left out, as their scans could not be read: {done.scans_unread:,}.")
         raise Exit(SOME_FAILED)

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from scriptid.cli.arguments import Format
-from scriptid.cli.text import is_share, table
+from scriptid.cli.text import is_share, say, table
 from scriptid.errors import UsageError
 from scriptid.exports.output_file import output_file
 
@@ -23,14 +23,23 @@ from scriptid.exports.output_file import output_file
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _REGION = ("document", "page", "order", "x", "y", "width", "height")
 _DOCUMENT = ("document", "item", "pages", "pages_failed")
+_CORRECTION = (
+    *("document", "document_page", "script", "handwritten", "rotation"),
+    *("line", "x", "y", "width", "height", "source_changed", "author", "made"),
+)
+ColumnSets = Sequence[Sequence[str]]
 # A table is for reading at a glance, so it shows the first of these sets of columns that the rows
-# have: for pages, lines of text, regions or documents. The other formats have every column.
+# have: for pages, lines of text, regions, documents, the history of corrections, or those in
+# effect. The other formats have every column.
 TABLE_COLUMNS = (
     ("document", "page", "source", "script", "confidence", "scripts", "error"),
     (*_REGION, "script", "language", "text"),
     (*_REGION, "script", "confidence", "handwritten"),
     (*_DOCUMENT, "script", "confidence", "scripts", "handwritten", "languages"),
+    (*_CORRECTION, "step", "undoes"),
+    _CORRECTION,
 )
+UNREADABLE_COLUMNS = ("document", "page", "source", "script", "handwritten", "text_confidence")
 
 
 def write_rows(
@@ -39,22 +48,27 @@ def write_rows(
     output: str | None,
     index: str,
     *,
-    abridge: bool = True,
+    column_sets: ColumnSets = TABLE_COLUMNS,
 ) -> bool:
     """Write all rows to `output` or else to standard output, and say whether there were any.
 
-    An `output` inside `index` is refused. With `abridge`, the table format shows only the main
-    columns.
+    An `output` inside `index` is refused. The table format shows the first of `column_sets` that
+    the rows have, or else all columns.
     """
     ending = PurePath(output or "").suffix[1:].lower()
     chosen = format or (ending if ending in get_args(Format) else "table")
     if chosen == "parquet" and not output and sys.stdout.isatty():
         raise UsageError("Parquet is not for a terminal. Name a file with --output.")
     with output_file(output, index) if output else nullcontext(sys.stdout.buffer) as sink:
-        return _write(batches, chosen, sink, abridge)
+        has_rows = _write(batches, chosen, sink, column_sets)
+    if output:
+        say(f"Wrote {output}.")
+    return has_rows
 
 
-def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO, abridge: bool) -> bool:
+def _write(
+    batches: pa.RecordBatchReader, format: str, sink: BinaryIO, column_sets: ColumnSets
+) -> bool:
     """Write all rows to an open file, and say whether there were any."""
     non_empty = (batch for batch in batches if len(batch))
     first = next(non_empty, None)
@@ -76,17 +90,12 @@ def _write(batches: pa.RecordBatchReader, format: str, sink: BinaryIO, abridge: 
             cells = (map(_csv_cell, row.values()) for row in rows)
             csv.writer(text, lineterminator="\r\n").writerows(chain([map(_csv_cell, names)], cells))
         elif has_rows:
-            shown = _main_columns(names) if abridge else names
+            shown = next((each for each in column_sets if set(each) <= set(names)), names)
             lines = table(shown, ([_table_cell(row[name]) for name in shown] for row in rows))
             text.writelines(line + "\n" for line in lines)
     finally:
         text.detach()  # otherwise it would close the sink, which may be standard output
     return has_rows
-
-
-def _main_columns(names: Sequence[str]) -> Sequence[str]:
-    """Return the first of `TABLE_COLUMNS` that is among these names, or else all of them."""
-    return next((columns for columns in TABLE_COLUMNS if set(columns) <= set(names)), names)
 
 
 def _json_value(value: Any) -> Any:

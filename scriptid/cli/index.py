@@ -59,6 +59,8 @@ def index(
         say("Stopped. The same command goes on from here.")
         raise
     _report_trouble(summary)
+    if IndexOptions(archive, index, **options).is_partial and not summary.pages_processed:
+        say("No chosen page lacks a result for this --model, --expect and --words.")
     if as_json:
         print(json.dumps(asdict(summary)))
     else:
@@ -108,7 +110,8 @@ def _print_preview(preview: "Preview") -> None:
         f"Pages: {preview.pages:,} found, {preview.pages_to_process:,} to analyse, "
         f"{preview.pages_to_remove:,} to remove"
     )
-    print(f"Time: about {time} (workers: {preview.workers})")
+    about_time = f"about {time}" if time else "under a second"
+    print(f"Time: {about_time} (workers: {preview.workers})")
     if preview.skipped:
         print()
         rows = ((found.files, found.reason, found.example) for found in preview.skipped)

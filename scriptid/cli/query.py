@@ -79,7 +79,7 @@ def query(
     Example:
       scriptid query scans-index/ --script tamil --min-confidence 0.9 --output tamil.csv
     """
-    from scriptid.cli.formats import write_rows
+    from scriptid.cli.formats import TABLE_COLUMNS, UNREADABLE_COLUMNS, write_rows
     from scriptid.index.queries.filters import Filters, has_any
 
     filters: Filters = {
@@ -113,7 +113,10 @@ def query(
             batches = counted.to_reader()
         else:
             batches = stack.enter_context(scriptid.stream(index, level=level, **filters))
-        has_rows = write_rows(batches, format, output, index, abridge=sql is None)
+        column_sets = (UNREADABLE_COLUMNS, *TABLE_COLUMNS) if unreadable else TABLE_COLUMNS
+        has_rows = write_rows(
+            batches, format, output, index, column_sets=() if sql is not None else column_sets
+        )
     if not has_rows:
         hint = " Words are indexed only with `index --words`." if level == "word" else ""
         say(f"Nothing matches.{hint}")

@@ -101,6 +101,11 @@ def throttle(listener: Listener, interval: float) -> Listener:
     return listen
 
 
+def _print_line(status: Status) -> None:
+    if status.total != 0:  # a stage with no pages is not worth a line
+        print(status, file=sys.stderr, flush=True)
+
+
 @contextmanager
 def on_console(is_wanted: bool) -> Iterator[Listener]:
     """Give a listener that draws a bar on standard error, or logs lines where that is a file."""
@@ -108,7 +113,7 @@ def on_console(is_wanted: bool) -> Iterator[Listener]:
     if not is_wanted:
         yield lambda _: None
     elif not console.is_terminal:
-        yield throttle(lambda status: print(status, file=sys.stderr, flush=True), LOG_INTERVAL)
+        yield throttle(_print_line, LOG_INTERVAL)
     else:
         columns = BarColumn(20), TextColumn("{task.description}")
         with Bar(*columns, console=console, transient=True, refresh_per_second=4) as bar:

@@ -64,6 +64,7 @@ class RouteEstimate:
 
     name: str = ""  # of its work list
     engine: str = ""
+    is_vertical: bool = False  # it is only for vertical lines
     scripts: Counter[str] = field(default_factory=Counter)  # pages by the script of their lines
     pages: int = 0  # with text for this route
     seconds: float | None = None  # on one core; None where the engine's speed is not known
@@ -113,6 +114,7 @@ def _add_routed(
         estimate = estimates[route.list_name]
         estimate.name = route.list_name
         estimate.engine = route.engine
+        estimate.is_vertical = bool(route.vertical)
         estimate.scripts[kind["script"]] += pages
         # A page counts once on a route, however many of its kinds of line take that.
         first = next(other for other in kinds if table.find(**other).list_name == estimate.name)

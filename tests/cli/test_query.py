@@ -113,7 +113,8 @@ def test_a_name_stays_text_in_a_spreadsheet_and_a_terminal(cli, library):
 
 
 def test_the_output_s_name_chooses_its_format(cli, library, tmp_path):
-    assert cli("query", library, "--output", tmp_path / "all.parquet") == (0, "", "")
+    file = tmp_path / "all.parquet"
+    assert cli("query", library, "--output", file) == (0, "", f"Wrote {file}.\n")
     assert pq.read_table(tmp_path / "all.parquet").equals(scriptid.query(library))
 
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import scriptid
 from scriptid.index.shards import SHARD_PAGES
 from scriptid.pipeline.planning.sharding import room_in_shards
+from tests.here import working_here
 from tests.runs import by_source, counts, read_table
 from tests.standin import StandIn, page, write_pages
 
@@ -191,3 +192,12 @@ def test_new_pages_fill_the_old_shards_before_they_start_others(sizes, new):
     assert sum(grown.values()) == sum(sizes.values()) + new
     assert max(grown.values(), default=0) <= SHARD_PAGES
     assert len(grown) == max(len(sizes), -(-sum(grown.values()) // SHARD_PAGES))
+
+
+def test_a_rerun_of_some_pages_says_why_it_had_nothing_to_do(run_quickly, cli, archive, index):
+    write_pages(archive / "book", 2)
+    run_quickly(archive, index)
+    arguments = "index", archive, index, "--no-prefect", "--only-document", "book"
+    with working_here():
+        assert "No chosen page lacks a result" in cli(*arguments)[2]
+        assert "No chosen page" not in cli(*arguments, "--words")[2]

@@ -78,6 +78,7 @@ def test_an_unreadable_page_has_no_text_anywhere_and_is_listed(books, cli):
     answers = [(page["text_status"], page["text_confidence"]) for page in pages]
     assert answers == [("unreadable", 0.2), ("read", 0.9), ("read", 0.9)]
     assert cli("query", books.index, "--unreadable", "--count")[1] == "1\n"
+    assert cli("query", books.index, "--unreadable")[1].split()[-1] == "0.20"
     assert scriptid.stats(books.index).pages_unreadable == 1
     scriptid.report(books.index, report := books.folder / "report.html", pictures=False)
     assert "OCR read 1 page too badly" in report.read_text()

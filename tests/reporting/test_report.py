@@ -94,6 +94,7 @@ def test_the_routes_have_the_pages_of_route_s_lists(tmp_path):
     estimates = estimate_routes(open_store(index), RouteTable.load(routes))
     del lists["no-text.jsonl"]
     assert {f"{each.name}.jsonl": each.pages for each in estimates} == lists
+    assert [each.name for each in estimates if each.is_vertical] == ["tesseract-Japanese_vert"]
 
 
 def test_stray_pages_name_no_script_and_a_doubtful_hand_is_no_example(tmp_path):

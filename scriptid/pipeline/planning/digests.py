@@ -47,7 +47,7 @@ def read_digests(run: Run, workspace: Workspace, context: RunContext, pages: str
     total = workspace.count("to_read")
     if not total:
         return
-    run.progress.start("Reading", total)
+    run.progress.start("Checksumming", total)
     unsaved: list[Row] = []
     saved_at = time.monotonic()
     try:

@@ -33,7 +33,8 @@ def test_a_range_spares_blank_and_failed_pages_but_turns_the_blank_ones(cli, ind
     status, _, said = cli("correct", index, "book", "2-5", "bengali", "--handwritten")
     assert (status, said) == (
         0,
-        "Pages corrected: 2. Left out as blank: 1. Left out as failed: 1.\n",
+        "Pages corrected: 2. Marked as: Bengali (Beng), handwritten. "
+        "Left out as blank: 1. Left out as failed: 1.\n",
     )
     assert shown(index) == ["Deva", "Beng", "Zxxx", None, "Beng"]
     assert shown(index, "handwritten") == [False, True, False, None, True]
@@ -50,6 +51,7 @@ def test_undo_takes_back_one_step_and_the_log_keeps_all(cli, index):
     for arguments in ("all Beng", "2 Grek --line 0", "1-2 --printed --author Reviewer"):
         cli("correct", index, "book", *arguments.split())
         tables.append(scriptid.query(index))
+    assert cli("corrections", index)[1].split()[:3] == ["document", "document_page", "script"]
     listed = csv.DictReader(io.StringIO(cli("corrections", index, "--format", "csv")[1]))
     *_, last = (row for row in listed if row["document_page"] == "2")
     assert (last["author"], last["handwritten"], last["made"][-6:]) == (

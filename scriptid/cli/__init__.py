@@ -1,5 +1,7 @@
 """The command line. Each command is a thin call of a public function, imported when it runs."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -92,6 +94,8 @@ def main() -> None:
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # about odd metadata
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale cannot spell
+    # Python would search all modules for cycles at its exit, which takes up to half a second.
+    atexit.register(gc.freeze)
     show_warnings()
     root = cast(TyperGroup, typer.main.get_command(app))
     for command in root.commands.values():  # --verbose may stand before or after the command

@@ -32,6 +32,9 @@ SETTINGS = {
     "distributed.worker.memory.spill": False,
     "distributed.worker.memory.pause": False,
     "distributed.worker.profile.enabled": False,
+    # Dask's own gauges, which nobody sees here, would keep a few percent of a core busy.
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
     # Their web pages take no key.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],

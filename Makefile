@@ -16,8 +16,10 @@ demo: $(VENV)/installed
 
 # One file checks real library files that may not be redistributed, and is for those who have them.
 WITHOUT_REAL_FILES := $(if $(wildcard ../shared/formats),,--ignore tests/archive/test_samples.py)
+# The tests start hundreds of processes. Where Python may not save bytecode, each would compile anew.
 test: lint minio programs axe
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(WITHOUT_REAL_FILES)
+	$(BIN)/python -m compileall -q scriptid tests
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(WITHOUT_REAL_FILES)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

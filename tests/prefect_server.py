@@ -29,6 +29,7 @@ class PrefectServer:
             "PREFECT_HOME": str(self.folder / "prefect"),
             "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(self.folder / "ui"),  # as in the image
             "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+            "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",  # slow, and no flow uses a block
             "DO_NOT_TRACK": "1",
             "PREFECT_TEST_MARK": uuid.uuid4().hex,  # by which its processes are found
             **environment,

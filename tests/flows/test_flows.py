@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from tests.prefect_server import PrefectServer
 from tests.runs import ROOT, Command
 from tests.servers import wait_for
 from tests.standin import write_pages
@@ -13,12 +12,6 @@ from tests.standin import write_pages
 pytestmark = pytest.mark.usefixtures("standin")
 
 SMALL_SHARDS = {"index.shards.SHARD_PAGES": 10}
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with PrefectServer(tmp_path_factory.mktemp("server")) as server:
-        yield server
 
 
 class Seen:

@@ -6,18 +6,15 @@ import pytest
 
 import scriptid
 from scriptid.models import describe, model_files
-from tests.prefect_server import PrefectServer
 from tests.runs import ROOT, by_source, run_here
 
 SCANS = {"Latn": "latin.webp", "Cyrl": "cyrillic.webp"}
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def deployment(server):
     places = dict.fromkeys(("SCRIPTID_ARCHIVE", "SCRIPTID_INDEX", "SCRIPTID_MODEL"), "unset")
-    with PrefectServer(tmp_path_factory.mktemp("server")) as server:
-        server.deployment = server.deploy("new_model.yaml", **places)["try-model"]
-        yield server
+    return server.deploy("new_model.yaml", **places)["try-model"]
 
 
 @pytest.fixture
@@ -33,7 +30,7 @@ def confused(tmp_path):
     return str(folder)
 
 
-def try_model(server, folder, old, new):
+def try_model(server, deployment, folder, old, new):
     """Index eight pages with `old` and check five. Return the state and verdict of trying `new`."""
     archive, index = folder / "scans", folder / "index"
     for script, name in SCANS.items():
@@ -46,7 +43,7 @@ def try_model(server, folder, old, new):
     for row in scriptid.pending_checks(index).to_pylist():
         scriptid.correct(index, row["document"], row["page"], row["document"])
     places = {"archive": str(archive), "index": str(index)}
-    flow_run = server.schedule(server.deployment, model=new, **places)
+    flow_run = server.schedule(deployment, model=new, **places)
     server.start_worker().wait(300)
     [verdict] = server.of_run("artifacts", flow_run)
     return server.state_of(flow_run), verdict
@@ -56,16 +53,16 @@ def models_of(index):
     return {*by_source(index, "model").values(), scriptid.stats(index).settings.model}
 
 
-def test_a_worse_model_is_stopped(server, confused, tmp_path):
-    state, verdict = try_model(server, tmp_path, old="default", new=confused)
+def test_a_worse_model_is_stopped(server, deployment, confused, tmp_path):
+    state, verdict = try_model(server, deployment, tmp_path, old="default", new=confused)
     assert (state["type"], state["name"]) == ("FAILED", "Rejected")
     assert "worse" in state["message"]
     assert {row["outcome"] for row in json.loads(verdict["data"])} == {"broken"}
     assert models_of(tmp_path / "index") == {scriptid.fingerprint_of("default")}
 
 
-def test_a_better_model_is_rolled_out(server, confused, tmp_path):
-    state, verdict = try_model(server, tmp_path, old=confused, new="default")
+def test_a_better_model_is_rolled_out(server, deployment, confused, tmp_path):
+    state, verdict = try_model(server, deployment, tmp_path, old=confused, new="default")
     assert (state["name"], "better" in verdict["description"]) == ("Completed", True)
     assert models_of(tmp_path / "index") == {scriptid.fingerprint_of("default")}
     assert scriptid.count(tmp_path / "index", script="Cyrl")["count"][0].as_py() == 4

@@ -6,17 +6,10 @@ import shutil
 import pytest
 
 import scriptid
-from tests.prefect_server import PrefectServer
 from tests.runs import ROOT
 from tests.servers import free_port, wait_for
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with PrefectServer(tmp_path_factory.mktemp("server")) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,12 @@
 """Every use of Pillow beyond its documented interface.
 
-Pillow's limit on pixels is a global setting that belongs to the host program. These functions pass
-it by without changing it, and `Raster` applies our own.
+Pillow's limit on pixels is a global setting that belongs to the host program, and holds for the
+host's images as before. These functions are exempt from it, and `Raster` applies our own.
 """
 
 import io
 import math
+from contextvars import ContextVar
 from importlib import import_module
 from typing import Any
 
@@ -13,11 +14,27 @@ from PIL import Image
 
 NATIVE_LIBRARY = Image.core.__file__
 
+_is_opening = ContextVar("is_opening", default=False)  # true in a thread that is in `open_image`
+_pillows_size_check = Image._decompression_bomb_check
+
+
+def _check_size_unless_opening(*arguments: Any, **options: Any) -> None:
+    if not _is_opening.get():
+        _pillows_size_check(*arguments, **options)
+
+
+# Since Pillow 13.1, plug-ins call this as they read a header, and no argument turns that off.
+Image._decompression_bomb_check = _check_size_unless_opening
+
 
 def open_image(data: bytes, plugin: str) -> Any:
     """Read a file's header with one plug-in, such as "Png". The pixels load when first used."""
     module = import_module(f"PIL.{plugin}ImagePlugin")
-    return getattr(module, f"{plugin}ImageFile")(io.BytesIO(data))
+    token = _is_opening.set(True)
+    try:
+        return getattr(module, f"{plugin}ImageFile")(io.BytesIO(data))
+    finally:
+        _is_opening.reset(token)
 
 
 def open_tiff(data: bytes) -> Image.Image:

@@ -13,11 +13,15 @@ from tests.archive.builders import assert_shows, corner, page, saved, write
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "JPEG2000", "BMP", "GIF", "PPM"])
-def test_the_hosts_pixel_limit_refuses_no_page(format, monkeypatch):
+@pytest.mark.parametrize("format", "JPEG PNG TIFF JPEG2000 BMP GIF PPM WEBP".split())
+def test_the_hosts_pixel_limit_refuses_its_own_images_and_no_page(format, monkeypatch):
     data = saved(corner().convert("RGB"), format)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-    assert open_page(MemoryBlob(data)).pixels(1).shape == (160, 120)
+    scan = open_page(MemoryBlob(data))
+    assert scan.pixels(1).shape == (160, 120)
+    assert scan.image().size == (120, 160)
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(io.BytesIO(data))
 
 
 def test_reading_changes_nothing_in_pillow(tmp_path):

@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from scriptid.training.synthesis.noise import between, clouds, field
+from scriptid.training.synthesis.noise import between, field, fractal_noise
 from scriptid.vision.detection.maps import CELL, CORE_SHARE, USUAL_HEIGHT, WHITE, Map, whitened
 from scriptid.vision.lines import Line
 
@@ -70,7 +70,7 @@ def example(
 def _faded(light: np.ndarray, contrast: float, rng: Random) -> np.ndarray:
     """Return a crop with pale ink, on paper whose stains are as dark as that."""
     wanted = between(rng, *FADED_CONTRAST)
-    stains = wanted * rng.uniform(0, 0.4) * clouds(rng, light.shape, between(rng, 8, 80))
+    stains = wanted * rng.uniform(0, 0.4) * fractal_noise(rng, light.shape, between(rng, 8, 80))
     return (1 - (1 - light) * wanted / contrast - abs(stains)).astype(np.float32)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scriptid.scripts import NO_TEXT
 from scriptid.training.examples.labels import IGNORE, LETTER_LABELS, LETTERS_A_FRAME, NO_LETTERS
 from scriptid.training.synthesis.ink import LINE_HEIGHT, paste
-from scriptid.training.synthesis.noise import field, grid
+from scriptid.training.synthesis.noise import field, pixel_grid
 from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.inputs import FRAME_WIDTH, FRAMES, INK_HEIGHT, WINDOW_HEIGHT, WINDOW_WIDTH
 
@@ -95,7 +95,7 @@ def _a_few_words(line: SetLine, rng: Random) -> tuple[int, int]:
 
 def _distorted_grid(framing: Framing, length: float, rng: Random) -> tuple[np.ndarray, np.ndarray]:
     """Return where each pixel is taken from: x from the window's start, and y from its middle."""
-    x, y = grid(SHAPE)
+    x, y = pixel_grid(SHAPE)
     y = y - WINDOW_HEIGHT / 2 + rng.gauss(0, framing.shift_spread)
     # Faces and hands differ in how tall their small letters are beside the tall ones.
     y = y + rng.gauss(0, 0.8) * np.sin(y * (2 * pi / INK_HEIGHT)) * (abs(y) < INK_HEIGHT / 2)

@@ -8,7 +8,7 @@ import numpy as np
 from scriptid.training.examples.cutting import SHAPE
 from scriptid.training.examples.surfaces import SMALLEST, Surfaces
 from scriptid.training.synthesis import supports
-from scriptid.training.synthesis.degradation import camera, paper, press
+from scriptid.training.synthesis.degradation import camera, press
 from scriptid.training.synthesis.noise import between, field
 from scriptid.training.synthesis.photographs import any_view
 from scriptid.training.synthesis.pictures import picture
@@ -43,8 +43,8 @@ def nontext(surfaces: Surfaces, text: np.ndarray, rng: Random) -> np.ndarray:
         support = rng.choice((supports.palm_leaf, supports.papyrus))
         light = support(np.zeros(SHAPE, np.float32), rng, INK_HEIGHT)
     else:
-        light = paper(_ink_of(kind, text, rng), rng, INK_HEIGHT, None)
-    return camera(light, rng, INK_HEIGHT, SMALLEST, bitonal=0.1)
+        light = supports.paper(_ink_of(kind, text, rng), rng, INK_HEIGHT, None)
+    return camera(light, rng, INK_HEIGHT, least_height=SMALLEST, bitonal_share=0.1)
 
 
 def _ink_of(kind: str, text: np.ndarray, rng: Random) -> np.ndarray:

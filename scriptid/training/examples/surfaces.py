@@ -9,7 +9,7 @@ import numpy as np
 
 from scriptid.training.examples.cutting import SHAPE
 from scriptid.training.synthesis import supports
-from scriptid.training.synthesis.degradation import camera, letterpress, paper, press, signboard
+from scriptid.training.synthesis.degradation import camera, letterpress, press
 from scriptid.training.synthesis.noise import between, field
 from scriptid.training.synthesis.photographs import any_view
 from scriptid.training.synthesis.typeset import SetLine
@@ -30,16 +30,28 @@ class Surfaces:
 
     def printed(self, ink: np.ndarray, rng: Random) -> np.ndarray:
         if rng.random() < 0.08:  # born digital
-            return camera(1 - _cover(ink), rng, INK_HEIGHT, 1.3 * SMALLEST)
+            return camera(1 - _cover(ink), rng, INK_HEIGHT, least_height=1.3 * SMALLEST)
         cover = self._marked(press(ink, rng, INK_HEIGHT), rng, ruled=0.07, stamped=0.05)
         if rng.random() < 0.025:
             return self.faint(cover, rng)
-        return camera(self._on_paper(cover, ink, rng), rng, INK_HEIGHT, SMALLEST, bitonal=0.12)
+        return camera(
+            self._on_paper(cover, ink, rng),
+            rng,
+            INK_HEIGHT,
+            least_height=SMALLEST,
+            bitonal_share=0.12,
+        )
 
     def letterpress(self, ink: np.ndarray, rng: Random) -> np.ndarray:
         cover = press(letterpress(ink, rng), rng, INK_HEIGHT)
         cover = self._marked(cover, rng, ruled=0.07, stamped=0.15)
-        return camera(self._on_paper(cover, ink, rng), rng, INK_HEIGHT, SMALLEST, bitonal=0.15)
+        return camera(
+            self._on_paper(cover, ink, rng),
+            rng,
+            INK_HEIGHT,
+            least_height=SMALLEST,
+            bitonal_share=0.15,
+        )
 
     def newsprint(self, ink: np.ndarray, rng: Random) -> np.ndarray:
         """Small type, scanned with too few pixels."""
@@ -75,7 +87,9 @@ class Surfaces:
     def sign(self, ink: np.ndarray, rng: Random) -> np.ndarray:
         is_cluttered = self.photographs and rng.random() < 0.3
         ground = any_view(self.photographs, rng, SHAPE) if is_cluttered else None
-        window = camera(signboard(ink, rng, ground), rng, 0.75 * INK_HEIGHT, SMALLEST)
+        window = camera(
+            supports.signboard(ink, rng, ground), rng, 0.75 * INK_HEIGHT, least_height=SMALLEST
+        )
         inked = np.flatnonzero(ink.any(axis=0))
         if len(inked) and rng.random() < 0.6:  # a close crop, which ends with its word
             end = inked[-1] + rng.randint(0, 8)
@@ -107,7 +121,7 @@ class Surfaces:
         back = None
         if rng.random() < 0.2:
             back = np.roll(ink[:, ::-1], rng.randrange(WINDOW_HEIGHT), 0)
-        light = paper(cover, rng, INK_HEIGHT, back)
+        light = supports.paper(cover, rng, INK_HEIGHT, back)
         if self.papers and rng.random() < 0.35:
             real = rng.choice(self.papers)
             light *= real / np.float32(real.max())
@@ -123,7 +137,7 @@ def rescanned(gray: np.ndarray, rng: Random) -> np.ndarray:
 
 def _scanned_coarsely(ink: np.ndarray, height: float, rng: Random) -> np.ndarray:
     """Return print that was scanned with its lines `height` pixels high, and enlarged again."""
-    light = paper(press(ink, rng, INK_HEIGHT), rng, INK_HEIGHT, None)
+    light = supports.paper(press(ink, rng, INK_HEIGHT), rng, INK_HEIGHT, None)
     scale = height / INK_HEIGHT
     light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.1, 0.45) / scale)
     small = cv2.resize(light, None, None, scale, scale, cv2.INTER_AREA)
@@ -137,7 +151,7 @@ def _scanned_coarsely(ink: np.ndarray, height: float, rng: Random) -> np.ndarray
 
 def _scanned_gently(light: np.ndarray, rng: Random) -> np.ndarray:
     """A pen's thin strokes bear less than type, and wear must not come to mean a hand."""
-    return camera(light, rng, 0.65 * INK_HEIGHT, 0.8 * SMALLEST, bitonal=0.05)
+    return camera(light, rng, 0.65 * INK_HEIGHT, least_height=0.8 * SMALLEST, bitonal_share=0.05)
 
 
 def _cover(ink: np.ndarray) -> np.ndarray:

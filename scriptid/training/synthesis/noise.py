@@ -1,4 +1,7 @@
-"""Cheap random fields, cut from one table so that they cost no random numbers."""
+"""Smooth random noise, for textures and distortions.
+
+All of it is cut from one table of Gaussian noise, which is much faster than drawing new values.
+"""
 
 from functools import cache
 from math import exp, log
@@ -16,33 +19,35 @@ def _table() -> np.ndarray:
 
 
 def field(rng: Random, shape: tuple[int, ...], grain: float = 1, stretch: float = 1) -> np.ndarray:
-    """Return noise of spread near 1, in blobs `grain` pixels high and `stretch` times as wide."""
+    """Return noise with a mean of 0 and a standard deviation near 1.
+
+    Its blobs are `grain` pixels high, and `stretch` times as wide as that.
+    """
     height, width = shape
-    rows, columns = (min(int(n) + 2, TABLE_SIDE) for n in (height / grain, width / grain / stretch))
-    y, x = rng.randint(0, TABLE_SIDE - rows), rng.randint(0, TABLE_SIDE - columns)
-    coarse = _table()[y : y + rows, x : x + columns]
-    if grain == stretch == 1 and max(shape) <= TABLE_SIDE:
+    rows = min(int(height / grain) + 2, TABLE_SIDE)
+    columns = min(int(width / grain / stretch) + 2, TABLE_SIDE)
+    top = rng.randint(0, TABLE_SIDE - rows)
+    left = rng.randint(0, TABLE_SIDE - columns)
+    coarse = _table()[top : top + rows, left : left + columns]
+    if grain == 1 and stretch == 1 and max(shape) <= TABLE_SIDE:
         return coarse[:height, :width]
     return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
 
 
-def clouds(rng: Random, shape: tuple[int, ...], grain: float) -> np.ndarray:
-    """Return noise with detail at three scales."""
-    fine = field(rng, shape, max(grain / 3, 1)) / 2 + field(rng, shape, max(grain / 9, 1)) / 4
-    return field(rng, shape, grain) + fine
+def fractal_noise(rng: Random, shape: tuple[int, ...], grain: float) -> np.ndarray:
+    """Return cloud-like noise: blobs of `grain` pixels, with two scales of finer detail."""
+    medium = field(rng, shape, max(grain / 3, 1))
+    fine = field(rng, shape, max(grain / 9, 1))
+    coarse = field(rng, shape, grain)
+    return coarse + (medium / 2 + fine / 4)
 
 
-def grid(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """Return x as a row and y as a column."""
+def pixel_grid(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pixels' x as a row and their y as a column, which broadcast to `shape`."""
     y, x = np.indices(shape, np.float32, sparse=True)
     return x, y
 
 
-def warp(image: np.ndarray, dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
-    x, y = grid(image.shape)
-    return cv2.remap(image, x + dx, y + dy, cv2.INTER_LINEAR)
-
-
 def between(rng: Random, low: float, high: float) -> float:
-    """Return a number that is as likely to double as to halve."""
+    """Return a number whose logarithm is uniform, so that 1 to 2 is as likely as 2 to 4."""
     return exp(rng.uniform(log(low), log(high)))

@@ -11,7 +11,7 @@ from scriptid.training.synthesis.composition import Composition
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.ink import LINE_HEIGHT, paste
 from scriptid.training.synthesis.layout import PlacedLine, Sheet
-from scriptid.training.synthesis.noise import between, clouds, field, grid
+from scriptid.training.synthesis.noise import between, field, fractal_noise, pixel_grid
 from scriptid.training.synthesis.pictures import picture
 from scriptid.training.synthesis.styles import Style
 from scriptid.training.synthesis.supports import Support
@@ -73,9 +73,9 @@ def scan(sheet: Sheet, back: np.ndarray | None, spec: PageSpec, rng: Random) -> 
     if spec.support:
         light = spec.support(cover, rng, spec.height)
     else:
-        light = degradation.paper(cover, rng, spec.height, back)
+        light = supports.paper(cover, rng, spec.height, back)
     light, lines = _photograph(light, sheet.lines, spec, rng)
-    pixels = degradation.camera(light, rng, spec.height, lowest=14)
+    pixels = degradation.camera(light, rng, spec.height, least_height=14)
     for _ in range(spec.rotation // 90):
         pixels, lines = _turn(pixels, lines)
     return RenderedPage(np.ascontiguousarray(pixels), lines)
@@ -145,7 +145,7 @@ def _photograph(
 ) -> tuple[np.ndarray, list[PlacedLine]]:
     """Curl the leaf, skew it, lay it on a ground, and light it unevenly."""
     shape = rows, columns = light.shape
-    x, y = grid(shape)
+    x, y = pixel_grid(shape)
     curled = rng.random() < (0.7 if spec.handwritten else 0.2)
     curl = (
         curled * 0.3 * min(spec.height, 25) * field(rng, (1, columns), 1, max(columns / 3, 150))[0]
@@ -159,7 +159,7 @@ def _photograph(
     from_x = a * x + b * y + c
     from_y = d * x + e * y + f - curl[np.clip(from_x, 0, columns - 1).astype(int)]
     if framed:
-        ground = rng.choice((0.05, 1, rng.random())) + between(rng, 0.003, 0.1) * clouds(
+        ground = rng.choice((0.05, 1, rng.random())) + between(rng, 0.003, 0.1) * fractal_noise(
             rng, shape, 40
         )
         light = cv2.remap(

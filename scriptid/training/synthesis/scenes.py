@@ -13,7 +13,7 @@ from scriptid.training.synthesis.layout import PlacedLine, Sheet
 from scriptid.training.synthesis.noise import between, field
 from scriptid.training.synthesis.pages import RenderedPage, outline
 from scriptid.training.synthesis.photographs import any_view
-from scriptid.training.synthesis.pictures import clutter
+from scriptid.training.synthesis.pictures import street
 from scriptid.training.synthesis.styles import Style
 from scriptid.training.synthesis.typeset import Setter
 
@@ -39,7 +39,7 @@ def render_scene(
         sign = _sign(_setter(fonts, script, rng), heights, (0.9 * band, width), rng)
         lines += _mount(sign, light, (number + 0.5) * band, rng)
     height = min((line.height for line in lines), default=16)
-    return RenderedPage(degradation.camera(light, rng, height, lowest=14), lines)
+    return RenderedPage(degradation.camera(light, rng, height, least_height=14), lines)
 
 
 def render_close_up(
@@ -55,14 +55,14 @@ def render_close_up(
     corners = outline(line)
     left, top = np.maximum(corners.min(axis=0) - margins[:2], 0).astype(int)
     right, bottom = (corners.max(axis=0) + margins[2:]).astype(int)
-    pixels = degradation.camera(light, rng, line.height, lowest=14)[top:bottom, left:right]
+    pixels = degradation.camera(light, rng, line.height, least_height=14)[top:bottom, left:right]
     return RenderedPage(pixels.copy(), [replace(line, centerline=line.centerline - (left, top))])
 
 
 def _background(
     photographs: Sequence[np.ndarray], shape: tuple[int, int], rng: Random
 ) -> np.ndarray:
-    light = clutter(rng, shape)
+    light = street(rng, shape)
     if photographs and rng.random() < 0.8:
         view = any_view(photographs, rng, shape)
         covered = field(rng, shape, max(shape) / 2) > rng.uniform(-0.5, 2)

@@ -56,10 +56,10 @@ def choose_hand(fonts: FontSet, face: Face, style: Style, rng: Random) -> Hand |
     """Return the hand that redraws the face's letters, if any does."""
     script = face.script
     if style.is_handwritten:
-        choose = {Style.BOOK_HAND: Hand.formal, Style.STYLUS: Hand.stylus}.get(style, Hand.running)
+        choose = {Style.BOOK_HAND: Hand.book, Style.STYLUS: Hand.stylus}.get(style, Hand.running)
         hand = choose(rng, script)
         # A handwriting font has joins of its own, which drawing letter by letter would break.
-        return hand.with_own_joins() if face.handwritten and script in CURSIVE else hand
+        return hand.keeping_joins() if face.handwritten and script in CURSIVE else hand
     recut_share = 0.45 if fonts.count_families(script) < FEW_FAMILIES else 0.1
     if style is not Style.DOTS and script not in (*HAN, "Aran") and rng.random() < recut_share:
         return Hand.punchcutter(rng, script)

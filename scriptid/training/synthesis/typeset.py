@@ -12,7 +12,7 @@ from scriptid.training.synthesis.alphabets import HAN, RIGHT_TO_LEFT, UNSPACED, 
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.ink import (
     LINE_HEIGHT,
-    dotted,
+    dot_matrix,
     draw_text,
     ink_rows,
     letterspaced,
@@ -284,7 +284,7 @@ class Setter:
         else:
             ink, top = draw_text(face.path, size, text, self.features)
         if ink.size and self.style is Style.DOTS:
-            ink, top = dotted(ink, top, *self._dots)
+            ink, top = dot_matrix(ink, top, *self._dots)
         if ink.size and self.letterspace:
             ink = letterspaced(ink, self.letterspace)
         if ink.size and self.hand:

@@ -21,7 +21,7 @@ from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.layout import Sheet
 from scriptid.training.synthesis.pages import PageSpec, outline, render
 from scriptid.training.synthesis.pen import Pen, paths_of, thin
-from scriptid.training.synthesis.spelling import OLD_FORMS
+from scriptid.training.synthesis.spelling import OLD_ALPHABETS
 from scriptid.training.synthesis.styles import Style
 from scriptid.training.synthesis.typeset import Setter
 from scriptid.vision.inputs import FRAMES, Orientation
@@ -95,15 +95,15 @@ def test_a_stack_of_consonants_and_its_marks_are_one_letter(word, letters):
 
 
 def test_old_forms_spell_the_same_letters():
-    assert [forms.convert("ქართლი") for forms in OLD_FORMS["Geor"]] == ["ⴕⴀⴐⴇⴊⴈ", "ႵႠႰႧႪႨ"]
-    assert OLD_FORMS["Grek"][0].convert("Λόγος") == "ⲗⲟⲅⲟⲥ"
+    assert [forms.convert("ქართლი") for forms in OLD_ALPHABETS["Geor"]] == ["ⴕⴀⴐⴇⴊⴈ", "ႵႠႰႧႪႨ"]
+    assert OLD_ALPHABETS["Grek"][0].convert("Λόγος") == "ⲗⲟⲅⲟⲥ"
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.integers(0, 10**6), st.sampled_from(Style), st.sampled_from(["Grek", "Hebr", "Armn"]))
 def test_frames_are_labelled_by_what_lies_under_them(assets, seed, style, script):
     rng = Random(seed)
-    line = Setter(FontSet(*assets), script, rng, style).line(150, digits=0)
+    line = Setter(FontSet(*assets), script, rng, style).line(150, number_share=0)
     found = cut(line, Framing(neighbours=0, italic=0, slant_spread=0), rng)
     ink = found.pixels.reshape(len(found.pixels), FRAMES, -1).mean(axis=(0, 2))
     is_blank = np.equal(found.scripts, "Zxxx")

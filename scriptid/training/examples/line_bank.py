@@ -11,7 +11,7 @@ from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.formulas import formula
 from scriptid.training.synthesis.ink import LINE_HEIGHT, ink_rows
 from scriptid.training.synthesis.styles import Style
-from scriptid.training.synthesis.typeset import SetLine, Setter, Word
+from scriptid.training.synthesis.typeset import SetLine, Setter, SetWord
 
 Bank = dict[str, list[SetLine]]  # by kind
 
@@ -80,7 +80,7 @@ KINDS = {
     "palm leaf": Kind(0.04, Style.STYLUS, PALM_LEAVES, other_scripts=0),
     "sign": Kind(0.12, Style.SIGN, SIGNS, width=5),
     "character": Kind(0.06, Style.STYLUS, PRINTED | {"Latf": 0, UNKNOWN: 0}),
-    "dots": Kind(0.02, Style.DOTS, EUROPEAN),
+    "dots": Kind(0.02, Style.DOT_MATRIX, EUROPEAN),
     "numbers": Kind(0.02, Style.PRINT, EUROPEAN),
 }
 # Of unknown print. Only many examples tell Tangut from Han.
@@ -96,7 +96,7 @@ LINES_A_SETTER = 3
 def render_lines(fonts: FontSet, count: int, rng: Random) -> Bank:
     """Return about `count` lines, in all the scripts of `fonts`."""
     drawn = (formula(rng, rng.randint(36, 44)) for _ in range(count // LINES_A_FORMULA + 1))
-    formulas = [Word(ink, top, NO_SCRIPT, "") for ink, top in drawn]
+    formulas = [SetWord(ink, top, NO_SCRIPT, "") for ink, top in drawn]
     bank: Bank = defaultdict(list)
     shares = [kind.share for kind in KINDS.values()]
     for name in rng.choices([*KINDS], shares, k=count // LINES_A_SETTER):
@@ -128,15 +128,15 @@ def _choose_script(fonts: FontSet, kind: Kind, rng: Random) -> str | None:
 
 
 def _lines(
-    fonts: FontSet, script: str, name: str, formulas: list[Word], rng: Random
+    fonts: FontSet, script: str, name: str, formulas: list[SetWord], rng: Random
 ) -> Iterator[SetLine]:
     kind = KINDS[name]
     style = Style.RUNNING_HAND if name == "numbers" and rng.random() < 0.25 else kind.style
     is_on_a_page = name in ("print", "running hand", "book hand")
     column = is_on_a_page and rng.random() < COLUMN_SHARES.get(script, 0)
-    setter = Setter(fonts, script, rng, style, column)
+    setter = Setter(fonts, script, rng, style, column=column)
     if script in ("Hans", "Hant") and rng.random() < TELLING_SHARE:
-        setter.keep_to_telling_characters()
+        setter.keep_to_distinctive_characters()
     guest = None
     digits = {"numbers": 0.93, "book hand": 0, "palm leaf": 0}.get(name, 0.03)
     if setter.column:
@@ -150,7 +150,7 @@ def _lines(
         if name == "character":
             yield setter.character()
         else:
-            yield setter.line(kind.width * LINE_HEIGHT, guest, digits=digits)
+            yield setter.line(kind.width * LINE_HEIGHT, guest=guest, number_share=digits)
 
 
 def _guest(fonts: FontSet, host: Setter, rng: Random) -> Setter | None:

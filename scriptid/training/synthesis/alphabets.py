@@ -15,14 +15,15 @@ UNKNOWN_SCRIPTS = (
     "Sora", "Sund", "Tale", "Talu", "Tavt", "Tfng", "Tglg", "Ugar", "Vaii", "Wara", "Wcho", "Xsux",
     "Yiii", "Egyp", "Armi", "Sogd", "Tang",
 )  # fmt: skip
-HAN = ("Hans", "Hant", "Jpan", "Kore")
-UNSPACED = {"Hans", "Hant", "Jpan", "Tibt", "Java", "Bali", "Tang"}
+CHINESE = ("Hans", "Hant")
+HAN = (*CHINESE, "Jpan", "Kore")  # the scripts that are set in squares, and may run in columns
+UNSPACED = {"Hans", "Hant", "Jpan", "Tibt", "Java", "Bali", "Tang"}  # no spaces between words
 RIGHT_TO_LEFT = {"Hebr", "Arab", "Aran", "Syrc", "Thaa", "Adlm", "Mand", "Nkoo", "Rohg", "Samr"}
 # A letter's shape depends on its neighbours, so a word cannot be drawn letter by letter.
 JOINING = {"Arab", "Aran", "Syrc", "Mong", "Adlm", "Mand", "Mani", "Nkoo", "Phag", "Rohg", "Sogd"}
 
 LAST_CODE_POINT = 0x1EA00  # of any script above
-# The Unicode scripts of those codes that are not one themselves
+# The codes that are not scripts in Unicode, and the Unicode scripts that have their letters
 UNICODE_SCRIPTS = {
     "Latf": ("Latn",),
     "Aran": ("Arab",),
@@ -32,7 +33,7 @@ UNICODE_SCRIPTS = {
     "Jpan": ("Hani", "Hira", "Kana"),
 }
 # The letters in common use, where Unicode has many that print never uses
-IN_USE = {
+COMMON_LETTERS = {
     "Arab": range(0x627, 0x63B),
     "Armn": range(0x561, 0x587),
     "Cher": range(0x13A0, 0x13F5),
@@ -45,8 +46,11 @@ IN_USE = {
     "Mong": range(0x1820, 0x1843),
     "Mtei": range(0xABC0, 0xABEE),
 }
+HIRAGANA = [chr(code) for code in range(ord("あ"), ord("ん") + 1)]
 LONG_VOWEL_MARK = "\u30fc"  # Japanese, though Unicode counts it with no script
 VIRAMA = 9  # the combining class of a sign that stacks the next consonant
+ZERO_WIDTH_JOINER = "\u200d"
+JAVANESE_BLOCK = range(0xA980, 0xA9E0)
 
 # Vowels, consonants and final consonants, each as many times as it is common
 MONGOLIAN_CONSONANTS = "ᠨᠨᠪᠪᠬᠬᠬᠭᠭᠭᠭᠮᠯᠯᠰᠰᠲᠲᠳᠳᠴᠵᠶᠷᠷ"
@@ -65,7 +69,7 @@ SYLLABLES = {
 def _letters_by_script() -> dict[str, str]:
     found = defaultdict(list)
     for character in map(chr, range(LAST_CODE_POINT)):
-        if unicodedata.category(character)[0] in "LM":
+        if unicodedata.category(character).startswith(("L", "M")):  # a letter or a mark
             found[unicode_script(character)].append(character)
     return {script: "".join(characters) for script, characters in found.items()}
 
@@ -81,27 +85,33 @@ def characters_of(script: str) -> frozenset[str]:
 @cache
 def alphabet(script: str) -> tuple[list[str], list[str]]:
     """Return a script's common letters, and the vowel signs that follow them."""
-    characters = [*map(chr, IN_USE.get(script, ()))] or sorted(characters_of(script))
+    characters = [*map(chr, COMMON_LETTERS.get(script, ()))] or sorted(characters_of(script))
     signs = [c for c in characters if "VOWEL SIGN" in unicodedata.name(c, "")]
-    letters = [c for c in characters if unicodedata.category(c) in {"Lo", "Ll"} or script == "Cher"]
-    return letters, signs
+    if script == "Cher":  # Unicode counts its usual letters as capitals
+        return characters, signs
+    small_or_caseless = [c for c in characters if unicodedata.category(c) in {"Ll", "Lo"}]
+    return small_or_caseless, signs
 
 
 def invent_word(script: str, rng: Random) -> str:
     if script in SYLLABLES:
-        return _syllables(*rng.choice(SYLLABLES[script]), rng)
+        vowels, consonants, finals = rng.choice(SYLLABLES[script])
+        return _pronounceable_word(vowels, consonants, finals, rng)
     letters, signs = alphabet(script)
     longest = 4 if signs or script in (*HAN, "Tang") else 8
-    return "".join(
-        rng.choice(letters) + (rng.choice(signs) if signs and rng.random() < 0.5 else "")
-        for _ in range(rng.randint(2, longest))
-    )
-
-
-def _syllables(vowels: str, consonants: str, finals: str, rng: Random) -> str:
     word = ""
-    for number in range(rng.choice((1, 2, 2, 3, 3, 4))):
-        if number or rng.random() < 0.7:
+    for _ in range(rng.randint(2, longest)):
+        word += rng.choice(letters)
+        if signs and rng.random() < 0.5:
+            word += rng.choice(signs)
+    return word
+
+
+def _pronounceable_word(vowels: str, consonants: str, finals: str, rng: Random) -> str:
+    word = ""
+    syllables = rng.choice((1, 2, 2, 3, 3, 4))
+    for _ in range(syllables):
+        if word or rng.random() < 0.7:  # only the first syllable may start with its vowel
             word += rng.choice(consonants)
         word += rng.choice(vowels)
         if rng.random() < 0.35:
@@ -123,12 +133,12 @@ def clusters(word: str) -> list[str]:
 
 def stacks_next(text: str) -> bool:
     """Say whether the letter after `text` joins its last one."""
-    return unicodedata.combining(text[-1]) == VIRAMA or text[-1] == "\u200d"
+    return unicodedata.combining(text[-1]) == VIRAMA or text[-1] == ZERO_WIDTH_JOINER
 
 
 def javanese_to_balinese() -> dict[int, str | None]:
     """Map Javanese characters to the Balinese ones of the same name, and drop the rest."""
-    other_names = {
+    balinese_terms = {
         "JAVANESE": "BALINESE",
         "PANGKON": "ADEG ADEG",
         "WULU": "ULU",
@@ -139,7 +149,7 @@ def javanese_to_balinese() -> dict[int, str | None]:
     }
     balinese = {unicodedata.name(c): c for c in characters_of("Bali")}
     table = {}
-    for code in range(0xA980, 0xA9E0):
+    for code in JAVANESE_BLOCK:
         words = unicodedata.name(chr(code), "").split()
-        table[code] = balinese.get(" ".join(other_names.get(word, word) for word in words))
+        table[code] = balinese.get(" ".join(balinese_terms.get(word, word) for word in words))
     return table

@@ -21,5 +21,5 @@ def open_materials(materials: Path | None) -> tuple[list[Face], Texts]:
 
 def unseen(faces: Sequence[Face]) -> list[Face]:
     """Return the held-out faces, and all faces of a script that has too few to hold any out."""
-    spared = {face.script for face in faces if face.held_out}
-    return [face for face in faces if face.held_out or face.script not in spared]
+    scripts_with_held_out = {face.script for face in faces if face.held_out}
+    return [face for face in faces if face.held_out or face.script not in scripts_with_held_out]

@@ -51,7 +51,13 @@ class Sheet:
         `align` runs from 0 for the left to 1 for the right.
         """
         width = box[2] * LINE_HEIGHT / height / self.stretch
-        return self.fit(setter.line(width, guest, justify, digits), box, height, align, justify)
+        return self.fit(
+            setter.line(width, guest=guest, justify=justify, number_share=digits),
+            box,
+            height,
+            align,
+            justify,
+        )
 
     def fit(
         self,

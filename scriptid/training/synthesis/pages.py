@@ -88,7 +88,8 @@ def _sheet(fonts: FontSet, spec: PageSpec, rng: Random, vertical: bool) -> Sheet
     if spec.support is supports.palm_leaf:
         style = Style.STYLUS
     setters = [
-        Setter(fonts, script, rng, style, vertical, spec.vocabulary) for script in spec.scripts
+        Setter(fonts, script, rng, style, column=vertical, vocabulary=spec.vocabulary)
+        for script in spec.scripts
     ]
     if vertical:
         sheet.leading = max(sheet.leading, 1.2 + setters[0].tracking / 30)
@@ -105,7 +106,7 @@ def _sheet(fonts: FontSet, spec: PageSpec, rng: Random, vertical: bool) -> Sheet
         guest_style = Style.RUNNING_HAND if spec.dictionary and rng.random() < 0.25 else style
         guest = setters[0].guest(fonts, spec.guest, guest_style) if spec.guest else None
         if guest and spec.dictionary:
-            guest.size = round(guest.size * rng.uniform(1, 1.4))
+            guest.font_size = round(guest.font_size * rng.uniform(1, 1.4))
             sheet.leading = rng.uniform(1, 1.6)
         Composition(sheet, setters, guest, spec.plain, spec.dictionary).fill()
     if setters and spec.watermark:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
+from scriptid.training.synthesis.alphabets import HIRAGANA
+
 HEBREW_POINTS = "\u05b0\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9\u05bc"
 # The marks that some books add to letters, and the share of the letters that get one
 POINTS = {
@@ -16,12 +18,13 @@ POINTS = {
     "Cyrl": ("\u0301\u0300", 0.15),
     "Copt": ("\u0304\u0305", 0.15),
 }
-POINTED_SHARE = 0.25
+POINTED_SHARE = 0.25  # of the texts in those scripts
+KATAKANA_OFFSET = ord("ア") - ord("あ")
 
-Habit = tuple[str, str | Callable[[re.Match[str]], str]]  # a pattern, and its replacement
+Substitution = tuple[str, str | Callable[[re.Match[str]], str]]  # a pattern, and its replacement
 LONG_S = (r"s(?=\w)", "ſ")
 # How older books spell and shape their letters
-OLD_HABITS: dict[str, list[Habit]] = {
+OLD_SPELLINGS: dict[str, list[Substitution]] = {
     "Latn": [LONG_S, ("^et$|^and$", "&")],
     "Latf": [LONG_S, (",", "/")],
     "Cyrl": [
@@ -31,10 +34,10 @@ OLD_HABITS: dict[str, list[Habit]] = {
         ("т", "m"),
     ],
     "Grek": [("στ", "ϛ"), ("[σς]", "ϲ"), ("π", "ϖ"), ("θ", "ϑ"), ("κ", "ϰ"), ("β", "ϐ")],
-    "Jpan": [("[ぁ-ゖ]", lambda kana: chr(ord(kana[0]) + 0x60))],  # katakana for hiragana
+    "Jpan": [("[ぁ-ゖ]", lambda kana: chr(ord(kana[0]) + KATAKANA_OFFSET))],
 }
 # The shapes that a running hand gives to letters. Many are those of other Latin letters.
-CURSIVE_HABITS: dict[str, list[Habit]] = {
+CURSIVE_SHAPES: dict[str, list[Substitution]] = {
     "Cyrl": [("т", "m"), ("д", "g"), ("п", "n"), ("и", "u"), ("г", "ƨ"), ("в", "ϐ"), ("у", "y")],
     "Grek": [
         ("κ", "u"),
@@ -49,57 +52,68 @@ CURSIVE_HABITS: dict[str, list[Habit]] = {
         ("ρ", "ϱ"),
     ],
 }
-# Of Japanese texts. Tales and poems are written so.
-MOSTLY_KANA_SHARE = 0.25
+MOSTLY_KANA_SHARE = 0.25  # of Japanese texts, which are then like tales and poems
 
 
 @dataclass(frozen=True)
-class LetterForms:
+class OldAlphabet:
     """An old form of a script's alphabet, which was written without spaces."""
 
-    convert: Callable[[str], str]
-    probe: str  # a letter that a font must have
-    in_print: float  # the share of the script's printed text that takes this form
-    by_hand: float  # and of its manuscripts in a book hand
+    convert: Callable[[str], str]  # from today's letters
+    sample_letter: str  # a font that has this is taken to have the whole alphabet
+    print_share: float  # of the script's printed texts that are set in it
+    book_hand_share: float  # of its manuscripts in a book hand
 
 
 def without_accents(word: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
 
 
-def _capitals(word: str) -> str:
+def _unaccented_capitals(word: str) -> str:
     return without_accents(word).upper()
 
 
-def _shifted(first: int, last: int, target: int) -> Callable[[str], str]:
-    table = {code: code - first + target for code in range(first, last + 1)}
+def _georgian_from(first_letter: str) -> Callable[[str], str]:
+    """Return a conversion to the Georgian alphabet that starts at `first_letter` in Unicode."""
+    offset = ord(first_letter) - ord("ა")
+    table = {code: code + offset for code in range(ord("ა"), ord("ჵ") + 1)}
     return lambda word: word.translate(table)
 
 
 _TO_UNCIAL = str.maketrans("αβγδεζηθικλμνξοπρσςτυφχψω", "ⲁⲃⲅⲇⲉⲍⲏⲑⲓⲕⲗⲙⲛⲝⲟⲡⲣⲥⲥⲧⲩⲫⲭⲯⲱ")
 _TO_ROUNDED = str.maketrans("ΣΕΩΜ", "CЄωμ")
-OLD_FORMS = {
-    "Grek": (
-        # Coptic kept the Greek uncials, so its letters stand in for them.
-        LetterForms(lambda word: without_accents(word).lower().translate(_TO_UNCIAL), "ⲁ", 0, 0.14),
-        LetterForms(lambda word: _capitals(word).translate(_TO_ROUNDED), "Є", 0.01, 0.18),
-    ),
-    "Armn": (LetterForms(str.upper, "Ա", 0.02, 0.25),),  # Erkatagir
-    "Geor": (
-        LetterForms(_shifted(0x10D0, 0x10F5, 0x2D00), "ⴀ", 0.1, 0.4),  # Nuskhuri
-        LetterForms(_shifted(0x10D0, 0x10F5, 0x10A0), "Ⴀ", 0.03, 0.15),  # Asomtavruli
-    ),
-    "Latn": (LetterForms(_capitals, "A", 0, 0.04),),
+
+
+def _greek_uncials(word: str) -> str:
+    """Coptic kept the Greek uncials, so its letters stand in for them."""
+    return without_accents(word).lower().translate(_TO_UNCIAL)
+
+
+def _rounded_greek_capitals(word: str) -> str:
+    return _unaccented_capitals(word).translate(_TO_ROUNDED)
+
+
+ERKATAGIR = OldAlphabet(str.upper, "Ա", print_share=0.02, book_hand_share=0.25)
+NUSKHURI = OldAlphabet(_georgian_from("ⴀ"), "ⴀ", print_share=0.1, book_hand_share=0.4)
+ASOMTAVRULI = OldAlphabet(_georgian_from("Ⴀ"), "Ⴀ", print_share=0.03, book_hand_share=0.15)
+OLD_ALPHABETS = {
+    "Armn": [ERKATAGIR],
+    "Geor": [NUSKHURI, ASOMTAVRULI],
+    "Grek": [
+        OldAlphabet(_greek_uncials, "ⲁ", print_share=0, book_hand_share=0.14),
+        OldAlphabet(_rounded_greek_capitals, "Є", print_share=0.01, book_hand_share=0.18),
+    ],
+    "Latn": [OldAlphabet(_unaccented_capitals, "A", print_share=0, book_hand_share=0.04)],
 }
 
 
-def choose_forms(script: str, rng: Random, book_hand: bool) -> LetterForms | None:
+def choose_old_alphabet(script: str, rng: Random, book_hand: bool) -> OldAlphabet | None:
     """Return an old form of the alphabet, or more often None for today's."""
     chance = rng.random()
-    for forms in OLD_FORMS.get(script, ()):
-        chance -= forms.by_hand if book_hand else forms.in_print
+    for alphabet in OLD_ALPHABETS.get(script, ()):
+        chance -= alphabet.book_hand_share if book_hand else alphabet.print_share
         if chance < 0:
-            return forms
+            return alphabet
     return None
 
 
@@ -110,34 +124,37 @@ class Spelling:
         self,
         script: str,
         rng: Random,
+        *,
         can_draw: Callable[[str], bool],
-        capitals: float,
-        cursive: bool = False,
-        forms: LetterForms | None = None,
+        capitals_share: float,
+        cursive: bool,
+        old_alphabet: OldAlphabet | None,
     ) -> None:
-        """`capitals` is the probability that the whole text is in capitals."""
+        """`capitals_share` is the probability that the whole text is in capitals."""
         self._script = script
         self._rng = rng
         self._can_draw = can_draw
-        self._forms = forms
-        self._is_upper = script not in {"Latf", "Geor"} and rng.random() < capitals
+        self._old_alphabet = old_alphabet
+        self._is_upper = script not in {"Latf", "Geor"} and rng.random() < capitals_share
         self._is_pointed = script in POINTS and rng.random() < POINTED_SHARE
         self._is_mostly_kana = script == "Jpan" and rng.random() < MOSTLY_KANA_SHARE
         is_old = rng.random() < (0.8 if script == "Latf" else 0.2)
-        habits = OLD_HABITS.get(script, []) if is_old else []
+        possible: list[Substitution] = []
+        if is_old:
+            possible += OLD_SPELLINGS.get(script, [])
         if cursive:
-            habits = habits + CURSIVE_HABITS.get(script, [])
-        self._habits = [habit for habit in habits if rng.random() < 0.65]
+            possible += CURSIVE_SHAPES.get(script, [])
+        self._substitutions = [each for each in possible if rng.random() < 0.65]
 
-    def __call__(self, word: str) -> str:
+    def respell(self, word: str) -> str:
         rng = self._rng
-        if self._forms:
-            return self._forms.convert(word)
+        if self._old_alphabet:
+            return self._old_alphabet.convert(word)
         if self._is_upper:
-            return _capitals(word) if self._script == "Grek" else word.upper()
+            return _unaccented_capitals(word) if self._script == "Grek" else word.upper()
         if self._is_mostly_kana and rng.random() < 0.7:
-            word = re.sub("[^ぁ-ゖ]", lambda _: chr(rng.randint(0x3042, 0x3093)), word)
-        for pattern, replacement in self._habits:
+            word = re.sub("[^ぁ-ゖ]", lambda _: rng.choice(HIRAGANA), word)
+        for pattern, replacement in self._substitutions:
             word = self._if_drawable(re.sub(pattern, replacement, word), word)
         if self._is_pointed:
             word = self._if_drawable(self._pointed(word), word)
@@ -147,6 +164,7 @@ class Spelling:
         return changed if self._can_draw(changed) else word
 
     def _pointed(self, word: str) -> str:
+        """Return the word with a random mark on some of its letters."""
         points, share = POINTS[self._script]
         return "".join(
             c + self._rng.choice(points) if c.isalpha() and self._rng.random() < share else c

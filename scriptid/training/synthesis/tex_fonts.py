@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fontTools.fontBuilder import FontBuilder
+from fontTools.misc.transform import Offset
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.transformPen import TransformPen
 from fontTools.t1Lib import T1Font
@@ -53,26 +54,28 @@ MONGOLIAN_LIGATURES = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class FontPlan:
     """How to build a font from the glyphs of a TeX font."""
 
     family: str
     glyphs: dict[str, list[str]]  # each new glyph, and the old ones that it is a row of
-    characters: dict[int, str]
+    characters: dict[int, str]  # the new glyph of each code point
     features: str = ""  # in the syntax of OpenType feature files
 
 
 def convert(source: Path, target: Path) -> None:
+    """Write the Type 1 font `source` as the OpenType font `target`."""
     font = T1Font(source)
     font.parse()
     plan = CONVERTERS[source.parent.name](source.stem, font["Encoding"])
     old_glyphs = font.getGlyphSet()
-    outlines, metrics = {}, {}
+    outlines = {}
+    metrics = {}  # each glyph's advance and left side bearing
     for name, parts in {".notdef": [], **plan.glyphs}.items():
         pen = T2CharStringPen(None, None)
         advance = 0
         for part in parts:
-            old_glyphs[part].draw(TransformPen(pen, (1, 0, 0, 1, advance, 0)))
+            old_glyphs[part].draw(TransformPen(pen, Offset(advance, 0)))
             advance += round(old_glyphs[part].width)
         outlines[name] = pen.getCharString()
         metrics[name] = (advance, 0)
@@ -95,17 +98,20 @@ def convert(source: Path, target: Path) -> None:
     builder.save(target)
 
 
-def _armenian(name: str, encoding: list[str]) -> Plan:
-    characters = {0x531 + number: f"Arm{letter}" for number, letter in enumerate(ARMENIAN)}
-    characters |= {0x561 + number: f"arm{letter}" for number, letter in enumerate(ARMENIAN)}
-    characters |= {0x587: "armew", 0x589: "armfullstop", ord(","): "armcomma", ord("."): "armdot"}
+def _armenian(name: str, encoding: list[str]) -> FontPlan:
+    capitals = {code: f"Arm{letter}" for code, letter in enumerate(ARMENIAN, start=0x531)}
+    small = {code: f"arm{letter}" for code, letter in enumerate(ARMENIAN, start=0x561)}
+    others = {0x587: "armew", 0x589: "armfullstop", ord(","): "armcomma", ord("."): "armdot"}
+    characters = capitals | small | others
     # The italic is the slanted book hand that most Armenian was printed in, so it is a family.
+    # The other files have two letters for their design after "ar", as in "arssr10".
     family = "ArmTeXItalic" if name.endswith("i10") else f"ArmTeX{name[2:4]}"
-    return Plan(family, {glyph: [glyph] for glyph in characters.values()}, characters)
+    return FontPlan(family, {glyph: [glyph] for glyph in characters.values()}, characters)
 
 
-def _mongolian(name: str, encoding: list[str]) -> Plan:
-    forms = ("init", "medi", "fina")
+def _mongolian(name: str, encoding: list[str]) -> FontPlan:
+    """`encoding` has the name of the glyph at each of the TeX font's codes."""
+    forms = ("init", "medi", "fina")  # OpenType's features for a letter's place in its word
     glyphs = {}
     for letter, shapes in MONGOLIAN.items():
         glyphs[f"u{letter:X}"] = [encoding[code] for code in shapes[0]]
@@ -114,20 +120,20 @@ def _mongolian(name: str, encoding: list[str]) -> Plan:
     rules = {
         form: [f"sub u{letter:X} by u{letter:X}.{form};" for letter in MONGOLIAN] for form in forms
     }
-    rules["rlig"] = []
+    rules["rlig"] = []  # required ligatures
     for consonant, ligatures in MONGOLIAN_LIGATURES.items():
         for vowel, code in ligatures.items():
             glyphs[f"ligature{code}"] = [encoding[code]]
             first = f"[u{consonant:X}.init u{consonant:X}.medi]"
             rules["rlig"].append(f"sub {first} u{vowel:X}.medi by ligature{code};")
     features = "languagesystem mong dflt;" + "".join(
-        f"feature {tag} {{ {' '.join(own)} }} {tag};" for tag, own in rules.items()
+        f"feature {tag} {{ {' '.join(lines)} }} {tag};" for tag, lines in rules.items()
     )
-    return Plan("MonTeX", glyphs, {letter: f"u{letter:X}" for letter in MONGOLIAN}, features)
+    return FontPlan("MonTeX", glyphs, {letter: f"u{letter:X}" for letter in MONGOLIAN}, features)
 
 
 # By the folder that TeX Live keeps the fonts in
-CONVERTERS: dict[str, Callable[[str, list[str]], Plan]] = {
+CONVERTERS: dict[str, Callable[[str, list[str]], FontPlan]] = {
     "armenian": _armenian,
     "montex": _mongolian,
 }

@@ -10,6 +10,7 @@ from random import Random
 from fontTools.unicodedata import script as unicode_script
 
 from scriptid.training.synthesis.alphabets import (
+    CHINESE,
     HAN,
     alphabet,
     characters_of,
@@ -18,8 +19,8 @@ from scriptid.training.synthesis.alphabets import (
     stacks_next,
 )
 
-# The texts of the scripts that their characters alone do not tell
-TEXTS_OF = {
+# The names of the texts for each script that their characters alone do not identify
+TEXTS_BY_SCRIPT = {
     "Latf": "deu deu_1901 deu_1996 frk swe dan lat",
     "Aran": "urd urd_2 pnb pes_1 fas",
     "Arab": "arb ara fas pes_1 pes_2 uig_arab pbu",
@@ -28,105 +29,133 @@ TEXTS_OF = {
     "Jpan": "jpn jpn_tokyo jpn_osaka",
     "Kore": "kor",
 }
+# A text in one of these Unicode scripts is used only if it is named above.
+AMBIGUOUS_SCRIPTS = {"Arab", "Hani", "Hira", "Kana", "Hang"}
 # These languages get most of their script's lines, as they do in libraries.
-MAJOR = set("eng fra deu deu_1996 spa ita lat rus ukr bul mya heb vie pol tur".split())
-MAJOR_WEIGHTS = {"Latn": 80, "Cyrl": 20}
+MAJOR_LANGUAGES = set("eng fra deu deu_1996 spa ita lat rus ukr bul mya heb vie pol tur".split())
+MAJOR_WEIGHTS = {"Latn": 80, "Cyrl": 20}  # beside 1 for any other language
+USUAL_MAJOR_WEIGHT = 4
 # What a learner writes first, where that is not simply the start of the alphabet
 PRIMERS = {"Jpan": (*range(0x3042, 0x3094), *range(0x30A2, 0x30F4)), "Kore": range(0x3131, 0x3164)}
 WORDS_PER_LIST = 20_000
 FEWEST_LETTERS = 30  # in a sample of a text, to tell its script
 LONGEST_WORD = 14
+LONGEST_HAN_WORD = 3
+END_OF_KANA = "\u3100"
 TIBETAN_DOT = "\u0f0b"  # ends each syllable
 
-Shelf = dict[str, list[list[str]]]  # by script, the words of each text
+# For each script, the words of each text. A text is listed as many times as its weight.
+Corpus = dict[str, list[list[str]]]
 
 
 class Texts:
     """The text of a materials folder, by script."""
 
     def __init__(self, materials: Path | None) -> None:
-        self._running: Shelf = defaultdict(list)
-        self._lists: Shelf = defaultdict(list)
+        self._running: Corpus = defaultdict(list)  # prose
+        self._lists: Corpus = defaultdict(list)  # word lists
         if materials:
             for file in sorted(materials.glob("udhr/*.html")):
-                body = file.read_text("utf-8").partition("<body>")[2]
-                _shelve(self._running, file.stem, re.sub("<[^>]+>|&.*?;", " ", body).split())
+                _add_text(self._running, file.stem, _words_of_html(file))
             for file in sorted(materials.glob("words/*/words.txt")):
                 words = file.read_text("utf-8").split()
-                _shelve(self._lists, file.parent.name, words[:: len(words) // WORDS_PER_LIST + 1])
+                step = len(words) // WORDS_PER_LIST + 1
+                _add_text(self._lists, file.parent.name, words[::step])
+        # No package has text in Balinese, so that of its close relative is transliterated.
         table = javanese_to_balinese()
         self._running["Bali"] = [
             [word.translate(table) for word in text] for text in self._running["Java"]
         ]
 
-    def words(self, script: str, rng: Random, plain: bool = False) -> Iterator[str]:
-        """Yield words without end, in one language. `plain` keeps to running text, if any."""
-        running = rng.choice(self._running[script] or [[]])
-        listed = rng.choice(self._lists[script] or [[]])
-        place = rng.randrange(len(running) or 1)
-        list_share = 0 if plain else rng.choice((0.1, 0.5, 0.8))
+    def words(self, script: str, rng: Random, prose_only: bool = False) -> Iterator[str]:
+        """Yield words without end, from one text and one word list, or else invented.
+
+        With `prose_only`, the list is used only if the script has no running text.
+        """
+        prose = rng.choice(self._running[script] or [[]])
+        word_list = rng.choice(self._lists[script] or [[]])
+        position = rng.randrange(len(prose) or 1)
+        list_share = 0 if prose_only else rng.choice((0.1, 0.5, 0.8))
         while True:
-            if running and rng.random() >= list_share:
-                place = (place + 1) % len(running)
-                yield running[place]
+            if prose and rng.random() >= list_share:
+                position = (position + 1) % len(prose)
+                yield prose[position]
                 continue
-            word = rng.choice(listed) if listed else invent_word(script, rng)
-            if word.isupper() and script != "Cher":
+            word = rng.choice(word_list) if word_list else invent_word(script, rng)
+            if word.isupper() and script != "Cher":  # Cherokee is written in capitals
                 word = word.lower()
             yield word + TIBETAN_DOT if script == "Tibt" else word
 
 
-def letters(words: Iterator[str], script: str, rng: Random) -> Iterator[str]:
-    """Yield single letters: of the words, or from anywhere in the alphabet."""
-    first_letters = [*map(chr, PRIMERS.get(script, ()))] or alphabet(script)[0][:60]
+def single_letters(words: Iterator[str], script: str, rng: Random) -> Iterator[str]:
+    """Yield letters, some from `words` and some from the start of the alphabet."""
+    common_letters, _ = alphabet(script)
+    first_letters = [chr(code) for code in PRIMERS.get(script, ())] or common_letters[:60]
     for word in words:
-        own = [c for c in word if c.isalpha() and (script != "Jpan" or c < "\u3100")]
-        if script not in ("Hans", "Hant") and rng.random() < 0.6:
+        in_word = [c for c in word if c.isalpha()]
+        if script == "Jpan":  # a kanji alone would be Chinese just as well
+            in_word = [c for c in in_word if c < END_OF_KANA]
+        if script not in CHINESE and rng.random() < 0.6:
             yield rng.choice(first_letters)
-        elif own:
-            yield rng.choice(own)
+        elif in_word:
+            yield rng.choice(in_word)
 
 
-def is_telling(text: str, script: str) -> bool:
-    """Say whether Chinese holds a character that its other form lacks."""
-    other = {"Hans": "big5", "Hant": "gb2312"}[script]
-    return any(c.isalpha() and not c.encode(other, "ignore") for c in text)
+def is_distinctive(text: str, script: str) -> bool:
+    """Say whether simplified or traditional Chinese has a character that the other form lacks."""
+    other_encoding = {"Hans": "big5", "Hant": "gb2312"}[script]
+    return any(c.isalpha() and not c.encode(other_encoding, "ignore") for c in text)
 
 
-def telling(words: Iterator[str], script: str) -> Iterator[str]:
+def distinctive_words(words: Iterator[str], script: str) -> Iterator[str]:
     """Yield words of only those characters that the other form of Chinese lacks."""
-    characters = (c for word in words for c in word if is_telling(c, script))
+    characters = (c for word in words for c in word if is_distinctive(c, script))
     while True:
-        yield "".join(islice(characters, 3))
+        yield "".join(islice(characters, LONGEST_HAN_WORD))
 
 
-def _shelve(shelf: Shelf, name: str, words: list[str]) -> None:
-    scripts_seen = Counter(unicode_script(c) for c in "".join(words[::17]) if c.isalpha())
-    if scripts_seen.total() < FEWEST_LETTERS or name == "chr_cased":  # Cherokee is in capitals
-        return
-    found = scripts_seen.most_common(1)[0][0]
-    scripts = [script for script, names in TEXTS_OF.items() if name in names.split()]
-    if found not in {"Arab", "Hani", "Hira", "Kana", "Hang"}:
-        scripts.append(found)
-    for script in scripts:
-        own = characters_of(script)
-        pieces = [p for word in words for p in _pieces(word, script) if _belongs(p, own)]
-        weight = MAJOR_WEIGHTS.get(script, 4) if name in MAJOR else 1
-        shelf[script] += [pieces] * weight
+def _words_of_html(file: Path) -> list[str]:
+    _, _, body = file.read_text("utf-8").partition("<body>")
+    return re.sub("<[^>]+>|&.*?;", " ", body).split()  # without tags and entities
 
 
-def _belongs(word: str, own: frozenset[str]) -> bool:
-    return not own.isdisjoint(word) and all(c in own or not c.isalnum() for c in word)
+def _add_text(corpus: Corpus, name: str, words: list[str]) -> None:
+    """Add a text under each script that it serves for, without its foreign words."""
+    for script in _scripts_of(name, words):
+        characters = characters_of(script)
+        pieces = [piece for word in words for piece in _pieces(word, script)]
+        native = [piece for piece in pieces if _is_written_in(piece, characters)]
+        weight = MAJOR_WEIGHTS.get(script, USUAL_MAJOR_WEIGHT) if name in MAJOR_LANGUAGES else 1
+        corpus[script] += [native] * weight
+
+
+def _scripts_of(name: str, words: list[str]) -> list[str]:
+    if name == "chr_cased":  # Cherokee with small letters, which are rare in print
+        return []
+    sample = "".join(words[::17])
+    letter_counts = Counter(unicode_script(c) for c in sample if c.isalpha())
+    if letter_counts.total() < FEWEST_LETTERS:
+        return []
+    scripts = [script for script, names in TEXTS_BY_SCRIPT.items() if name in names.split()]
+    commonest, _ = letter_counts.most_common(1)[0]
+    return scripts if commonest in AMBIGUOUS_SCRIPTS else [*scripts, commonest]
+
+
+def _is_written_in(word: str, characters: frozenset[str]) -> bool:
+    """Say whether a word has some of `characters`, and no other letter or digit."""
+    has_foreign = any(c.isalnum() and c not in characters for c in word)
+    return not has_foreign and not characters.isdisjoint(word)
 
 
 def _pieces(word: str, script: str) -> list[str]:
     """Cut a run of unspaced text into pieces of a word's length, between syllables."""
-    longest = 3 if script in HAN else LONGEST_WORD
-    if len(word) <= longest:
+    longest_whole = LONGEST_HAN_WORD if script in HAN else LONGEST_WORD
+    if len(word) <= longest_whole:
         return [word]
+    piece_length = LONGEST_HAN_WORD if script in HAN else LONGEST_WORD // 2
     pieces = [""]
     for character in word:
-        is_long_enough = len(pieces[-1]) >= min(longest, LONGEST_WORD // 2)
+        is_long_enough = len(pieces[-1]) >= piece_length
         if is_long_enough and character.isalpha() and not stacks_next(pieces[-1]):
             pieces.append("")
         pieces[-1] += character

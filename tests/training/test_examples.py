@@ -14,11 +14,12 @@ from scriptid.training.examples import windows
 from scriptid.training.examples.cutting import SHAPE, Framing, cut
 from scriptid.training.examples.labels import IGNORE, LETTER_LABELS, probabilities
 from scriptid.training.examples.line_bank import render_lines
-from scriptid.training.synthesis import passages
+from scriptid.training.synthesis import passages, tables
 from scriptid.training.synthesis.alphabets import clusters
 from scriptid.training.synthesis.assets import open_materials
+from scriptid.training.synthesis.design import Design
 from scriptid.training.synthesis.fonts import FontSet
-from scriptid.training.synthesis.layout import Sheet
+from scriptid.training.synthesis.layout import Area, Sheet
 from scriptid.training.synthesis.pages import PageSpec, outline, render
 from scriptid.training.synthesis.pen import Pen, paths_of, thin
 from scriptid.training.synthesis.spelling import OLD_ALPHABETS
@@ -120,9 +121,7 @@ def test_a_drop_capital_is_a_line_that_no_other_runs_through(assets, seed):
     setter = Setter(FontSet(*assets), "Latn", rng)
     while len(sheet.lines) < 4:
         sheet.lines.clear()
-        passages.paragraph(
-            sheet, setter, passages.Area(0, 20, 600, 580), passages.Design(initials=1)
-        )
+        passages.paragraph(sheet, setter, Area(0, 20, 600, 580), Design(drop_capital_share=1))
     capital, first, second, *_ = sheet.lines
     assert len(capital.line.text) == 1
     assert capital.height > 1.25 * first.height
@@ -133,7 +132,7 @@ def test_each_row_of_contents_is_a_title_and_a_number(assets):
     rng = Random(0)
     sheet = Sheet((600, 600), rng, 20)
     setter = Setter(FontSet(*assets), "Latn", rng)
-    passages.contents(sheet, setter, passages.Area(0, 0, 600, 600), passages.Design())
+    tables.contents(sheet, setter, Area(0, 0, 600, 600), Design())
     titles, numbers = sheet.lines[::2], sheet.lines[1::2]
     assert len(titles) >= 3
     for title, number in zip(titles, numbers, strict=True):

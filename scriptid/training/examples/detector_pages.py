@@ -86,7 +86,7 @@ def marked_page(
         spec = PageSpec((), (400, 400), between(rng, 10, 30))
         sheet = Sheet(spec.shape, rng, spec.height)
         sheet.pictures = picture(rng, spec.shape)
-        page = scan(sheet, None, spec, rng)
+        page = scan(sheet, spec, rng)
     elif kind == "pasted" and hands:
         page = _pasted(rng.choice(hands), rng)
     else:
@@ -153,4 +153,4 @@ def _pasted(lines: Sequence[SetLine], rng: Random) -> RenderedPage:
             more = np.pad(more, ((0, len(line.ink)), (len(more) // 8, 0)))[: len(line.ink)]
             line = replace(line, ink=np.hstack([line.ink, more]))
         sheet.place(replace(line, ink=line.ink[:, :room]), 20, y, scale, scale)
-    return scan(sheet, None, spec, rng)
+    return scan(sheet, spec, rng)

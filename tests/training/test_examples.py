@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scriptid.training.examples import windows
-from scriptid.training.examples.cutting import SHAPE, Framing, cut
+from scriptid.training.examples.cutting import WINDOW_SHAPE, cut
+from scriptid.training.examples.framing import Framing
 from scriptid.training.examples.labels import IGNORE, LETTER_LABELS, probabilities
 from scriptid.training.examples.line_bank import render_lines
 from scriptid.training.synthesis import passages, tables
@@ -34,9 +35,9 @@ def assets():
 
 
 def test_no_family_is_on_both_sides_of_the_split(assets):
-    held, kept = (
-        {(f.script, f.family) for f in assets[0] if f.held_out == h} for h in (True, False)
-    )
+    faces, _ = assets
+    held = {(face.script, face.family) for face in faces if face.held_out}
+    kept = {(face.script, face.family) for face in faces if not face.held_out}
     assert held
     assert held.isdisjoint(kept)
 
@@ -50,10 +51,10 @@ def test_a_window_has_a_script_only_when_it_is_the_right_way_up(assets):
         Orientation.FLIPPED,
     }
     for window, frames, _, orientation, *_ in examples:
-        assert window.shape == SHAPE
+        assert window.shape == WINDOW_SHAPE
         if orientation != IGNORE:
             flipped = orientation in (Orientation.FLIPPED, Orientation.FLIPPED_COLUMN)
-            assert frames.count(IGNORE) == FRAMES * flipped
+            assert frames.count(IGNORE) == (FRAMES if flipped else 0)
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
@@ -62,9 +63,11 @@ def test_outlines_turn_with_their_page(assets, rotation):
         render(FontSet(*assets), PageSpec(("Latn",), (400, 300), rotation=r), Random(1))
         for r in (0, rotation)
     )
-    for a, b in zip(upright.lines, turned.lines, strict=True):
-        (x, y), (u, v) = (outline(p).mean(axis=0).astype(int) for p in (a, b))
-        assert upright.pixels[y, x] in turned.pixels[v - 1 : v + 2, u - 1 : u + 2]
+    for upright_line, turned_line in zip(upright.lines, turned.lines, strict=True):
+        x, y = outline(upright_line).mean(axis=0).astype(int)
+        at_centre = upright.pixels[y, x]
+        x, y = outline(turned_line).mean(axis=0).astype(int)
+        assert at_centre in turned.pixels[y - 1 : y + 2, x - 1 : x + 2]
 
 
 def test_thinning_leaves_one_unbroken_stroke():
@@ -105,7 +108,7 @@ def test_old_forms_spell_the_same_letters():
 def test_frames_are_labelled_by_what_lies_under_them(assets, seed, style, script):
     rng = Random(seed)
     line = Setter(FontSet(*assets), script, rng, style).line(150, number_share=0)
-    found = cut(line, Framing(neighbours=0, italic=0, slant_spread=0), rng)
+    found = cut(line, Framing(neighbours_share=0, italic_share=0, slant_spread=0), rng)
     ink = found.pixels.reshape(len(found.pixels), FRAMES, -1).mean(axis=(0, 2))
     is_blank = np.equal(found.scripts, "Zxxx")
     assert set(found.scripts) <= {script, "Zxxx"}
@@ -138,5 +141,6 @@ def test_each_row_of_contents_is_a_title_and_a_number(assets):
     for title, number in zip(titles, numbers, strict=True):
         assert number.line.text.isdecimal()
         assert number.centerline[-1, 0] == pytest.approx(600, abs=1)
-        (left, y), (right, _) = title.centerline[-1].astype(int), number.centerline[0].astype(int)
+        left, y = title.centerline[-1].astype(int)
+        right, _ = number.centerline[0].astype(int)
         assert sheet.ink[y : y + 10, left + 2 : right - 2].any()

@@ -1,6 +1,8 @@
-"""Cut a window from a line as loosely as the detector finds lines, and label its frames."""
+"""Cut a window from a line as loosely as the detector finds lines, and label its frames.
 
-from dataclasses import dataclass
+A frame is one of the narrow upright slices of a window, for each of which the classifier answers.
+"""
+
 from math import exp, pi
 from random import Random
 from typing import NamedTuple
@@ -9,119 +11,125 @@ import cv2
 import numpy as np
 
 from scriptid.scripts import NO_TEXT
+from scriptid.training.examples.framing import Framing
 from scriptid.training.examples.labels import IGNORE, LETTER_LABELS, LETTERS_A_FRAME, NO_LETTERS
 from scriptid.training.synthesis.ink import LINE_HEIGHT, paste
 from scriptid.training.synthesis.noise import field, pixel_grid
 from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.inputs import FRAME_WIDTH, FRAMES, INK_HEIGHT, WINDOW_HEIGHT, WINDOW_WIDTH
 
-SHAPE = (WINDOW_HEIGHT, WINDOW_WIDTH)
-LETTER_REACH = 11  # pixels from a frame's middle, within which a letter counts as lying in it
-
-
-@dataclass(frozen=True)
-class Framing:
-    """How a kind of line sits in its windows. Each spread is a standard deviation."""
-
-    size: float = -0.03  # the mean logarithm of the height that is cut, over the line's own
-    size_spread: float = 0.13
-    stretch_spread: float = 0.15
-    shift_spread: float = 1.5  # pixels up or down
-    tilt_spread: float = 0.013
-    slant_spread: float = 0.04
-    italic: float = 0.12  # the share of lines that are given an italic's slant
-    bend: float = 0.25  # the most pixels by which strokes are bent
-    perspective: float = 0
-    least_height: float = 0.7  # of `LINE_HEIGHT`, for a word without tall letters
-    neighbours: float = 0.6  # the share of windows into which other lines reach
-    leading: tuple[float, float] = (0.9, 1.3)
-    lone: float = 0.12  # the share of windows that show a line of only a word or so
+WINDOW_SHAPE = (WINDOW_HEIGHT, WINDOW_WIDTH)
+MARGIN = LINE_HEIGHT  # rows that are added above and below a line, for the window to reach into
+# In the window's pixels, from a frame's centre
+LETTER_REACH = 11  # a letter this near counts as lying in the frame
+TEXT_REACH = 4  # a frame this near to the end of a line still has its script
+WORD_LENGTHS = (70, 190)  # pixels, of the part that stands for a word or two of a real line
 
 
 class Cut(NamedTuple):
     pixels: np.ndarray
     scripts: list[str]  # of each frame
-    letters: np.ndarray
+    letters: np.ndarray  # the labels of the letters in each frame
 
 
-def cut(line: SetLine, framing: Framing, rng: Random, gray: np.ndarray | None = None) -> Cut:
-    """Return a window of a line's ink, or of the same place in its scan, which is `gray`."""
-    pixels, ground = line.ink, 0
-    if gray is not None:
-        pixels, ground = gray, int(np.median(gray[::3, ::3]))
-    left, right = _a_few_words(line, rng) if rng.random() < framing.lone else (0, pixels.shape[1])
-    pixels = pixels[:, left:right]
-    sheet = cv2.copyMakeBorder(
-        pixels, LINE_HEIGHT, LINE_HEIGHT, 0, 0, cv2.BORDER_CONSTANT, value=[ground]
+def cut(line: SetLine, framing: Framing, rng: Random, scan: np.ndarray | None = None) -> Cut:
+    """Return a window of a line's ink, or of the same place in the gray `scan` of a real line."""
+    image = line.ink if scan is None else scan
+    background = 0 if scan is None else int(np.median(scan[::3, ::3]))
+    is_lone_word = rng.random() < framing.lone_word_share
+    left, right = _a_word_or_two(line, rng) if is_lone_word else (0, image.shape[1])
+    part = image[:, left:right]
+    length = part.shape[1]
+    padded = np.pad(part, ((MARGIN, MARGIN), (0, 0)), constant_values=background)
+    height = max(line.height, framing.least_height * LINE_HEIGHT)
+    if scan is None and rng.random() < framing.neighbours_share:
+        _add_neighbours(padded, part, rng, pitch=round(height * rng.uniform(*framing.leading)))
+
+    # How many of the line's pixels one of the window's takes up
+    y_step = (
+        height / INK_HEIGHT * exp(rng.gauss(framing.log_height_mean, framing.log_height_spread))
     )
-    height = max(line.bottom - line.top, framing.least_height * LINE_HEIGHT)
-    if gray is None and rng.random() < framing.neighbours:
-        pitch = round(height * rng.uniform(*framing.leading))
-        for shift in (-pitch, pitch):
-            paste(sheet, np.roll(pixels, rng.randrange(400), 1), 0, LINE_HEIGHT + shift)
-
-    # The line's pixels to one of the window's, downwards and across
-    step = height / INK_HEIGHT * exp(rng.gauss(framing.size, framing.size_spread))
-    stride = step * exp(rng.gauss(0, framing.stretch_spread))
-    spare = pixels.shape[1] - WINDOW_WIDTH * stride
-    start = rng.uniform(-12, spare + 8 if spare > 0 else 0)
-    x, y = _distorted_grid(framing, min(WINDOW_WIDTH, pixels.shape[1] / stride), rng)
-    from_x = (start + stride * x).astype(np.float32)
-    from_y = (LINE_HEIGHT + (line.top + line.bottom) / 2 + step * y).astype(np.float32)
-    soft = cv2.GaussianBlur(sheet, (3, 3), 0.35 * step)
-    window = cv2.remap(soft, from_x, from_y, cv2.INTER_LINEAR, borderValue=[ground])
-    if gray is None:
+    x_step = y_step * exp(rng.gauss(0, framing.stretch_spread))
+    spare_length = length - WINDOW_WIDTH * x_step
+    start = rng.uniform(-12, spare_length + 8 if spare_length > 0 else 0)  # may overhang the ends
+    middle = MARGIN + (line.top + line.bottom) / 2
+    x, y = _distorted_grid(framing, rng, text_width=min(WINDOW_WIDTH, length / x_step))
+    from_x = (start + x_step * x).astype(np.float32)
+    from_y = (middle + y_step * y).astype(np.float32)
+    antialiased = cv2.GaussianBlur(padded, (3, 3), 0.35 * y_step)
+    window = cv2.remap(antialiased, from_x, from_y, cv2.INTER_LINEAR, borderValue=[background])
+    if scan is None:  # the blur has made thin strokes pale
         window = cv2.convertScaleAbs(window, alpha=255 / max(window.max(), 100))
 
-    middles = left + start + stride * FRAME_WIDTH * (np.arange(FRAMES) + 0.5)
-    is_inside = (left - 4 * stride < middles) & (middles < right + 4 * stride)
+    centres = left + start + x_step * FRAME_WIDTH * (np.arange(FRAMES) + 0.5)
+    reach = TEXT_REACH * x_step
+    has_text = (centres > left - reach) & (centres < right + reach)
     scripts = [
-        _script_at(line, middle) if inside else NO_TEXT
-        for middle, inside in zip(middles.clip(left, right).tolist(), is_inside, strict=True)
+        _script_at(line, centre) if is_text else NO_TEXT
+        for centre, is_text in zip(centres.clip(left, right).tolist(), has_text, strict=True)
     ]
-    letters = np.where(is_inside[:, None], _letters_at(line, middles, stride), IGNORE)
-    return Cut(window, scripts, letters)
+    letters = _letters_at(line, centres, reach=LETTER_REACH * x_step)
+    return Cut(window, scripts, np.where(has_text[:, None], letters, IGNORE))
 
 
-def _a_few_words(line: SetLine, rng: Random) -> tuple[int, int]:
+def _a_word_or_two(line: SetLine, rng: Random) -> tuple[int, int]:
+    """Return the left and right of a short part of a line."""
     first = rng.randrange(len(line.spans))
     last = min(first + rng.choice((0, 0, 1)), len(line.spans) - 1)
-    left, right = line.spans[first][0], line.spans[last][1]
+    left, _, _ = line.spans[first]
+    _, right, _ = line.spans[last]
     if len(line.spans) == 1 and right > 6 * LINE_HEIGHT:  # a real line, whose words are not known
-        left = rng.randrange(right - 190)
-        right = left + rng.randint(70, 190)
+        left = rng.randrange(right - max(WORD_LENGTHS))
+        right = left + rng.randint(*WORD_LENGTHS)
     return left, right
 
 
-def _distorted_grid(framing: Framing, length: float, rng: Random) -> tuple[np.ndarray, np.ndarray]:
+def _add_neighbours(padded: np.ndarray, ink: np.ndarray, rng: Random, pitch: int) -> None:
+    """Paste copies of a line `pitch` pixels above and below it, each shifted along."""
+    for top in (MARGIN - pitch, MARGIN + pitch):
+        paste(padded, np.roll(ink, rng.randrange(400), axis=1), 0, top)
+
+
+def _distorted_grid(
+    framing: Framing, rng: Random, text_width: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Return where each pixel is taken from: x from the window's start, and y from its middle."""
-    x, y = pixel_grid(SHAPE)
+    x, y = pixel_grid(WINDOW_SHAPE)
     y = y - WINDOW_HEIGHT / 2 + rng.gauss(0, framing.shift_spread)
-    # Faces and hands differ in how tall their small letters are beside the tall ones.
-    y = y + rng.gauss(0, 0.8) * np.sin(y * (2 * pi / INK_HEIGHT)) * (abs(y) < INK_HEIGHT / 2)
+    # Faces and hands differ in how tall their small letters are beside the tall ones. One period
+    # of a sine stretches the middle of the line, and leaves its top and bottom where they are.
+    is_in_line = abs(y) < INK_HEIGHT / 2
+    y = y + rng.gauss(0, 0.8) * np.sin(y * (2 * pi / INK_HEIGHT)) * is_in_line
     slant = rng.gauss(0, framing.slant_spread)
-    if rng.random() < framing.italic:
+    if rng.random() < framing.italic_share:
         slant += rng.uniform(0.1, 0.4)
-    bend = rng.uniform(0.1, 1) * framing.bend
+    bend = rng.uniform(0.1, 1) * framing.most_bend
     grain = rng.uniform(10, 22)
-    along = x - length / 2
-    depth = 1 + along * rng.gauss(0, framing.perspective)
-    return (
-        x + slant * y + bend * field(rng, SHAPE, grain),
-        y * depth + rng.gauss(0, framing.tilt_spread) * along + bend * field(rng, SHAPE, grain),
-    )
+    from_centre = x - text_width / 2
+    foreshortening = 1 + from_centre * rng.gauss(0, framing.perspective_spread)
+    x_bend = bend * field(rng, WINDOW_SHAPE, grain)
+    tilt = rng.gauss(0, framing.tilt_spread)
+    y_bend = bend * field(rng, WINDOW_SHAPE, grain)
+    return x + slant * y + x_bend, y * foreshortening + tilt * from_centre + y_bend
 
 
-def _script_at(line: SetLine, place: float) -> str:
+def _script_at(line: SetLine, x: float) -> str:
     """Return the script of the nearest word."""
-    return min(line.spans, key=lambda span: max(span[0] - place, place - span[1]))[2]
+
+    def distance(span: tuple[int, int, str]) -> float:
+        left, right, _ = span
+        return max(left - x, x - right)
+
+    _, _, script = min(line.spans, key=distance)
+    return script
 
 
-def _letters_at(line: SetLine, middles: np.ndarray, stride: float) -> np.ndarray:
+def _letters_at(line: SetLine, centres: np.ndarray, reach: float) -> np.ndarray:
+    """Return the labels of the letters nearest to each x, and IGNORE for any beyond `reach`."""
     if len(line.letters) < LETTERS_A_FRAME:
         return NO_LETTERS
-    places, codes = line.letters.T
-    distances = abs(places - middles[:, None])
+    positions, code_points = line.letters.T
+    distances = abs(positions - centres[:, None])
     nearest = distances.argsort(axis=1, kind="stable")[:, :LETTERS_A_FRAME]
-    is_near = np.take_along_axis(distances, nearest, axis=1) < LETTER_REACH * stride
-    return np.where(is_near, codes[nearest] % LETTER_LABELS, IGNORE)
+    is_near = np.take_along_axis(distances, nearest, axis=1) < reach
+    return np.where(is_near, code_points[nearest] % LETTER_LABELS, IGNORE)

@@ -10,49 +10,22 @@ import cv2
 import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, UNKNOWN
-from scriptid.training.examples import real_ink
-from scriptid.training.examples.cutting import Cut, Framing, cut
+from scriptid.training.examples import framing, real_ink
+from scriptid.training.examples.cutting import Cut, cut
+from scriptid.training.examples.framing import Framing
 from scriptid.training.examples.labels import ANY_LATIN, IGNORE, ILLEGIBLE, LABELS, Example
 from scriptid.training.examples.line_bank import Bank
 from scriptid.training.examples.nontext import nontext
 from scriptid.training.examples.surfaces import Surfaces, rescanned
 from scriptid.training.real.lines import RealLine
 from scriptid.training.real.sources import PARTLY_FRAKTUR
+from scriptid.training.synthesis.sampling import weighted_choice
 from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.inputs import FRAMES, Orientation, standard_windows
 
-TYPE = Framing()
-PEN = Framing(
-    size=-0.06,
-    size_spread=0.17,
-    stretch_spread=0.19,
-    shift_spread=2,
-    tilt_spread=0.02,
-    italic=0,
-    bend=0.75,
-    leading=(0.8, 1.4),
-    lone=0.15,
-)
-SCAN = replace(PEN, size=-0.02, slant_spread=0.1, bend=0.8, neighbours=0, lone=0.1)
-SIGN = Framing(
-    size=0.04,
-    size_spread=0.17,
-    stretch_spread=0.26,
-    shift_spread=2,
-    tilt_spread=0.055,
-    slant_spread=0.11,
-    perspective=0.002,
-    least_height=0.5,
-    neighbours=0.2,
-    leading=(0.95, 1.5),
-    lone=0.45,
-)
-WORD = replace(PEN, size=0.05, stretch_spread=0.25, tilt_spread=0.04, neighbours=0, lone=0.8)
-CHARACTER = replace(SIGN, tilt_spread=0.02, stretch_spread=0.2, perspective=0, neighbours=0, lone=0)
-
 
 @dataclass(frozen=True)
-class Rendered:
+class RenderedKind:
     """A kind of example that is made from rendered lines."""
 
     lines: str  # their kind in the bank
@@ -60,21 +33,21 @@ class Rendered:
     surface: Callable[[Surfaces, np.ndarray, Random], np.ndarray]
 
 
-RENDERED = {
-    "print": Rendered("print", TYPE, Surfaces.printed),
-    "letterpress": Rendered("print", TYPE, Surfaces.letterpress),
-    "newsprint": Rendered("print", replace(TYPE, neighbours=0.9, lone=0.03), Surfaces.newsprint),
-    "dots": Rendered("dots", TYPE, Surfaces.printed),
-    "numbers": Rendered("numbers", replace(TYPE, lone=0.6), Surfaces.printed),
-    "formula": Rendered("formula", replace(TYPE, lone=0), Surfaces.printed),
-    "running hand": Rendered("running hand", PEN, Surfaces.manuscript),
-    "book hand": Rendered("book hand", replace(PEN, bend=0.35, lone=0.05), Surfaces.manuscript),
-    "palm leaf": Rendered("palm leaf", replace(PEN, neighbours=0.9, lone=0), Surfaces.palm_leaf),
-    "tablet": Rendered("running hand", replace(PEN, neighbours=0, lone=0.4), Surfaces.tablet),
-    "written word": Rendered("running hand", WORD, Surfaces.manuscript),
-    "blurred": Rendered("print", TYPE, Surfaces.blurred),
-    "character": Rendered("character", CHARACTER, Surfaces.tablet),
-    "sign": Rendered("sign", SIGN, Surfaces.sign),
+RENDERED_KINDS = {
+    "print": RenderedKind("print", framing.TYPE, Surfaces.printed),
+    "letterpress": RenderedKind("print", framing.TYPE, Surfaces.letterpress),
+    "newsprint": RenderedKind("print", framing.NEWSPRINT, Surfaces.newsprint),
+    "dots": RenderedKind("dots", framing.TYPE, Surfaces.printed),
+    "numbers": RenderedKind("numbers", framing.NUMBERS, Surfaces.printed),
+    "formula": RenderedKind("formula", framing.FORMULA, Surfaces.printed),
+    "running hand": RenderedKind("running hand", framing.HANDWRITING, Surfaces.manuscript),
+    "book hand": RenderedKind("book hand", framing.BOOK_HAND, Surfaces.manuscript),
+    "palm leaf": RenderedKind("palm leaf", framing.PALM_LEAF, Surfaces.palm_leaf),
+    "tablet": RenderedKind("running hand", framing.TABLET, Surfaces.tablet),
+    "written word": RenderedKind("running hand", framing.WRITTEN_WORD, Surfaces.manuscript),
+    "blurred": RenderedKind("print", framing.TYPE, Surfaces.blurred),
+    "character": RenderedKind("character", framing.CHARACTER, Surfaces.tablet),
+    "sign": RenderedKind("sign", framing.SIGN, Surfaces.sign),
 }
 # The weight of each kind of example
 MIX = {
@@ -97,12 +70,15 @@ MIX = {
     "real, mirrored": 3,
     "no text": 6,
 }
-# The scout reads print, and needs just enough of the rest to know it by.
+# The scout, which is the fast network, answers for print. It needs only enough of the other kinds
+# to recognise them, and leave them to the classifier.
 SCOUT_MIX = MIX | {"print": 70, "letterpress": 25, "newsprint": 8, "character": 0}
-FLIPPED_SHARE = 0.09  # of the windows, which then have no script
+FLIPPED_SHARE = 0.09  # of the windows are turned upside down, and teach no script
 
 
 class Examples:
+    """Makes examples of those kinds in `MIX` that it has lines for."""
+
     def __init__(
         self,
         bank: Bank,
@@ -114,76 +90,85 @@ class Examples:
         self._surfaces = Surfaces(papers, photographs, stamps=bank["print"])
         self._makers: dict[str, Callable[[Random], Example]] = {
             name: partial(self._rendered, name)
-            for name, kind in RENDERED.items()
+            for name, kind in RENDERED_KINDS.items()
             if kind.lines in bank
         }
         self._makers["no text"] = self._no_text
 
         trained_on = [each for each in real if not each.source.held_out]
         hands = [each for each in trained_on if each.source.handwritten]
-        lopsided = [each for each in hands if each.source.script not in real_ink.SYMMETRIC]
-        for name, lines, make, latin_weight in (
-            ("real", trained_on, self._real, 1),
-            ("real, redrawn", hands, self._redrawn, 1.5),
-            # As much Latin is shown mirrored as not, so that only its letters can tell.
-            ("real, mirrored", lopsided, self._mirrored, 4),
-        ):
-            if lines:
-                weights = [*accumulate(real_ink.balanced_weights(lines, latin_weight))]
-                self._makers[name] = partial(_from_any, make, lines, weights)
+        asymmetric = [each for each in hands if each.source.script not in real_ink.SYMMETRIC]
+        self._add_real_kind("real", self._real, trained_on, latin_weight=1)
+        self._add_real_kind("real, redrawn", self._redrawn, hands, latin_weight=1.5)
+        # As much Latin is shown mirrored as not, so that only its letters can tell.
+        self._add_real_kind("real, mirrored", self._mirrored, asymmetric, latin_weight=4)
+
+    def _add_real_kind(
+        self,
+        name: str,
+        make: Callable[[RealLine, Random], Example],
+        lines: Sequence[RealLine],
+        latin_weight: float,
+    ) -> None:
+        """Add a kind of example that `make` makes from any of `lines`, if there are some."""
+        if lines:
+            weights = list(accumulate(real_ink.balanced_weights(lines, latin_weight)))
+            self._makers[name] = partial(_from_any_line, make, lines, weights)
 
     def batch(self, mix: Mapping[str, float], size: int, rng: Random) -> list[np.ndarray]:
-        """Return standard windows, and then each kind of label."""
+        """Return an array for each field of `Example`, with the windows standardised."""
         examples = [self.example(mix, rng) for _ in range(size)]
         windows, *labels = (np.array(column) for column in zip(*examples, strict=True))
         return [standard_windows(windows), *labels]
 
     def example(self, mix: Mapping[str, float], rng: Random) -> Example:
-        name = rng.choices([*self._makers], [mix.get(name, 0) for name in self._makers])[0]
+        """Return one example, of a kind that is drawn by its weight in `mix`."""
+        name = weighted_choice(rng, {name: mix.get(name, 0) for name in self._makers})
         return self._makers[name](rng)
 
     def _rendered(self, name: str, rng: Random) -> Example:
-        kind = RENDERED[name]
+        kind = RENDERED_KINDS[name]
         line = rng.choice(self._bank[kind.lines])
-        framing = kind.framing
+        line_framing = kind.framing
         if line.script == "Armn" and not line.handwritten:  # its usual type is slanted
-            framing = replace(framing, italic=0.35)
-        ink = cut(line, framing, rng)
-        window = kind.surface(self._surfaces, ink.pixels, rng)
+            line_framing = replace(line_framing, italic_share=0.35)
+        piece = cut(line, line_framing, rng)
+        window = kind.surface(self._surfaces, piece.pixels, rng)
         # One character says little about which way is up.
-        example = _labelled(window, ink, line, rng, may_flip=name != "character")
+        example = _labelled(window, piece, line, rng, may_flip=name != "character")
         # A sign may be painted by hand.
         return example._replace(handwritten=IGNORE) if name == "sign" else example
 
     def _real(self, real: RealLine, rng: Random) -> Example:
         if rng.random() < 0.55:
-            found = cut(real.line, SCAN, rng, real.gray)
-            window = rescanned(found.pixels, rng)
-        else:  # on other paper, which is then no sign of its script
-            found = cut(real.line, SCAN, rng)
+            piece = cut(real.line, framing.REAL_LINE, rng, scan=real.gray)
+            window = rescanned(piece.pixels, rng)
+        else:  # its ink goes on other paper, so that the paper is no sign of its script
+            piece = cut(real.line, framing.REAL_LINE, rng)
             surface = self._surfaces.manuscript if real.line.handwritten else self._surfaces.printed
-            window = surface(found.pixels, rng)
+            window = surface(piece.pixels, rng)
         if real.source.name in PARTLY_FRAKTUR:
-            found = found._replace(scripts=[s.replace("Latn", ANY_LATIN) for s in found.scripts])
-        example = _labelled(window, found, real.line, rng, may_flip=real.line.script != ILLEGIBLE)
+            scripts = [ANY_LATIN if script == "Latn" else script for script in piece.scripts]
+            piece = piece._replace(scripts=scripts)
+        example = _labelled(window, piece, real.line, rng, may_flip=real.line.script != ILLEGIBLE)
         return example._replace(handwritten=IGNORE) if real.source.handwritten is None else example
 
     def _redrawn(self, real: RealLine, rng: Random) -> Example:
         line = real_ink.redrawn(real_ink.excerpt(real, rng).line, rng)
-        ink = cut(line, SCAN, rng)
+        piece = cut(line, framing.REAL_LINE, rng)
         surface = self._surfaces.tablet if rng.random() < 0.4 else self._surfaces.manuscript
-        return _labelled(surface(ink.pixels, rng), ink, line, rng)
+        return _labelled(surface(piece.pixels, rng), piece, line, rng)
 
     def _mirrored(self, real: RealLine, rng: Random) -> Example:
         return self._real(real_ink.mirrored(real_ink.excerpt(real, rng), rng), rng)
 
     def _no_text(self, rng: Random) -> Example:
         kind = "running hand" if "running hand" in self._bank and rng.random() < 0.3 else "print"
-        text = cut(rng.choice(self._bank[kind]), TYPE, rng).pixels
-        return Example(nontext(self._surfaces, text, rng), [LABELS[NO_TEXT]] * FRAMES)
+        text = cut(rng.choice(self._bank[kind]), framing.TYPE, rng).pixels
+        return Example(nontext(self._surfaces, text, rng), frames=[LABELS[NO_TEXT]] * FRAMES)
 
 
-def _from_any(
+def _from_any_line(
     make: Callable[[RealLine, Random], Example],
     lines: Sequence[RealLine],
     cumulative_weights: Sequence[float],
@@ -193,28 +178,34 @@ def _from_any(
 
 
 def _labelled(
-    window: np.ndarray, found: Cut, line: SetLine, rng: Random, may_flip: bool = True
+    window: np.ndarray, piece: Cut, line: SetLine, rng: Random, may_flip: bool = True
 ) -> Example:
-    frames = [LABELS[script] for script in found.scripts]
-    if set(found.scripts) == {NO_TEXT}:
+    """Label `window`, which shows that `piece` of `line`, or else turn it upside down."""
+    frames = [LABELS[script] for script in piece.scripts]
+    if set(piece.scripts) == {NO_TEXT}:
         return Example(window, frames)
-    orientation = Orientation.COLUMN if line.column else Orientation.UPRIGHT
     has_orientation = line.script not in (UNKNOWN, ILLEGIBLE)
     if may_flip and has_orientation and rng.random() < FLIPPED_SHARE:
         return Example(
-            window=cv2.flip(window, -1),
+            window=cv2.rotate(window, cv2.ROTATE_180),
             frames=[IGNORE] * FRAMES,
-            orientation=(orientation + 2) % len(Orientation),
+            orientation=Orientation.FLIPPED_COLUMN if line.column else Orientation.FLIPPED,
             handwritten=int(line.handwritten),
         )
-    written = set(found.scripts) - {NO_TEXT, NO_SCRIPT}
-    if len(written) > 1:
-        written -= {"Hani"}
+    orientation = Orientation.COLUMN if line.column else Orientation.UPRIGHT
     return Example(
         window=window,
         frames=frames,
-        whole=LABELS[written.pop()] if len(written) == 1 else IGNORE,
+        whole=_label_of_whole(piece.scripts),
         orientation=orientation if has_orientation else IGNORE,
         handwritten=int(line.handwritten),
-        letters=found.letters,
+        letters=piece.letters,
     )
+
+
+def _label_of_whole(frame_scripts: Sequence[str]) -> int:
+    """Return the label of a window's only script, or IGNORE if it has none or several."""
+    scripts = set(frame_scripts) - {NO_TEXT, NO_SCRIPT}
+    if len(scripts) > 1:  # Chinese that both forms share goes with whatever is beside it
+        scripts.discard("Hani")
+    return LABELS[scripts.pop()] if len(scripts) == 1 else IGNORE

@@ -11,7 +11,7 @@ from scriptid.training.examples.crops import CROP, MarkedPage, crop_example
 from scriptid.training.real.lines import ROWS, RealLine
 from scriptid.training.real.pages import RealPage
 from scriptid.training.synthesis import supports
-from scriptid.training.synthesis.alphabets import HAN
+from scriptid.training.synthesis.alphabets import CJK
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.layout import Sheet
 from scriptid.training.synthesis.noise import between
@@ -23,7 +23,7 @@ from scriptid.training.synthesis.typeset import SetLine
 from scriptid.vision.lines import Line
 
 # Every script is drawn once, and these twice more for each time that they are listed.
-COMMON_SCRIPTS = (*["Latn"] * 6, "Cyrl", "Arab", "Deva", "Jpan", "Jpan", "Mong", *HAN)
+COMMON_SCRIPTS = (*["Latn"] * 6, "Cyrl", "Arab", "Deva", "Jpan", "Jpan", "Mong", *CJK)
 PAGE_KINDS = {"page": 54, "scene": 20, "close-up": 8, "pasted": 6, "plate": 12}  # their weights
 LINE_HEIGHTS = {(9, 26): 74, (3, 9): 6, (26, 110): 20}  # ranges in pixels, and their weights
 SCRIPTS_A_PAGE = {0: 8, 1: 82, 2: 10}  # and their weights
@@ -131,8 +131,8 @@ def _ordinary_spec(pool: Sequence[str], rng: Random) -> PageSpec:
         scripts = scripts[:1]
     height = between(rng, *weighted_choice(rng, LINE_HEIGHTS))
     longest_side = 380 if height < 9 else 700  # a page of tiny text is slow to fill
-    is_all_han = bool(scripts) and all(script in HAN for script in scripts)
-    vertical = is_all_han and rng.random() < 0.6
+    is_all_cjk = bool(scripts) and all(script in CJK for script in scripts)
+    vertical = is_all_cjk and rng.random() < 0.6
     return PageSpec(
         scripts,
         shape=(rng.randint(CROP, longest_side - 50), rng.randint(CROP, longest_side)),

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, UNKNOWN
-from scriptid.training.synthesis.alphabets import CHINESE, HAN
+from scriptid.training.synthesis.alphabets import CHINESE, CJK
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.formulas import formula
 from scriptid.training.synthesis.ink import LINE_HEIGHT, ink_rows
@@ -94,7 +94,7 @@ COLUMN_SHARES = {"Hans": 0.1, "Hant": 0.45, "Jpan": 0.45, "Kore": 0.25}  # set v
 DISTINCTIVE_SHARE = 0.4
 # A "guest" is the script of the foreign words inside a line. After Latin, these are the usual ones.
 USUAL_GUESTS = ("Grek", "Grek", "Hebr", "Cyrl", "Arab", "Deva", "Hant")
-LOOKALIKES = ((*HAN, "Tang"), ("Arab", "Aran"))  # too alike to be one another's guests
+LOOKALIKES = ((*CJK, "Tang"), ("Arab", "Aran"))  # too alike to be one another's guests
 LINES_A_FORMULA = 120
 LINES_A_SETTER = 3
 

@@ -11,14 +11,14 @@ import numpy as np
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, UNKNOWN
 from scriptid.training.real.lines import RealLine
 from scriptid.training.real.pages import RealPage
-from scriptid.training.synthesis.alphabets import HAN
+from scriptid.training.synthesis.alphabets import CJK
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.noise import between
 from scriptid.training.synthesis.pages import PageSpec, RenderedPage, outline, render
 from scriptid.training.synthesis.scenes import render_close_up, render_scene
 
 # A mirrored script is one that no training has seen. These look too much the same in a mirror.
-SYMMETRIC = {*HAN, "Latn", "Cyrl", "Grek", "Copt", "Cher", "Cans", "Ethi", "Mong"}
+SYMMETRIC = {*CJK, "Latn", "Cyrl", "Grek", "Copt", "Cher", "Cans", "Ethi", "Mong"}
 # Shares of the rendered pages
 MIRRORED_SHARE = 0.05
 UNKNOWN_SHARE = 0.04
@@ -68,7 +68,7 @@ def rendered_pages(fonts: FontSet, count: int, rng: Random) -> Iterator[TrialPag
         script = rng.choice(fonts.unknown_scripts if is_unknown else fonts.scripts)
         height = between(rng, 9, 36)
         shape = (int(height * between(rng, 1.5, 30)), int(height * between(rng, 5, 26)))
-        vertical = script == "Mong" or (script in HAN and rng.random() < 0.3)
+        vertical = script == "Mong" or (script in CJK and rng.random() < 0.3)
         spec = PageSpec(
             scripts=(script,),
             shape=shape[::-1] if vertical else shape,

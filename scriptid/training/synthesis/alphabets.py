@@ -16,7 +16,7 @@ UNKNOWN_SCRIPTS = (
     "Yiii", "Egyp", "Armi", "Sogd", "Tang",
 )  # fmt: skip
 CHINESE = ("Hans", "Hant")
-HAN = (*CHINESE, "Jpan", "Kore")  # the scripts that are set in squares, and may run in columns
+CJK = (*CHINESE, "Jpan", "Kore")  # the scripts that are set in squares, and may run in columns
 UNSPACED = {"Hans", "Hant", "Jpan", "Tibt", "Java", "Bali", "Tang"}  # no spaces between words
 RIGHT_TO_LEFT = {"Hebr", "Arab", "Aran", "Syrc", "Thaa", "Adlm", "Mand", "Nkoo", "Rohg", "Samr"}
 # A letter's shape depends on its neighbours, so a word cannot be drawn letter by letter.
@@ -98,7 +98,7 @@ def invent_word(script: str, rng: Random) -> str:
         vowels, consonants, finals = rng.choice(SYLLABLES[script])
         return _pronounceable_word(vowels, consonants, finals, rng)
     letters, signs = alphabet(script)
-    longest = 4 if signs or script in (*HAN, "Tang") else 8
+    longest = 4 if signs or script in (*CJK, "Tang") else 8
     word = ""
     for _ in range(rng.randint(2, longest)):
         word += rng.choice(letters)

@@ -15,7 +15,7 @@ import numpy as np
 from scriptid.errors import ScriptidError
 from scriptid.scripts import NO_SCRIPT, NO_TEXT, parse_scripts
 from scriptid.storage import OutputFolder
-from scriptid.training.synthesis.alphabets import CHINESE, HAN
+from scriptid.training.synthesis.alphabets import CHINESE, CJK
 from scriptid.training.synthesis.assets import open_materials
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.layout import PlacedLine
@@ -91,7 +91,7 @@ def _require_fonts(fonts: FontSet, scripts: Iterable[str]) -> None:
 
 def _library_spec(script: str, fonts: FontSet, rng: Random) -> PageSpec:
     """Return a page such as a library might hold."""
-    vertical = script in HAN and rng.random() < 0.4
+    vertical = script in CJK and rng.random() < 0.4
     may_quote_latin = "Latn" in fonts.scripts and script not in ("Latn", "Mong") and not vertical
     return PageSpec(
         scripts=() if script == NO_TEXT else (script,),
@@ -136,7 +136,7 @@ def _scripts_by_amount(lines: Iterable[PlacedLine]) -> tuple[str, ...]:
     amounts = defaultdict[str, float](float)
     for placed in lines:
         for left, right, script in placed.line.spans:
-            if script == "Hani" and placed.line.script in HAN:  # a word that both forms share
+            if script == "Hani" and placed.line.script in CJK:  # a word that both forms share
                 script = placed.line.script
             amounts[script] += (right - left) * placed.height
     amounts.pop(NO_SCRIPT, None)

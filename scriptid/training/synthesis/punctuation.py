@@ -2,7 +2,7 @@
 
 from random import Random
 
-from scriptid.training.synthesis.alphabets import HAN
+from scriptid.training.synthesis.alphabets import CJK
 
 # Each pattern has a place for a word. One that is listed more than once is that much more common.
 COMMAS = ("{},", "{},")
@@ -14,7 +14,7 @@ ETHIOPIC_WORD_SPACE = "{}\u1361"
 ETHIOPIC_FULL_STOP = "{}\u1362"
 TIBETAN_SHAD = "{}\u0f0d"
 MARKS_BY_SCRIPT: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(HAN, IDEOGRAPHIC_MARKS),
+    **dict.fromkeys(CJK, IDEOGRAPHIC_MARKS),
     "Beng": (*DANDAS, *TRAILING_MARKS),
     "Deva": (*DANDAS, *TRAILING_MARKS),
     "Ethi": (*[ETHIOPIC_WORD_SPACE] * 3, ETHIOPIC_FULL_STOP, *COMMAS),

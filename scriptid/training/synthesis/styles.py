@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from random import Random
 
-from scriptid.training.synthesis.alphabets import HAN
+from scriptid.training.synthesis.alphabets import CJK
 from scriptid.training.synthesis.cursive import Cursive
 from scriptid.training.synthesis.fonts import Face, FontSet
 from scriptid.training.synthesis.handwriting import CURSIVE, Hand
@@ -62,7 +62,7 @@ def choose_hand(fonts: FontSet, face: Face, style: Style, rng: Random) -> Hand |
         hand = HANDS[style](rng, script)
         # A handwriting font has joins of its own, which drawing letter by letter would break.
         return hand.keeping_joins() if face.handwritten and script in CURSIVE else hand
-    if style is Style.DOT_MATRIX or script in (*HAN, "Aran"):
+    if style is Style.DOT_MATRIX or script in (*CJK, "Aran"):
         return None
     redrawn_share = 0.45 if fonts.count_families(script) < FEW_FAMILIES else 0.1
     return Hand.punchcutter(rng, script) if rng.random() < redrawn_share else None

@@ -11,7 +11,7 @@ from fontTools.unicodedata import script as unicode_script
 
 from scriptid.training.synthesis.alphabets import (
     CHINESE,
-    HAN,
+    CJK,
     alphabet,
     characters_of,
     invent_word,
@@ -40,7 +40,7 @@ PRIMERS = {"Jpan": (*range(0x3042, 0x3094), *range(0x30A2, 0x30F4)), "Kore": ran
 WORDS_PER_LIST = 20_000
 FEWEST_LETTERS = 30  # in a sample of a text, to tell its script
 LONGEST_WORD = 14
-LONGEST_HAN_WORD = 3
+LONGEST_CJK_WORD = 3
 END_OF_KANA = "\u3100"
 TIBETAN_DOT = "\u0f0b"  # ends each syllable
 
@@ -111,7 +111,7 @@ def distinctive_words(words: Iterator[str], script: str) -> Iterator[str]:
     """Yield words of only those characters that the other form of Chinese lacks."""
     characters = (c for word in words for c in word if is_distinctive(c, script))
     while True:
-        yield "".join(islice(characters, LONGEST_HAN_WORD))
+        yield "".join(islice(characters, LONGEST_CJK_WORD))
 
 
 def _words_of_html(file: Path) -> list[str]:
@@ -149,10 +149,10 @@ def _is_written_in(word: str, characters: frozenset[str]) -> bool:
 
 def _pieces(word: str, script: str) -> list[str]:
     """Cut a run of unspaced text into pieces of a word's length, between syllables."""
-    longest_whole = LONGEST_HAN_WORD if script in HAN else LONGEST_WORD
+    longest_whole = LONGEST_CJK_WORD if script in CJK else LONGEST_WORD
     if len(word) <= longest_whole:
         return [word]
-    piece_length = LONGEST_HAN_WORD if script in HAN else LONGEST_WORD // 2
+    piece_length = LONGEST_CJK_WORD if script in CJK else LONGEST_WORD // 2
     pieces = [""]
     for character in word:
         is_long_enough = len(pieces[-1]) >= piece_length

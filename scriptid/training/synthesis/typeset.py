@@ -12,7 +12,7 @@ import numpy as np
 
 from scriptid.scripts import NO_SCRIPT, SCRIPTS, UNKNOWN
 from scriptid.training.synthesis import lettering, numerals
-from scriptid.training.synthesis.alphabets import CHINESE, HAN, RIGHT_TO_LEFT, UNSPACED, clusters
+from scriptid.training.synthesis.alphabets import CHINESE, CJK, RIGHT_TO_LEFT, UNSPACED, clusters
 from scriptid.training.synthesis.fonts import FontSet
 from scriptid.training.synthesis.ink import (
     LINE_HEIGHT,
@@ -283,7 +283,7 @@ class Setter:
     def _draw_in_own_face(self, text: str, script: str) -> tuple[np.ndarray, int]:
         """Return ink and its top. The font lays the word out, unless we space its letters."""
         hand_spacing = self.hand.spacing if self.hand else None
-        if script in HAN and (self.column or self.tracking or hand_spacing is not None):
+        if script in CJK and (self.column or self.tracking or hand_spacing is not None):
             return lettering.in_squares(
                 text,
                 self._draw_letter,

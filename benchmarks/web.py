@@ -54,7 +54,9 @@ def served(index: str) -> Iterator[str]:
 def times_to_next(url: str) -> list[float]:
     """Step through ten pages of review, and return how long each of the last nine took to show."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell"), args=QUIET
+        )
         tab = browser.new_page()
         tab.goto(f"{url}/review")
         tab.locator(".shown").wait_for()

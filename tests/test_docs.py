@@ -7,13 +7,16 @@ pages, as after a new model, run `pytest tests/test_docs.py --update-docs`.
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import typer
 
+from scriptid.cli import app
 from tests.programs import require, tesseract_models
 from tests.runs import ROOT
 
@@ -22,6 +25,8 @@ EXAMPLE = re.compile(
     r"(?:\n```text\n(?P<output>.*?)^```\n)?",
     re.DOTALL | re.MULTILINE,
 )
+# A command goes on through quotes and escaped line ends, up to a pipe, a redirection or a comment.
+COMMAND = re.compile(r"""^scriptid ((?:'[^']*'|"[^"]*"|\\\n|[^\n|>#])*)""", re.MULTILINE)
 INTERPRETERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
 
 # Each page whose examples go on from the tutorial, with a file that they write and what it holds
@@ -35,10 +40,12 @@ PAGES = {
     "exports": ("site/collection.json", "https://example.org/iiif/hindi-reader/manifest.json"),
     "failures": ("scans-index/runs/*", "broken.jpg"),
     "index": ("handwritten.csv", "europe/letter.jpg"),
+    "methods": ("gabor-model/model.json", "gabor"),
     "report": ("report.html", "The sample archive"),
     "reruns": ("screened-index/runs/*", '"pages_screened": [1-9]'),
     "routing": ("work-lists/tesseract-Greek.jsonl", "europe/greek.webp"),
     "search": ("hits.csv", "hindi-reader"),
+    "teaching": ("our-model/model.json", "Ethi"),
 }
 
 
@@ -131,6 +138,31 @@ def test_the_examples_of_a_page_work(name, folder, update):
     files, content = PAGES[name]
     written = (file.read_text("utf-8", errors="replace") for file in folder.glob(files))
     assert any(re.search(content, text) for text in written)
+
+
+def commands_in(page):
+    """Yield the arguments of each `scriptid` command in a page's shell blocks, run or not."""
+    for code in re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE):
+        for command in COMMAND.findall(code):
+            yield shlex.split(command.replace("\\\n", " "))
+
+
+def test_the_readme_s_commands_find_a_word(folder):
+    *commands, last = commands_in(ROOT / "README.md")
+    assert last[0] == "serve"
+    code = "\n".join(shlex.join(["scriptid", *arguments]) for arguments in commands)
+    printed = run_example(
+        {"language": "sh", "code": code.replace("samples/archive", "scans")}, folder
+    )
+    assert "Посейдон" in printed
+
+
+def test_every_command_in_the_docs_has_only_options_that_exist():
+    root = typer.main.get_command(app)
+    found = [arguments for page in ROOT.glob("docs/*.md") for arguments in commands_in(page)]
+    assert len(found) > 50
+    for name, *arguments in found:
+        root.commands[name].make_context(name, arguments)
 
 
 def prose_of(page):

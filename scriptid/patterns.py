@@ -10,12 +10,16 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
     """Say whether any pattern matches this path, or a folder or container that it lies in.
 
     A pattern without a slash is compared with each name in the path. Any other is compared with the
-    path from its start. Letter case and the Unicode form make no difference.
+    path from its start. One that ends in `/.` must match the whole path, and so leaves out what
+    lies inside. Letter case and the Unicode form make no difference.
     """
     path = _folded(path)
     for pattern in _normalised(patterns):
         candidates = path.split("/")
-        if "/" in pattern:  # a/b/c gives a, a/b and a/b/c
+        if pattern.endswith("/."):
+            pattern = pattern.removesuffix("/.")
+            candidates = [path]
+        elif "/" in pattern:  # a/b/c gives a, a/b and a/b/c
             candidates = ["/".join(candidates[: end + 1]) for end in range(len(candidates))]
         forms = {pattern.lstrip("/"), pattern, pattern.removeprefix("**/")}
         # Equality is tested too, for names with characters that are special in a pattern.

@@ -20,3 +20,9 @@ def test_no_folder_with_a_wanted_file_is_passed_over(parts, pattern):
 def test_a_pattern_matches_however_it_was_typed(typed, stored):
     assert matches(stored, [typed]) and may_match_inside(stored.partition("/")[0], [typed])
     assert not matches("cafe/a/1.png", [typed])
+
+
+def test_a_folder_can_be_named_without_what_lies_inside_it():
+    documents = "europe", "europe/russian.pdf", "maps/europe"
+    assert [name for name in documents if matches(name, ["europe"])] == [*documents]
+    assert [name for name in documents if matches(name, ["Europe/."])] == ["europe"]

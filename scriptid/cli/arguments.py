@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from typer import Argument, Option
 
-from scriptid.jobs.options import JobOptions
+from scriptid.jobs.options import DOCUMENT_HELP, JobOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -42,12 +42,7 @@ FormatOption = Annotated[
     Format | None, Option(help="The default is the extension of --output, or else a table.")
 ]
 Output = Annotated[str | None, Option(metavar="FILE", help="Write to a file or URL.")]
-Documents = Annotated[
-    list[str] | None,
-    Option(
-        metavar="PATTERN", help="Keep only documents that match, such as 'maps/*'. May be repeated."
-    ),
-]
+Documents = Annotated[list[str] | None, Option(metavar="PATTERN", help=DOCUMENT_HELP)]
 
 
 def with_options(options: type[JobOptions]) -> Callable[[Command], Command]:

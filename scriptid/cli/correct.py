@@ -11,6 +11,12 @@ from scriptid.cli.text import say
 from scriptid.errors import UsageError
 from scriptid.scripts import parse_script, script_name
 
+# The printed table of corrections has those of these columns that are not empty.
+TABLE_COLUMNS = (
+    *("document", "document_page", "script", "handwritten", "rotation"),
+    *("line", "x", "y", "width", "height", "source_changed", "author", "made", "step", "undoes"),
+)
+
 
 def correct(
     index: Index,
@@ -78,6 +84,8 @@ def correct(
         message = f"Pages {'restored' if undo else 'corrected'}: {len(done.revisions):,}."
         if not undo:
             message += f" Marked as: {_labels_in_words(script, handwritten, rotation)}."
+        if done.copies:
+            message += f" Exact copies elsewhere that changed too: {done.copies:,}."
         for reason, count in Counter(done.left_out.values()).items():
             message += f" Left out as {reason}: {count:,}."
         say(message)
@@ -114,5 +122,9 @@ def corrections(
     from scriptid.cli.formats import write_rows
 
     rows = scriptid.corrections(index, history=history)
-    if not write_rows(rows.to_reader(), format, output, index):
+    with_values = {name for name in rows.column_names if rows[name].null_count < len(rows)}
+    if not any(rows["source_changed"].to_pylist()):
+        with_values.discard("source_changed")
+    shown = [name for name in TABLE_COLUMNS if name in with_values]
+    if not write_rows(rows.to_reader(), format, output, index, column_sets=[shown]):
         say("The index has no corrections.")

@@ -23,21 +23,14 @@ from scriptid.exports.output_file import output_file
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _REGION = ("document", "page", "order", "x", "y", "width", "height")
 _DOCUMENT = ("document", "item", "pages", "pages_failed")
-_CORRECTION = (
-    *("document", "document_page", "script", "handwritten", "rotation"),
-    *("line", "x", "y", "width", "height", "source_changed", "author", "made"),
-)
 ColumnSets = Sequence[Sequence[str]]
 # A table is for reading at a glance, so it shows the first of these sets of columns that the rows
-# have: for pages, lines of text, regions, documents, the history of corrections, or those in
-# effect. The other formats have every column.
+# have: for pages, lines of text, regions or documents. The other formats have every column.
 TABLE_COLUMNS = (
     ("document", "page", "source", "script", "confidence", "scripts", "error"),
     (*_REGION, "script", "language", "text"),
     (*_REGION, "script", "confidence", "handwritten"),
     (*_DOCUMENT, "script", "confidence", "scripts", "handwritten", "languages"),
-    (*_CORRECTION, "step", "undoes"),
-    _CORRECTION,
 )
 UNREADABLE_COLUMNS = ("document", "page", "source", "script", "handwritten", "text_confidence")
 

@@ -60,7 +60,10 @@ def index(
         raise
     _report_trouble(summary)
     if IndexOptions(archive, index, **options).is_partial and not summary.pages_processed:
-        say("No chosen page lacks a result for this --model, --expect and --words.")
+        say(
+            "Nothing was analysed. Either no page fits the --only-* options, or each already has "
+            "a result for this --model, --expect and --words."
+        )
     if as_json:
         print(json.dumps(asdict(summary)))
     else:
@@ -73,7 +76,13 @@ def _report_trouble(summary: IndexSummary) -> None:
     """Tell the user, on standard error, of pages and files that need their attention."""
     for failure in summary.first_failures:
         say(f"Failed: {failure}")
-    if summary.pages_failed > len(summary.first_failures):
+    if summary.pages_failed_in_index > summary.pages_failed:
+        say(
+            f"Failed pages, with those of earlier runs: {summary.pages_failed_in_index:,}. "
+            "`scriptid query INDEX --failed` lists them. Replace their files, or pass "
+            "--retry-failed."
+        )
+    elif summary.pages_failed > len(summary.first_failures):
         say("`scriptid query INDEX --failed` lists all failed pages.")
     if summary.documents_unopened:
         say(f"Documents that would not open, and keep their pages: {summary.documents_unopened:,}.")
@@ -90,7 +99,9 @@ def _print_summary(summary: IndexSummary) -> None:
             f"Screening left {summary.pages_screened:,} pages with their old model. Going by "
             f"{summary.pages_checked:,} checked, {_misses_in_words(summary)} would change.\n"
         )
-    rows = ((script_name(code), pages) for code, pages in summary.scripts.items())
+    rows = [(script_name(code), pages) for code, pages in summary.scripts.items()]
+    if summary.pages_failed_in_index:
+        rows.append(("Failed", summary.pages_failed_in_index))
     print_table(("script", "pages"), rows)
 
 

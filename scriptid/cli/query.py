@@ -98,7 +98,10 @@ def query(
     }
     has_query_options = has_any(filters) or level != "page" or count or bool(count_by)
     if [has_query_options, skipped, sql is not None].count(True) > 1:
-        raise UsageError("--sql and --skipped each go with --format and --output only.")
+        raise UsageError(
+            "--sql and --skipped cannot be combined with each other, or with filters, --level or "
+            "--count. With --sql, put the filter in a WHERE clause."
+        )
 
     with ExitStack() as stack:
         if skipped:

@@ -46,7 +46,8 @@ class Status:
     def __str__(self) -> str:
         if self.total is None:
             return f"{self.stage}: {self.done:,} pages" if self.done else self.stage
-        text = f"{self.stage}: {self.done:,} of {self.total:,} pages"
+        pages = "page" if self.total == 1 else "pages"
+        text = f"{self.stage}: {self.done:,} of {self.total:,} {pages}"
         if self.done:
             text += f", {self.rate:,.1f} a second, {self.time_left} left, {self.failed:,} failed"
         if self.shards > 1:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from scriptid.errors import UsageError
 from scriptid.exports.formats import FORMATS
-from scriptid.jobs.options import JobOptions, Location, Names, flag, option
+from scriptid.jobs.options import DOCUMENT_HELP, JobOptions, Location, Names, flag, option
 from scriptid.jobs.summary import Failure, JobSummary
 
 NAMES_SHOWN = 20  # the most files or documents that a printed summary lists
@@ -21,7 +21,7 @@ class FolderOptions(JobOptions):
 
     index: Location
     out: Location
-    document: Names | None = option("Keep to such documents. May be repeated.", "PATTERN")
+    document: Names | None = option(DOCUMENT_HELP, "PATTERN")
     replace_text: bool | None = option(
         "In a PDF, replace even good text that a page already has. OUT remembers this."
     )

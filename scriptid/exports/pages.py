@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scriptid.archive import PageRef
+from scriptid.errors import UsageError
 from scriptid.exports.content import Node
 from scriptid.index import scans, shards, sql, transcripts
 from scriptid.index.schema import REGION
@@ -167,7 +168,10 @@ def page_of(row: dict[str, Any]) -> Page:
 
 
 def documents_by_shard(store: Store, patterns: Patterns) -> dict[int, dict[str, int]]:
-    """Return the number of pages of each document that matches, by shard and then by document."""
+    """Return the number of pages of each document that matches, by shard and then by document.
+
+    Patterns that match no document are probably mistyped, and raise `UsageError`.
+    """
     pages = sql.sharded(store, "pages")
     if isinstance(patterns, str):
         patterns = [patterns]
@@ -177,6 +181,11 @@ def documents_by_shard(store: Store, patterns: Patterns) -> dict[int, dict[str, 
             SELECT shard, document, count(*) FROM {pages} WHERE {is_wanted}
             GROUP BY ALL ORDER BY ALL
         """).fetchall()
+    if patterns is not None and not rows:
+        raise UsageError(
+            f"No document matches {' or '.join(patterns)}. "
+            "`scriptid query INDEX --level document` lists them."
+        )
     counts: dict[int, dict[str, int]] = {}
     for shard, document, count in rows:
         counts.setdefault(shard, {})[document] = count

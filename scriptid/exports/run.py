@@ -10,6 +10,7 @@ from scriptid.exports.folder import ownership
 from scriptid.exports.folder.destination import Destination
 from scriptid.exports.format import DocumentFormat, PageFormat  # plug-ins import PageFormat here
 from scriptid.exports.options import Exported, ExportOptions, FolderOptions
+from scriptid.exports.pages import documents_by_shard
 from scriptid.exports.plan import ExportPart, Plan, make_plan
 from scriptid.exports.target import Target, Wanted
 from scriptid.exports.updating import PartResult, update_part
@@ -91,6 +92,8 @@ def target_of(
     holds anything but this index's files.
     """
     store, manifest = open_index(options.index)
+    if options.document is not None:
+        documents_by_shard(store, listed(options.document))  # raises if none matches
     folder = Destination(options.out)
     before = ownership.inspect(folder, store)
     target = Target(

@@ -104,7 +104,9 @@ def recover(lease: Lease) -> None:
     store.sweep()
     present = [shards_in(store, folder) for folder in SCHEMAS]
     # Shard 0 exists from the start, so that a glob finds the tables' columns.
-    incomplete = {0}.union(*present) - set.intersection(*present)
+    expected = set.union({0}, *present)
+    in_every_folder = set.intersection(*present)
+    incomplete = expected - in_every_folder
     for shard in sorted(lease.writing | incomplete):
         commit_here(lease, shard)
 

@@ -38,6 +38,11 @@ Options = TypeVar("Options", bound="JobOptions")
 # The loaded models that callers have passed. The options hold only the fingerprint.
 LOADED_MODELS: "WeakValueDictionary[str, Model]" = WeakValueDictionary()
 
+DOCUMENT_HELP = (
+    "Keep only the documents that match, such as 'maps/*', and those inside them. "
+    "'maps/.' means maps alone. May be repeated."
+)
+
 
 def option(help: str, metavar: str | None = None, *, default: Any = None) -> Any:
     """Declare a keyword field that is also an option on the command line, with this help."""

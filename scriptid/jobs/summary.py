@@ -14,7 +14,7 @@ class Failure:
     error: str
 
     def __str__(self) -> str:
-        return f"{self.source}, page {self.page}: {self.error}"
+        return f"{self.source} (page {self.page} of its document): {self.error}"
 
 
 @dataclass(kw_only=True)

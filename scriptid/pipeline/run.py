@@ -111,6 +111,7 @@ def _summary(plan: Plan, results: Sequence[ShardResult]) -> IndexSummary:
         pages_screened=screened,
         pages_checked=checked,
         estimated_missed=round(unchecked * missed / max(checked, 1)),
+        pages_failed_in_index=counts.failed,
         documents_unopened=listing.documents_unopened,
         files_skipped=listing.files_skipped,
         corrected_but_changed=counts.source_changed,

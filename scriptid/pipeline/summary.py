@@ -17,6 +17,7 @@ class IndexSummary(JobSummary):
     pages_screened: int = 0  # of the unchanged ones, those that --screen left with their old model
     pages_checked: int = 0  # of those that passed the screen, drawn at random and analysed in full
     estimated_missed: int = 0  # screened pages whose main script the new model would change
+    pages_failed_in_index: int = 0  # in this run or an earlier one, and still without a result
     documents_unopened: int = 0  # known ones that would not open, whose pages stay as they were
     files_skipped: int = 0
     corrected_but_changed: int = 0  # pages whose source has changed since a person corrected them

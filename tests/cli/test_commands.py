@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from scriptid.cli import app
 from scriptid.cli.text import printable
+from tests.here import working_here
 from tests.standin import write_pages
 
 pytestmark = pytest.mark.usefixtures("standin")
@@ -39,8 +40,10 @@ def test_index_ends_with_one_object_and_says_whether_pages_failed(cli, cluster, 
     assert (status, expected.items() <= json.loads(out).items()) == (3, True)
     assert "3 of 3 pages" in messages
     assert "Failed: 3.png" in messages
-    status, out, _ = cli(*command)
+    status, out, messages = cli(*command)
     assert (status, "3 unchanged" in out, "Tamil (Taml)" in out) == (0, True, True)
+    assert "with those of earlier runs: 1." in messages
+    assert out.split()[-2:] == ["Failed", "1"]
 
 
 @pytest.mark.parametrize(
@@ -76,3 +79,14 @@ def test_printed_text_holds_no_control_character(text):
 def test_a_file_named_in_place_of_its_document_is_answered_with_its_place(cli, library):
     status, _, message = cli("correct", library, "hindi/2.png", 1, "Beng")
     assert (status, "page 2 of the document 'hindi'" in message) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "command", ["export {index} {out} --format alto", "route {index} {out}", "audit {index}"]
+)
+def test_a_mistyped_document_is_an_error(cli, library, tmp_path, command):
+    arguments = [word.format(index=library, out=tmp_path / "out") for word in command.split()]
+    with working_here():
+        status, _, message = cli(*arguments, "--document", "hnidi")
+    assert (status, "No document matches hnidi" in message) == (2, True)
+    assert not [*tmp_path.glob("out/*")]

@@ -98,7 +98,7 @@ def test_a_scan_that_has_gone_costs_only_its_page(run, cli, tmp_path):
         "--images",
     )
     assert (status, out) == (3, "Files written: 3\n")
-    assert "Failed: 1.png, page 1" in message
+    assert "Failed: 1.png (page 1 of its document)" in message
 
 
 @pytest.mark.parametrize("options", [{"format": "pdf"}, {"format": "page", "images": True}])

@@ -55,7 +55,7 @@ def test_a_run_shows_its_shards_its_progress_and_its_failed_pages(server, tmp_pa
     assert seen.tasks["discover"]["id"] in [source["id"] for source in listing]
     assert all(shard["state"]["message"].startswith("10 pages in") for shard in shards)
     [troubled] = (shard for shard in shards if shard["state_name"] == "PagesFailed")
-    assert "Failed: c/10.png, page 10: not an image" in seen.log(troubled)
+    assert "Failed: c/10.png (page 10 of its document): not an image" in seen.log(troubled)
     progress = seen.artifacts["scriptid-progress"]
     assert progress["data"] == 100
     for part in ("30 of 30 pages", "a second", "left", "3 of 3 shards"):

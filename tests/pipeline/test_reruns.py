@@ -1,5 +1,6 @@
 """The same command does the first run and every later one, and does only what it must."""
 
+import io
 import json
 import sys
 import zipfile
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import scriptid
 from scriptid.index.shards import SHARD_PAGES
@@ -199,5 +201,21 @@ def test_a_rerun_of_some_pages_says_why_it_had_nothing_to_do(run_quickly, cli, a
     run_quickly(archive, index)
     arguments = "index", archive, index, "--no-prefect", "--only-document", "book"
     with working_here():
-        assert "No chosen page lacks a result" in cli(*arguments)[2]
-        assert "No chosen page" not in cli(*arguments, "--words")[2]
+        assert "Nothing was analysed" in cli(*arguments)[2]
+        assert "Nothing was analysed" not in cli(*arguments, "--words")[2]
+
+
+@pytest.mark.parametrize("name", ["book.zip", "book.pdf"])
+def test_a_repaired_document_loses_no_page(run_quickly, archive, index, name):
+    write_pages(archive / "other", 1)
+    (archive / name).write_bytes(b"cut short")
+    assert run_quickly(archive, index).pages_failed_in_index == 1
+    if name == "book.zip":
+        with zipfile.ZipFile(archive / name, "w") as book:
+            book.writestr("1.png", page("Grek"))
+    else:
+        Image.open(io.BytesIO(page("Grek"))).save(archive / name, resolution=300)
+
+    summary = run_quickly(archive, index)
+
+    assert (counts(summary), summary.pages_failed_in_index) == ((1, 1, 0), 0)

@@ -148,8 +148,14 @@ def _is_upside_down(strokes: Sequence[Stroke]) -> bool:
 
 
 def _are_stacked(corners: np.ndarray) -> bool:
-    """Say whether most groups were written over the one before, as in a collection of words."""
-    sizes = corners[:, 1] - corners[:, 0]
+    """Say whether most groups were written over the one before, as in a collection of words.
+
+    `corners[group]` has that group's top left and bottom right, each as x and y. The first group
+    has none before it, so two groups that overlap are not enough, and stay as they were written.
+    """
+    top_lefts = corners[:, 0]
+    bottom_rights = corners[:, 1]
+    sizes = bottom_rights - top_lefts
     moves = abs(np.diff(corners.mean(axis=1), axis=0))  # from one group's centre to the next's
     covers_previous = (moves < np.maximum(sizes[1:], sizes[:-1]) / 2).all(axis=1)
     return bool(covers_previous.sum() > len(corners) / 2)

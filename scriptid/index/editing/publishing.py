@@ -72,12 +72,12 @@ def corrected_pages(database: sql.Database, store: Store, corrections: Iterable[
     ]
 
 
-def shards_showing(store: Store, corrections: list[Row]) -> set[int]:
-    """Return the shards with a page to which these rows of the log apply."""
+def pages_affected(store: Store, corrections: list[Row]) -> list[Row]:
+    """Return the place of each page, in any shard, to which these rows of the log apply."""
     named = Log(corrections)
     with sql.connect(store) as database:
         pages = corrected_pages(database, store, corrections)
-    return {page["shard"] for page in pages if named.history(page)}
+    return [page for page in pages if named.history(page)]
 
 
 def _with_rescans(rows: list[Row], pages: list[Row]) -> list[Row]:

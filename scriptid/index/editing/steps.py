@@ -14,7 +14,7 @@ from scriptid.errors import ScriptidError
 from scriptid.index import shards
 from scriptid.index.corrections import log
 from scriptid.index.corrections.log import Log
-from scriptid.index.editing.publishing import shards_showing
+from scriptid.index.editing.publishing import pages_affected
 from scriptid.index.schema import Row
 from scriptid.index.writing import require_current
 from scriptid.scripts import english_name
@@ -37,6 +37,7 @@ class Corrected:
     left_out: dict[int, str]  # the other pages that were named, each with the reason
     warning: str | None  # set if the tables will show the correction only after the next run
     step: str  # the step's name in the log, by which it can be undone
+    copies: int = 0  # pages that were not named, but show the same scans and so changed too
 
 
 def add_step(
@@ -92,7 +93,8 @@ def add_step(
         for page in pages
         if not is_undo and page["page"] not in revisions
     }
-    return Corrected(revisions, left_out, warning=_publish(store, changed, added), step=name)
+    copies, warning = _publish(store, changed, added)
+    return Corrected(revisions, left_out, warning, step=name, copies=copies)
 
 
 def _knows_revision(seen: Mapping[str, Any]) -> bool:
@@ -147,22 +149,25 @@ def _described(row: Row) -> str:
     return f"{row['author'] or 'someone'} {action} at {when:%Y-%m-%d %H:%M} UTC"
 
 
-def _publish(store: Store, pages: list[Row], added: list[Row]) -> str | None:
-    """Publish the shards of `pages`, and any others that the `added` rows apply to.
+def _publish(store: Store, pages: list[Row], added: list[Row]) -> tuple[int, str | None]:
+    """Publish the shards of `pages`, and of their copies that the `added` rows also apply to.
 
-    A failure is returned as a warning and not raised, because the correction is already stored.
+    Return the number of those copies, and a warning or None. A failure becomes that warning and is
+    not raised, because the correction is already stored.
     """
     try:
         require_current(store)
         own = {page["shard"] for page in pages}
         for shard in sorted(own):
             shards.publish(store, shard)
-        for shard in sorted(shards_showing(store, added) - own):  # the same scan, by another name
+        named = {page["page_id"] for page in pages}
+        copies = [page for page in pages_affected(store, added) if page["page_id"] not in named]
+        for shard in sorted({page["shard"] for page in copies} - own):
             shards.publish(store, shard)
     except ScriptidError as error:
         logger.debug("A correction could not be published", exc_info=True)
-        return f"It is stored, but shows only after the next `scriptid index`. {error}"
-    return None
+        return 0, f"It is stored, but shows only after the next `scriptid index`. {error}"
+    return len(copies), None
 
 
 def _user() -> str:

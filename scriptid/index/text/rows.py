@@ -17,14 +17,14 @@ from scriptid.transcripts import Attempt, TextLine, TextWord, Transcript
 
 TRANSCRIPTS = pa.schema(
     {
-        "scan": pa.string(),
-        "reader": pa.string(),
-        "key": pa.string(),
+        "scan": pa.string(),  # the digest of the image that was read
+        "reader": pa.string(),  # identifies the engines and languages that read it
+        "key": pa.string(),  # identifies the regions, routes and languages that they were given
         "generation": pa.int32(),
-        "digest": pa.string(),  # changes with the lines, so that nobody has to load those to tell
+        "digest": pa.string(),  # of the text, so that nobody has to load it to notice a change
         "status": pa.string(),
         "confidence": pa.float64(),
-        "labels": pa.string(),
+        "labels": pa.string(),  # the page's rotation and its lines' scripts when it was read
         "lines": pa.list_(TEXT_LINE),
         "withheld": pa.list_(TEXT_LINE),
         "gate": pa.float64(),
@@ -40,7 +40,10 @@ def to_rows(transcripts: Iterable[tuple[str, Transcript]]) -> pa.Table:
 
 
 def _row(scan: str, transcript: Transcript) -> dict[str, Any]:
-    """Return a transcript's row, with a `digest` of its labels, status and published lines."""
+    """Return the row for a transcript of the image whose digest is `scan`.
+
+    The row's own `digest` is another one, of the transcript's labels, status and published lines.
+    """
     lines = [*map(_line_row, transcript.lines)]
     content = ascii([transcript.labels, transcript.status, lines])
     return fields_of(transcript) | {

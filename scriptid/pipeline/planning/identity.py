@@ -109,6 +109,8 @@ def find_left_places(workspace: Workspace, listing: Listing) -> None:
     A scan has left if its page now has another digest, or is no longer listed. But a page that the
     run did not look for stays. That is so if --include leaves it out, or if it lies in a path that
     was not opened or a folder that could not be read.
+
+    A document that would not open has one failed page. That `is_repaired` once it has real ones.
     """
     context = listing.context
     archive = context.archive
@@ -124,6 +126,9 @@ def find_left_places(workspace: Workspace, listing: Listing) -> None:
     workspace.table(
         "left_places",
         f"""SELECT page_id, record.shard, scan, presence, status,
+            status = 'failed' AND source IN (
+                SELECT listed_path FROM listed UNION ALL SELECT source FROM listed
+            ) AS is_repaired,
             compared.page_id NOT NULL AS is_listed, {is_excluded} AS is_excluded
         FROM old_places LEFT JOIN compared USING (page_id)
         WHERE {not context.options.is_partial} AND CASE

@@ -184,7 +184,7 @@ def _write_plan(workspace: Workspace, listing: Listing, folder: Path) -> Plan:
         pages_away=sum(row["away"] for row in counts),
         pages_moved=sum(row["moved"] for row in counts),
         pages_stale=sum(row["stale"] for row in counts),
-        pages_removed=workspace.count("departures WHERE is_lost"),
+        pages_removed=workspace.count("departures WHERE is_lost AND is_repaired IS NOT TRUE"),
     )
 
 

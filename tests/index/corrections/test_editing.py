@@ -186,9 +186,9 @@ def test_a_copy_of_the_scan_in_another_shard_follows_and_an_older_backup_rules(s
     original = scan(body("Deva", 2))
     build(store.url, {"book": [original, scan(body("Deva", 2))]})
     build(store.url, {"copy": [original]}, shard=1)
-    scriptid.correct(store.url, "book", 2, "Beng")
+    assert scriptid.correct(store.url, "book", 2, "Beng").copies == 0
     backup = store.read("corrections.parquet")
-    scriptid.correct(store.url, "book", 1, "Grek")
+    assert scriptid.correct(store.url, "book", 1, "Grek").copies == 1
     assert scriptid.query(store.url)["script"].to_pylist() == ["Grek", "Beng", "Grek"]
 
     store.write("corrections.parquet", backup)

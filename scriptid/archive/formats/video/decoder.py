@@ -215,7 +215,7 @@ class Decoder:
         return round(float(ticks * (self._stream.time_base or 0)) - self._clock_start(), 3)
 
     def _end_of(self, packet: av.Packet) -> float:
-        """Return when a packet has been played, or 0 if it has no time."""
+        """Return the seconds from the clip's start to a packet's end, or 0 if it has no time."""
         time = seconds_of(packet)
         if time is None:
             return 0.0

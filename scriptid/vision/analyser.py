@@ -145,6 +145,7 @@ class Analyser:
         classes: tuple[str, ...],
         expect: Sequence[str],
     ) -> Evidence:
+        """Gather the lines' predictions into scores, and the probability that none is text."""
         if page.medium == "ink":  # where every stroke is writing
             expect = expect or ink.likely_scripts(_strokes(page))
             return Evidence(PageScores(predictions, classes, expect), no_text=0, features=())
@@ -154,6 +155,7 @@ class Analyser:
         return Evidence(PageScores(found.text(), classes, expect), no_text, features)
 
     def _label(self, page: Pyramid, rotation: int, scores: PageScores, words: bool) -> Analysis:
+        """Turn a page's scores into its answer: the scripts, the handwriting and the regions."""
         decoder = Decoder(scores, self.calibration)
         main, shares = decoder.page()
         is_handwritten, hand_confidence = handwritten_lines(scores, self.calibration.handwritten)

@@ -18,9 +18,9 @@ def save_charts(evaluation: Evaluation, out: str | os.PathLike[str]) -> None:
     storage.makedirs(folder, exist_ok=True)
     side = max(5, 2 + len(evaluation.scripts) / 4)
     charts = {
-        "accuracy": (_accuracy, (6, side)),
-        "confusion": (_confusion, (side + 1, side)),
-        "calibration": (_calibration, (5, 5)),
+        "accuracy": (_draw_accuracy, (6, side)),
+        "confusion": (_draw_confusion, (side + 1, side)),
+        "calibration": (_draw_calibration, (5, 5)),
     }
     for name, (draw, size) in charts.items():
         figure = Figure(size, layout="constrained")
@@ -29,7 +29,7 @@ def save_charts(evaluation: Evaluation, out: str | os.PathLike[str]) -> None:
             figure.savefig(file, format="png", dpi=110)
 
 
-def _accuracy(axes: Axes, evaluation: Evaluation) -> None:
+def _draw_accuracy(axes: Axes, evaluation: Evaluation) -> None:
     names = [f"{script} ({tally.count})" for script, tally in evaluation.scripts.items()]
     bars = axes.barh(names, [100 * t.accuracy for t in evaluation.scripts.values()], color=COLOUR)
     axes.bar_label(bars, fmt="%.0f", padding=3)
@@ -37,7 +37,8 @@ def _accuracy(axes: Axes, evaluation: Evaluation) -> None:
     axes.set_ylim(len(names) - 0.4, -0.6)
 
 
-def _confusion(axes: Axes, evaluation: Evaluation) -> None:
+def _draw_confusion(axes: Axes, evaluation: Evaluation) -> None:
+    """Draw how often each label got each answer. The shade is the share of the label's rows."""
     rows = evaluation.confusion
     columns = [*rows, *sorted({script for row in rows.values() for script in row} - {*rows})]
     counts = np.array([[row.get(script, 0) for script in columns] for row in rows.values()])
@@ -51,7 +52,8 @@ def _confusion(axes: Axes, evaluation: Evaluation) -> None:
     axes.set(xlabel="answer", ylabel="label", title="Confusion")
 
 
-def _calibration(axes: Axes, evaluation: Evaluation) -> None:
+def _draw_calibration(axes: Axes, evaluation: Evaluation) -> None:
+    """Draw how often answers of each confidence are right. Honest ones lie on the diagonal."""
     bins = evaluation.calibration.values()
     axes.plot((0, 1), (0, 1), ":", color="gray")
     axes.plot([t.confidence for t in bins], [t.accuracy for t in bins], "o-", color=COLOUR)

@@ -98,6 +98,7 @@ def answer_in(page: Analysis, box: Sequence[int] | None) -> tuple[str, float]:
 
 
 def summarise(answers: Sequence[Answer], failures: Sequence[str] = ()) -> Evaluation:
+    """Count the right answers in all, by true script, and by band of confidence."""
     by_script = defaultdict(list)
     by_bin = defaultdict(list)
     for each in sorted(answers, key=lambda each: each.confidence):

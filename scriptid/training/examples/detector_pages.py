@@ -92,6 +92,7 @@ def _any_page(
     lines_by_source: Sequence[Sequence[SetLine]],
     rng: Random,
 ) -> RenderedPage:
+    """Render a page of a random kind: a scene, a close-up, a plate, real lines or typeset text."""
     pool = [*fonts.scripts, *(script for script in COMMON_SCRIPTS * 2 if script in fonts.scripts)]
     kind = weighted_choice(rng, PAGE_KINDS)
     if kind == "scene":
@@ -126,6 +127,7 @@ def _any_spec(pool: Sequence[str], rng: Random) -> PageSpec:
 
 
 def _ordinary_spec(pool: Sequence[str], rng: Random) -> PageSpec:
+    """Choose the scripts, size and condition of a page. Its scripts are drawn from `pool`."""
     scripts = tuple(rng.choices(pool, k=weighted_choice(rng, SCRIPTS_A_PAGE)))
     if "Mong" in scripts:  # it cannot share a page with a horizontal script
         scripts = scripts[:1]
@@ -149,6 +151,7 @@ def _ordinary_spec(pool: Sequence[str], rng: Random) -> PageSpec:
 
 
 def _as_dictionary(spec: PageSpec, pool: Sequence[str], rng: Random) -> PageSpec:
+    """Make `spec` that of a printed dictionary, whose entries have words in a second script."""
     any_script = rng.choice(_horizontal(pool))
     guests = (any_script, any_script, any_script, "Latn", "Aran")
     guest = rng.choice([script for script in guests if script in pool])

@@ -117,6 +117,7 @@ def _formula_word(rng: Random) -> SetWord:
 
 
 def _formula_line(ink: np.ndarray) -> SetLine:
+    """Return a drawn formula as a line, labelled from end to end as being in no script."""
     top, bottom = ink_rows(ink)
     return SetLine(
         ink=ink,
@@ -147,6 +148,7 @@ def _choose_script(fonts: FontSet, kind: LineKind, rng: Random) -> str | None:
 def _lines_of_one_setter(
     fonts: FontSet, script: str, kind_name: str, formulas: list[SetWord], rng: Random
 ) -> list[SetLine]:
+    """Set several lines of one kind in the same face and style."""
     kind = LINE_KINDS[kind_name]
     style = Style.RUNNING_HAND if kind_name == "numbers" and rng.random() < 0.25 else kind.style
     column = kind.may_be_vertical and rng.random() < COLUMN_SHARES.get(script, 0)

@@ -41,6 +41,7 @@ class Surfaces:
     stamps: Sequence[SetLine]  # lines to print across others
 
     def printed(self, ink: np.ndarray, rng: Random) -> np.ndarray:
+        """Return the ink as a scan of ordinary print shows it."""
         if rng.random() < 0.08:  # born digital
             return camera(
                 1 - coverage_of(ink), rng, INK_HEIGHT, least_height=1.3 * LEAST_SCANNED_HEIGHT
@@ -59,6 +60,7 @@ class Surfaces:
         )
 
     def letterpress(self, ink: np.ndarray, rng: Random) -> np.ndarray:
+        """Return the ink as a scan of worn metal type shows it."""
         coverage = press(letterpress(ink, rng), rng, INK_HEIGHT)
         coverage = self._with_rule_or_stamp(coverage, rng, ruled_share=0.07, stamped_share=0.15)
         return camera(
@@ -78,6 +80,7 @@ class Surfaces:
         return _scanned_coarsely(ink, between(rng, *BLURRED_HEIGHTS), rng)
 
     def manuscript(self, ink: np.ndarray, rng: Random) -> np.ndarray:
+        """Return the ink as a scan of a manuscript shows it, on paper, papyrus or palm leaf."""
         coverage = press(ink, rng, INK_HEIGHT) if rng.random() < 0.4 else coverage_of(ink)
         if rng.random() < 0.55:  # the pen runs dry, and the ink pools
             coverage *= np.clip(0.85 + 0.2 * field(rng, WINDOW_SHAPE, rng.uniform(3, 12)), 0.35, 1)
@@ -101,6 +104,7 @@ class Surfaces:
         return 255 - ink
 
     def sign(self, ink: np.ndarray, rng: Random) -> np.ndarray:
+        """Return the ink as a photograph of a sign shows it."""
         is_cluttered = self.photographs and rng.random() < 0.3
         photograph = any_view(self.photographs, rng, WINDOW_SHAPE) if is_cluttered else None
         window = camera(

@@ -38,6 +38,7 @@ class TrialPage:
 
     @classmethod
     def of(cls, page: RenderedPage, handwritten: bool | None = None) -> "TrialPage":
+        """Return a rendered page with its truth. The main script has the longest lines in all."""
         lengths = defaultdict[str, float](float)
         for placed in page.lines:
             lengths[placed.line.script] += np.hypot(*(placed.centerline[-1] - placed.centerline[0]))

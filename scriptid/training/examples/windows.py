@@ -127,6 +127,7 @@ class Examples:
         return self._makers[name](rng)
 
     def _rendered(self, name: str, rng: Random) -> Example:
+        """Return a window of a rendered line, of the kind that `RENDERED_KINDS` calls `name`."""
         kind = RENDERED_KINDS[name]
         line = rng.choice(self._bank[kind.lines])
         line_framing = kind.framing
@@ -140,6 +141,7 @@ class Examples:
         return example._replace(handwritten=IGNORE) if name == "sign" else example
 
     def _real(self, real: RealLine, rng: Random) -> Example:
+        """Return a window of a real line, as it was scanned or with its ink on other paper."""
         if rng.random() < 0.55:
             piece = cut(real.line, framing.REAL_LINE, rng, scan=real.gray)
             window = rescanned(piece.pixels, rng)

@@ -69,6 +69,7 @@ def calibrate(model: Model, pages: Sequence[TrialPage]) -> Calibration:
 
 
 def trials_of(model: Model, pages: Sequence[TrialPage]) -> list[Trial]:
+    """Run the classifier on every page, and the scout on those that have enough text for it."""
     scout = load_network(model.files["scout.onnx"], read_description(model.files))
     trials = []
     for page in pages:
@@ -85,6 +86,7 @@ def trials_of(model: Model, pages: Sequence[TrialPage]) -> list[Trial]:
 
 
 def fitted_to(trials: Sequence[Trial]) -> Calibration:
+    """Return the calibration under which the trials' confidences match how often they are right."""
     texts = [
         (trial.page, trial.evidence.scores)
         for trial in trials
@@ -140,6 +142,7 @@ def _page_outcomes(texts: Texts) -> list[Outcome]:
 
 
 def _line_outcomes(texts: Texts, calibration: Calibration) -> list[Outcome]:
+    """Return each line's features, and whether its label was in the right family of scripts."""
     outcomes = []
     for page, scores in texts:
         middles = np.array([each.line.at(each.line.length / 2) for each in scores.predictions])

@@ -64,6 +64,11 @@ def by_frame(output: Tensor) -> Tensor:
 def label_loss(
     logits: Tensor, frames: Tensor, whole: Tensor, orientation: Tensor, handwritten: Tensor
 ) -> Tensor:
+    """Return the loss against a batch's labels. The scout uses it too.
+
+    `frames` has each frame's script. `whole` has each window's main script, on which the mean of
+    that script's frames is judged. `orientation` and `handwritten` are by window too.
+    """
     scripts = logits[..., CHANNELS.scripts]
     is_own = (frames == whole[:, None]).float()[..., None]
     pooled = (scripts * is_own).sum(1) / is_own.sum(1).clamp(min=1)

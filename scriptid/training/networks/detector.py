@@ -45,6 +45,7 @@ class Detector(Network):
         return {"maps": F.pixel_shuffle(self.head(at8), 2)}
 
     def loss(self, outputs: dict[str, Tensor], labels: list[Tensor]) -> Tensor:
+        """Return the error in the lines' cores and areas, and in their heights where known."""
         drawn = outputs["maps"].float()
         maps, core_weights = labels
         cores, areas = slice(Map.ACROSS), slice(Map.ACROSS, Map.HEIGHT)

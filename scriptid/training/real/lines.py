@@ -47,6 +47,7 @@ def lines_in(folder: Path) -> Iterator[RealLine]:
 
 
 def lines_of(page: RealPage, rng: Random) -> Iterator[RealLine]:
+    """Yield some of a marked page's lines, straightened and cut into pieces for training."""
     pixels = Pyramid(ArrayScan(page.gray), 1)
     top = (ROWS_WITH_NEIGHBOURS - LINE_HEIGHT) // 2
     usable = [

@@ -47,6 +47,7 @@ class Source:
 
     @classmethod
     def of(cls, row: Row) -> Self:
+        """Read one row of a folder's list of sources. A held-out source is never trained on."""
         name = row["source"]
         script = row.get("script") or row["scripts"][0]
         handwritten = {"handwritten": True, "printed": False}.get(row["kind"])

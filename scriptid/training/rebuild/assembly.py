@@ -20,6 +20,7 @@ from scriptid.vision.detection.maps import Map
 
 
 def assemble(folder: Path, stages: Stages, recipe: Recipe, data: Data, training: Training) -> None:
+    """Train whatever is not yet trained, fit the confidences, and write the model to `folder`."""
     networks = {
         "classifier.onnx": training.classifier,
         "scout.onnx": training.scout,

@@ -72,6 +72,7 @@ class Training:
         steps: int,
         teacher: Trained | None = None,
     ) -> Trained:
+        """Return the network that `build` makes, trained now or by an earlier, equal run."""
         recipe = self._recipe
         schedule = Schedule(steps, recipe.repeats, recipe.remembered_gigabytes, recipe.seed)
         samples = [batches(Random(number)) for number in range(SAMPLE_BATCHES)]

@@ -94,6 +94,7 @@ def alphabet(script: str) -> tuple[list[str], list[str]]:
 
 
 def invent_word(script: str, rng: Random) -> str:
+    """Return a word of random letters, for a script in which no real text is at hand."""
     if script in SYLLABLES:
         vowels, consonants, finals = rng.choice(SYLLABLES[script])
         return _pronounceable_word(vowels, consonants, finals, rng)
@@ -108,6 +109,7 @@ def invent_word(script: str, rng: Random) -> str:
 
 
 def _pronounceable_word(vowels: str, consonants: str, finals: str, rng: Random) -> str:
+    """Return one to four random syllables. `finals` are the letters that may close one."""
     word = ""
     syllables = rng.choice((1, 2, 2, 3, 3, 4))
     for _ in range(syllables):

@@ -76,6 +76,7 @@ class Composition:
         np.maximum(pictures, shadow.astype(np.uint8), out=pictures)
 
     def _page(self, page: Area) -> None:
+        """Fill one page: first its margins and what stands around the text, then the columns."""
         rng = self._rng
         area = self._margins(page)
         if rng.random() < 0.2:
@@ -89,6 +90,7 @@ class Composition:
         self._columns(area)
 
     def _margins(self, page: Area) -> Area:
+        """Return what is left of the page inside random margins."""
         left, right = (page.width * self._rng.uniform(0.01, 0.16) for _ in range(2))
         top, bottom = (page.height * self._rng.uniform(0.01, 0.16) for _ in range(2))
         return Area(
@@ -99,6 +101,7 @@ class Composition:
         )
 
     def _frame(self, area: Area) -> Area:
+        """Rule a frame around the area, and return what is left inside it."""
         corners = [
             (area.left, area.top),
             (area.right, area.top),
@@ -169,6 +172,7 @@ class Composition:
         return replace(area, left=text_left, width=area.width - used)
 
     def _columns(self, area: Area) -> None:
+        """Fill the area with one or more columns, which may have rules between them."""
         count = self._choose_column_count(area)
         is_ruled = self._rng.random() < (0.55 if self._is_dictionary else 0.35)
         # Without a rule, a gutter must be plainly wider than the space between words.
@@ -193,6 +197,7 @@ class Composition:
         return 1 if self._rng.random() < 0.4 else self._rng.randint(max(most // 3, 2), most)
 
     def _column(self, setters: Sequence[Setter], area: Area) -> None:
+        """Fill a column from the top with random passages, each set by the next of `setters`."""
         rng = self._rng
         weights = self._choose_passage_weights()
         for setter in cycle(setters):

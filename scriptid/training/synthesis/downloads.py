@@ -77,6 +77,7 @@ def _install(unpack: Unpack, package: Package, destination: Path) -> None:
 
 
 def _run(scratch: Path, program: str, *arguments: str | Path) -> None:
+    """Run a program in the folder `scratch`, and raise a clear error if it is missing or fails."""
     if not shutil.which(program):
         raise ScriptidError(
             f"Fetching fonts and text needs {program}. On Debian, install npm and tesseract-ocr."

@@ -135,6 +135,8 @@ class Hand:
         return ink, first_row - MARGIN + drop
 
     def _slanted_and_bent(self, ink: np.ndarray, rng: Random) -> np.ndarray:
+        """Return the ink leaning at this hand's slant, and warped as much as the hand is uneven."""
+
         def wobble() -> np.ndarray:
             noise = 1.5 * field(rng, ink.shape, 24) + 0.35 * field(rng, ink.shape, 11)
             return self.unevenness * noise

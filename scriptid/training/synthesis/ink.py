@@ -74,7 +74,10 @@ def ink_rows(ink: np.ndarray) -> tuple[int, int]:
 
 
 def paste(canvas: np.ndarray, ink: np.ndarray, x: int, y: int) -> None:
-    """Add `ink` to `canvas` with its top left corner at x, y. What overhangs is lost."""
+    """Lay `ink` on `canvas` with its top left corner at x, y. What overhangs is lost.
+
+    Where both have ink, the heavier stays.
+    """
     ink = ink[max(-y, 0) :, max(-x, 0) :]
     x, y = max(x, 0), max(y, 0)
     under = canvas[y : y + ink.shape[0], x : x + ink.shape[1]]

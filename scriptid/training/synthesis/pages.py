@@ -47,6 +47,7 @@ class RenderedPage:
 
 
 def render(fonts: FontSet, spec: PageSpec, rng: Random) -> RenderedPage:
+    """Typeset a page as `spec` describes it, and return it as a scan with its lines."""
     is_mongolian = spec.scripts[:1] == ("Mong",)
     vertical = spec.vertical or is_mongolian
     sheet = _composed_sheet(fonts, spec, rng, vertical)

@@ -20,6 +20,7 @@ Passage = Callable[[Sheet, Setter, Area, Design], float]
 
 
 def paragraph(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
+    """Set running text, which opens with an indent or a drop capital."""
     rng = sheet.rng
     height = sheet.line_height * rng.choice((1, 1, 1, 1, 0.8))
     pitch = height * max(sheet.leading, 1.6 if design.has_furigana else 0)
@@ -43,6 +44,7 @@ def paragraph(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float
 
 
 def verse(sheet: Sheet, setter: Setter, area: Area, design: Design) -> float:
+    """Set indented lines of uneven length."""
     height = sheet.line_height
     pitch = height * sheet.leading
     rows = area.rows(sheet.rng.randint(2, 12), height, pitch)

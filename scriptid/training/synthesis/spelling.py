@@ -147,6 +147,7 @@ class Spelling:
         self._substitutions = [each for each in possible if rng.random() < 0.65]
 
     def respell(self, word: str) -> str:
+        """Return a word of modern text in the alphabet, case and spelling that were chosen."""
         rng = self._rng
         if self._old_alphabet:
             return self._old_alphabet.convert(word)

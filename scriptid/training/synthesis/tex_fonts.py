@@ -99,6 +99,7 @@ def convert(source: Path, target: Path) -> None:
 
 
 def _armenian(name: str, encoding: list[str]) -> FontPlan:
+    """Plan the conversion of an ArmTeX font: which of its glyphs draws each Unicode character."""
     capitals = {code: f"Arm{letter}" for code, letter in enumerate(ARMENIAN, start=0x531)}
     small = {code: f"arm{letter}" for code, letter in enumerate(ARMENIAN, start=0x561)}
     others = {0x587: "armew", 0x589: "armfullstop", ord(","): "armcomma", ord("."): "armdot"}

@@ -130,6 +130,7 @@ def _add_text(corpus: Corpus, name: str, words: list[str]) -> None:
 
 
 def _scripts_of(name: str, words: list[str]) -> list[str]:
+    """Return the scripts that a text can stand for, by its name and by its commonest letters."""
     if name == "chr_cased":  # Cherokee with small letters, which are rare in print
         return []
     sample = "".join(words[::17])

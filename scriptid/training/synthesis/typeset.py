@@ -35,7 +35,7 @@ from scriptid.training.synthesis.styles import (
 )
 from scriptid.training.synthesis.texts import distinctive_words, is_distinctive, single_letters
 
-TRIES = 40  # words that a font may fail to cover before another language is tried
+TRIES = 40  # the most words that are tried from one text, and the most texts
 BORROWED_DIGITS_SIZE = 36  # the font size, in pixels, of digits from another face
 USUAL_NUMBER_SHARE = 0.03  # of a line's words
 GUEST_SHARE = 0.35  # of the words of a line that has a guest
@@ -142,6 +142,7 @@ class Setter:
         self._drawn: list[SetWord] = []
 
     def _choose_spacing(self, is_unspaced: bool) -> None:
+        """Choose the gaps between words and letters. An unspaced script has almost none."""
         rng = self.rng
         # Pixels between Han characters
         self.tracking = rng.choice((0, 0, 0, 0.1, 0.3)) * LINE_HEIGHT
@@ -240,7 +241,9 @@ class Setter:
                 if word := self.draw(self._with_marks(text), self.script):
                     self._drawn.append(word)
                     return word
-            # The face lacks this language's letters, so another language is taken.
+            # The face lacks letters of this text or its spelling. A text is picked again at random,
+            # which may be the same one, and is used as it is written. Running text is preferred,
+            # since word lists hold more rare letters. Any seed will do for that choice.
             self._words = self._texts.words(self.face.script, Random(attempt), prose_only=True)
         raise LookupError(f"{self.face.path} lacks the letters of its text")
 

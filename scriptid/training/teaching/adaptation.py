@@ -39,7 +39,8 @@ class AdapterTeacher:
     def example(self, marked: Marked) -> Frames | None:
         return self._cutter.frames(marked, self._rng)
 
-    def files(self, examples: Sequence[Frames]) -> dict[str, bytes]:
+    def teach(self, examples: Sequence[Frames]) -> dict[str, bytes]:
+        """Return the files of the base model, with a head that mends what it misread."""
         if not any(len(each.misread) or each.handwriting_shift for each in examples):
             return self._base  # which reads them all right already
         arrays = io.BytesIO()
@@ -51,11 +52,13 @@ class AdapterTeacher:
         return parts | {DESCRIPTION: describe(parts, description)}
 
     def _lessons(self, examples: Sequence[Frames]) -> Lessons:
+        """Describe how each example looks, so that the head is used only on pages like it."""
         usual = self._replayed.mean(axis=0)
         variances, directions = np.linalg.eigh(np.cov(self._replayed.T))
         whitening = (directions / np.sqrt(variances + SHRINKAGE * variances.mean())).astype("f4")
         known = {*self._description["classes"], ""}
         is_new = np.array([each.script not in known for each in examples])
+        is_misread_part = np.array([len(each.misread) > 0 and each.is_part for each in examples])
         shifts = [each.handwriting_shift for each in examples]
         return Lessons(
             usual=usual,
@@ -63,8 +66,7 @@ class AdapterTeacher:
             looks=np.array([look_of(each.mean[None], usual, whitening) for each in examples]),
             least_likeness=np.where(is_new, NEW_LIKENESS, KNOWN_LIKENESS),
             scripts=np.array([each.script if len(each.misread) else "" for each in examples]),
-            is_local=np.array([len(each.misread) > 0 and each.is_part for each in examples])
-            | is_new,
+            is_local=is_misread_part | is_new,
             handwriting_shifts=np.array([np.nan if s is None else s for s in shifts]),
         )
 

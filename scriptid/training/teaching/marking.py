@@ -24,6 +24,7 @@ class Marked:
 
 
 def mark(model: Model, scan: Scan, rows: Sequence[Labelled]) -> Iterator[Marked]:
+    """Yield each row of labels for one scan, with the upright lines that it speaks of."""
     page, lines, segmentation = model.analyser.segment(scan)
     found = model.analyse(scan, segmentation=segmentation)
     # A model that misreads a page cannot tell which way up it is either.

@@ -23,7 +23,9 @@ MOST_A_ROW = 40  # so that a dense page does not drown a single line
 SCRAP = 4  # heights; a shorter sample is used only if its row has no other
 SHARPNESSES = np.geomspace(0.02, 5, 30)
 LEAST_CHANCE = 0.02  # keeps the fit modest where every trial sample is right
-# A confidence is the method's mean probability of the script, against that of the next best.
+# These replace the network's weights for the features that `Decoder` makes confidences from. Only
+# the second and third features count: a script's lead over the next best, and its mean
+# log-probability. So a confidence is the method's probability of the script against the next's.
 CALIBRATION = {"han_middle": 0, "page": [0, 1, 1, 0, 0], "line": [0, 1, 1, 0, 0, 0, 0]}
 
 
@@ -58,7 +60,12 @@ class MethodTeacher:
         chosen = self._rng.sample(ribbons, min(self._most, len(ribbons)))
         return Example(marked.row.script, [*map(self._method.describe, chosen)]) if chosen else None
 
-    def files(self, examples: Sequence[Example]) -> dict[str, bytes]:
+    def teach(self, examples: Sequence[Example]) -> dict[str, bytes]:
+        """Fit the method, and return the files of a model that labels lines with it.
+
+        The base model's networks are kept, since they still find the lines. This is called for the
+        user's model, and for each trial model of the cross-validation.
+        """
         scripts = sorted({example.script for example in examples})
         if len(scripts) < 2:
             raise ScriptidError(

@@ -46,8 +46,8 @@ class Teacher(Protocol):
     def example(self, marked: Marked) -> Any:
         """Return what can be learnt from a row, or None."""
 
-    def files(self, examples: Sequence[Any]) -> dict[str, bytes]:
-        """Return the model that examples teach."""
+    def teach(self, examples: Sequence[Any]) -> dict[str, bytes]:
+        """Learn from the examples, and return the files of the new model by name."""
 
 
 def train(
@@ -77,7 +77,7 @@ def train(
     before, after = _cross_validate(teacher, shipped, material.examples, folds)
     known = {*shipped.analyser.classifier.classes, "Hani", ""}
     new_scripts = {row.script for row in material.examples} - known
-    files = teacher.files([*material.examples.values()])
+    files = teacher.teach([*material.examples.values()])
     files = _described(files, _ceilings(new_scripts, after), material.digests)
     for name, data in files.items():
         folder.write(name, data)
@@ -94,6 +94,7 @@ def train(
 
 
 def material_of(teacher: Teacher, shipped: Model, rows: Sequence[Labelled]) -> Material:
+    """Open the rows' scans, and make an example of each row or note why there is none."""
     material = Material()
     for own, scan in scans_of(rows):
         try:
@@ -123,7 +124,7 @@ def _cross_validate(
         tested = [row for row in fold if row.script]
         has_every_script = {row.script for row in rest} >= {row.script for row in examples} - {""}
         if tested and rest and has_every_script and len(after) < ENOUGH_TESTS:
-            trial = Model.from_files(teacher.files([examples[row] for row in rest]))
+            trial = Model.from_files(teacher.teach([examples[row] for row in rest]))
             before += [replace(a, is_strict=True) for a in answers_of(shipped, tested)[0]]
             after += [replace(a, is_strict=True) for a in answers_of(trial, tested)[0]]
     return before, after

@@ -1,4 +1,7 @@
-"""What `scriptid train` adds to a classifier: a head that overrules it on what it was taught."""
+"""What `scriptid train` adds to a classifier: a head that overrules it on what it was taught.
+
+Like the classifier, it answers for each frame, which is a slice of a line about one letter wide.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +26,7 @@ class AdapterHead:
 
     @classmethod
     def parse(cls, stored: dict[str, Any]) -> Self:
+        """Read the value of `adapter` in a model's `model.json`, as `stored` wrote it."""
         outcomes = [
             (script, Orientation(orientation)) for script, orientation in stored["outcomes"]
         ]
@@ -70,8 +74,10 @@ class AdapterHead:
         def run(windows: np.ndarray) -> dict[str, np.ndarray]:
             outputs = network.run(windows)
             gate = self.gate(outputs["features"])
-            runs = sliding_window_view(1 - gate[..., 0], RUN, axis=1).mean(axis=2)
-            gate[runs.max(axis=1) < self.threshold] = np.eye(gate.shape[2])[0]
+            overruling = 1 - gate[..., 0]
+            over_words = sliding_window_view(overruling, RUN, axis=1).mean(axis=2)
+            first_outcome_only = np.eye(gate.shape[2])[0]
+            gate[over_words.max(axis=1) < self.threshold] = first_outcome_only
             parts = (
                 _blend(gate, outputs["answers"][..., old.scripts], to_classes),
                 _blend(gate, outputs["answers"][..., old.orientations], to_orientations),

@@ -113,6 +113,7 @@ def _evidence_nearby(
 
 
 def _joined(lines: list[Line], continuations: dict[int, int]) -> list[Line]:
+    """Join each chain of pieces into one line. `continuations` gives each piece's next one."""
     joined = []
     later_pieces = set(continuations.values())
     for first in range(len(lines)):

@@ -6,6 +6,8 @@ from scriptid.vision.lines import Line
 
 LONG_LINE = 6  # heights. Shorter lines may be specks, and say little about the text's direction
 FOUND_SHARE = 0.7  # of a large line's length, which smaller ones must cover to stand in its place
+SHORTEST_LARGE_LINE = 2  # in its own heights
+BAND_HEIGHT = 2  # in a large line's heights: where those smaller ones are looked for
 
 
 def is_long(line: Line, times: float = 1) -> bool:
@@ -23,12 +25,18 @@ def outside(lines: list[Line], others: list[Line]) -> list[Line]:
 
 
 def with_large_lettering(lines: list[Line], large_lines: list[Line]) -> list[Line]:
-    """Put each large line in the place of those inside it, where they were only scraps of it."""
+    """Return `lines`, with each large line in the place of those that were only scraps of it.
+
+    This is for pages with little text, such as signs and title pages. `large_lines` were found in a
+    very coarse view. In a finer one, such letters are missed, or their parts are taken for lines.
+    """
     for large in large_lines:
-        if large.length > 2 * large.height:
-            # It may lie between two lines that it was mistaken for, so the search is wider.
-            beyond = outside(lines, [Line(large.centerline, 2 * large.height)])
-            covered = sum(line.length for line in {*lines} - {*beyond})
-            if covered < FOUND_SHARE * large.length:
-                lines = [*outside(lines, [large]), large]
+        if large.length <= SHORTEST_LARGE_LINE * large.height:
+            continue
+        # A coarse view may also blur two true lines into one that runs between them. The band is
+        # tall enough to hold both, and they then cover its length and stay.
+        band = Line(large.centerline, BAND_HEIGHT * large.height)
+        nearby = set(lines) - set(outside(lines, [band]))
+        if sum(line.length for line in nearby) < FOUND_SHARE * large.length:
+            lines = [*outside(lines, [large]), large]
     return lines

@@ -55,7 +55,8 @@ def lines_at_best_scale(page: Pyramid, first: View) -> list[Line]:
     coarse = first.scale / COARSER
     if is_sparse and view.scale > 1.5 * coarse and min(page.size) * coarse > 2 * SMALLEST_SIDE:
         found = first.at_scale(page, coarse).lines
-        return with_large_lettering(lines, [ln for ln in found if ln.height * coarse > LOWEST])
+        large_lines = [line for line in found if line.height * coarse > LOWEST]
+        return with_large_lettering(lines, large_lines)
     return lines
 
 

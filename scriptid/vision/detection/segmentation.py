@@ -16,13 +16,14 @@ SCALE_BYTES = 8
 
 
 def pack(scale: float, lines: Sequence[Line]) -> bytes:
-    """The `scale` is kept because the page's pixels depend on it."""
+    """Return the lines as bytes. The `scale` is kept because the page's pixels depend on it."""
     by_line = ((len(line.points), line.height, *chain(*line.points)) for line in lines)
     steps = np.rint(np.array([*chain(*by_line)]) / STEP)
     return np.array(scale, "<f8").tobytes() + steps.astype("<i4").tobytes()
 
 
 def unpack(packed: bytes) -> tuple[float, list[Line]]:
+    """Return the scale and the lines that `pack` was given."""
     scale = float(np.frombuffer(packed[:SCALE_BYTES], "<f8")[0])
     numbers = np.frombuffer(packed[SCALE_BYTES:], "<i4") * STEP
     lines = []

@@ -64,6 +64,7 @@ def trace(maps: np.ndarray, to_page: np.ndarray, allowed: np.ndarray | None = No
 
 
 def _core_points(maps: np.ndarray) -> _CorePoints:
+    """Return the points along the middles of lines, each with the number of its connected core."""
     # The upper and the lower half of each cell become rows of one map.
     logits = maps[: Map.ACROSS].transpose(1, 0, 2).reshape(-1, maps.shape[2])
     points = np.flatnonzero(logits > np.log(CORE_LEVEL / (1 - CORE_LEVEL), dtype="f4"))

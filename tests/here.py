@@ -1,4 +1,7 @@
-"""`ocr`, `export` and `audit` with no Prefect, and with no cluster unless a scheduler is named."""
+"""`ocr`, `export` and `audit` with no Prefect, and with no cluster unless a scheduler is named.
+
+As a program, this is the command line with no cluster.
+"""
 
 from contextlib import contextmanager, nullcontext
 from unittest.mock import patch
@@ -40,3 +43,10 @@ def files_in(out):
     """Return the files in an output folder by their paths, without scriptid's own records."""
     found = {file.relative_to(out).as_posix(): file for file in out.rglob("*") if file.is_file()}
     return {name: found[name] for name in sorted(found) if not name.startswith(".scriptid%/")}
+
+
+if __name__ == "__main__":
+    from scriptid.cli import main
+
+    with working_here():
+        main()

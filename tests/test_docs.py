@@ -29,6 +29,15 @@ EXAMPLE = re.compile(
 COMMAND = re.compile(r"""^scriptid ((?:'[^']*'|"[^"]*"|\\\n|[^\n|>#])*)""", re.MULTILINE)
 INTERPRETERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
 
+# Starting a cluster is most of a small job's time, so only the tutorial starts real ones.
+WITHOUT_CLUSTER = """scriptid() {
+    case $1 in
+        index|ocr|export|audit|verify) PYTHONPATH=$CHECKOUT python -P -m tests.here "$@";;
+        *) command scriptid "$@";;
+    esac
+}
+"""
+
 # Each page whose examples go on from the tutorial, with a file that they write and what it holds
 PAGES = {
     "accuracy": ("to-check.csv", "south-asia/tamil.jpg"),
@@ -49,13 +58,17 @@ PAGES = {
 }
 
 
-def run_example(example, folder):
-    """Return what it prints. It must succeed, and a query in it must find something."""
+def run_example(example, folder, prelude=WITHOUT_CLUSTER):
+    """Return what it prints. It must succeed, and a query in it must find something.
+
+    The `prelude` is run before a shell example.
+    """
+    code = prelude + example["code"] if example["language"] == "sh" else example["code"]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
-        [*INTERPRETERS[example["language"]], example["code"]],
+        [*INTERPRETERS[example["language"]], code],
         cwd=folder,
-        env=os.environ | {"PATH": path, "LC_ALL": "C.UTF-8"},
+        env=os.environ | {"PATH": path, "LC_ALL": "C.UTF-8", "CHECKOUT": str(ROOT)},
         capture_output=True,
         text=True,
     )
@@ -79,12 +92,12 @@ def roughly(text):
     ]
 
 
-def run_page(name, folder, update):
+def run_page(name, folder, update, prelude=WITHOUT_CLUSTER):
     """Run a page's examples in order, and compare their output with the page or write it there."""
     page = ROOT / "docs" / f"{name}.md"
 
     def with_real_output(example):
-        printed = run_example(example, folder)
+        printed = run_example(example, folder, prelude)
         if example["output"] is None:
             return example[0]
         assert printed, example["code"]
@@ -112,7 +125,7 @@ def finished_tutorial(tmp_path_factory, update):
     require(has_models, "Tesseract's models are not installed: Debian has tesseract-ocr-all")
     folder = tmp_path_factory.mktemp("docs") / "tutorial"
     shutil.copytree(ROOT / "samples/archive", folder / "scans")
-    run_page("tutorial", folder, update)
+    run_page("tutorial", folder, update, prelude="")
     return folder, shutil.copytree(folder, folder.with_name("copy"))
 
 

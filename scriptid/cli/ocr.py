@@ -58,12 +58,12 @@ def _print_summary(done: OcrSummary) -> None:
 def _print_forecast(forecast: Forecast) -> None:
     """Print what a dry run expects, in all and for each route."""
     print(f"Pages to read: {forecast.pages_to_read:,}")
-    print(f"Core-hours of Tesseract, roughly: {_hours(forecast.core_hours)}")
+    print(f"CPU time for Tesseract, roughly: {_cpu_time(forecast.core_hours)}")
     print(f"Pages that would be sent away, roughly: {forecast.pages_sent_away:,}")
     if not forecast.routes:
         return
     print()
-    header = "route", "kind", "pages", "more if unreadable", "most in a run", "core-hours"
+    header = "route", "kind", "pages", "more if unreadable", "most in a run", "CPU time"
     rows = (
         (
             name,
@@ -71,15 +71,22 @@ def _print_forecast(forecast: Forecast) -> None:
             route.pages,
             round(route.more_expected) or None,
             route.max_pages,
-            _hours(route.core_hours) if route.core_hours else None,
+            _cpu_time(route.core_hours) if route.core_hours else None,
         )
         for name, route in forecast.routes.items()
     )
     print_table(header, rows)
+    print()
+    print("A page counts under each route that it takes. Unlike `route` and the report, this counts")
+    print("only pages that are still to be read, and `ocr` tries doubtful and handwritten ones too.")
 
 
-def _hours(hours: float) -> str:
-    return f"{hours:,.0f}" if hours >= 10 else f"{hours:.3f}"
+def _cpu_time(core_hours: float) -> str:
+    from scriptid.reporting.wording import duration  # slow to import
+
+    if core_hours >= 2:
+        return f"{core_hours:,.0f} core-hours"
+    return duration(core_hours * 3600) if core_hours else "none"
 
 
 def _counts(counts: dict[str, int]) -> str:

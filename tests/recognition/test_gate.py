@@ -84,7 +84,7 @@ def test_an_unreadable_page_has_no_text_anywhere_and_is_listed(books, cli):
     assert "OCR read 1 page too badly" in report.read_text()
     with working_here():
         status, printed, _ = cli("ocr", "--no-prefect", books.index, books.out)
-    assert status == 0 and "1 unreadable" in printed and "  book: 1" in printed
+    assert status == 0 and "1 unreadable" in printed and "  book: page 1" in printed
 
 
 def test_a_page_s_status_says_whether_ocr_has_seen_it(books):

@@ -268,4 +268,5 @@ def test_a_dry_run_foretells_and_changes_nothing(books, server, cli):
     arguments = "ocr", books.index, books.out, "--dry-run", "--routes"
     assert "away, roughly: 1" in cli(*arguments, books.folder / "routes.toml")[1]
     assert json.loads(cli(*arguments, "default", "--json")[1])["forecast"]["core_hours"] > 0
+    assert "CPU time for Tesseract, roughly: 1 second" in cli(*arguments, "default")[1]
     assert not server.requests

@@ -7,7 +7,7 @@ from packaging.requirements import Requirement
 
 from tests.runs import ROOT
 
-WITHOUT_WHEELS = {"av", "pikepdf", "tesserocr"}
+WITHOUT_WHEELS = {"av", "pikepdf"}
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_only_an_older_mac_goes_without_a_dependency(platform, release, left_out
 
 WITHOUT_THEM = """
 import sys
-sys.modules.update(av=None, pikepdf=None, tesserocr=None)
+sys.modules.update(av=None, pikepdf=None)
 import scriptid
 for name in scriptid.__all__:
     getattr(scriptid, name)

@@ -77,8 +77,12 @@ def _print_forecast(forecast: Forecast) -> None:
     )
     print_table(header, rows)
     print()
-    print("A page counts under each route that it takes. Unlike `route` and the report, this counts")
-    print("only pages that are still to be read, and `ocr` tries doubtful and handwritten ones too.")
+    print(
+        "A page counts under each route that it takes. Unlike `route` and the report, this counts"
+    )
+    print(
+        "only pages that are still to be read, and `ocr` tries doubtful and handwritten ones too."
+    )
 
 
 def _cpu_time(core_hours: float) -> str:

@@ -1,9 +1,9 @@
 """How sure a reading is, on the one scale that the quality gate judges.
 
-Tesseract gives a word the confidence of its worst letter. That is near 0 for a long Sanskrit
-compound or a pointed Hebrew word with one doubtful mark, although the text is useful. The mean over
-all letters, `Word.fit`, tells such text from junk. In Chinese and Japanese, where a word is one or
-two letters, it is the other way round. So a reading has the higher of the two measures.
+A word's confidence falls with each doubtful letter. So it is near 0 for a long Sanskrit compound or
+a pointed Hebrew word with a few doubtful marks, although the text is useful. The mean over all
+letters, `Word.fit`, tells such text from junk. In Chinese and Japanese, where a word is one or two
+letters, it is the other way round. So a reading has the higher of the two measures.
 """
 
 from collections.abc import Sequence

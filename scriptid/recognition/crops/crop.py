@@ -19,8 +19,8 @@ class Word:
     text: str  # with no space in it
     confidence: float | None = None  # from 0 to 1
     span: tuple[float, float] | None = None  # its first and last column in the crop's strip
-    # The mean confidence of its letters, which only Tesseract gives. It decides between two models
-    # better than `confidence`, which is that of the worst letter.
+    # The mean confidence of its letters, which only Tesseract's models give. It decides between two
+    # of them better than `confidence`, which falls with a word's length.
     fit: float = 0.0
 
 

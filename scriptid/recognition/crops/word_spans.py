@@ -1,6 +1,6 @@
 """Moves the ends of an engine's words to the gaps in the ink.
 
-Tesseract often gives a word a box that takes in its neighbour, or leaves out some of its letters.
+A network marks a space only roughly, so a span may take in a neighbour or leave out a letter.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ def fitted(words: Sequence[Word], crop: Crop, is_right_to_left: bool) -> list[Wo
     """Return the words, in their own order, with spans that follow each other across the crop."""
     if len(words) < 2:
         return [replace(word, span=crop.span) for word in words]
-    order = _left_to_right(words) if is_right_to_left else range(len(words))
+    order = turned_line(words) if is_right_to_left else range(len(words))
     partings = _best_partings([words[number] for number in order], crop)
     left, right = crop.span
     starts = [left, *partings[:, 1].tolist()]
@@ -37,11 +37,10 @@ def has_right_to_left_letters(text: str) -> bool:
     return any(bidirectional(letter) in ("R", "AL") for letter in text)
 
 
-def _left_to_right(words: Sequence[Word]) -> list[int]:
-    """Return the positions of a right-to-left line's words, in the order in which they lie.
+def turned_line(words: Sequence[Word]) -> list[int]:
+    """Return the positions that take a right-to-left line from logical order to visual, or back.
 
-    Their spans cannot tell, since one may cover the whole line. A phrase in a left-to-right script
-    keeps its own order, with any numbers inside it.
+    A phrase in a left-to-right script keeps its own order, with any numbers inside it.
     """
     order: list[int] = []
     numbers = reversed(range(len(words)))

@@ -7,18 +7,18 @@ from functools import partial
 
 from scriptid.recognition.crops.confidence import confidence_of
 from scriptid.recognition.crops.crop import Crop, Word, text_of
+from scriptid.recognition.crops.stretches import best_of, read_again
 from scriptid.recognition.crops.word_spans import fitted
 from scriptid.recognition.reading import long_s
 from scriptid.recognition.reading.assembly import ReadRun
 from scriptid.recognition.reading.choice import Choice
 from scriptid.recognition.reading.languages import language_route
 from scriptid.recognition.reading.recogniser import Recogniser
-from scriptid.recognition.reading.stretches import best_of, doubtful_stretches
 from scriptid.recognition.routes import Route, RouteTable
 from scriptid.scripts import NO_SCRIPT
 
 # Asking again about surer words than these takes time, and mends next to nothing.
-UNSURE_WORD = 0.6
+UNSURE_WORD = 0.75
 UNSURE_GUEST_WORD = 0.85
 GUEST_COLUMNS = 400  # of a strip: a longer run in a second script is a quotation, and no guest word
 # No other model brings a run of so many words, with so low a confidence, above the quality gate.
@@ -106,11 +106,7 @@ class Rereader:
         is_doubted: Callable[[Word], bool],
         merge: Callable[[Sequence[Word], Sequence[Word]], list[Word]],
     ) -> ReadRun:
-        """Have a route read each stretch of doubted words, and `merge` the two readings of it."""
-        words = [*run.words]
-        # From the end, since a merged stretch may have another number of words
-        for place, part in reversed([*doubtful_stretches(run.crop, run.words, is_doubted)]):
-            words[place] = merge(words[place], self._read(route, part))
+        words = read_again(run.crop, run.words, is_doubted, partial(self._read, route), merge)
         return replace(run, words=words)
 
     def _read(self, route: Route, crop: Crop) -> list[Word]:

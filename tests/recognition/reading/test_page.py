@@ -4,6 +4,7 @@ import json
 import shutil
 from difflib import SequenceMatcher
 from functools import partial
+from statistics import median
 
 import pytest
 from lxml import etree
@@ -169,3 +170,10 @@ def test_a_page_without_lines_is_read_once_a_person_gives_it_a_script(shelf, mon
     monkeypatch.setattr("scriptid.exports.pages.IndexedPage.blocks", lambda _: [])
     shelf.read()
     assert shelf.lines() == ENGLISH
+
+
+def test_a_line_without_spaces_is_not_doubted_for_its_length(shelf):
+    shelf.install("jpn")
+    shutil.copy(ROOT / "samples/archive/east-asia/japanese.jpg", shelf.scans)
+    shelf.read()
+    assert median(row["confidence"] for row in shelf.rows()) > 0.8

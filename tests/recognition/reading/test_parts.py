@@ -10,6 +10,7 @@ from scriptid.recognition import gate
 from scriptid.recognition.crops.confidence import confidence_of
 from scriptid.recognition.crops.crop import Crop, Word, text_of
 from scriptid.recognition.crops.misreadings import mended
+from scriptid.recognition.crops.stretches import best_of
 from scriptid.recognition.crops.strips import Edges, Strip, cut_strips
 from scriptid.recognition.crops.word_spans import fitted
 from scriptid.recognition.reading import language_id, languages
@@ -17,7 +18,6 @@ from scriptid.recognition.reading.assembly import ReadRun
 from scriptid.recognition.reading.long_s import LONG_S, has_long_s, with_long_s
 from scriptid.recognition.reading.rereading import Rereader
 from scriptid.recognition.reading.runs import logical_order
-from scriptid.recognition.reading.stretches import best_of
 from scriptid.recognition.routes import RouteTable
 from scriptid.records import Region
 from scriptid.vision.lines import Line

@@ -30,7 +30,22 @@ class _Stretch:
         return bool(self.first and self.second)
 
 
-def doubtful_stretches(
+def read_again(
+    crop: Crop,
+    words: Sequence[Word],
+    is_doubted: Callable[[Word], bool],
+    read: Callable[[Crop], list[Word]],
+    merge: Callable[[Sequence[Word], Sequence[Word]], list[Word]],
+) -> list[Word]:
+    """`read` each stretch of doubted words, and `merge` the two readings of it."""
+    merged = [*words]
+    # From the end, since a merged stretch may have another number of words
+    for place, part in reversed([*_doubtful_stretches(crop, words, is_doubted)]):
+        merged[place] = merge(words[place], read(part))
+    return merged
+
+
+def _doubtful_stretches(
     crop: Crop, words: Sequence[Word], is_doubted: Callable[[Word], bool]
 ) -> Iterator[tuple[slice, Crop]]:
     """Yield each stretch of doubted words, as their place among the `words` and their crop.

@@ -135,8 +135,8 @@ class OcrSummary(FolderSummary):
             yield "Unreadable pages, which `scriptid query --unreadable` lists in full:"
         for document, numbers in islice(self.unreadable.items(), NAMES_SHOWN):
             more = " and more" if len(numbers) > NAMES_SHOWN else ""
-            pages = "pages" if len(numbers) > 1 else "page"
-            yield f"  {document}: {pages} {', '.join(map(str, numbers[:NAMES_SHOWN]))}{more}"
+            noun = "pages" if len(numbers) > 1 else "page"
+            yield f"  {document}: {noun} {', '.join(map(str, numbers[:NAMES_SHOWN]))}{more}"
 
 
 def _is_probability(value: object) -> bool:

@@ -41,8 +41,9 @@ class Model:
         characters = [*map(as_it_lies, data.characters)]
         self._network = Network(data.weights)
         self._beam = BeamSearch(characters, data.codes, data.blank)
-        has_words = data.word_list is not None
-        self._spelling = Spelling(WordList(data.word_list, characters) if has_words else ())
+        self._spelling = Spelling(
+            () if data.word_list is None else WordList(data.word_list, characters)
+        )
 
     def read(self, image: np.ndarray, gaps_are_spaces: bool) -> list[Word]:
         """Return the words and their letters from left to right, with spans in the image's columns.

@@ -23,8 +23,8 @@ class WordList:
         self._character_bits = int(component[2:6].view("<i4")[0]).bit_length()
         self._branches = lru_cache(NODES_HELD)(self._read_node)
 
-    def __contains__(self, word: str) -> bool:
-        return self._leads_to(word, node=0)
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self._leads_to(word, node=0)
 
     def _leads_to(self, rest: str, node: int) -> bool:
         """Say whether a word ends with these letters after a node. A character may be several."""

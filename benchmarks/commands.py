@@ -158,7 +158,7 @@ def jobs(scans: Path, count: int) -> Iterator[Job]:
 
 
 def main() -> None:
-    parser = parser_with_pages(__doc__, 100)
+    parser = parser_with_pages(__doc__, 50)
     parser.add_argument("--python", action="store_true", help="call the functions instead")
     options = parser.parse_args()
     table = defaultdict(list)

@@ -36,7 +36,12 @@ def with_large_lettering(lines: list[Line], large_lines: list[Line]) -> list[Lin
         # A coarse view may also blur two true lines into one that runs between them. The band is
         # tall enough to hold both, and they then cover its length and stay.
         band = Line(large.centerline, BAND_HEIGHT * large.height)
-        nearby = set(lines) - set(outside(lines, [band]))
-        if sum(line.length for line in nearby) < FOUND_SHARE * large.length:
+        if _length_inside(lines, band) < FOUND_SHARE * large.length:
             lines = [*outside(lines, [large]), large]
     return lines
+
+
+def _length_inside(lines: list[Line], other: Line) -> float:
+    """Return how much of the lines' centerlines runs inside the outline of another line."""
+    outline = shapely.make_valid(shapely.Polygon(other.outline()))
+    return sum(outline.intersection(shapely.LineString(line.points)).length for line in lines)

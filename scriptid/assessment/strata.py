@@ -49,8 +49,8 @@ def merge_kinds(
     for kind, count in sorted(pages.items()):
         by_script[kind.script] += count
     commonest = [script for script, _ in by_script.most_common()]
-    for count in reversed(range(len(commonest) + 1)):
-        kept_apart = commonest[:count]
+    for scripts_kept in reversed(range(len(commonest) + 1)):
+        kept_apart = commonest[:scripts_kept]
         merged = {
             kind: kind if kind.script in kept_apart else kind._replace(script=OTHER_SCRIPTS)
             for kind in pages

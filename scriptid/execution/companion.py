@@ -63,7 +63,7 @@ def start(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
-            env={**environment, **import_path()},
+            env={**environment, **child_environment()},
             start_new_session=True,
         ) as process,
     ):
@@ -71,7 +71,7 @@ def start(
         yield Companion(process.stdout, log, failure_message)
 
 
-def import_path() -> dict[str, str]:
+def child_environment() -> dict[str, str]:
     """Return environment variables with which a new process imports the same modules as this one.
 
     They also carry the user's own settings, for `users_environment` to restore.

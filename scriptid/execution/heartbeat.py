@@ -14,7 +14,8 @@ class Heartbeat(ctypes.Structure):
         ("position", ctypes.c_int64),  # of the item under way in its batch, or NO_ITEM
         ("steps", ctypes.c_int64),  # how often the clock was restarted
         ("allowance", ctypes.c_double),  # seconds that may pass before the next restart
-        ("waits", ctypes.c_int64),  # how often it began to wait for storage
+        # How often it began to wait for storage. This tells one stalled wait from many short ones.
+        ("waits", ctypes.c_int64),
         ("depth", ctypes.c_int64),  # how many nested waits are under way now
     )
 

@@ -24,7 +24,7 @@ from distributed import get_worker
 
 from scriptid.errors import FatalError
 from scriptid.execution import heartbeat
-from scriptid.execution.companion import import_path
+from scriptid.execution.companion import child_environment
 from scriptid.execution.messages import Death
 
 POLL = 0.2  # seconds between looks at a busy child
@@ -89,7 +89,7 @@ class Child:
                 [sys.executable, "-P", "-m", "scriptid.execution.child", *map(str, descriptors)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                env=os.environ | ONE_THREAD | import_path(),
+                env=os.environ | ONE_THREAD | child_environment(),
                 pass_fds=descriptors,
                 process_group=0,  # so that the programs that it starts can be ended with it
             )

@@ -192,6 +192,6 @@ def documents_by_shard(store: Store, patterns: Patterns) -> dict[int, dict[str, 
     return counts
 
 
-def pages_without_text(store: Store, shard: int, documents: Collection[str] | None) -> pa.Table:
+def load_labels(store: Store, shard: int, documents: Collection[str] | None) -> pa.Table:
     """Return what `load_pages` does, but with no page's transcript loaded, which is quicker."""
     return load_pages(store, shard, TRANSCRIPTS.empty_table(), documents)

@@ -114,7 +114,7 @@ class _PartUpdate:
         notes = {}
         for document in self._part.documents:
             name = document.name
-            report = self._report(name)
+            report = self._totals_of(name)
             reports.append(report)
             if name not in unfinished:
                 as_exported = document._replace(texts_hash=self._texts_hashes[name])
@@ -154,8 +154,12 @@ class _PartUpdate:
         chooser = self.pages if name[0].isdecimal() else self.documents
         return chooser.state_of(entry)
 
-    def _report(self, document: str) -> DocumentTotals:
-        """Return what a document adds to the run's summary."""
+    def _totals_of(self, document: str) -> DocumentTotals:
+        """Return what a document adds to the run's summary.
+
+        `pages_failed` are those that failed when they were indexed, and not in this export.
+        `pages_without_text` are those that OCR has not read, or found unreadable.
+        """
         return DocumentTotals(
             pages_failed=self.pages.pages_failed[document],
             pages_without_text=self.pages.pages_without_text[document],

@@ -12,7 +12,7 @@ from scriptid.exports.pages import (
     Patterns,
     documents_by_shard,
     each_page,
-    pages_without_text,
+    load_labels,
 )
 from scriptid.index.manifest import open_index
 from scriptid.pipeline.sources import archive_of
@@ -54,7 +54,7 @@ def route(
 
 def _pages(store: Store, patterns: Patterns) -> Iterator[IndexedPage]:
     for shard, documents in documents_by_shard(store, patterns).items():
-        yield from each_page(pages_without_text(store, shard, documents))
+        yield from each_page(load_labels(store, shard, documents))
 
 
 def _entries(found: IndexedPage, table: RouteTable, archive: Archive) -> Iterator[tuple[str, Any]]:

@@ -18,7 +18,7 @@ from scriptid.archive import Archive, Raster
 from scriptid.errors import StorageDown
 from scriptid.exports.geometry import page_size
 from scriptid.exports.opening import PAGE_ERRORS, scan_or_raise, with_scans
-from scriptid.exports.pages import IndexedPage, each_page, pages_without_text
+from scriptid.exports.pages import IndexedPage, each_page, load_labels
 from scriptid.index.queries.filters import SURE
 from scriptid.records import Page, Region
 from scriptid.reporting.figures import Writing
@@ -45,7 +45,7 @@ def make_specimens(store: Store, archive: Archive, shards: Mapping[Writing, int]
 
     One whose scan cannot be read or has changed is left out, so a report needs no archive.
     """
-    load_shard = lru_cache(1)(partial(pages_without_text, store, documents=None))
+    load_shard = lru_cache(1)(partial(load_labels, store, documents=None))
     best_pages = (_best_page(load_shard(shard), *writing) for writing, shard in shards.items())
     specimens = []
     with suppress(StorageDown):

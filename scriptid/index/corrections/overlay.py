@@ -98,8 +98,9 @@ def _correct_page_keeping_parts(
         # A part that was marked as having no text has already been removed.
         if not is_whole_page(row) and row["script"] != NO_TEXT:
             _correct_part(page, weights, row)
-    still_true = {name: None for name in LABELS if correction[name] == page[name]}
-    _correct_page(page, weights, correction | still_true)
+    overturned = {name: correction[name] for name in LABELS if correction[name] != page[name]}
+    no_labels = dict.fromkeys(LABELS)
+    _correct_page(page, weights, correction | no_labels | overturned)
 
 
 def _correct_page(page: Row, weights: Weights, correction: Row) -> None:

@@ -1,4 +1,8 @@
-"""The commits that an indexing run makes to one shard, each on a worker."""
+"""The commits that an indexing run makes to one shard, each on a worker.
+
+A scan is one image of a page, named by its digest. A place says which scan a page has. See
+`index/state.py` for the changes that a commit can make.
+"""
 
 import time
 from collections.abc import Collection

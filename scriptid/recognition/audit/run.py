@@ -13,7 +13,7 @@ from scriptid.exports.pages import (
     Patterns,
     documents_by_shard,
     each_page,
-    pages_without_text,
+    load_labels,
     without_content,
 )
 from scriptid.exports.run import record_if_writable
@@ -115,7 +115,7 @@ def _shards(index: str, patterns: Patterns, rate: float) -> list[AuditShard]:
 
 def audit_shard(run: Run, shard: AuditShard) -> AuditReport:
     """Have workers compare a shard's pages with their text, and return those that disagree."""
-    loaded = pages_without_text(open_store(shard.index), shard.number, shard.documents)
+    loaded = load_labels(open_store(shard.index), shard.number, shard.documents)
     pages = [
         _PageToCompare(found.page.page_id, found.ref, found.page.scripts)
         for found in each_page(without_content(loaded))

@@ -87,7 +87,10 @@ def papyrus(coverage: np.ndarray, rng: Random, line_height: float) -> np.ndarray
 
 
 def signboard(ink: np.ndarray, rng: Random, photograph: np.ndarray | None) -> np.ndarray:
-    """Letters are painted or raised, on a board that may have a `photograph` for its pattern."""
+    """Return the brightness of a sign whose letters are `ink`, which runs from 0 to 255.
+
+    Letters are painted or raised, on a board that may have a `photograph` for its pattern.
+    """
     shape = ink.shape
     letters = coverage_of(ink)
     if rng.random() < 0.5:

@@ -127,7 +127,10 @@ class Decoder:
         return sums.reshape(-1, count)
 
     def _label_spans(self, spans: Spans, frames: np.ndarray, scripts: np.ndarray) -> list[Label]:
-        """Label lines or words. `spans` divides `frames` among them, and each has a script."""
+        """Label lines or words. `spans` divides `frames` among them, and each has a script.
+
+        Each label has that script with a calibrated confidence, unless the span is only a number.
+        """
         scores = self._scores
         is_own = self.path[frames] == scripts[spans.owner]
         purity = spans.mean(is_own)
@@ -143,15 +146,21 @@ class Decoder:
         confidences = logistic(features @ self._calibration.line).tolist()
         lines = scores.lines.owner[frames[spans.firsts]].tolist()
         codes = map(self._code, scripts.tolist(), lines)
-        labels = [*map(Label, codes, confidences, features.tolist())]
+        labels = map(Label, codes, confidences, features.tolist())
+        numbers = self._label_numbers(spans, frames)
+        return [numbers.get(span, label) for span, label in enumerate(labels)]
 
+    def _label_numbers(self, spans: Spans, frames: np.ndarray) -> dict[int, Label]:
+        """Return a label of no script for each span that is mostly digits, and has no word."""
+        scores = self._scores
         lettered = scores.lettered[frames]
         letters = spans.sum(lettered)
         digits = spans.sum(scores.of_class(NO_SCRIPT)[frames])
         has_word = spans.sum(lettered > SURE_LETTER) >= WORD_FRAMES
-        for span in np.flatnonzero((digits > letters) & ~has_word):
-            labels[span] = Label(NO_SCRIPT, float(digits[span] / (digits[span] + letters[span])))
-        return labels
+        return {
+            span: Label(NO_SCRIPT, float(digits[span] / (digits[span] + letters[span])))
+            for span in np.flatnonzero((digits > letters) & ~has_word).tolist()
+        }
 
     def _label_script(self, script: int) -> Label:
         """Return how sure a script is, by how well it fits all the frames that it was given."""

@@ -4,12 +4,15 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from urllib.request import getproxies
 
 from scriptid.errors import ScriptidError
 from scriptid.flows.server import embedded_server
+
+EVENTS_TIMEOUT = 5  # seconds
 
 
 @contextmanager
@@ -30,7 +33,20 @@ def prefect_api() -> Iterator[None]:
             server = server or stack.enter_context(embedded_server())
             stack.enter_context(_without_proxy_for_loopback())
             stack.enter_context(temporary_settings(server.settings()))
+            stack.callback(_end_events_connection)
         yield
+
+
+def _end_events_connection() -> None:
+    """Make Prefect close its connection for events, while the embedded server still answers.
+
+    It keeps one for the whole program. A later run's events would go to a server that has ended,
+    and the program would then wait for them at its exit.
+    """
+    from prefect.events.worker import EventsWorker
+
+    with ThreadPoolExecutor(1) as thread:  # in a notebook's event loop, the call would not wait
+        thread.submit(EventsWorker.drain_all, timeout=EVENTS_TIMEOUT).result()
 
 
 def _require_answer() -> None:

@@ -71,6 +71,11 @@ before = state()
 assert scriptid.index_archive(*sys.argv[1:], workers=1).pages_processed == 2
 assert state() == before, [(a, b) for a, b in zip(before, state()) if a != b]
 logging.info("still heard")
+
+from prefect.events.worker import EventsWorker
+from scriptid.flows.settings import may_have_server
+assert not EventsWorker._instances  # it would send the next run's events to this run's server
+assert not may_have_server()  # or `ocr` and `export` would now each start one
 """
 
 

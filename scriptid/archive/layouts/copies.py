@@ -64,6 +64,7 @@ def is_use(name: str) -> bool:
 
 
 def quality(file: File, use: str) -> Quality:
+    """Return the key by which copies of one page are compared. The greatest is preferred."""
     suffix = suffix_of(file.path)
     rank = rank_of(use)
     return Quality(

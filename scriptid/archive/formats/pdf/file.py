@@ -60,6 +60,7 @@ class PdfFile:
                     raise error
 
     def _reopen(self) -> None:
+        """Open the document afresh in PDFium, and refuse one that is locked or cut short."""
         _close(self._open)
         self.source.forget_streams()
         try:

@@ -92,6 +92,7 @@ class _Reader:
         yield from self._end_set()
 
     def _apply(self, keyword: str, arguments: list[str]) -> None:
+        """Act on one statement of the file. Keywords that do not affect the strokes are ignored."""
         if keyword == "COORD":
             self._channels = arguments
         elif resolution := RESOLUTION_KEYWORD.fullmatch(keyword):

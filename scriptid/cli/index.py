@@ -117,9 +117,10 @@ def _misses_in_words(summary: IndexSummary) -> str:
 def _print_preview(preview: "Preview") -> None:
     time = timedelta(seconds=round(preview.estimated_seconds))
     print(f"Documents: {preview.documents:,}")
+    moved = f", {preview.pages_moved:,} moved" if preview.pages_moved else ""
     print(
         f"Pages: {preview.pages:,} found, {preview.pages_to_process:,} to analyse, "
-        f"{preview.pages_to_remove:,} to remove"
+        f"{preview.pages_to_remove:,} to remove{moved}"
     )
     about_time = f"about {time}" if time else "under a second"
     print(f"Time: {about_time} (workers: {preview.workers})")

@@ -122,4 +122,6 @@ def query(
         )
     if not has_rows:
         hint = " Words are indexed only with `index --words`." if level == "word" else ""
+        if unreadable:
+            hint += " A page is unreadable only once `ocr` has tried it."
         say(f"Nothing matches.{hint}")

@@ -33,6 +33,7 @@ class Preview:
     pages: int
     pages_to_process: int
     pages_to_remove: int
+    pages_moved: int  # that have another name, and need no analysis
     skipped: tuple[Reason, ...]
     workers: int
     estimated_seconds: float  # of analysis, from a random sample of the pages to process
@@ -58,6 +59,7 @@ def dry_run(options: IndexOptions) -> Preview:
         pages=listing.pages_indexed if options.is_partial else listing.pages,
         pages_to_process=plan.pages_to_analyse,
         pages_to_remove=plan.pages_removed,
+        pages_moved=plan.pages_moved,
         skipped=tuple(Reason(**row) for row in reasons.to_pylist()),
         workers=workers,
         estimated_seconds=round(seconds / workers, 1),

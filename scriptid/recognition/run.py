@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from scriptid.archive.references import digest
-from scriptid.errors import UsageError
 from scriptid.exports.finishing import finish_export
 from scriptid.exports.folder import ownership
 from scriptid.exports.folder.pending import PendingTranscripts
-from scriptid.exports.pages import documents_by_shard
 from scriptid.exports.plan import Plan, make_plan
 from scriptid.exports.run import record_if_writable, target_of
 from scriptid.exports.target import Target, Wanted
@@ -91,11 +89,6 @@ def _target(options: OcrOptions) -> tuple[Target, ownership.Description]:
     wanted = [Wanted(name, suffix, name in options.formats) for name, suffix in SUFFIXES.items()]
     target, before = target_of(options, wanted)
     target = replace(target, only_read=True)
-    if target.patterns is not None and not documents_by_shard(target.store, target.patterns):
-        raise UsageError(
-            f"No document matches {' or '.join(target.patterns)}. "
-            "`scriptid query --level document` lists them."
-        )
     return target, target.described(before)
 
 

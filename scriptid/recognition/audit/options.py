@@ -4,10 +4,10 @@
 
 from dataclasses import dataclass
 
-from scriptid.jobs.options import JobOptions, Location, Names, option
+from scriptid.jobs.options import DOCUMENT_HELP, JobOptions, Location, Names, option
 
 
 @dataclass(frozen=True)
 class AuditOptions(JobOptions):
     index: Location
-    document: Names | None = option("Keep to such documents. May be repeated.", "PATTERN")
+    document: Names | None = option(DOCUMENT_HELP, "PATTERN")

@@ -49,7 +49,7 @@ def logical_order(runs: Sequence[T], is_rtl: Callable[[T], bool], in_rtl_text: b
 
 
 def _span(word: Region, strip: Strip) -> tuple[float, float]:
-    """Return the columns at which the line's axis enters and leaves a word's box."""
+    """Return the strip's columns of pixels in which the two ends of a word's box lie."""
     ends: list[tuple[float, float]]
     if strip.line.quarter % 2:  # it runs up or down
         middle = word.x + word.width / 2

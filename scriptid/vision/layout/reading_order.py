@@ -21,6 +21,8 @@ SPREAD_SHAPE = 1.05  # width over height, from which a scan may show two pages
 BINDING_REACH = 0.12  # of the scan's width, from its middle
 NARROWEST_BINDING = 2.5  # heights of a line
 PAGE_LINE = 10  # heights: the shortest that a page's longer lines are, unlike a table's cells
+CAPITAL_REACH = 0.75  # of a drop capital's height, from its middle to that of a line beside it
+SAME_INDENT = 1.5  # heights of a line, by which the lines beside a drop capital may start apart
 
 
 def reading_order(page: Pyramid, boxes: Boxes, is_printed: bool) -> Blocks:
@@ -56,16 +58,16 @@ def _facing_pages(page: Pyramid, boxes: Boxes) -> list[np.ndarray]:
 def _of_one_page(boxes: Boxes, tables: list[Blocks]) -> Blocks:
     in_tables = [[line for cell in table for line in cell] for table in tables]
     aside = {line for lines in in_tables for line in lines}
-    capitals = {
+    capital_of_line = {
         first: capital
         for capital, first in drop_capitals(boxes).items()
         if aside.isdisjoint((capital, first))
     }
-    aside |= {*capitals.values()}
+    aside |= {*capital_of_line.values()}
     notes = [
         (lines, host)
         for lines, host in side_notes(boxes)
-        if aside.isdisjoint([*lines, host]) and capitals.keys().isdisjoint(lines)
+        if aside.isdisjoint([*lines, host]) and capital_of_line.keys().isdisjoint(lines)
     ]
     aside |= {line for lines, _ in notes for line in lines}
     if not aside:
@@ -75,13 +77,13 @@ def _of_one_page(boxes: Boxes, tables: list[Blocks]) -> Blocks:
     text = [line for line in range(len(boxes)) if line not in aside]
     units = [[line] for line in text] + in_tables
     blocks: Blocks = []
-    for block in group(_without_indents(boxes, capitals).around(units)):
+    for block in group(_without_indents(boxes, capital_of_line).around(units)):
         blocks.append([])
         for unit in block:
             if unit >= len(text):
                 blocks += [*tables[unit - len(text)], []]
-            elif text[unit] in capitals:
-                blocks.append([capitals[text[unit]], text[unit]])
+            elif text[unit] in capital_of_line:
+                blocks.append([capital_of_line[text[unit]], text[unit]])
             else:
                 blocks[-1].append(text[unit])
         hosts = {text[unit] for unit in block if unit < len(text)}
@@ -89,11 +91,12 @@ def _of_one_page(boxes: Boxes, tables: list[Blocks]) -> Blocks:
     return [block for block in blocks if block]
 
 
-def _without_indents(boxes: Boxes, capitals: dict[int, int]) -> Boxes:
+def _without_indents(boxes: Boxes, capital_of_line: dict[int, int]) -> Boxes:
     """Let the lines beside a drop capital start where it does, or they would look like a block."""
     left = boxes.left.copy()
-    for first, capital in capitals.items():
-        is_beside = abs(boxes.middle - boxes.middle[capital]) < 0.75 * boxes.height[capital]
-        is_beside &= abs(boxes.left - boxes.left[first]) < 1.5 * boxes.height[first]
+    for first, capital in capital_of_line.items():
+        distances = abs(boxes.middle - boxes.middle[capital])
+        is_beside = distances < CAPITAL_REACH * boxes.height[capital]
+        is_beside &= abs(boxes.left - boxes.left[first]) < SAME_INDENT * boxes.height[first]
         left[is_beside] = boxes.left[capital]
     return replace(boxes, left=left)

@@ -13,7 +13,7 @@ from scriptid.recognition.shard_pages import OcrShard, ShardPages
 
 # Tesseract's CPU time for a piece of a line that is as long as the line is high, which holds about
 # two letters. docs/report.md has the measurement.
-SECONDS_A_SQUARE = 0.0025
+SECONDS_A_SQUARE = 0.002
 # The shares of real pages that prove unreadable. docs/hard-pages.md has the measurement.
 UNREADABLE_PRINT = 0.1
 UNREADABLE_HANDWRITING = 0.95

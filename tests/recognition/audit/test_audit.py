@@ -1,6 +1,9 @@
 import json
 
+import pytest
+
 import scriptid
+from scriptid.errors import UsageError
 from tests.standin import page, write_pages
 
 
@@ -27,7 +30,5 @@ def test_pages_that_disagree_are_listed_and_the_rest_are_counted(run, cli, clust
     (book / "2.txt").write_text("λόγος")
     (book / "4.txt").write_text("Aoyos")
     assert scriptid.audit(index, scheduler=address, prefect=False).rows["page"].to_pylist() == [4]
-    assert (
-        scriptid.audit(index, scheduler=address, prefect=False, document="other").pages_compared
-        == 0
-    )
+    with pytest.raises(UsageError, match="No document matches other"):
+        scriptid.audit(index, scheduler=address, prefect=False, document="other")

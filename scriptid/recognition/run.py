@@ -153,12 +153,17 @@ def finish(run: Run, plan: OcrPlan, results: Sequence[ShardResult]) -> OcrSummar
         files_deleted=totals.deleted,
         left_alone=totals.left_alone,
         unreadable={name: pages for name, pages in sorted(unreadable.items()) if pages},
-        rejected=dict(counts.rejected.most_common()),
+        rejected=_ranked(counts.rejected),
         waiting=dict(sum((reading.waiting for reading in readings), Counter[str]())),
-        languages=dict(counts.languages.most_common()),
-        left=dict(counts.left.most_common()),
-        missing=dict(counts.missing.most_common()),
+        languages=_ranked(counts.languages),
+        left=_ranked(counts.left),
+        missing=_ranked(counts.missing),
         not_stored=next(filter(None, refusals), None),
         remembered=[*plan.remembered],
     )
     return run.conclude(summary)
+
+
+def _ranked(counts: Counter[str]) -> dict[str, int]:
+    """Return the commonest first. Equal counts go by name, as pages finish in no fixed order."""
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))

@@ -135,6 +135,7 @@ def load_network(weights: bytes, description: Description) -> FrameNetwork:
 def _analyser(
     segmenter: Segmenter, files: Mapping[str, bytes], description: Description
 ) -> Analyser:
+    """Put together an analyser from a model's files, with each optional part that it has."""
     main = load_network(files["classifier.onnx"], description)
     teaching = None
     if "adapter" in description:

@@ -139,6 +139,7 @@ class _Gallery:
         self.taken: Counter[str] = Counter()
 
     def add(self, page: Page, picture: bytes) -> None:
+        """Write a page's picture under a safe file name that no other page has taken."""
         plain = re.sub(r'[\x00-\x1f\\:*?"<>|]', "_", page.source.rpartition("/")[2])
         name = f"{plain[-NAME_LENGTH:]}-{page.page:04}"
         self.taken[name.casefold()] += 1

@@ -80,6 +80,7 @@ def entries(url: str) -> Iterator[Entry]:
 
 
 def _local_entries(folder: str) -> Iterator[Entry]:
+    """Yield what a folder on disk holds, with links to folders and broken links marked."""
     with os.scandir(folder) as children:
         for child in children:
             try:

@@ -82,6 +82,7 @@ class ReadAheadBlob(Blob):
         self._lock = threading.Lock()
 
     def fetch(self, start: int, end: int) -> bytes:
+        """Return a range of bytes. A reader who goes straight on has later blocks fetched early."""
         first = start // BLOCK_BYTES
         last = (end - 1) // BLOCK_BYTES
         with self._lock:

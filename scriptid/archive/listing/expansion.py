@@ -82,6 +82,7 @@ def _expand(opener: Opener, document: Document) -> _Pages:
 
 
 def _expand_by_layout(opener: Opener, document: Document) -> _Pages:
+    """Return a document's pages, in the way that suits how its files are laid out."""
     if document.layout == "pages":
         return _one_page_a_file(document)
     if document.layout == "images":

@@ -40,6 +40,7 @@ def read(archive: Archive, file: File, blob: Blob) -> ManifestContents:
 
 
 def _read_collection(archive: Archive, file: File, collection: Node) -> ManifestContents:
+    """Return the links to a collection's members, which are read later."""
     members = [
         LinkedManifest(
             follow(archive, file.path, id_of(member)),
@@ -54,6 +55,7 @@ def _read_collection(archive: Archive, file: File, collection: Node) -> Manifest
 
 
 def _read_manifest(archive: Archive, file: File, manifest: Node) -> ManifestContents:
+    """Return a manifest as one document, with a page for each canvas."""
     sequence = first_node(manifest.get("sequences"))  # of version 2
     canvases = nodes(sequence.get("canvases") or manifest.get("items"))
     if not any(map(_largest_image, canvases)):

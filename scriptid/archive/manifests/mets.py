@@ -81,6 +81,7 @@ def document_paths(records: list[MetsRecord], path: str) -> list[str]:
 
 
 def _record(root: Element) -> MetsRecord:
+    """Return what a METS file lists: its pages, its other files, and any volumes."""
     links_by_id = _links_by_id(root)
     struct_map, divisions = _best_struct_map(root, links_by_id)
     pages = _pages(root, divisions)

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache, partial, reduce
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -20,7 +20,7 @@ from scriptid.errors import UnreadablePage
 from scriptid.recognition.crops.confidence import mean_word_confidence
 from scriptid.recognition.crops.crop import Crop, Word, fit_of, text_of
 from scriptid.recognition.crops.misreadings import mended
-from scriptid.recognition.crops.stretches import best_of, read_again
+from scriptid.recognition.crops.stretches import best_of
 from scriptid.recognition.crops.word_spans import fitted, has_right_to_left_letters
 from scriptid.recognition.lstm.direction import in_logical_order
 from scriptid.recognition.lstm.traineddata import DamagedModel, UnusualModel
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 PACKAGE = "tesseract-ocr"
 MODELS_HELD = 30  # each takes a few MB of memory
-SURE_WORD = 0.85  # a confidence, from which no further model of a joined route is asked
 WIDE_GAP = 18  # columns of a strip: a narrower gap in Chinese or Japanese is no space
 SQUARE_SCRIPTS = {"Hani", "Hans", "Hant", "Jpan", "Kore"}  # with wide gaps beside narrow letters
 _UNSPACED = re.compile("[\u3000-\u9fff\uff00-\uffef]{2}")  # Chinese and Japanese
@@ -107,16 +106,11 @@ def _loaded(file: Path) -> "Model":
 
 
 def _read_with_all(models: Sequence["Model"], crop: Crop) -> list[Word]:
-    """Where a route joins several models, each reads what those before it are unsure of."""
-    words = _read_crop(models[0], crop)
-    for model in models[1:]:
-        read = partial(_read_crop, model)
-        words = read_again(crop, words, _is_unsure, read, partial(best_of, crop))
-    return words
+    """Where a route joins several models, each word comes from the one that fits it best.
 
-
-def _is_unsure(word: Word) -> bool:
-    return (word.confidence or 0) < SURE_WORD
+    Every model reads the whole crop, since one can be sure of a word that only looks like its own.
+    """
+    return reduce(partial(best_of, crop), [_read_crop(model, crop) for model in models])
 
 
 def _read_crop(model: "Model", crop: Crop) -> list[Word]:

@@ -21,7 +21,6 @@ from tests.recognition.typeset import ENGLISH, FIRST_ROW, FRENCH, LEFT, typeset
 
 USUAL_LAYERS = "[1,48,0,1 Ct3,3,16 Mp3,3 Lfys16 Lfx24 Lrx24 Lfx32 O1c1]"
 RUSSIAN = "Все люди рождаются свободными"  # noqa: RUF001
-LOOKS_LATIN = pytest.mark.xfail(reason="the first model is sure of a word that looks like its own")
 NO_RECOGNISERS = {"osd", "equ"}
 
 
@@ -133,10 +132,9 @@ def test_a_model_that_is_cut_short_is_damaged(tmp_path, share):
         traineddata.load(file)
 
 
-@pytest.mark.parametrize(
-    "text", [ENGLISH[0], "люди рождаются свободными", pytest.param(RUSSIAN, marks=LOOKS_LATIN)]
-)
-def test_joined_models_each_read_their_own_script(text):
+@pytest.mark.parametrize("joined", ["eng+rus", "rus+eng"])
+@pytest.mark.parametrize("text", [ENGLISH[0], "люди рождаются свободными", RUSSIAN])
+def test_joined_models_each_read_their_own_script(text, joined):
     file_of("rus")
-    [words] = tesseract.ENGINE.read(Route("tesseract", ("eng+rus",)), [crop_of(text)], None)
+    [words] = tesseract.ENGINE.read(Route("tesseract", (joined,)), [crop_of(text)], None)
     assert text_of(words) == text

@@ -30,7 +30,9 @@ class ShardDataset(ds.Dataset):
         wanted = pa.schema(map(self.schema.field, columns or self.schema.names))
 
         def rows(shard: int, file: Any) -> pa.Table:
-            fragment = ds.ParquetFileFormat().make_fragment(file, None, ds.field("shard") == shard)
+            # The file has no column `shard`. Arrow fills one in from this expression.
+            in_shard = ds.field("shard") == shard
+            fragment = ds.ParquetFileFormat().make_fragment(file, partition_expression=in_shard)
             return fragment.to_table(self.schema, wanted.names, filter, use_threads=False)
 
         tables = read_each(self._store, self._table, rows)

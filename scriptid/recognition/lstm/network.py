@@ -101,6 +101,7 @@ class _Graph:
         )
 
     def model(self, output: str) -> bytes:
+        """Return the graph as an ONNX file, in versions old enough for any supported runtime."""
         inputs = [helper.make_tensor_value_info("pixels", TensorProto.FLOAT, [1, 1, None, None])]
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "lstm", inputs, outputs, self._constants)

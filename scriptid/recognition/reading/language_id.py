@@ -16,7 +16,11 @@ _VOWEL_POINTS = re.compile("[\u0591-\u05c7\u064b-\u0652]")  # of Hebrew and Arab
 
 
 def likeliest(text: str, languages: Sequence[str]) -> str | None:
-    """Return one of the languages, unless there are several and the text is too short to tell."""
+    """Return the language that the text is most likely in, or None if it is too short to tell.
+
+    This is for text that has been read already, such as a server's answer. A single candidate is
+    returned unchecked.
+    """
     if len(languages) == 1:
         return languages[0]
     odds = {} if is_too_short(text) else log_odds(text, languages)

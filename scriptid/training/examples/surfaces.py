@@ -188,7 +188,7 @@ def _scanned_gently(brightness: np.ndarray, rng: Random) -> np.ndarray:
     return camera(
         brightness,
         rng,
-        0.65 * INK_HEIGHT,
+        line_height=0.65 * INK_HEIGHT,  # understated, since the blur grows with it
         least_height=0.8 * LEAST_SCANNED_HEIGHT,
         bitonal_share=0.05,
     )

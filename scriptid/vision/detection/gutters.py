@@ -21,7 +21,10 @@ STRIP_MARGIN = 1.5  # on each side of the gutter
 
 
 def split_at_gutters(page: Pyramid, lines: list[Line], boxes: Boxes) -> list[Line]:
-    """Cut each line at most once: where most rows near it have a gap, and it has no ink."""
+    """Cut each line at most once: where most rows near it have a gap, and it has no ink.
+
+    `boxes` holds the same lines in the same order, as they would lie on a level page.
+    """
     pieces = [[line] for line in lines]
     for number, start, end in _crossed_gutters(boxes):
         line = lines[number]

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
+import torch
 import typer
 from typer import Argument, Option
 
@@ -38,11 +39,13 @@ def rebuild(
     packages: Annotated[Path, Option(help="The list of fonts and text to fetch.")] = PACKAGES,
     recipe: Annotated[Path | None, Option(help="A TOML file of other sizes, or a seed.")] = None,
     only: Annotated[NetworkName | None, Option(help="Train this network, and stop.")] = None,
+    threads: Annotated[int, Option(min=1, help="The cores that a network learns on.")] = 1,
 ) -> None:
     """Fetch fonts and text, render examples, and train the model. A stopped run resumes."""
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("scriptid").setLevel(logging.INFO)
     prepare_process()
+    torch.set_num_threads(threads)
     try:
         arguments = _read_recipe(recipe) if recipe else Recipe()
         stages = Stages(work)

@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from scriptid.training.examples import labels
 from scriptid.training.examples.labels import CLASSES, IGNORE, LETTER_LABELS
-from scriptid.training.networks.layers import Network, Residual, convolution
+from scriptid.training.networks.layers import Network, Residual, convolution, has_half_precision
 from scriptid.vision.inputs import Channels
 
 CHANNELS = Channels.in_order(len(CLASSES))
@@ -51,9 +51,14 @@ class Classifier(Network):
 
     def loss(self, outputs: dict[str, Tensor], labels: list[Tensor]) -> Tensor:
         *answers, letters = labels
-        near = by_frame(outputs["features"])[..., : self.letter_head.in_features]
-        letter_loss = _letter_loss(self.letter_head(near), letters)
+        letter_loss = _letter_loss(self._letter_logits(outputs["features"]), letters)
         return label_loss(by_frame(outputs["answers"]), *answers) + LETTER_WEIGHT * letter_loss
+
+    def _letter_logits(self, features: Tensor) -> Tensor:
+        """In full precision, this one layer would take a fifth of a step's time."""
+        near = by_frame(features[:, : self.letter_head.in_features])
+        with torch.autocast(near.device.type, torch.bfloat16, has_half_precision(near.device)):
+            return self.letter_head(near).float()
 
 
 def by_frame(output: Tensor) -> Tensor:

@@ -55,7 +55,7 @@ class Classifier(Network):
         return label_loss(by_frame(outputs["answers"]), *answers) + LETTER_WEIGHT * letter_loss
 
     def _letter_logits(self, features: Tensor) -> Tensor:
-        """In full precision, this one layer would take a fifth of a step's time."""
+        """This layer is large, so it runs in bfloat16 too, which saves a seventh of a step."""
         near = by_frame(features[:, : self.letter_head.in_features])
         with torch.autocast(near.device.type, torch.bfloat16, has_half_precision(near.device)):
             return self.letter_head(near).float()

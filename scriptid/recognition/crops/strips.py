@@ -23,10 +23,8 @@ SPECK = 10  # in area. Smaller marks stay in the image, but do not widen a crop
 CROP_HEIGHT = 2.6
 LEAST_MARGIN = 0.12  # of the ink's height, above and below it
 BASELINE_INK = 0.9  # of the ink lies above the baseline
-CLEAR_ROW = 0.1  # of the ink in a usual row of a line: one with less lies outside its letters
-LEAST_PAPER = (
-    0.4  # of the area of a line with dark letters. With less that is light, they are light
-)
+CLEAR_ROW = 0.2  # of the ink in a usual row of a line: one with less lies outside its letters
+LEAST_PAPER = 0.4  # of a line's area. Where less of it is light, the letters are the light part
 
 # A small map of the page says which line is nearest to each place.
 MAP_LINE_HEIGHT = 10
@@ -244,14 +242,12 @@ def _whiten(gray: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _erase_glosses(gray: np.ndarray, ink: np.ndarray) -> None:
-    """Whiten all above the faintest row near the top of a line of square characters."""
+    """Whiten all above the lowest clear row near the top of a line of square characters."""
     rows = ink[:, END:-END].sum(axis=1)
-    first = _TOP - HEIGHT // 4
-    last = _TOP + HEIGHT // 3
-    parting = last - 1 - int(rows[first:last][::-1].argmin())
-    if rows[parting] < CLEAR_ROW * np.median(rows[_TOP:_BOTTOM]):
-        gray[:parting] = 255
-        ink[:parting] = False
+    is_clear = rows[: _TOP + HEIGHT // 3] < CLEAR_ROW * np.median(rows[_TOP:_BOTTOM])
+    parting = np.flatnonzero(is_clear).max(initial=0)
+    gray[:parting] = 255
+    ink[:parting] = False
 
 
 def _isolate(

@@ -231,6 +231,15 @@ def test_furigana_are_left_out_of_a_strip():
     assert tops == [8, 26]
 
 
+def test_furigana_are_left_out_where_the_line_s_box_takes_them_in():
+    page = np.full((200, 400), 220, np.uint8)
+    for x in range(20, 380, 40):
+        page[90:120, x : x + 8] = page[90:96, x : x + 30] = 30
+        page[75:87, x : x + 12] = 30
+    page[87:90, 20:24] = 30  # one of them touches its kanji
+    assert cut_strips(page, [level(100)], [0])[0].ink_box(0, 500).top in (33, 34)
+
+
 def test_a_line_at_the_page_s_edge_stays_inside_it():
     page = np.full((60, 400), 220, np.uint8)
     page[25:, 20::10] = page[25:, 21::10] = page[25:, 399] = 30

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from scriptid.vision.detection.forks import fork_points
 from scriptid.vision.detection.maps import CELL, USUAL_HEIGHT, Map
 from scriptid.vision.inputs import logistic
 from scriptid.vision.lines import POINT_SPACING, Line
@@ -71,13 +72,22 @@ def _core_points(maps: np.ndarray) -> _CorePoints:
     probabilities = logistic(logits.take(points))
     best_nearby = logistic(cv2.dilate(logits, np.ones((5, 1), np.uint8)).take(points))
     is_on_ridge = probabilities > RIDGE_SHARE * best_nearby
-    points = points[is_on_ridge]
     mask = np.zeros(logits.shape, np.uint8)
-    mask.ravel()[points] = 1
-    labels = cv2.connectedComponents(mask, connectivity=4)[1]
-    rows, columns = np.divmod(points, mask.shape[1])
-    owners = labels.take(points).astype(int) - 1
-    return _CorePoints(owners, rows, columns, probabilities[is_on_ridge])
+    mask.ravel()[points[is_on_ridge]] = 1
+    owners = _numbered_cores(mask).take(points).astype(int) - 1
+    is_in_core = owners >= 0
+    rows, columns = np.divmod(points[is_in_core], mask.shape[1])
+    return _CorePoints(owners[is_in_core], rows, columns, probabilities[is_in_core])
+
+
+def _numbered_cores(mask: np.ndarray) -> np.ndarray:
+    """Number the connected parts of `mask` from 1, with each branch of a fork as a part."""
+    cores = cv2.connectedComponents(mask, connectivity=4)[1]
+    rows, columns = fork_points(cores)
+    if not len(rows):
+        return cores
+    mask[rows, columns] = 0
+    return cv2.connectedComponents(mask, connectivity=4)[1]
 
 
 def _centerlines(

@@ -7,7 +7,7 @@ A frame is a stretch of a line about one letter wide, for which the classifier g
 import numpy as np
 
 from scriptid.scripts import UNKNOWN
-from scriptid.vision.classification.scores import PARTLY_HAN, PageScores
+from scriptid.vision.classification.scores import FLOOR, PARTLY_HAN, PageScores
 
 # Log-odds of each script as a page's main one. They tell only where there are just a few words.
 COMMONNESS = {
@@ -19,10 +19,12 @@ RUN = 3  # frames, about a short word
 # Log-odds by which a run of frames must prefer another script, before it counts as evidence
 PRINT_MARGIN, HANDWRITING_MARGIN = 3.0, 5.0
 MISFIT_WEIGHT = 2.5  # ornaments fit every script badly, so a script's own bad fit counts against it
-# The evidence that lists a script: one word's on a clean page, and more for each frame that could
-# have misled, and more again where the page is in doubt.
-LEAST_EVIDENCE, EVIDENCE_A_FRAME, DOUBT_WEIGHT = 7.0, 0.005, 6.0
-UNKNOWN_FACTOR = 3.0  # times that evidence for an unknown script, as any odd typeface looks unknown
+# The evidence that lists a script on a clean page is about one word's. A page in doubt needs more.
+LEAST_EVIDENCE, DOUBT_WEIGHT = 6.0, 6.0
+# Each frame of the page adds so many times its usual probability of that script, up to a limit.
+RESEMBLANCE_WEIGHT, MOST_A_FRAME = 5.0, 0.01
+# Times that evidence. Books in all scripts quote Latin, and any odd typeface looks unknown.
+FACTORS = {"Latn": 0.5, UNKNOWN: 3.0}
 # Beside Japanese or Korean, Chinese takes so many lines, of so many frames each, that make up such
 # a share of the page, and have this mean log-probability of Han.
 HAN_LINES, HAN_FRAMES, HAN_PAGE_SHARE, HAN_FIT = 3, 12, 0.15, -0.6
@@ -38,18 +40,30 @@ def scripts_present(scores: PageScores) -> list[int]:
     fits = runs - scores.prior * scores.lettered[:, None]
     claims = runs - margin + MISFIT_WEIGHT * fits
     weights = scores.lettered**4  # only frames that are surely letters are evidence
-    needed = LEAST_EVIDENCE + EVIDENCE_A_FRAME * scores.lettered.sum()
-    needed *= 1 + DOUBT_WEIGHT * scores.doubt
-    factors = np.array([UNKNOWN_FACTOR if script == UNKNOWN else 1 for script in scores.scripts])
 
     found = [_main_script(scores)]
     while True:
-        explained = runs[:, found].max(axis=1, keepdims=True)
-        evidence = weights @ np.maximum(claims - explained, 0) / factors
+        explained = runs[:, found].max(axis=1)
+        evidence = weights @ np.maximum(claims - explained[:, None], 0)
+        evidence /= _needed_evidence(scores, is_explained=explained == runs.max(axis=1))
         evidence[found] = 0
-        if evidence.max() < needed:
+        if evidence.max() < 1:
             return found + _chinese_beside(scores, found)
         found.append(int(evidence.argmax()))
+
+
+def _needed_evidence(scores: PageScores, is_explained: np.ndarray) -> np.ndarray:
+    """Return the evidence that would list each script, beside those of the explained frames.
+
+    A long page of Telugu has some words that pass for Kannada, and none that pass for Latin. What
+    shows this is that all its other frames lean a little towards Kannada too.
+    """
+    mean_logs = is_explained @ scores.strict_logs / (is_explained @ scores.lettered + 1e-6)
+    resemblance = np.maximum(np.exp(mean_logs - scores.prior) - np.exp(FLOOR), 0)
+    for_each_frame = np.minimum(RESEMBLANCE_WEIGHT * resemblance, MOST_A_FRAME)
+    needed = LEAST_EVIDENCE + for_each_frame * scores.lettered.sum()
+    factors = [FACTORS.get(script, 1) for script in scores.scripts]
+    return needed * factors * (1 + DOUBT_WEIGHT * scores.doubt)
 
 
 def _main_script(scores: PageScores) -> int:

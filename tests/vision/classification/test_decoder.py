@@ -51,6 +51,17 @@ def test_a_doubtful_line_follows_its_page_and_a_clear_one_does_not():
     assert judge([prediction(*["Knda"] * 20)] * 9 + [clear]).lines[-1].script == "Telu"
 
 
+@pytest.mark.parametrize(
+    ("guest", "listed"),
+    [("Latn", ["Telu", "Latn"]), ("Deva", ["Telu", "Deva"]), ("Knda", ["Telu"])],
+)
+def test_two_words_list_a_script_unless_the_whole_page_leans_towards_it(guest, listed):
+    body = [prediction(*[{"Telu": 0.97, "Knda": 0.02}] * 40)] * 40
+    quoting = prediction(*["Telu"] * 10, *[guest] * 4, *["Telu"] * 10)
+    _, shares = judge([*body, quoting, quoting]).page()
+    assert [share.script for share in shares] == listed
+
+
 def test_what_is_expected_settles_only_a_close_call():
     close = [prediction(*[{"Telu": 0.6, "Knda": 0.4}] * 20)]
     assert judge(close).page()[0].script == "Telu"

@@ -46,12 +46,11 @@ class FoundLines:
         """Return what tells the stray lines of a picture from text, however unreadable."""
         counts = self._frames.counts
         amounts = np.log1p([counts @ self._text**2, counts @ self._clarity**2])
-        heights = np.array([each.line.height for each in self._predictions])
-        covered = min((self._lengths * heights) @ self._text / page.size.prod(dtype=float), 1)
         best = float(self._text.max())
+        usual = float(np.average(self._text, weights=counts))
         breadth, length = sorted(page.size.tolist())
         is_crop = length > CROP_SHAPE * breadth or breadth < CROP_BREADTH
-        return [1, *amounts.tolist(), best, float(covered**0.5), is_crop * best]
+        return [1, *amounts.tolist(), best, usual, is_crop * best]
 
     def text(self) -> list[LinePrediction]:
         """Return the lines that are text, or the one most like it if none is."""

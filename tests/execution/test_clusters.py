@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import dask
 import distributed
 import psutil
 import pytest
@@ -128,7 +129,8 @@ def test_a_scheduler_that_dies_ends_the_run_with_the_cause(bare):
     address = f"tcp://127.0.0.1:{(port := free_port())}"
     with dask_program("scheduler", "--port", port, **bare) as process:
         Client(address, timeout=120, set_as_default=False).close()
-        with open_pool(scheduler=address) as pool:
+        patience = dask.config.set({"distributed.comm.timeouts.connect": "5s"})  # not the usual 30
+        with patience, open_pool(scheduler=address) as pool:
             pool.submit(partial(os.getpid), print, lambda _: None)
             process.kill()
             with pytest.raises(ScriptidError, match="no longer answers"):

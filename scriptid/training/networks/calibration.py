@@ -44,6 +44,7 @@ MISLEADING_SHARE = 0.03
 PICTURE_WEIGHT = 5
 # Of the pages that the classifier finds handwritten, the share that the scout may keep from it
 SCOUT_SLIPS = 0.01
+STRANGE_MARGIN = 0.8  # the most doubt at which the scout is trusted, as a share of `strange_doubt`
 
 
 class Outcome(NamedTuple):
@@ -92,6 +93,7 @@ def fitted_to(trials: Sequence[Trial]) -> Calibration:
         for trial in trials
         if trial.evidence.scores and trial.page.script != NO_TEXT
     ]
+    strange_doubt = _strange_doubt(texts)
     fitted = replace(
         UNFITTED,
         blank=_regression(_no_text_outcomes(trials, has_lines=False), UNFITTED.blank),
@@ -99,8 +101,8 @@ def fitted_to(trials: Sequence[Trial]) -> Calibration:
         handwritten=_regression(_handwriting_outcomes(texts), UNFITTED.handwritten),
         page=_regression(_page_outcomes(texts), UNFITTED.page),
         han_middle=_han_middle(texts),
-        strange_doubt=_strange_doubt(texts),
-        scout_doubt=_trusted_doubt(trials),
+        strange_doubt=strange_doubt,
+        scout_doubt=_trusted_doubt(trials, strange_doubt),
         scout_handwriting=_trusted_handwriting(trials),
     )
     # A line's features include its page's confidence, so lines are fitted last.
@@ -182,14 +184,20 @@ def _strange_doubt(texts: Texts) -> float:
     return round(float(np.quantile(known, 0.75) + np.quantile(unknown, 0.1)) / 2, 4)
 
 
-def _trusted_doubt(trials: Sequence[Trial]) -> float:
-    """Return the least doubt with which the scout gets any page wrong."""
-    doubts = [
-        trial.scout_doubt.script
-        for trial in trials
-        if trial.scout_doubt and trial.scout_script not in {*map(family_of, trial.page.scripts())}
-    ]
-    return round(min(doubts, default=UNFITTED.scout_doubt), 4)
+def _trusted_doubt(trials: Sequence[Trial], strange_doubt: float) -> float:
+    """Return the least doubt with which the scout errs on a page that the classifier gets right.
+
+    It stays short of `strange_doubt`, near which a page would lose confidence for the scout's
+    weakness and not for its own.
+    """
+    doubts = []
+    for page, evidence, doubt, scout_script in trials:
+        truths = {*map(family_of, page.scripts())}
+        if doubt and evidence.scores and scout_script not in truths:
+            label, _ = Decoder(evidence.scores, UNFITTED).page()
+            if family_of(label.script) in truths:
+                doubts.append(doubt.script)
+    return round(min([*doubts, STRANGE_MARGIN * strange_doubt]), 4)
 
 
 def _trusted_handwriting(trials: Sequence[Trial]) -> float:

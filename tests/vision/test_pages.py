@@ -202,6 +202,15 @@ def test_a_blank_leaf_is_surely_blank(analyse, tone):
     assert (found.script, found.confidence >= 0.9) == ("Zxxx", True)
 
 
+@pytest.mark.parametrize(("top", "script"), [(600, "Latn"), (1920, "Zxxx")])
+def test_a_digitiser_s_banner_alone_at_the_foot_of_a_leaf_is_no_text(analyse, top, script):
+    x, y, width, height = map(round, box(TRUTH["latin"]["lines"][1]))
+    banner = pixels("latin")[y : y + height, x : x + width]
+    leaf = np.full((2000, 1400), np.median(banner), np.uint8)
+    leaf[top : top + height, 100 : 100 + width] = banner
+    assert analyse(leaf).script == script
+
+
 def test_a_dark_leaf_on_a_white_ground_is_read(analyse):
     leaf = (0.35 * pixels("cyrillic")).astype(np.uint8)
     found = analyse(np.pad(leaf, 100, constant_values=255))

@@ -21,9 +21,11 @@ PRINT_MARGIN, HANDWRITING_MARGIN = 3.0, 5.0
 MISFIT_WEIGHT = 2.5  # ornaments fit every script badly, so a script's own bad fit counts against it
 # The evidence that lists a script on a clean page is about one word's. A page in doubt needs more.
 LEAST_EVIDENCE, DOUBT_WEIGHT = 6.0, 6.0
-# Each frame of the page adds so many times its usual probability of that script, up to a limit.
+# A long page needs more too. Each frame adds this weight times the probability that the page's
+# other text gives to the script, up to a limit.
 RESEMBLANCE_WEIGHT, MOST_A_FRAME = 5.0, 0.01
-# Times that evidence. Books in all scripts quote Latin, and any odd typeface looks unknown.
+# These multiply the evidence that is needed. Latin needs less, as books in all scripts quote it.
+# An unknown script needs more, as any odd typeface looks unknown.
 FACTORS = {"Latn": 0.5, UNKNOWN: 3.0}
 # Beside Japanese or Korean, Chinese takes so many lines, of so many frames each, that make up such
 # a share of the page, and have this mean log-probability of Han.
@@ -53,7 +55,7 @@ def scripts_present(scores: PageScores) -> list[int]:
 
 
 def _needed_evidence(scores: PageScores, is_explained: np.ndarray) -> np.ndarray:
-    """Return the evidence that would list each script, beside those of the explained frames.
+    """Return the evidence that each script needs, given the frames that listed scripts explain.
 
     A long page of Telugu has some words that pass for Kannada, and none that pass for Latin. What
     shows this is that all its other frames lean a little towards Kannada too.

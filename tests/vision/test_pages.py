@@ -126,6 +126,18 @@ def test_a_turned_page_is_read_in_the_same_order(analyse):
         assert all(abs(line.angle - 90 * turns) < 2 for line in lines)
 
 
+@pytest.mark.parametrize(
+    "name", ["latin", known_weakness("cyrillic", "it looks too much the same either way up")]
+)
+def test_one_line_that_is_upside_down_is_turned_against_its_page(analyse, name):
+    page = pixels(name).copy()
+    x, y, width, height = map(round, box(TRUTH[name]["lines"][-4]))
+    page[y : y + height, x : x + width] = np.rot90(page[y : y + height, x : x + width], 2)
+    found = analyse(page)
+    turned = [line for line in regions(found) if abs(line.angle) > 90]
+    assert (found.rotation, [line.script for line in turned]) == (0, [TRUTH[name]["script"]])
+
+
 @pytest.mark.parametrize(("name", "way"), [("vertical-japanese", -1), ("mongolian", 1)])
 def test_columns_run_down_and_follow_in_their_scripts_order(analyse, name, way):
     columns = [line for line in regions(analyse(name)) if line.height > 200]

@@ -13,7 +13,7 @@ from scriptid.vision.spans import Spans, weighted_quantile
 
 ROW = CELL / 2  # pixels in a row of the core map
 # Probabilities of being in a core
-CORE_LEVEL = 0.25  # below a half, since a line broken in two costs more than a faint one kept
+CORE_LEVEL = 0.35  # below a half, since a line broken in two costs more than a faint one kept
 SURE_LEVEL = 0.55  # the mean that a core needs
 RIDGE_SHARE = 0.75  # of the best probability just above or below. It parts lines that touch
 STEEPEST = 0.6  # rows a column

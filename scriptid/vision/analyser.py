@@ -27,7 +27,7 @@ from scriptid.vision.samples import SampleLabel, open_sample, take_sample
 from scriptid.vision.spans import weighted_quantile
 
 # Part of every model's fingerprint. Raise it with any change to this package that changes results.
-VERSION = 10
+VERSION = 11
 
 DECODE_SURPLUS = 1.2  # over the detector's first scale, as the classifier needs finer pixels
 LEGIBLE_HEIGHT = 17  # pixels; a page whose lines were decoded smaller is decoded again

@@ -54,9 +54,7 @@ def lines_at_best_scale(page: Pyramid, first: View) -> list[Line]:
     is_sparse = sum(is_long(line, times=2) for line in lines) < FEW_LINES
     coarse = first.scale / COARSER
     if is_sparse and view.scale > 1.5 * coarse and min(page.size) * coarse > 2 * SMALLEST_SIDE:
-        found = first.at_scale(page, coarse).lines
-        large_lines = [line for line in found if line.height * coarse > LOWEST]
-        return with_large_lettering(lines, large_lines)
+        return with_large_lettering(lines, first.at_scale(page, coarse).lines)
     return lines
 
 

@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from scriptid.training.examples import labels
 from scriptid.training.examples.labels import CLASSES, IGNORE, LETTER_LABELS
-from scriptid.training.networks.layers import Network, Residual, convolution, has_half_precision
+from scriptid.training.networks.layers import Network, Residual, convolution, half_precision
 from scriptid.vision.inputs import Channels
 
 CHANNELS = Channels.in_order(len(CLASSES))
@@ -57,7 +57,7 @@ class Classifier(Network):
     def _letter_logits(self, features: Tensor) -> Tensor:
         """This layer is large, so it runs in bfloat16 too, which saves a seventh of a step."""
         near = by_frame(features[:, : self.letter_head.in_features])
-        with torch.autocast(near.device.type, torch.bfloat16, has_half_precision(near.device)):
+        with half_precision(near.device):
             return self.letter_head(near).float()
 
 

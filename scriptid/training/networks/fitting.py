@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from scriptid.training.networks.feeding import Batches, Schedule, feed
-from scriptid.training.networks.layers import Network, has_half_precision
+from scriptid.training.networks.layers import Network, half_precision
 from scriptid.training.networks.muon import Muon
 
 CHECKPOINT = "checkpoint.pt"
@@ -77,8 +77,7 @@ def fit(
 
 
 def _outputs(network: Network, pixels: Tensor) -> dict[str, Tensor]:
-    device = pixels.device
-    with torch.autocast(device.type, torch.bfloat16, enabled=has_half_precision(device)):
+    with half_precision(pixels.device):
         return network(pixels.contiguous(memory_format=torch.channels_last))
 
 

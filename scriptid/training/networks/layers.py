@@ -26,6 +26,11 @@ def has_half_precision(device: torch.device) -> bool:
     return device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
 
+def half_precision(device: torch.device) -> torch.autocast:
+    """Return a context in which layers run in bfloat16, if the device is the faster for it."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_half_precision(device))
+
+
 def convolution(
     inputs: int, outputs: int, size: Pair = 3, stride: Pair = 1, padding: Pair = 1
 ) -> nn.Module:

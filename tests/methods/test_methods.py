@@ -25,16 +25,7 @@ def labels_of(folder, scripts, top=0):
     return folder / f"{top}.csv"
 
 
-ONE_BAND_IS_TOO_LITTLE = pytest.mark.xfail(reason="its few features take this Arabic for Latin")
-
-
-@pytest.mark.parametrize(
-    "method",
-    [
-        pytest.param(m, marks=[ONE_BAND_IS_TOO_LITTLE] if m == "structural" else [])
-        for m in FOR_IMAGES
-    ],
-)
+@pytest.mark.parametrize("method", FOR_IMAGES)
 def test_one_example_a_script_teaches_the_rest_of_each_page(method, tmp_path):
     scriptid.train(labels_of(tmp_path, TAUGHT), tmp_path / "model", method=method)
     # The shipped network would be right too, so the same pages are taught under swapped names.

@@ -133,11 +133,19 @@ def test_a_turned_page_is_read_in_the_same_order(analyse):
 
 
 @pytest.mark.parametrize(
-    "name", ["latin", known_weakness("cyrillic", "it looks too much the same either way up")]
+    ("name", "number"),
+    [
+        ("latin", -4),
+        pytest.param(
+            "cyrillic",
+            -2,
+            marks=pytest.mark.xfail(reason="its lines are seldom turned", strict=True),
+        ),
+    ],
 )
-def test_one_line_that_is_upside_down_is_turned_against_its_page(analyse, name):
+def test_one_line_that_is_upside_down_is_turned_against_its_page(analyse, name, number):
     page = pixels(name).copy()
-    x, y, width, height = map(round, box(TRUTH[name]["lines"][-4]))
+    x, y, width, height = map(round, box(TRUTH[name]["lines"][number]))
     page[y : y + height, x : x + width] = np.rot90(page[y : y + height, x : x + width], 2)
     found = analyse(page)
     turned = [line for line in regions(found) if abs(line.angle) > 90]

@@ -19,6 +19,10 @@ class FatalError(ScriptidError):
     """
 
 
+class StorageFailure(FatalError):
+    """The storage that a run writes to cannot be used, for example because its disk is full."""
+
+
 class UsageError(ScriptidError):
     """An argument is invalid, or cannot be combined with another."""
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from scriptid.errors import FatalError
+from scriptid.errors import StorageFailure
 
 T = TypeVar("T")
 
@@ -12,7 +12,7 @@ PATIENCE = 60.0  # seconds: a server's restart or a failover fits, and a real ou
 PAUSE = 1.0  # seconds between tries
 
 
-class Outage(FatalError):
+class Outage(StorageFailure):
     """Storage does not answer, but may soon."""
 
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 from fsspec import AbstractFileSystem
 from fsspec.asyn import sync
 
-from scriptid.errors import FatalError, ScriptidError, UsageError
+from scriptid.errors import FatalError, ScriptidError, StorageFailure, UsageError
 from scriptid.storage.filesystems import filesystem, s3_error_code
 from scriptid.storage.names import name_of
 from scriptid.storage.permissions import make_folder_like, share_like
@@ -125,7 +125,7 @@ class Store(ABC):
 
     @contextmanager
     def _storage_errors(self) -> Iterator[None]:
-        """Turn a storage error into `Outage` if it may pass, and otherwise into `FatalError`."""
+        """Turn a storage error into `Outage` if it may pass, or else into `StorageFailure`."""
         try:
             yield
         except (Conflict, ScriptidError):
@@ -133,7 +133,7 @@ class Store(ABC):
         except Exception as error:  # botocore's and aiohttp's errors are not OSErrors
             cannot_write = getattr(error, "errno", None) in LASTING_ERRORS
             bad_path = isinstance(error, PermissionError | FileNotFoundError | NotADirectoryError)
-            error_class = FatalError if cannot_write or bad_path else Outage
+            error_class = StorageFailure if cannot_write or bad_path else Outage
             raise error_class(f"Cannot use the index at {self.url}: {error}") from error
 
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import scriptid
-from scriptid.errors import ScriptidError
+from scriptid.errors import FatalError, ScriptidError
 from tests.runs import by_source, count_pages, counts
 from tests.servers import wait_for
 from tests.standin import page, write_pages
@@ -90,6 +90,26 @@ def test_a_long_streak_of_failures_stops_the_run(run, slow_archive, index, monke
             first.result()
 
 
+@pytest.fixture(params=["in mid-shard", "at the shard's end"])
+def either_commit(request, monkeypatch):
+    """Settle when results are first committed, which otherwise depends on the clock."""
+    is_due = request.param == "in mid-shard"
+    monkeypatch.setattr("scriptid.pipeline.stages.commits.is_due", lambda *_: is_due)
+
+
+@pytest.mark.usefixtures("either_commit")
+def test_a_cluster_lost_during_a_commit_costs_no_analysis(run_quickly, archive, index, monkeypatch):
+    def lose_cluster(*_):
+        raise FatalError("The Dask scheduler no longer answers.")
+
+    write_pages(archive, 1)
+    monkeypatch.setattr("scriptid.pipeline.stages.shard.commit_on_worker", lose_cluster)
+    with pytest.raises(ScriptidError, match="no longer answers"):
+        run_quickly(archive, index)
+    assert by_source(index, "status") == {"1.png": "ok"}
+
+
+@pytest.mark.usefixtures("either_commit")
 def test_a_full_disk_stops_the_run_and_tears_nothing(run, cluster, archive, index):
     write_pages(archive / "first", 2)
     run(archive, index)

@@ -13,7 +13,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from scriptid.errors import FatalError, Missing, StorageDown, Unavailable
+from scriptid.errors import FatalError, Missing, StorageDown, StorageFailure, Unavailable
 from scriptid.storage import absolute, filesystem
 from scriptid.storage.listing import entries, look_up
 from scriptid.storage.names import OWN_FOLDER, name_of, parent_of
@@ -201,7 +201,7 @@ class Destination:
         is_lasting = error_number in LASTING_ERRORS or isinstance(cause, _REFUSED)
         may_pass = isinstance(error, StorageDown) or not (self.is_local or is_lasting)
         message = f"Cannot use {self.url}: {reason}"
-        return Outage(message) if may_pass else FatalError(message)
+        return Outage(message) if may_pass else StorageFailure(message)
 
 
 def digest_of(content: Content) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scriptid.errors import FatalError, ScriptidError
+from scriptid.errors import FatalError, ScriptidError, StorageFailure
 from scriptid.index import shards
 from scriptid.index.schema import PRESENT, Row, with_column
 from scriptid.jobs import Failure, Run
@@ -139,14 +139,16 @@ def _analyse(run: Run, shard: ShardPlan, pages: pa.Table, result: ShardResult) -
             waiting.append(results)
             if commits.is_due(waiting_since, shard.planned_at):
                 flush()
+        if waiting:
+            flush()
+    except StorageFailure:
+        raise  # the driver has the same storage, so it could commit no better
     except FatalError:
-        # The cluster may be what has failed, so the driver commits what is waiting.
+        # The run is stopping, or the cluster has failed, so the driver commits what is waiting.
         if waiting:
             with suppress(ScriptidError), context.held_lease.committing(shard.number):
                 commit_of_waiting()(context.store, run.name, shard.number)
         raise
-    if waiting:
-        flush()
 
 
 def _analyses(

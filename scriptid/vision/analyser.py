@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from scriptid.records import Analysis, Scan
-from scriptid.scripts import NO_TEXT, UNKNOWN
+from scriptid.scripts import NO_TEXT
 from scriptid.vision import ink
 from scriptid.vision.calibration import Calibration, probability
 from scriptid.vision.classification.decoder import Decoder
@@ -93,8 +93,6 @@ class Analyser:
         if not sample:  # another detector may find lines, and only the scan can tell
             return SampleLabel(NO_TEXT, confidence=0.5)
         page, lines = open_sample(sample)
-        if self.teaching and self.teaching.classifier_for(page, lines):
-            return SampleLabel(UNKNOWN, confidence=0, variant_lead=0)  # only the scan can tell
         for count in sorted({min(FIRST_WINDOWS, len(lines)), len(lines)}):
             some = [lines[number] for number in evenly_spaced(len(lines), count)]
             predictions = self.classifier.read(page, some, whole=True)
@@ -107,6 +105,8 @@ class Analyser:
             label = SampleLabel(main.script, main.confidence, decoder.variant_lead(main.script))
             if label.confidence >= CLEAR_CONFIDENCE and label.variant_lead >= CLEAR_LEAD:
                 break
+        if self.teaching:
+            label = label._replace(advice=self.teaching.advice_for(page, lines))
         return label
 
     def segment(self, scan: Scan, known: bytes | None = None) -> tuple[Pyramid, list[Line], bytes]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from scriptid.errors import ScriptidError
 from scriptid.vision.array_scan import ArrayScan
+from scriptid.vision.classification.lessons import Advice
 from scriptid.vision.classification.windows import MARGIN, Windows
 from scriptid.vision.inputs import INK_HEIGHT, WINDOW_HEIGHT, WINDOW_WIDTH
 from scriptid.vision.lines import Line
@@ -27,6 +28,8 @@ class SampleLabel(NamedTuple):
     script: str
     confidence: float
     variant_lead: float = 6  # mean log-odds over another variant, which the confidence leaves out
+    # Of a taught model. The other fields leave it out, since only the scan shows how far it counts.
+    advice: Advice | None = None
 
 
 def take_sample(page: Pyramid, lines: Sequence[Line]) -> bytes:

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from PIL import Image
 import scriptid
 from scriptid.archive import read_file
 from scriptid.models import load_model
-from tests.runs import ROOT
+from tests.runs import ROOT, by_source, run_here
 
 PAGES = ROOT / "tests/vision/pages"
 # Rendered pages in DejaVu Sans, and unseen ones in its bold. The last of those is upside down.
@@ -84,14 +85,48 @@ def test_a_new_script_leaves_other_pages_exactly_as_they_were(taught):
     assert [page.regions for page in after] == [page.regions for page in before]
 
 
-def test_screening_reopens_just_the_pages_that_are_like_a_taught_one(taught):
+def test_only_a_sample_that_is_like_a_taught_page_gets_advice(taught):
     shipped, ours = load_model(), load_model(taught[1])
     like, unlike = (
         shipped.analyse(next(read_file(file))[1], sample=True).sample
         for file in (TIFINAGH / "unseen/0.jpg", PAGES / "latin.webp")
     )
-    assert ours.screen(like).confidence == 0
+    assert ours.screen(like).advice.scripts == {"Tfng"}
     assert ours.screen(unlike) == shipped.screen(unlike)
+
+
+@pytest.mark.parametrize(
+    ("earlier_lesson", "lesson", "reopened"),
+    [
+        (None, "Cyrl,false", 0),
+        (None, "Grek,", 1),
+        (None, "Cyrl,true", 1),
+        ("Grek,", "Copt,", 1),
+        ("Grek,", None, 1),
+    ],
+)
+def test_screening_reopens_a_page_only_if_its_lessons_could_change_it(
+    tmp_path, monkeypatch, earlier_lesson, lesson, reopened
+):
+    monkeypatch.setattr("scriptid.pipeline.planning.plan.CHECKED_SHARE", 0)  # which hides a miss
+    archive = tmp_path / "archive"
+    archive.mkdir()
+    for name in ("cyrillic.webp", "tibetan.webp"):
+        shutil.copy(PAGES / name, archive)
+
+    def model_taught(row):
+        if row is None:
+            return "default"
+        labels = tmp_path / "labels.csv"
+        labels.write_text(f"file,script,handwritten\narchive/cyrillic.webp,{row}\n")
+        scriptid.train(labels, tmp_path / row)
+        return tmp_path / row
+
+    index = tmp_path / "index"
+    run_here(archive, index, model=model_taught(earlier_lesson), samples=True)
+    summary = run_here(archive, index, model=model_taught(lesson), screen=True)
+    assert (summary.pages_processed, summary.pages_screened) == (reopened, 2 - reopened)
+    assert by_source(index)["cyrillic.webp"] == (lesson or "Cyrl").partition(",")[0]
 
 
 def test_a_model_names_the_scans_that_it_was_taught_from(taught):

@@ -112,6 +112,8 @@ def _passes(spec: AnalysisSpec, old_model: str, stored: Row) -> bool:
     if not sample:  # the page has no lines, and only another segmenter could find some
         return stored["has_same_lines"]
     new = load_on_worker(spec, str(spec.settings.model)).screen(sample, expect)
+    if new.advice and new.advice.contradicts(stored["script"], stored["handwritten"]):
+        return False
     is_firm = stored["confidence"] >= FIRM and new.variant_lead >= FIRM_LEAD
     if is_firm and new.script == stored["script"] and new.confidence >= FIRM:
         return True
@@ -119,7 +121,7 @@ def _passes(spec: AnalysisSpec, old_model: str, stored: Row) -> bool:
         return False
     # A sample may mislead any model, so the new one is compared with the old on the same sample.
     old = load_on_worker(spec, old_model).screen(sample, expect)
-    if new.script != old.script:
+    if new.script != old.script or new.advice or old.advice:
         return False
     confidence_lost = old.confidence - new.confidence
     if is_firm:
@@ -135,7 +137,7 @@ def _stored_answers(spec: AnalysisSpec, shard: int) -> dict[tuple[str, str], Row
     `has_same_lines` says that the run's segmenter has seen the scan, and so would find no other
     lines.
     """
-    columns = "scan", "analysis_key", "script", "confidence", "segmenter"
+    columns = "scan", "analysis_key", "script", "confidence", "handwritten", "segmenter"
     answers = (
         stored_results(spec, shard, *columns).filter(pc.field("script").is_valid()).to_pylist()
     )

@@ -6,6 +6,7 @@ through the untaught networks, and so keeps its answers exactly.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,18 @@ class Lessons:
         return self.looks @ look_of(features, self.usual, self.whitening)
 
 
+class Advice(NamedTuple):
+    """What the lessons that a page is like move its answer towards."""
+
+    scripts: frozenset[str]
+    handwriting_shift: float  # log-odds, so above 0 for handwriting and below 0 for print
+
+    def contradicts(self, script: str, is_handwritten: bool) -> bool:
+        """Say whether the advice could turn this answer into another."""
+        shift_away = -self.handwriting_shift if is_handwritten else self.handwriting_shift
+        return bool(self.scripts - {script}) or shift_away > 0
+
+
 def look_of(features: np.ndarray, usual: np.ndarray, whitening: np.ndarray) -> np.ndarray:
     look = (features.mean(axis=0) - usual) @ whitening
     return look / np.linalg.norm(look)
@@ -59,21 +72,27 @@ class Teaching:
     head: AdapterHead
     lessons: Lessons
 
-    def classifier_for(self, page: Pyramid, lines: Sequence[Line]) -> NetworkClassifier | None:
-        """Return a classifier that knows the lessons which the page is like, if there are any."""
+    def advice_for(self, page: Pyramid, lines: Sequence[Line]) -> Advice | None:
+        """Return the advice of the lessons which the page is like, if they have any."""
         lessons = self.lessons
         likeness = self._likeness(page, lines)
         allowance = SAMPLE_ALLOWANCE if page.medium == "sample" else 1
         applies = likeness > allowance * lessons.least_likeness
         applies &= lessons.is_local | (likeness > likeness.max() - MARGIN)
-        head = self.head.only(lessons.scripts[applies].tolist())
+        scripts = frozenset(lessons.scripts[applies].tolist()) - {""}
         judges = applies & ~np.isnan(lessons.handwriting_shifts)
         shift = 0.0
         if judges.any():
             shift = float(lessons.handwriting_shifts[judges][likeness[judges].argmax()])
-        if not head.outcomes and not shift:
+        return Advice(scripts, shift) if scripts or shift else None
+
+    def classifier_for(self, page: Pyramid, lines: Sequence[Line]) -> NetworkClassifier | None:
+        """Return a classifier that follows the advice for the page, if there is any."""
+        advice = self.advice_for(page, lines)
+        if advice is None:
             return None
-        return NetworkClassifier(head.on(self.network, handwriting_shift=shift))
+        head = self.head.only(advice.scripts)
+        return NetworkClassifier(head.on(self.network, advice.handwriting_shift))
 
     def _likeness(self, page: Pyramid, lines: Sequence[Line]) -> np.ndarray:
         """Return the page's likeness to each lesson, whichever way up that is greater."""

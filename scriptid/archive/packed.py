@@ -28,6 +28,7 @@ class Packed(Sequence[Row]):
             yield from map(self._make, _decompress(block))
 
     def __getitem__(self, index: Any) -> Any:
+        """Unpack a row's block, or all blocks for a slice. Iterating is far quicker."""
         if isinstance(index, slice):
             return tuple(self)[index]
         position = range(self._length)[index]  # resolves a negative index, or raises IndexError

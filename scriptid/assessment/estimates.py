@@ -111,14 +111,14 @@ def estimate(
             ScriptAccuracy(
                 code=code,
                 labelled=None if labelled is None else labelled.get(code, 0),
-                script=labelled_so.script_rate(),
-                handwritten=labelled_so.handwriting_rate(),
+                script=labelled_so.script_accuracy(),
+                handwritten=labelled_so.handwriting_accuracy(),
                 pages=_true_pages(code, sample, pages, usable_counts, unsampled / pages),
             )
         )
     return Estimates(
-        script=sample.script_rate(unsampled),
-        handwritten=sample.handwriting_rate(unsampled),
+        script=sample.script_accuracy(unsampled),
+        handwritten=sample.handwriting_accuracy(unsampled),
         scripts=tuple(sorted(scripts, key=_commonest_first)),
     )
 
@@ -170,14 +170,15 @@ class _WeightedChecks:
             [(weight, check) for weight, check in self.weighted if _answered(check) != code]
         )
 
-    def script_rate(self, unsampled: float = 0) -> Rate:
+    def script_accuracy(self, unsampled: float = 0) -> Rate:
         """Return how often the script is right. No check stands for the `unsampled` pages."""
         return self._rate(is_script_right, unsampled)
 
-    def handwriting_rate(self, unsampled: float = 0) -> Rate:
+    def handwriting_accuracy(self, unsampled: float = 0) -> Rate:
         """Return how often handwriting is told from print.
 
-        It is unknown until some check says which a page is, since blank pages alone do not test it.
+        The rate is unknown until someone has checked a page as handwritten or as printed, since
+        blank pages alone do not test it.
         """
         if all(check.truth.handwritten is None for _, check in self.weighted):
             return estimate_rate([])

@@ -89,7 +89,7 @@ class Pool(ABC):
         return results[0]
 
     def call_each(self, calls: Iterable[partial[R]]) -> Iterator[R]:
-        """Make calls that are safe to repeat, and yield their results as they come."""
+        """Make calls that are safe to repeat, ahead of others, and yield results as they come."""
         results: deque[R] = deque()
         remaining = iter(calls)
         upcoming = next(remaining, None)

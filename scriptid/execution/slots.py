@@ -1,4 +1,7 @@
-"""Divides a cluster among the driver's threads, each of which sends the batches of one shard."""
+"""Divides a cluster among the driver's threads, each of which sends the batches of one shard.
+
+The driver is the process that runs the command, and a shard is a few thousand pages of an archive.
+"""
 
 import threading
 from queue import SimpleQueue
@@ -18,7 +21,8 @@ class Slots:
     thread start. So shards end roughly in order, and no more of them are under way than it takes to
     fill the cluster.
 
-    At most `most_preparing` threads may have been admitted without submitting anything yet.
+    At most `most_preparing` threads may have been admitted without submitting anything yet, as
+    when they are still reading their shard's plan.
     """
 
     def __init__(self, capacity: int, most_preparing: int) -> None:
@@ -59,14 +63,17 @@ class Slots:
             self._offer()
 
     def pass_on(self) -> None:
-        """Offer the free slots to others, since this thread has nothing more to submit for now."""
+        """Offer the free slots to others, since this thread has nothing more to submit for now.
+
+        From here on, the thread no longer counts as preparing.
+        """
         with self._changed:
             if self._admitted:
                 self._prepared.add(threading.get_ident())
             self._offer()
 
     def admit(self) -> bool:
-        """Wait until the cluster needs another thread's work. Returns False if the run stops."""
+        """Wait until the caller should start another thread. Returns False if the run stops."""
         with self._changed:
             self._changed.wait_for(lambda: self._is_stopped or self._needs_thread())
             if self._is_stopped:

@@ -1,4 +1,7 @@
-"""`scriptid export`: writes an index in the formats that library systems take in."""
+"""`scriptid export`: writes an index in the formats that library systems take in.
+
+OUT is the folder that is written, as in the command's help.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,7 +27,7 @@ from scriptid.storage.store import Store
 
 
 def run_export(options: ExportOptions) -> Exported:
-    """Run the three steps without Prefect. The flow calls the same ones as its tasks."""
+    """Plan, export and finish without Prefect. The Prefect flow has the same three as tasks."""
     with open_run("export", options) as run:
         plan = plan_export(run, options)
         results = map_shards(run, export_part, plan.parts, stage="Exporting")
@@ -32,12 +35,17 @@ def run_export(options: ExportOptions) -> Exported:
 
 
 def plan_export(run: Run, options: ExportOptions) -> Plan:
-    """Check the options, mark OUT as this index's, and find the documents that may have changed."""
+    """Check the options, and find the documents whose files may have to be written.
+
+    It also marks the output folder as this index's, so that no other index writes into it.
+    """
     target, before = target_of(options, [Wanted(options.format)])
     base_url = options.base_url or target.base_url
+    # A workspace is a flat folder in which each page's file lies beside its image.
     target = replace(target, is_workspace=options.images, base_url=base_url)
-    names_images = any(output.writer.media_type for output in target.outputs(PageFormat))
-    if options.images and not names_images:
+    # Only a format whose files refer to an image states a media type.
+    refers_to_images = any(output.writer.media_type for output in target.outputs(PageFormat))
+    if options.images and not refers_to_images:
         raise UsageError(f"--images is for a format such as page or alto, not {options.format}.")
     if target.folder.is_file(OLD_MARK):
         raise ScriptidError(

@@ -132,7 +132,7 @@ class Lease:
                 raise
 
     def end_commit(self, shard: int) -> None:
-        """Note that a shard's commit is complete. The next renewal saves that."""
+        """Note that a shard is no longer being written. The next renewal saves that."""
         self.writing.discard(shard)
 
     def _wait_until_free(self) -> tuple[Lock, str | None]:

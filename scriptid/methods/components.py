@@ -6,8 +6,8 @@ import numpy as np
 from scriptid.methods import learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH = 100
-JOINS_LINES = True
+LENGTH = 100  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = True  # short lines are joined end to end to fill one
 
 LEAST_AREA = 20  # pixels; a smaller component is a speck
 MOST_WIDTH = 6 * ribbons.ROWS  # a wider one is a ruled line
@@ -17,7 +17,7 @@ def describe(ribbon: np.ndarray) -> np.ndarray:
     """Return the mean, deviation and skew of five measures of the connected components.
 
     The measures are the centroid's x and y within the component's box, the number of holes, the
-    sphericity and the aspect ratio.
+    sphericity and the logarithm of the aspect ratio.
     """
     labels, stats, centroids = ribbons.components(ribbon)
     corners = stats[:, :2]

@@ -6,8 +6,8 @@ import numpy as np
 from scriptid.methods import learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH = 24
-JOINS_LINES = False
+LENGTH = 24  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = False  # each ribbon is from a single line
 
 ROWS = 24  # of the image that is transformed
 COLUMNS = LENGTH * ROWS

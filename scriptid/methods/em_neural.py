@@ -10,8 +10,8 @@ from scriptid.methods import cooccurrence, filters, learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 from scriptid.vision.inputs import log_softmax
 
-LENGTH = ribbons.BLOCK_LENGTH
-JOINS_LINES = True
+LENGTH = ribbons.BLOCK_LENGTH  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = True  # short lines are joined end to end to fill one
 
 PROFILE_BANDS = 12
 TEXTURE_DISTANCE = 2  # pixels
@@ -35,7 +35,7 @@ SQUARE_RATE = 0.01
 
 
 def describe(ribbon: np.ndarray) -> np.ndarray:
-    """Return the source's four kinds of feature: profile, texture, Hough and Gabor."""
+    """Return the method's four kinds of feature: profile, texture, Hough and Gabor."""
     block = ribbons.block(ribbon)
     profile = ribbons.profile(ribbon, PROFILE_BANDS)
     gabor = np.log(filters.energies(block, filters.gabor_bank(GABOR_CYCLES, GABOR_ORIENTATIONS)))

@@ -4,8 +4,8 @@ import numpy as np
 
 from scriptid.methods import cooccurrence, learners, ribbons
 
-LENGTH = ribbons.BLOCK_LENGTH
-JOINS_LINES = True
+LENGTH = ribbons.BLOCK_LENGTH  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = True  # short lines are joined end to end to fill one
 
 DISTANCES = range(1, 6)  # pixels
 

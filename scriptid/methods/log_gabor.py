@@ -7,8 +7,8 @@ import numpy as np
 from scriptid.methods import filters, learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH = ribbons.BLOCK_LENGTH
-JOINS_LINES = True
+LENGTH = ribbons.BLOCK_LENGTH  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = True  # short lines are joined end to end to fill one
 
 CYCLES = 4
 ORIENTATIONS = 8

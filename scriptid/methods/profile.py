@@ -5,8 +5,8 @@ import numpy as np
 from scriptid.methods import learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH = 24
-JOINS_LINES = False
+LENGTH = 24  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = False  # each ribbon is from a single line
 
 HARMONICS = 8
 LEAST_PEAK = 1.2  # times the profile's mean

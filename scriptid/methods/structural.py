@@ -5,8 +5,8 @@ import numpy as np
 from scriptid.methods import ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH = 24
-JOINS_LINES = False
+LENGTH = 24  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = False  # each ribbon is from a single line
 
 LONG_RUN = 0.6 * ribbons.INK_ROWS  # a longer horizontal run is part of a headline or a baseline
 STEM = 0.5 * ribbons.INK_ROWS  # a longer vertical run is part of a stem

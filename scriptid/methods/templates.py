@@ -10,8 +10,8 @@ import numpy as np
 from scriptid.methods import ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH = 40
-JOINS_LINES = True
+LENGTH = 40  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = True  # short lines are joined end to end to fill one
 
 SIDE = 30  # of a symbol's square, in pixels
 LEAST_AREA = 40  # pixels of a component that counts as a symbol

@@ -6,8 +6,8 @@ import numpy as np
 from scriptid.methods import cooccurrence, learners, ribbons
 from scriptid.methods.learners import Arrays, Samples
 
-LENGTH = ribbons.BLOCK_LENGTH
-JOINS_LINES = True
+LENGTH = ribbons.BLOCK_LENGTH  # of a ribbon (a row of text in black and white), in line heights
+JOINS_LINES = True  # short lines are joined end to end to fill one
 
 OCTAVES = 3
 LEVELS = 7  # to which a band's coefficients are quantised

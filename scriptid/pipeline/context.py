@@ -127,7 +127,7 @@ class RunContext:
             manifest = manifest.with_model(self.store, name, dict(self.model.files))
         replace(
             manifest,
-            model_names=self._model_name() | manifest.model_names,
+            model_names=self._name_by_fingerprint() | manifest.model_names,
             archive=self.archive.url,
             base=self.archive.base,
             settings=self.index_settings,
@@ -135,13 +135,14 @@ class RunContext:
             is_screened=self.is_screening,
         ).save(self.store)
 
-    def _model_name(self) -> dict[str, str]:
+    def _name_by_fingerprint(self) -> dict[str, str]:
         """Return a name for people, by fingerprint: the model's folder, or the shipped release.
 
         The result is empty if the run knows its model only by its fingerprint.
         """
         given = str(self.options.model or self.manifest.settings.model or "default")
-        if self.manifest.spelled_out(given) == self.settings.model:
+        is_fingerprint = self.manifest.spelled_out(given) == self.settings.model  # or its start
+        if is_fingerprint:
             return {}
         shipped = f"Shipped with scriptid {version('scriptid')}"
         name = shipped if given == "default" else name_of(given.rstrip("/"))

@@ -209,6 +209,8 @@ def _require_all(pages: list[Row], document: str, numbers: range) -> None:
 def _labelling_rows(pages: list[Row], corrections: Log, labels: Row) -> list[Row]:
     """Return the log's rows that give these labels to some pages, with one row for each scan.
 
+    Copies of one scan share a row. They are known by `content`, the digest of the scan's bytes.
+
     In a range of pages with some text, the blank ones get only the rotation, since a script or
     handwriting is not meant for them.
     """

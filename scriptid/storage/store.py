@@ -75,7 +75,7 @@ class Store(ABC):
         return (self.read(name) if tag else None), tag
 
     def names(self, folder: str = "") -> list[str]:
-        """Return the names of what lies directly in a folder."""
+        """Return the sorted names of what lies directly in a folder, or none if it is missing."""
         with self._storage_errors(), suppress(FileNotFoundError):
             return sorted(self._names(folder))
         return []

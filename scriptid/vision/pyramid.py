@@ -18,7 +18,7 @@ class Pyramid:
         self._decode(scale)
 
     def _decode(self, scale: float) -> None:
-        self.scale = min(scale, 1)  # that was asked for. A decoder may give more
+        self.scale = min(scale, 1)  # as asked for, though a decoder may give more pixels
         self._levels: list[np.ndarray] = [self.scan.pixels(self.scale)]
 
     def need(self, scale: float) -> None:
@@ -28,7 +28,10 @@ class Pyramid:
             self._decode(scale)
 
     def near(self, scale: float) -> tuple[np.ndarray, float, float]:
-        """Return pixels to sample at `scale` without aliasing, and their x and y scales."""
+        """Return pixels to sample at `scale` without aliasing, and their x and y scales.
+
+        They are never finer than those that have been decoded, so call `need` first for more.
+        """
         width, height = self.size.tolist()
         number = 0
         level = self._levels[0]

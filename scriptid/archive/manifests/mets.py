@@ -187,7 +187,10 @@ def _is_pdf(href: str) -> bool:
 
 
 def _colour_cards(root: Element) -> set[Element]:
-    """Return the divisions that are called a colour card, or are linked from one of that type."""
+    """Return the divisions that show a colour card, and not a page of the book.
+
+    Their type or label may say so, or a division whose whole TYPE says so may link to them.
+    """
     divisions = root.findall("{*}structMap//{*}div")
     card_ids = {
         division.attrib["ID"]

@@ -56,12 +56,12 @@ class _Source:
         """The file's path in the archive, which is empty for a folder."""
         return self.archive.path_of(self.archive.url)
 
-    def parts(self, pages_a_part: int | None) -> Iterator[PageBatch]:
+    def parts(self, pages_per_batch: int | None) -> Iterator[PageBatch]:
         """Yield the calls that read the pages. Raise `Unavailable` if there are none."""
         has_any = False
         for document in self._documents():
             pages, error = self._wanted_pages(document)
-            step = pages_a_part or max(len(pages), 1)
+            step = pages_per_batch or max(len(pages), 1)
             for start in range(0, len(pages), step):
                 yield partial(self._read, pages[start : start + step])
             if error:

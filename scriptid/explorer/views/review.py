@@ -36,6 +36,8 @@ def pages_to_review(
     """Return a reviewer's next batch of doubtful `pages`, and how many are `waiting` in all.
 
     Both start after the `rank` and `page_id` of the last page that the reviewer was given.
+    The batch is reserved for this reviewer, and avoids the pages that others have reserved.
+    `waiting` counts those too.
     """
     statement = f"""
         SELECT *, count(*) OVER () AS waiting FROM ({_QUEUE})

@@ -1,17 +1,22 @@
 """SQL that works out each document's scripts, languages and handwriting from its pages.
 
-It reads only the column `text_amounts` (see `index/amounts.py`), in these steps:
+It reads the column `text_amounts`, which `index/amounts.py` makes. That has an entry for each
+script of a page: its `amount` is the length of its lines, and `apart` is how much of that is in a
+stamp or the like, away from the page's body. Only a script with a few lines has a `position`.
 
+The query has these steps:
+
+- `counted` has each document's numbers of pages.
 - `entries` has a row for each script of each page.
 - `sums` adds those up for each document and script.
-- `body` leaves out banners, stamps and shelfmarks.
+- `body` leaves out banners, stamps and shelfmarks, unless the document has nothing else.
 - `merged` folds plain Han into the document's own form of it, and leaves out digits.
 - `ranked` gives each script its share of the document, and its pages.
 - `listed` keeps the main script, and the second scripts that a catalogue should name.
 """
 
 from scriptid.index.amounts import USUAL_AMOUNT
-from scriptid.scripts import NO_SCRIPT, UNKNOWN
+from scriptid.scripts import NO_SCRIPT, NO_TEXT, UNKNOWN
 
 # Text counts as sure from this confidence. It is higher for handwritten Latin, since the model has
 # seen the most of that, and takes most unclear hands for it.
@@ -35,7 +40,7 @@ AMOUNT_SPREAD = 0.2  # a standard deviation, as a fraction of the mean
 LEAST_LANGUAGE = 0.1  # a language is listed if it has this share of its script's pages
 IN_RANGE = 0.05  # a page belongs to a script's `ranges` if the script has this share of its text
 
-# Pages of format 1 have no amounts, and weigh the same.
+# Pages that release 0.1.0 indexed have no amounts, and all weigh the same.
 _ENTRIES = f"""
     SELECT document, page, handwritten, unnest(CASE WHEN text_amounts IS NULL THEN [
         {{'script': s.script, 'language': NULL, 'confidence': confidence, 'apart': 0,
@@ -52,8 +57,9 @@ _SUMS = f"""
         sum(amount - apart) AS net,
         sum((amount - apart) * greatest(confidence, 0.01)) AS weight,
         sum(if(confidence >= {_SURE_ENOUGH}, (amount - apart) * confidence, 0)) AS sure_weight,
-        sum(if(handwritten, amount - apart, 0)) AS handwritten,
-        avg((apart > 0)::INTEGER) AS stands_apart, avg((share < 0.5)::INTEGER) AS is_minor,
+        sum(if(handwritten, amount - apart, 0)) AS handwritten_amount,
+        avg((apart > 0)::INTEGER) AS share_of_pages_apart,
+        avg((share < 0.5)::INTEGER) AS share_of_pages_outweighed,
         stddev_pop(position) < {POSITION_SPREAD}
             AND stddev_pop(amount) < {AMOUNT_SPREAD} * avg(amount) AS is_steady,
         list(if(confidence >= {_SURE_ENOUGH} AND share >= {PART_OF_PAGE}, page, -page))
@@ -62,14 +68,15 @@ _SUMS = f"""
     FROM (SELECT document, page, handwritten, entry.* FROM entries) GROUP BY ALL
 """
 _IS_STAMP = f"""
-    is_few AND (stands_apart >= {BESIDE_TEXT} OR is_steady AND is_minor >= {BESIDE_TEXT}
+    is_few AND (share_of_pages_apart >= {BESIDE_TEXT}
+        OR is_steady AND share_of_pages_outweighed >= {BESIDE_TEXT}
         AND sums.pages >= greatest({REPEATED_PAGES}, {REPEATED_SHARE} * text_pages))
 """
 # Han that shows no form of its own belongs to the script of the document that is written with Han.
 _MERGED = f"""
     SELECT document, sum(weight) AS weight, sum(sure_weight) AS sure_weight, sum(net) AS net,
         if(script = 'Hani', coalesce(han, script), script) AS script,
-        sum(handwritten) AS handwritten, any_value(text_pages) AS text_pages,
+        sum(handwritten_amount) AS handwritten_amount, any_value(text_pages) AS text_pages,
         flatten(list(numbers) FILTER (numbers NOT NULL)) AS numbers,
         flatten(list(map_entries(languages)) FILTER (languages NOT NULL)) AS languages
     FROM (
@@ -83,7 +90,7 @@ _MERGED = f"""
 _RANKED = """
     SELECT *, weight / sum(weight) OVER whole AS share,
         sure_weight / sum(weight) OVER whole AS sure_share,
-        sum(handwritten) OVER whole / sum(net) OVER whole AS handwritten_share,
+        sum(handwritten_amount) OVER whole / sum(net) OVER whole AS handwritten_share,
         row_number() OVER (whole ORDER BY weight DESC, script) AS rank,
         list_sort([n FOR n IN numbers IF n > 0]) AS sure_pages,
         list_sort(list_distinct([abs(n) FOR n IN numbers])) AS all_pages
@@ -135,7 +142,8 @@ def documents(pages: str, min_share: float | None = None) -> str:
         WITH counted AS (
             SELECT document, min(item) AS item, count(*) AS pages,
                 count(*) FILTER (status = 'failed') AS pages_failed,
-                count(*) FILTER (script != 'Zxxx') AS text_pages, avg(confidence) AS confidence
+                count(*) FILTER (script != '{NO_TEXT}') AS text_pages,
+                avg(confidence) AS confidence
             FROM {pages} GROUP BY document
         ), entries AS ({_ENTRIES} FROM {pages}), sums AS ({_SUMS}), body AS (
             SELECT sums.*, text_pages, coalesce({_IS_STAMP}, false) AS is_stamp
@@ -150,7 +158,7 @@ def documents(pages: str, min_share: float | None = None) -> str:
             FROM ranked WHERE rank = 1 OR {is_listed} GROUP BY document
         )
         SELECT document, item, pages, pages_failed,
-            coalesce(scripts[1].script, if(pages > pages_failed, 'Zxxx', NULL)) AS script,
+            coalesce(scripts[1].script, if(pages > pages_failed, '{NO_TEXT}', NULL)) AS script,
             round(coalesce(listed.confidence, counted.confidence), 4) AS confidence,
             coalesce(scripts, []) AS scripts,
             coalesce(handwritten_share > 0.5, false) AS handwritten,

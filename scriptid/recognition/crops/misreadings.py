@@ -21,7 +21,7 @@ _LIGATURES = {"<": "ch", ">": "ck"}
 _IN_A_WORD = re.compile(r"(?<=[^\W\d])[<>]|^<(?=[a-zäöü])")
 
 
-def mended(words: Sequence[Word], script: str) -> list[Word]:
+def without_misreadings(words: Sequence[Word], script: str) -> list[Word]:
     """Restore the commas in one line of Arabic script, or the ch and ck in one of Fraktur."""
     if script in ("Arab", "Aran"):
         has_quotation = "«" in text_of(words)

@@ -20,7 +20,7 @@ END_PENALTY = 0.25  # for each column between it and the nearer of the engine's 
 WIDTH_PENALTY = 0.05  # for each column by which a word is too wide or too narrow for its letters
 
 
-def fitted(words: Sequence[Word], crop: Crop, is_right_to_left: bool) -> list[Word]:
+def with_ordered_spans(words: Sequence[Word], crop: Crop, is_right_to_left: bool) -> list[Word]:
     """Return the words, in their own order, with spans that follow each other across the crop."""
     if len(words) < 2:
         return [replace(word, span=crop.span) for word in words]

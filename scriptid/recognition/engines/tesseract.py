@@ -19,9 +19,9 @@ import numpy as np
 from scriptid.errors import UnreadablePage
 from scriptid.recognition.crops.confidence import mean_word_confidence
 from scriptid.recognition.crops.crop import Crop, Word, fit_of, text_of
-from scriptid.recognition.crops.misreadings import mended
+from scriptid.recognition.crops.misreadings import without_misreadings
 from scriptid.recognition.crops.stretches import best_of
-from scriptid.recognition.crops.word_spans import fitted, has_right_to_left_letters
+from scriptid.recognition.crops.word_spans import has_right_to_left_letters, with_ordered_spans
 from scriptid.recognition.lstm.direction import in_logical_order
 from scriptid.recognition.lstm.traineddata import DamagedModel, UnusualModel
 from scriptid.recognition.routes import Route
@@ -114,13 +114,18 @@ def _read_with_all(models: Sequence["Model"], crop: Crop) -> list[Word]:
 
 
 def _read_crop(model: "Model", crop: Crop) -> list[Word]:
+    """Read a line, or a part of one, and return its words in the order in which people read them.
+
+    The model gives them from left to right, with spans that count the columns of the crop's image.
+    Those are turned into columns of the whole line's strip.
+    """
     words = [
-        replace(word, span=word.span and crop.span_in_image(*word.span))
+        replace(word, span=crop.span_in_image(*word.span) if word.span else None)
         for word in model.read(crop.image(), gaps_are_spaces=crop.script not in SQUARE_SCRIPTS)
     ]
     is_right_to_left = has_right_to_left_letters(text_of(words))
     words = in_logical_order(words) if is_right_to_left else _without_false_spaces(words, crop)
-    return fitted(mended(words, crop.script), crop, is_right_to_left)
+    return with_ordered_spans(without_misreadings(words, crop.script), crop, is_right_to_left)
 
 
 def _without_false_spaces(words: Sequence[Word], crop: Crop) -> list[Word]:

@@ -68,7 +68,7 @@ def capital_before(line: Line, pixels: np.ndarray) -> Capital | None:
 
 
 def _large_marks(dark: np.ndarray, least_size: float) -> list[np.ndarray]:
-    """Return the outer outlines of the marks that are at least so large, and touch no edge."""
+    """Return the outer outlines of marks that are at least so wide or high, and touch no edge."""
     outlines, hierarchy = cv2.findContours(dark, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     rows, columns = dark.shape
     large = []
@@ -79,7 +79,7 @@ def _large_marks(dark: np.ndarray, least_size: float) -> list[np.ndarray]:
         is_hole = hierarchy[0, number, 3] >= 0  # it has a parent
         is_inside = x > 0 and y > 0 and x + width < columns and y + height < rows
         if is_inside and not is_hole:
-            large.append(outline[:, 0])
+            large.append(outline.reshape(-1, 2))
     return large
 
 

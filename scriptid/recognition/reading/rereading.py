@@ -8,7 +8,7 @@ from functools import partial
 from scriptid.recognition.crops.confidence import confidence_of
 from scriptid.recognition.crops.crop import Crop, Word, text_of
 from scriptid.recognition.crops.stretches import best_of, read_again
-from scriptid.recognition.crops.word_spans import fitted
+from scriptid.recognition.crops.word_spans import with_ordered_spans
 from scriptid.recognition.reading import long_s
 from scriptid.recognition.reading.assembly import ReadRun
 from scriptid.recognition.reading.choice import Choice
@@ -75,7 +75,7 @@ class Rereader:
         if not (_NUMBER.fullmatch(text) and len(text) > len(first.text)):
             return run
         words = [replace(first, text=text, span=part.span), *run.words[1:]]
-        return replace(run, words=fitted(words, run.crop, is_right_to_left=True))
+        return replace(run, words=with_ordered_spans(words, run.crop, is_right_to_left=True))
 
     def _route_for_digits(self) -> Route | None:
         """English comes first, as its model is far quicker to load than that of the script."""

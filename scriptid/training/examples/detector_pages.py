@@ -79,9 +79,12 @@ def _lines_to_paste(real: Sequence[RealLine]) -> list[list[SetLine]]:
     """Return the real lines that pages can be pasted up from, grouped by source."""
     by_source = defaultdict(list)
     for each in real:
-        is_latin = each.source.script in ("Latn", "Latf")  # as nearly all real pages are already
-        shows_neighbours = len(each.gray) != ROWS  # it was cut from a page
-        if not (is_latin or shows_neighbours or each.line.column or each.source.held_out):
+        # Nearly all the real pages are in Latin, so the pasted ones are to add other scripts.
+        is_latin = each.source.script in ("Latn", "Latf")
+        # A line that was cut from a page is kept higher than usual, with parts of its neighbours.
+        shows_neighbours = len(each.gray) != ROWS
+        is_vertical = each.line.column
+        if not (is_latin or shows_neighbours or is_vertical or each.source.held_out):
             by_source[each.source].append(each.line)
     return list(by_source.values())
 

@@ -37,7 +37,7 @@ UNFITTED = Calibration(
     look_alike=0.45,  # not fitted. It is just below a half, so that such a page is doubtful
     ceilings={},
 )
-# Of pages, whose look misleads: woodblocks and lithographs of a hand, and hands as even as type
+# The share of pages that look like the other kind: prints of a hand, and hands as even as type.
 MISLEADING_SHARE = 0.03
 # The detector has learnt from rendered pictures, so it finds lines in few of them. This weight
 # makes up for that.
@@ -88,28 +88,28 @@ def trials_of(model: Model, pages: Sequence[TrialPage]) -> list[Trial]:
 
 def fitted_to(trials: Sequence[Trial]) -> Calibration:
     """Return the calibration under which the trials' confidences match how often they are right."""
-    texts = [
+    scored = [
         (trial.page, trial.evidence.scores)
         for trial in trials
         if trial.evidence.scores and trial.page.script != NO_TEXT
     ]
-    strange_doubt = _strange_doubt(texts)
+    strange_doubt = _strange_doubt(scored)
     fitted = replace(
         UNFITTED,
         blank=_regression(_no_text_outcomes(trials, has_lines=False), UNFITTED.blank),
         picture=_regression(_no_text_outcomes(trials, has_lines=True), UNFITTED.picture),
-        handwritten=_regression(_handwriting_outcomes(texts), UNFITTED.handwritten),
-        page=_regression(_page_outcomes(texts), UNFITTED.page),
-        han_middle=_han_middle(texts),
+        handwritten=_regression(_handwriting_outcomes(scored), UNFITTED.handwritten),
+        page=_regression(_page_outcomes(scored), UNFITTED.page),
+        han_middle=_han_middle(scored),
         strange_doubt=strange_doubt,
         scout_doubt=_trusted_doubt(trials, strange_doubt),
         scout_handwriting=_trusted_handwriting(trials),
     )
     # A line's features include its page's confidence, so lines are fitted last.
-    return replace(fitted, line=_regression(_line_outcomes(texts, fitted), UNFITTED.line))
+    return replace(fitted, line=_regression(_line_outcomes(scored, fitted), UNFITTED.line))
 
 
-Texts = Sequence[tuple[TrialPage, PageScores]]
+ScoredPages = Sequence[tuple[TrialPage, PageScores]]
 
 
 def _no_text_outcomes(trials: Sequence[Trial], has_lines: bool) -> list[Outcome]:
@@ -123,9 +123,10 @@ def _no_text_outcomes(trials: Sequence[Trial], has_lines: bool) -> list[Outcome]
     return outcomes
 
 
-def _handwriting_outcomes(texts: Texts) -> list[Outcome]:
+def _handwriting_outcomes(scored: ScoredPages) -> list[Outcome]:
+    """Count each page with its label and, a little, with the opposite, to cap the confidence."""
     outcomes = []
-    for page, scores in texts:
+    for page, scores in scored:
         if page.handwritten is not None:
             features = handwriting.page_features(scores)
             outcomes.append(Outcome(features, page.handwritten, 1 - MISLEADING_SHARE))
@@ -133,9 +134,9 @@ def _handwriting_outcomes(texts: Texts) -> list[Outcome]:
     return outcomes
 
 
-def _page_outcomes(texts: Texts) -> list[Outcome]:
+def _page_outcomes(scored: ScoredPages) -> list[Outcome]:
     outcomes = []
-    for page, scores in texts:
+    for page, scores in scored:
         label, _ = Decoder(scores, UNFITTED).page()
         if label.features:
             is_right = family_of(label.script) in map(family_of, page.scripts())
@@ -143,10 +144,10 @@ def _page_outcomes(texts: Texts) -> list[Outcome]:
     return outcomes
 
 
-def _line_outcomes(texts: Texts, calibration: Calibration) -> list[Outcome]:
+def _line_outcomes(scored: ScoredPages, calibration: Calibration) -> list[Outcome]:
     """Return each line's features, and whether its label was in the right family of scripts."""
     outcomes = []
-    for page, scores in texts:
+    for page, scores in scored:
         middles = np.array([each.line.at(each.line.length / 2) for each in scores.predictions])
         labels = Decoder(scores, calibration).lines
         for label, script in zip(labels, page.scripts_at(middles), strict=True):
@@ -156,10 +157,10 @@ def _line_outcomes(texts: Texts, calibration: Calibration) -> list[Outcome]:
     return outcomes
 
 
-def _han_middle(texts: Texts) -> float:
+def _han_middle(scored: ScoredPages) -> float:
     """Return the log-odds midway between the usual pages of the two forms of Han."""
     odds: dict[str, list[float]] = {form: [] for form in VARIANTS["Hani"]}
-    for page, scores in texts:
+    for page, scores in scored:
         if page.script in odds and page.handwritten is False:
             odds[page.script].append(VariantOdds(scores, "Hani", True, han_middle=0).page)
     if not all(odds.values()):
@@ -167,10 +168,10 @@ def _han_middle(texts: Texts) -> float:
     return round(float(np.median(odds["Hans"]) + np.median(odds["Hant"])) / 2, 4)
 
 
-def _strange_doubt(texts: Texts) -> float:
+def _strange_doubt(scored: ScoredPages) -> float:
     """Return the doubt that best parts known print from unknown print that got a known name."""
     known, unknown = [], []
-    for page, scores in texts:
+    for page, scores in scored:
         decoder = Decoder(scores, UNFITTED)
         label, _ = decoder.page()
         if page.handwritten is False and label.features and label.script != UNKNOWN:

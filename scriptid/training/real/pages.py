@@ -12,7 +12,7 @@ from scriptid.training.synthesis.layout import CENTERLINE_POINTS
 from scriptid.vision.lines import Line
 from scriptid.vision.spans import weighted_quantile
 
-# The pages of `hands` come without lines, so their model-labelled lines are kept here.
+# The data set `hands` has handwritten pages without lines. This file has model-labelled ones.
 HAND_LINES = Path(__file__).with_name("hand_lines.jsonl")
 STROKE = np.ones((15, 15), np.uint8)  # wider than any stroke of a pen
 TIPS = 0.006  # of a line's ink, at its top and at its bottom, which may be its neighbours'
@@ -30,7 +30,7 @@ def real_pages(folders: RealFolders) -> Iterator[RealPage]:
     if folders.layout:
         yield from _outlined_pages(folders.layout)
     if folders.hands:
-        yield from _hands(folders.hands)
+        yield from _handwritten_pages(folders.hands)
 
 
 def _outlined_pages(folder: Path) -> Iterator[RealPage]:
@@ -40,8 +40,8 @@ def _outlined_pages(folder: Path) -> Iterator[RealPage]:
             yield RealPage(Source.of(row), gray, _lines(gray, row["lines"]))
 
 
-def _hands(folder: Path) -> Iterator[RealPage]:
-    """A page that `HAND_LINES` does not list has no lines."""
+def _handwritten_pages(folder: Path) -> Iterator[RealPage]:
+    """Yield the pages of the data set `hands`, with the lines in `HAND_LINES`, if it has any."""
     listed = {row["file"]: row for row in read_rows(HAND_LINES)}
     for row in read_rows(folder / "labels.jsonl"):
         labels = listed.get(row["file"], {"lines": [], "complete": False})
@@ -51,14 +51,15 @@ def _hands(folder: Path) -> Iterator[RealPage]:
 
 def _lines(gray: np.ndarray, labels: list[Row]) -> list[Line]:
     """Measure lines by their ink. A data set's polygons are drawn far less evenly."""
-    depth = cv2.morphologyEx(gray, cv2.MORPH_BLACKHAT, STROKE)
-    shapes = (_measure(depth, np.array(x["baseline"]), np.array(x["polygon"])) for x in labels)
+    darkness = cv2.morphologyEx(gray, cv2.MORPH_BLACKHAT, STROKE)
+    shapes = (_measure(darkness, np.array(x["baseline"]), np.array(x["polygon"])) for x in labels)
     measured = [shape for shape in shapes if shape]
     if not measured:
         return []
     usual = np.median([extent for _, _, extent in measured], axis=0)
     lines = []
     for baseline, down, extent in measured:
+        # A line of body text may lack tall letters by chance, so it leans on the page's others.
         is_body = 0.6 < np.ptp(extent) / np.ptp(usual) < 1.5
         top, bottom = (extent + usual) / 2 if is_body else extent
         lines.append(Line(baseline + down * (top + bottom) / 2, float(bottom - top)))
@@ -66,11 +67,11 @@ def _lines(gray: np.ndarray, labels: list[Row]) -> list[Line]:
 
 
 def _measure(
-    depth: np.ndarray, baseline: np.ndarray, polygon: np.ndarray
+    darkness: np.ndarray, baseline: np.ndarray, polygon: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """Return an even baseline, the way down from it, and how far down the ink starts and ends."""
     x, y, width, height = cv2.boundingRect(np.maximum(polygon, 0).astype(np.int32))
-    part = depth[y : y + height, x : x + width]
+    part = darkness[y : y + height, x : x + width]
     length = np.hypot(*(baseline[-1] - baseline[0]))
     if length < 4 or part.size < 16:
         return None

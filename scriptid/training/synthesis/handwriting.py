@@ -107,7 +107,7 @@ class Hand:
         return replace(self, spacing=None, joins=self.joins / 2)
 
     def vary(self, letter: np.ndarray, rng: Random) -> tuple[np.ndarray, int]:
-        """Return a letter with a size and a tilt of its own, and how far its top has moved."""
+        """Return a letter with a size and a tilt of its own, and the rows that its top sank."""
         letter = np.pad(letter, MARGIN)
         rows, columns = letter.shape
         distortion = np.reshape([rng.gauss(0, 0.07 * self.unevenness) for _ in range(4)], (2, 2))

@@ -53,6 +53,9 @@ CURSIVE_SHAPES: dict[str, list[Substitution]] = {
     ],
 }
 MOSTLY_KANA_SHARE = 0.25  # of Japanese texts, which are then like tales and poems
+OLD_SHARE = 0.2  # of texts, which may then have old spellings
+OLD_FRAKTUR_SHARE = 0.8
+SUBSTITUTION_SHARE = 0.65  # of the old spellings and cursive shapes, which such a text uses
 
 
 @dataclass(frozen=True)
@@ -118,7 +121,7 @@ def choose_old_alphabet(script: str, rng: Random, book_hand: bool) -> OldAlphabe
 
 
 class Spelling:
-    """One text's habits, which are drawn at random."""
+    """One text's habits, which are chosen at random."""
 
     def __init__(
         self,
@@ -130,7 +133,11 @@ class Spelling:
         cursive: bool,
         old_alphabet: OldAlphabet | None,
     ) -> None:
-        """`capitals_share` is the probability that the whole text is in capitals."""
+        """`can_draw` says whether the font has the letters of a string.
+
+        `capitals_share` is the probability that the whole text is in capitals. Fraktur (`Latf`) and
+        Georgian are not set that way.
+        """
         self._script = script
         self._rng = rng
         self._can_draw = can_draw
@@ -138,13 +145,13 @@ class Spelling:
         self._is_upper = script not in {"Latf", "Geor"} and rng.random() < capitals_share
         self._is_pointed = script in POINTS and rng.random() < POINTED_SHARE
         self._is_mostly_kana = script == "Jpan" and rng.random() < MOSTLY_KANA_SHARE
-        is_old = rng.random() < (0.8 if script == "Latf" else 0.2)
+        is_old = rng.random() < (OLD_FRAKTUR_SHARE if script == "Latf" else OLD_SHARE)
         possible: list[Substitution] = []
         if is_old:
             possible += OLD_SPELLINGS.get(script, [])
         if cursive:
             possible += CURSIVE_SHAPES.get(script, [])
-        self._substitutions = [each for each in possible if rng.random() < 0.65]
+        self._substitutions = [each for each in possible if rng.random() < SUBSTITUTION_SHARE]
 
     def respell(self, word: str) -> str:
         """Return a word of modern text in the alphabet, case and spelling that were chosen."""

@@ -120,7 +120,10 @@ def _words_of_html(file: Path) -> list[str]:
 
 
 def _add_text(corpus: Corpus, name: str, words: list[str]) -> None:
-    """Add a text under each script that it serves for, without its foreign words."""
+    """Add a text under each script that it can stand for, without its foreign words.
+
+    A major language's text is added many times over, so that it is chosen more often.
+    """
     for script in _scripts_of(name, words):
         characters = characters_of(script)
         pieces = [piece for word in words for piece in _pieces(word, script)]
@@ -133,7 +136,7 @@ def _scripts_of(name: str, words: list[str]) -> list[str]:
     """Return the scripts that a text can stand for, by its name and by its commonest letters."""
     if name == "chr_cased":  # Cherokee with small letters, which are rare in print
         return []
-    sample = "".join(words[::17])
+    sample = "".join(words[::17])  # a few words from all over the text
     letter_counts = Counter(unicode_script(c) for c in sample if c.isalpha())
     if letter_counts.total() < FEWEST_LETTERS:
         return []

@@ -21,7 +21,10 @@ def around_boxes(boxes: Sequence[Edges]) -> Edges:
 
 
 def trim_overlaps(boxes: list[Edges]) -> None:
-    """Trim boxes that overlap, as those of close or slightly skewed blocks do, to meet halfway."""
+    """Trim boxes that overlap, as those of close or slightly skewed blocks do, to meet halfway.
+
+    They are changed in place. A box that lies inside another is left as it is.
+    """
     shapes = shapely.box(*np.transpose(boxes))
     for one, other in shapely.STRtree(shapes).query(shapes).T.tolist():
         if one < other:

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scriptid.recognition import gate
 from scriptid.recognition.crops.confidence import confidence_of
 from scriptid.recognition.crops.crop import Crop, Word, text_of
-from scriptid.recognition.crops.misreadings import mended
+from scriptid.recognition.crops.misreadings import without_misreadings
 from scriptid.recognition.crops.stretches import best_of
 from scriptid.recognition.crops.strips import Edges, Strip, cut_strips
-from scriptid.recognition.crops.word_spans import fitted
+from scriptid.recognition.crops.word_spans import with_ordered_spans
 from scriptid.recognition.reading import language_id, languages
 from scriptid.recognition.reading.assembly import ReadRun
 from scriptid.recognition.reading.long_s import LONG_S, has_long_s, with_long_s
@@ -157,7 +157,7 @@ def test_the_first_of_these_languages_is_found(text, candidates):
     ],
 )
 def test_characters_that_tesseract_lacks_are_restored(script, read, right):
-    assert text_of(mended([*map(Word, read.split())], script)) == right
+    assert text_of(without_misreadings([*map(Word, read.split())], script)) == right
 
 
 def crop_of_words(*spans):
@@ -185,9 +185,11 @@ def test_a_word_s_box_fits_its_word(spans):
         Word(text, span=span)
         for text, span in zip(["aaaaa", "bbbbbbb", "cccc"], spans, strict=True)
     ]
-    assert [word.span for word in fitted(words, crop_of_words(*true), False)] == true
+    assert [word.span for word in with_ordered_spans(words, crop_of_words(*true), False)] == true
     hebrew = [replace(word, text="א" * len(word.text)) for word in reversed(words)]
-    assert [word.span for word in fitted(hebrew, crop_of_words(*true), True)] == true[::-1]
+    assert [word.span for word in with_ordered_spans(hebrew, crop_of_words(*true), True)] == true[
+        ::-1
+    ]
 
 
 def test_a_comma_that_touches_its_word_does_not_move_the_later_words():
@@ -195,7 +197,9 @@ def test_a_comma_that_touches_its_word_does_not_move_the_later_words():
     spans = [(20, 124), (138, 140), (170, 202), (228, 280), (306, 380)]
     texts = ["aaaaaaaa", ",", "bb", "ccc", "dddd"]
     words = [Word(text, span=span) for text, span in zip(texts, spans, strict=True)]
-    assert [word.span for word in fitted(words, crop_of_words(*true), False)][2:] == true[1:]
+    assert [word.span for word in with_ordered_spans(words, crop_of_words(*true), False)][
+        2:
+    ] == true[1:]
 
 
 def test_a_number_that_starts_a_right_to_left_line_is_read_again_whole():
@@ -212,7 +216,7 @@ def test_a_foreign_phrase_keeps_its_own_direction_in_a_right_to_left_line():
     true = [(330, 390), (150, 200), (214, 250), (264, 316), (90, 136), (20, 76)]
     texts = "אאאאא aaaa 123 bbbb 1234 אאאאא".split()
     words = [Word(text, span=span) for text, span in zip(texts, true, strict=True)]
-    assert [word.span for word in fitted(words, crop_of_words(*true), True)] == true
+    assert [word.span for word in with_ordered_spans(words, crop_of_words(*true), True)] == true
 
 
 def test_one_doubtful_letter_in_each_word_does_not_make_a_line_junk():

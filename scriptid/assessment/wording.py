@@ -86,10 +86,10 @@ def verdict_in_words(verdict: Verdict) -> list[str]:
         sentences.append(f"Handwritten or printed: {_tally_in_words(verdict.handwritten)}.")
     if verdict.taught:
         taught = counted(verdict.taught, "page")
-        sentences.append(f"Left out, since a model was taught from them: {taught}.")
+        sentences.append(f"Left out of the verdict, since a model was taught from them: {taught}.")
     if verdict.unanalysed:
         sentences.append(
-            f"Left out until both models have run with --only-checked: "
+            f"Left out of the verdict until both models have run with --only-checked: "
             f"{counted(verdict.unanalysed, 'page')}."
         )
     return sentences

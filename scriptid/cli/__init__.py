@@ -14,6 +14,7 @@ import typer
 from typer.core import TyperGroup
 
 from scriptid.cli.accuracy import accuracy
+from scriptid.cli.arguments import StrictCommand
 from scriptid.cli.audit import audit
 from scriptid.cli.catalogue import catalogue
 from scriptid.cli.correct import correct, corrections
@@ -50,7 +51,8 @@ for command in (
     *(accuracy, models, diff, correct, corrections, train, evaluate, synth),
 ):
     # Typer would cut a long first line short in the list of commands, unless it is passed here.
-    app.command(short_help=str(command.__doc__).partition("\n")[0])(command)
+    first_line = str(command.__doc__).partition("\n")[0]
+    app.command(cls=StrictCommand, short_help=first_line)(command)
 
 
 def _show_version(is_asked: bool) -> None:

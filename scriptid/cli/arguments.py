@@ -1,12 +1,15 @@
 """The arguments and options that several commands take."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import Field, fields
 from inspect import Parameter, Signature
 from typing import Annotated, Any, Literal, TypeVar
 
 from typer import Argument, Option
+from typer.core import TyperCommand, TyperOption
 
+from scriptid.errors import UsageError
 from scriptid.jobs.options import DOCUMENT_HELP, JobOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -43,6 +46,18 @@ FormatOption = Annotated[
 ]
 Output = Annotated[str | None, Option(metavar="FILE", help="Write to a file or URL.")]
 Documents = Annotated[list[str] | None, Option(metavar="PATTERN", help=DOCUMENT_HELP)]
+
+
+class StrictCommand(TyperCommand):
+    """A command that refuses a second value for an option, where Typer would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args([*args])
+        for option, times in Counter(given).items():
+            takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+            if takes_one and times > 1:
+                raise UsageError(f"{option.opts[0]} can be given only once.")
+        return super().parse_args(ctx, args)
 
 
 def with_options(options: type[JobOptions]) -> Callable[[Command], Command]:

@@ -47,7 +47,11 @@ def correct(
     ] = None,
     author: Annotated[
         str | None,
-        Option(metavar="NAME", help="Who makes the correction. The default is your user name."),
+        Option(
+            metavar="NAME",
+            help="Who makes the correction. The default is your user name. With --undo, only a "
+            "step of this author is taken back.",
+        ),
     ] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the pages' last correction.")] = False,
 ) -> None:
@@ -79,7 +83,8 @@ def correct(
         author=author,
     )
     if not done.revisions:
-        say("There is no correction to undo.")
+        by_author = f" by {author}" if author else ""
+        say(f"There is no correction{by_author} to undo.")
     else:
         message = f"Pages {'restored' if undo else 'corrected'}: {len(done.revisions):,}."
         if not undo:

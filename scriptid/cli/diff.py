@@ -57,6 +57,7 @@ def _print_changes(found: "Diff", limit: int) -> None:
     """
     from scriptid.assessment.wording import verdict_in_words
 
+    print("Only the pages that both models have analysed are compared.")
     print(f"Pages: {found.pages_changed:,} of {found.pages:,} changed their main script", end="; ")
     print(f"{found.second_scripts_changed:,} their second scripts", end="; ")
     print(f"{found.handwriting_changed:,} between handwritten and printed")

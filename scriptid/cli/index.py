@@ -50,6 +50,8 @@ def index(
             print(json.dumps(asdict(preview)))
         else:
             _print_preview(preview)
+        if options["prune"]:
+            say("--prune would also delete all that is kept of removed scans, from any run.")
         if preview.refusal:
             raise ScriptidError(preview.refusal)
         return
@@ -64,6 +66,8 @@ def index(
             "Nothing was analysed. Either no page fits the --only-* options, or each already has "
             "a result for this --model, --expect and --words."
         )
+    if options["prune"]:
+        say(f"Removed scans that were deleted for good: {summary.scans_pruned:,}.")
     if as_json:
         print(json.dumps(asdict(summary)))
     else:
@@ -96,8 +100,9 @@ def _print_summary(summary: IndexSummary) -> None:
     print(f"{summary}\n")
     if summary.pages_screened:
         print(
-            f"Screening left {summary.pages_screened:,} pages with their old model. Going by "
-            f"{summary.pages_checked:,} checked, {_misses_in_words(summary)} would change.\n"
+            f"Screening left {summary.pages_screened:,} pages with their old model. A trial on "
+            f"{summary.pages_checked:,} suggests that the new one would change "
+            f"{_misses_in_words(summary)} of them.\n"
         )
     rows = [(script_name(code), pages) for code, pages in summary.scripts.items()]
     if summary.pages_failed_in_index:
@@ -111,7 +116,7 @@ def _misses_in_words(summary: IndexSummary) -> str:
         return f"about {summary.estimated_missed:,}"
     # The rule of three: if none of n checks fails, the rate is below 3/n with 95% confidence.
     upper_bound = 3 * summary.pages_screened // max(summary.pages_checked, 1)
-    return f"none to {min(upper_bound, summary.pages_screened):,}"
+    return f"at most {min(upper_bound, summary.pages_screened):,}"
 
 
 def _print_preview(preview: "Preview") -> None:

@@ -46,7 +46,6 @@ def models(
         print(*(json.dumps(asdict(model)) for model in held), sep="\n")
     else:
         rows = (
-            (model.fingerprint, model.pages, f"{model.share:.1%}", model.results, model.is_own)
-            for model in held
+            (m.fingerprint, m.pages, f"{m.share:.1%}", m.results, m.is_own, m.name) for m in held
         )
-        print_table(("model", "pages", "share", "results kept", "for new pages"), rows)
+        print_table(("model", "pages", "share", "results kept", "for new pages", "name"), rows)

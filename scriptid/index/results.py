@@ -18,6 +18,7 @@ class HeldModel:
     """A model of which an index has results or a copy."""
 
     fingerprint: str
+    name: str | None  # its folder's, or the release that shipped it, if a run has noted that
     is_own: bool  # whether it is the index's current model, which new pages get
     pages: int  # how many pages show its answer
     share: float  # those pages, as a fraction of all that have an answer
@@ -42,13 +43,14 @@ def list_models(index: Location) -> list[HeldModel]:
     total = sum(pages for pages, _ in counts.values()) or 1
     held = (
         HeldModel(
-            fingerprint=name,
-            is_own=name == manifest.settings.model,
+            fingerprint=fingerprint,
+            name=manifest.model_names.get(fingerprint),
+            is_own=fingerprint == manifest.settings.model,
             pages=pages,
             share=round(pages / total, 4),
             results=results,
         )
-        for name, (pages, results) in counts.items()
+        for fingerprint, (pages, results) in counts.items()
     )
     return sorted(held, key=lambda model: (-model.pages, model.fingerprint))
 

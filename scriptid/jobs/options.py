@@ -61,7 +61,11 @@ class JobOptions:
     _: KW_ONLY
     workers: int | None = option("Work in N processes. The default is one for each core.", "N")
     scheduler: Address | None = option("Work on the Dask cluster with this scheduler.", "ADDRESS")
-    prefect: bool = option("Run as a Prefect flow, which takes longer to start.", default=True)
+    prefect: bool = option(
+        "Run as a Prefect flow, which takes longer to start. Only `index` does so without a "
+        "configured Prefect server.",
+        default=True,
+    )
     rate: float = option("Send at most N requests a second to one web server.", "N", default=5.0)
     progress: bool = False
 

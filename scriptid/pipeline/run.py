@@ -73,14 +73,15 @@ def finish(run: Run, plan: Plan, results: Sequence[ShardResult]) -> IndexSummary
     with run.timed("finish"):
         if plan.shards or store.names(DIGESTS_FOLDER):  # a stopped run has left its digests
             maintenance.end_inheritance(run, context)
+        scans_pruned = 0
         if context.options.prune:
             is_all_seen = not (plan.listing.documents_unopened or plan.pages_away)
-            maintenance.prune(run, context, is_all_seen)
+            scans_pruned = maintenance.prune(run, context, is_all_seen)
         publish_corrections(store)
         _empty(store, DIGESTS_FOLDER)
         if not context.settings.samples:
             _empty(store, samples.FOLDER)
-        summary = _summary(plan, results)
+        summary = _summary(plan, results, scans_pruned)
     return run.conclude(summary)
 
 
@@ -89,7 +90,7 @@ def _empty(store: Store, folder: str) -> None:
         store.delete(f"{folder}/{name}")
 
 
-def _summary(plan: Plan, results: Sequence[ShardResult]) -> IndexSummary:
+def _summary(plan: Plan, results: Sequence[ShardResult], scans_pruned: int) -> IndexSummary:
     """Add up the shards' results, and count the whole index by script."""
     listing = plan.listing
     context = listing.context
@@ -108,6 +109,7 @@ def _summary(plan: Plan, results: Sequence[ShardResult]) -> IndexSummary:
         pages_unchanged=pages - processed,
         pages_moved=plan.pages_moved,
         pages_removed=plan.pages_removed,
+        scans_pruned=scans_pruned,
         pages_screened=screened,
         pages_checked=checked,
         estimated_missed=round(unchecked * missed / max(checked, 1)),

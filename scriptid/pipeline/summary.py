@@ -14,6 +14,7 @@ class IndexSummary(JobSummary):
     pages_unchanged: int = 0
     pages_moved: int = 0  # of the unchanged ones, those whose scan had another name
     pages_removed: int = 0
+    scans_pruned: int = 0  # removed in this run or before, and now deleted for good by --prune
     pages_screened: int = 0  # of the unchanged ones, those that --screen left with their old model
     pages_checked: int = 0  # of those that passed the screen, drawn at random and analysed in full
     estimated_missed: int = 0  # screened pages whose main script the new model would change

@@ -21,6 +21,18 @@ def test_every_help_has_an_example(cli, command):
     assert " ".join(["scriptid", *command]) in out.partition("Example")[2]
 
 
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [
+        ("export index out --format pdf --format alto", "--format"),
+        ("index scans index --model one --model=other", "--model"),
+    ],
+)
+def test_a_second_value_for_an_option_is_refused(cli, tmp_path, monkeypatch, command, option):
+    monkeypatch.chdir(tmp_path)
+    assert cli(*command.split()) == (2, "", f"Error: {option} can be given only once.\n")
+
+
 def test_the_command_line_starts_without_a_heavy_import():
     code = "import sys, scriptid.cli; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

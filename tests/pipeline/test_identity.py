@@ -155,6 +155,14 @@ def test_a_scan_that_takes_the_name_of_a_deleted_one_is_no_rescan(run, archive, 
     assert (counts(run(archive, index)), corrected(index)) == ((0, 3, 0), {"book/7.png": False})
 
 
+def test_pruning_counts_the_deleted_scans_and_not_the_renamed(run, archive, index, book):
+    (book / "1.png").unlink()
+    (book / "3.png").rename(book / "9.png")
+    assert run(archive, index).scans_pruned == 0
+    assert run(archive, index, prune=True).scans_pruned == 1
+    assert run(archive, index, prune=True).scans_pruned == 0
+
+
 def test_a_move_in_two_steps_keeps_the_correction(run, archive, index, book):
     shutil.copytree(book, archive / "copy")
     run(archive, index)

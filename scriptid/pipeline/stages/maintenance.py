@@ -37,10 +37,11 @@ def end_inheritance(run: Run, context: RunContext) -> None:
     commit_each(run, context, changes)
 
 
-def prune(run: Run, context: RunContext, is_all_seen: bool) -> None:
+def prune(run: Run, context: RunContext, is_all_seen: bool) -> int:
     """Delete the results, text, samples and corrections of the scans that no page shows.
 
     Unless every page was seen, a corrected scan is spared, since it may only have been renamed.
+    Return the number of scans that were deleted.
     """
     store = context.store
     corrections = log.scans(store)
@@ -60,6 +61,12 @@ def prune(run: Run, context: RunContext, is_all_seen: bool) -> None:
             WHERE presence != '{PRESENT}' AND scan NOT IN (SELECT unnest($spared::VARCHAR[]))""",
             spared=[*spared],
         )
+        workspace.load("gone", gone)
+        # The old place of a renamed scan goes too, but the scan itself stays.
+        scans_deleted = workspace.value(f"""
+            SELECT count(DISTINCT scan) FROM gone
+            ANTI JOIN (FROM places WHERE presence = '{PRESENT}') USING (scan)
+        """)
         # A commit that was cut short may have left results or text without a place.
         unplaced = workspace.column(f"""
             SELECT DISTINCT shard FROM (
@@ -74,6 +81,7 @@ def prune(run: Run, context: RunContext, is_all_seen: bool) -> None:
     touched = sorted({*gone["shard"].unique().to_pylist(), *unplaced})
     pruning = partial(commits.prune, spared=spared)
     commit_all(run, context, ((shard, pruning) for shard in touched))
+    return scans_deleted
 
 
 def _prune_corrections(store: Store, corrections: pa.Table, corrected_places: list[Row]) -> None:

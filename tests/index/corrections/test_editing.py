@@ -60,6 +60,8 @@ def test_undo_takes_back_one_step_and_the_log_keeps_all(cli, index):
         "+00:00",
     )
 
+    not_theirs = cli("correct", index, "book", "all", "--undo", "--author", "Nobody")
+    assert not_theirs[2] == "There is no correction by Nobody to undo.\n"
     for table in reversed(tables[:-1]):
         assert cli("correct", index, "book", "all", "--undo")[0] == 0
         assert scriptid.query(index).equals(table)
